@@ -1,0 +1,1 @@
+"""One pass over the rows, then batches of work spread over threads or a cluster."""

@@ -1,0 +1,1 @@
+"""The rules of the method. The steps are compiled kernels."""

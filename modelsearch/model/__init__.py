@@ -1,0 +1,1 @@
+"""The fitted model: inference, diagnostics, prediction and saving."""

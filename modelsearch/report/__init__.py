@@ -1,0 +1,1 @@
+"""Results as documents. Nothing here computes a statistic."""

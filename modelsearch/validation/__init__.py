@@ -1,0 +1,1 @@
+"""Whether a winner is real. Each check runs the whole search again."""
