@@ -1,0 +1,142 @@
+"""A report's content, apart from any file format.
+
+A plain string is always text, whatever it holds: each format escapes it. Emphasis is a span, not markup:
+
+    Paragraph(["The best model is ", Strong("M11.3.1"), ", with the term ", Code("advertising^3"), "."])
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal, TypeAlias
+
+_BREAK = re.compile(r"\r\n|[\t\n\v\f\r\x85\u2028\u2029]")
+# Controls, overrides of the writing direction, and code points that UTF-8 or XML cannot hold.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+Span: TypeAlias = str | Strong | Code
+Text: TypeAlias = Span | Sequence[Span]
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Level 1 is a section, directly below the document's title."""
+
+    text: Text
+    level: Literal[1, 2, 3] = 1
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[Text]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`align` has l, c or r for each column; by default the first is left and the others are right.
+
+    A table with an empty caption takes no number.
+    """
+
+    caption: Text
+    header: Sequence[Text]
+    rows: Sequence[Sequence[Text]]
+    align: str = ""
+
+    def __post_init__(self) -> None:
+        if any(len(row) != len(self.header) for row in (self.alignments, *self.rows)):
+            raise ValueError("A table needs one alignment, and one cell in each row, for each column.")
+
+    @property
+    def alignments(self) -> list[str]:
+        return [_ALIGNMENTS[letter] for letter in self.align or "l".ljust(len(self.header), "r")]
+
+
+@dataclass(frozen=True)
+class Figure:
+    file_name: str
+    caption: Text
+    png: bytes
+
+
+@dataclass(frozen=True)
+class CodeBlock:
+    """A command or an equation, shown as typed."""
+
+    text: str
+
+    @property
+    def lines(self) -> list[str]:
+        return [printable(line) for line in re.split(r"\r?\n", self.text)]
+
+
+Block: TypeAlias = Heading | Paragraph | Bullets | Table | Figure | CodeBlock
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    blocks: Sequence[Block]
+
+    @property
+    def figure_files(self) -> dict[str, bytes]:
+        """The files that the Markdown links to."""
+        return {block.file_name: block.png for block in self.blocks if isinstance(block, Figure)}
+
+    def labelled_blocks(self) -> Iterator[tuple[Block, str]]:
+        """Each block with its label, such as "Table 3", which is empty for a block without a caption."""
+        seen: Counter[str] = Counter()
+        for block in self.blocks:
+            if isinstance(block, Table | Figure) and block.caption:
+                kind = "Table" if isinstance(block, Table) else "Figure"
+                seen[kind] += 1
+                yield block, f"{kind} {seen[kind]}"
+            else:
+                yield block, ""
+
+
+def printable(text: str) -> str:
+    """The text on one line, with a replacement mark for each character that cannot be shown."""
+    return _UNPRINTABLE.sub("\ufffd", _BREAK.sub(" ", text))
+
+
+def spans(text: Text) -> list[Span]:
+    """The text as printable spans, none empty, with neighbours of one kind joined."""
+    given = [text] if isinstance(text, str | Strong | Code) else text
+    return [
+        kind(printable("".join(map(_characters, group))))
+        for kind, group in groupby(filter(_characters, given), type)
+    ]
+
+
+def plain(text: Text) -> str:
+    """The printable characters of the text, without emphasis."""
+    return "".join(map(_characters, spans(text)))
+
+
+def full_caption(block: Table | Figure, label: str) -> list[Span]:
+    """The caption after its label: "Table 3. Coefficients"."""
+    return [Strong(f"{label}."), " ", *spans(block.caption)] if label else []
+
+
+def _characters(span: Span) -> str:
+    return span if isinstance(span, str) else span.text

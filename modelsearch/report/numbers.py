@@ -1,0 +1,60 @@
+"""Numbers and lists as a report prints them. A value that does not exist is a dash."""
+
+import math
+from collections.abc import Iterable
+
+DASH = "–"
+_SMALLEST_P = 0.0001
+_POWERS_WRITTEN_OUT = range(-5, 12)
+
+
+def significant(value: float | None, digits: int = 4) -> str:
+    """0.005204, 1.467, 123457: whole digits are all kept, and only extreme values get an exponent."""
+    if value is None or not math.isfinite(value):
+        return fixed(value, 0)
+    if value == 0:
+        return "0"
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    power = int(exponent)
+    if power not in _POWERS_WRITTEN_OUT:
+        return f"{mantissa}e{power}"
+    return fixed(value, max(0, digits - 1 - power))
+
+
+def fixed(value: float | None, decimals: int) -> str:
+    """A set number of decimals, so that a column lines up. Never a negative zero."""
+    if value is None or math.isnan(value):
+        return DASH
+    return f"{value:z.{decimals}f}".replace("inf", "∞")
+
+
+def p_value(p: float | None) -> str:
+    """For a table: "0.0555" or "< 0.0001"."""
+    return f"< {_SMALLEST_P}" if p is not None and p < _SMALLEST_P else fixed(p, 4)
+
+
+def p_clause(p: float | None) -> str:
+    """For a sentence: "p = 0.0555" or "p < 0.0001"."""
+    shown = p_value(p)
+    return f"p {shown}" if shown.startswith("<") else f"p = {shown}"
+
+
+def percent(share: float | None, decimals: int = 0) -> str:
+    """0.73 is "73%"."""
+    return DASH if share is None or math.isnan(share) else f"{fixed(100 * share, decimals)}%"
+
+
+def count(number: float | None) -> str:
+    """49107 is "49,107"."""
+    return DASH if number is None or number != number else f"{round(number):,}"
+
+
+def plural(number: int, noun: str, nouns: str | None = None) -> str:
+    """A count with its noun: "1 row", "1,200 rows". Give `nouns` where adding an s is wrong."""
+    return f"{count(number)} {noun if number == 1 else nouns or noun + 's'}"
+
+
+def join_words(words: Iterable[str], conjunction: str = "and") -> str:
+    """A list in a sentence: "a", "a and b", "a, b and c"."""
+    *others, last = list(words) or [""]
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
