@@ -1,0 +1,164 @@
+"""The typed columns and the rows that an analysis uses."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from modelsearch.arrays import Flags
+from modelsearch.data.filters import rows_where, without_rows
+from modelsearch.data.naming import listed, quoted, tidy
+from modelsearch.data.selection import Selection, resolved
+from modelsearch.data.table import Table
+from modelsearch.data.totals import without_totals
+from modelsearch.data.treatment import (
+    ROW_NUMBER,
+    Override,
+    Treated,
+    Treatment,
+    left_out,
+    levels_detail,
+    treat_listed,
+    treat_measure,
+    treat_time,
+    treat_unlisted,
+)
+from modelsearch.errors import ModelSearchError
+
+__all__ = ["Dataset", "Selection", "Treatment", "drop_incomplete", "select"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    frame: pd.DataFrame
+    """Indexed by row number. Numbers are float64, categories have text levels."""
+    target: str
+    predictors: tuple[str, ...]
+    time: str | None = None
+    weights: str | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    treatments: tuple[Treatment, ...] = ()
+    notes: tuple[str, ...] = ()
+    rows_read: int = 0
+    """The rows of data, not counting totals at the foot."""
+    rows_filtered: int = 0
+    rows_missing: int = 0
+    missing_by_column: Mapping[str, int] = field(default_factory=dict)
+
+
+def select(table: Table, selection: Selection) -> Dataset:
+    """Choose the rows, and type the columns in use. Missing values are still there."""
+    selection = resolved(table, selection)
+    assert selection.target is not None
+    named = without_rows(table, selection.drop_rows)
+    body, total_notes = without_totals(named)
+    chosen = rows_where(body, selection.where)
+
+    treated = {selection.target: treat_measure(chosen, selection.target, "response", "--target")}
+    predictors = _treat_predictors(chosen, selection)
+    treated |= predictors
+    if selection.time is not None and selection.time not in predictors:
+        treated[selection.time] = treat_time(chosen, selection.time)
+    if selection.weights is not None and selection.weights not in predictors:
+        treated[selection.weights] = treat_measure(chosen, selection.weights, "weights", "--weights")
+
+    used = {name: column.values for name, column in treated.items() if column.values is not None}
+    rows_read = len(table.row_numbers) - len(total_notes)
+    return Dataset(
+        frame=pd.DataFrame(used, index=pd.Index(chosen.row_numbers, name="row")),
+        target=selection.target,
+        predictors=tuple(name for name in predictors if name in used),
+        time=selection.time,
+        weights=selection.weights,
+        labels={name: label for name, label in table.labels.items() if name in used},
+        treatments=tuple(column.treatment for column in treated.values()),
+        notes=(*table.notes, *total_notes, *(note for column in treated.values() for note in column.notes)),
+        rows_read=rows_read,
+        rows_filtered=rows_read - len(chosen.row_numbers),
+    )
+
+
+def drop_incomplete(dataset: Dataset) -> Dataset:
+    """Drop the rows that miss a value in any column in use, so that every model has the same rows."""
+    frame = dataset.frame
+    in_use = {dataset.target, *dataset.predictors, dataset.time, dataset.weights}
+    columns = np.array([name in in_use for name in frame.columns])
+    missing = frame.isna().to_numpy()[:, columns]
+    incomplete: Flags = missing.any(axis=1)
+    costs = zip(frame.columns[columns], missing.sum(axis=0).tolist(), strict=True)
+    if incomplete.any():
+        frame = frame[~incomplete]
+    if dataset.weights is not None:
+        _check_weights(frame[dataset.weights])
+
+    treatments, notes = list(dataset.treatments), list(dataset.notes)
+    for position, treatment in enumerate(treatments):
+        if treatment.role == "categorical":
+            cells = frame[treatment.column].cat.remove_unused_categories()
+            frame = frame.copy(deep=False)
+            frame[treatment.column] = cells
+            treatments[position] = replace(treatment, detail=levels_detail(tuple(cells.cat.categories)))
+            notes += _lone_level_notes(cells)
+    return replace(
+        dataset,
+        frame=frame,
+        treatments=tuple(treatments),
+        notes=tuple(notes),
+        rows_missing=int(incomplete.sum()),
+        missing_by_column={name: cost for name, cost in sorted(costs, key=lambda item: -item[1]) if cost},
+    )
+
+
+def _treat_predictors(table: Table, selection: Selection) -> dict[str, Treated]:
+    overrides: dict[str, Override] = dict.fromkeys(selection.numeric, "numeric")
+    overrides |= dict.fromkeys(selection.categorical, "categorical")
+    taken = (selection.target, selection.time, selection.weights)
+    treated = {}
+    for name in selection.predictors or [name for name in table.names if name not in taken]:
+        if name in selection.exclude:
+            treated[name] = left_out(name, "it is named by --exclude")
+        elif selection.predictors or name in overrides:
+            treated[name] = treat_listed(table, name, overrides.get(name))
+        else:
+            _refuse_repeated_header(table, name, selection.exclude)
+            treated[name] = treat_unlisted(table, name)
+    if all(column.values is None for column in treated.values()):
+        # With nothing else to explain the response, 1, 2, 3, ... is the predictor.
+        counters = [name for name, column in treated.items() if column.treatment.detail == ROW_NUMBER]
+        treated |= {name: treat_listed(table, name, None) for name in counters[-1:]}
+    return treated
+
+
+def _refuse_repeated_header(table: Table, name: str, excluded: tuple[str, ...]) -> None:
+    header = tidy(table.headers[name])
+    if not header or name == table.headers[name]:
+        return
+    twins = [other for other in table.names if tidy(table.headers[other]) == header and other not in excluded]
+    if len(twins) > 1:
+        raise ModelSearchError(
+            f"{len(twins)} columns are headed {quoted(header)}. Rename one, or choose with --predictors or "
+            f"--exclude, where they are called {listed(map(quoted, twins))}."
+        )
+
+
+def _check_weights(weights: pd.Series) -> None:
+    if weights.dtype != np.float64:
+        raise ModelSearchError(f"--weights needs a column of numbers, and {quoted(weights.name)} is not one.")
+    wrong = weights[weights <= 0]
+    if len(wrong):
+        raise ModelSearchError(
+            f"Row {wrong.index[0]}, column {quoted(weights.name)} holds the weight {wrong.iloc[0]:g}, and "
+            f"--weights must be above 0. Leave such rows out with --where {quoted(f'{weights.name} > 0')}."
+        )
+
+
+def _lone_level_notes(cells: pd.Series) -> list[str]:
+    lone = cells[~cells.duplicated(keep=False)]
+    if lone.empty:
+        return []
+    places = listed(f"{quoted(level)} (row {row})" for row, level in lone.items())
+    return [
+        f"In {quoted(cells.name)}, a level seen in one row only is fitted to that row alone: {places}. "
+        "Merge it with another level, or leave the row out with --drop-rows."
+    ]

@@ -1,0 +1,138 @@
+"""Choosing rows: --drop-rows by number, and --where by plain comparisons. Nothing is evaluated."""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from modelsearch.arrays import Flags
+from modelsearch.data.cells import level_key, times
+from modelsearch.data.date_cells import read_dates
+from modelsearch.data.kinds import content_of
+from modelsearch.data.level_cells import read_levels
+from modelsearch.data.naming import matches, no_such, quoted
+from modelsearch.data.number_cells import checked, read_numbers
+from modelsearch.data.table import Table
+from modelsearch.errors import ModelSearchError
+
+_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "<=": operator.le,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<>": operator.ne,
+    "=": operator.eq,
+    "<": operator.lt,
+    ">": operator.gt,
+}
+_SIGN = re.compile("|".join(_COMPARISONS))
+_ROW_RANGE = re.compile(r"\s*(\d{1,15})\s*(?:[-–]\s*(\d{1,15})\s*)?")
+
+
+def without_rows(table: Table, items: Sequence[int | str]) -> Table:
+    """The table without the rows of these numbers and ranges, such as 7 or "10-12"."""
+    rows = table.row_numbers
+    kept = np.ones(len(rows), dtype=bool)
+    for part in (part for item in items for part in str(item).split(",") if part.strip()):
+        found = _ROW_RANGE.fullmatch(part)
+        if not found:
+            raise ModelSearchError(f"--drop-rows takes row numbers such as 7 or 10-12, not {quoted(part)}.")
+        named = (rows >= int(found[1])) & (rows <= int(found[2] or found[1]))
+        if not named.any():
+            raise ModelSearchError(
+                f"--drop-rows {part.strip()} names no row of data. "
+                f"The data are in rows {rows[0]} to {rows[-1]}, numbered as you see them in the file."
+            )
+        kept &= ~named
+    if not kept.any():
+        raise ModelSearchError("--drop-rows leaves no rows. Name fewer.")
+    return table.keep_rows(kept)
+
+
+def rows_where(table: Table, conditions: Sequence[str]) -> Table:
+    """The rows that meet every condition. A missing value meets none."""
+    kept = table
+    for condition in conditions:
+        name, sign, value = _split(table, condition)
+        if content_of(kept, name).kind in ("text", "category") and not _orders_codes(
+            table, name, sign, value
+        ):
+            meets = _compare_levels(table, name, sign, value)[np.isin(table.row_numbers, kept.row_numbers)]
+        else:
+            meets = _compare_values(kept, name, sign, value)
+        if not meets.any():
+            together = " together with the conditions before it" if kept is not table else ""
+            raise ModelSearchError(f"No row meets --where {quoted(condition)}{together}. Loosen it.")
+        kept = kept.keep_rows(meets)
+    return kept
+
+
+def _split(table: Table, condition: str) -> tuple[str, str, str]:
+    """The column, sign and value. A name may itself hold a sign, so the longest name that fits wins."""
+    splits = [
+        (_unquoted(condition[: sign.start()]), sign[0], _unquoted(condition[sign.end() :]))
+        for sign in _SIGN.finditer(condition)
+    ]
+    if not splits:
+        raise ModelSearchError(
+            f"--where takes a comparison such as 'price > 3' or 'region = West', not {quoted(condition)}."
+        )
+    name, sign, value = next((split for split in splits[::-1] if matches(split[0], table.names)), splits[0])
+    return table.find(name, "--where"), sign, value
+
+
+def _unquoted(text: str) -> str:
+    text = text.strip()
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"`" else text
+
+
+def _orders_codes(table: Table, name: str, sign: str, value: str) -> bool:
+    """Whether a category that is stored as numbers is compared by those numbers."""
+    if not re.fullmatch(r"-?[\d.]+", value) or read_numbers(table, name).stray.any():
+        return False
+    is_level = level_key(value) in map(level_key, read_levels(table, name).levels)
+    return not (is_level and _COMPARISONS[sign] in (operator.eq, operator.ne))
+
+
+def _compare_levels(table: Table, name: str, sign: str, value: str) -> Flags:
+    if _COMPARISONS[sign] not in (operator.eq, operator.ne):
+        raise ModelSearchError(f"--where: {quoted(name)} holds text, so compare it with = or !=, not {sign}.")
+    reading = read_levels(table, name)
+    codes = {level_key(level): code for code, level in enumerate(reading.levels)}
+    wanted = [value] if level_key(value) in codes else [_unquoted(part) for part in value.split(",")]
+    for level in wanted:
+        if level_key(level) not in codes:
+            raise ModelSearchError(no_such("level", level, reading.levels, f"--where on {quoted(name)}"))
+    named = np.isin(reading.codes, [codes[level_key(level)] for level in wanted])
+    return named if _COMPARISONS[sign] is operator.eq else ~named & (reading.codes >= 0)
+
+
+def _compare_values(table: Table, name: str, sign: str, value: str) -> Flags:
+    values = times(table, name)
+    bound = _bound(table, name, value, dated=values.dtype.kind == "M")
+    if values.dtype.kind == "M" and bound == bound.astype("datetime64[D]"):
+        values = values.astype("datetime64[D]")  # a date without a time stands for the whole day
+    elif table.columns[name].dtype == np.float32:
+        bound = np.float32(bound)
+    return np.asarray(_COMPARISONS[sign](values, bound) & ~pd.isna(values))
+
+
+def _bound(table: Table, name: str, value: str, dated: bool) -> Any:
+    """The value to compare with, read like a cell, except that a point is always a decimal point."""
+    conventions = replace(table.conventions, decimal=None, point_may_group=False, missing=())
+    cell = Table({name: pd.Series([value])}, table.row_numbers[:1], {name: name}, conventions=conventions)
+    try:
+        bound = (read_dates(cell, name) if dated else checked(cell, name, read_numbers(cell, name)))[0]
+    except ModelSearchError:
+        bound = None
+    if pd.isna(bound):
+        wanted = "a date like 2024-03-31" if dated else "a number like 1234.5"
+        raise ModelSearchError(
+            f"--where: compare {quoted(name)} with {wanted}, not {quoted(value)}. "
+            "Give each condition its own --where."
+        )
+    return bound

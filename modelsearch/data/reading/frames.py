@@ -1,0 +1,51 @@
+"""Sources whose columns already have types: DataFrames, Parquet, SPSS and Stata."""
+
+import io
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from modelsearch.data.naming import tidy
+from modelsearch.data.reading.assembly import assemble, check_size
+from modelsearch.data.reading.options import ReadOptions
+from modelsearch.data.table import Table
+from modelsearch.errors import ModelSearchError
+
+
+def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
+    check_size(*frame.shape)
+    headers = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
+    columns = [cells for _, cells in frame.items()]
+    return assemble(headers, columns, np.arange(1, len(frame) + 1), options)
+
+
+def read_parquet(content: bytes, options: ReadOptions) -> Table:
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        file = ParquetFile(pa.BufferReader(content))
+        check_size(file.metadata.num_rows, len(file.schema_arrow))
+        # Without pandas' metadata an index that was saved, often the dates, is a column like the others.
+        frame = file.read().to_pandas(ignore_metadata=True, date_as_object=False)
+    except (pa.ArrowException, OSError) as error:
+        raise ModelSearchError(f"The Parquet file cannot be read ({error}). Export it again.") from None
+    return read_frame(frame.loc[:, ~frame.columns.str.startswith("__index_level_")], options)
+
+
+def read_statistics_file(content: bytes, program: str, options: ReadOptions) -> Table:
+    """An SPSS or Stata file, with its labels. Its declared missing values are missing."""
+    import pyreadstat
+
+    read = pyreadstat.read_sav if program == "SPSS" else pyreadstat.read_dta
+    try:
+        _, about = read(io.BytesIO(content), metadataonly=True, encoding=options.encoding)
+        check_size(about.number_rows or 0, about.number_columns)
+        frame, about = read(io.BytesIO(content), encoding=options.encoding, dates_as_pandas_datetime=True)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
+        raise ModelSearchError(
+            f"The {program} file cannot be read ({error}). Save it again, or name its --encoding."
+        ) from None
+    labels = {name: tidy(label) for name, label in about.column_names_to_labels.items() if label}
+    return replace(read_frame(frame, options), labels=labels, value_labels=about.variable_value_labels)

@@ -1,0 +1,77 @@
+"""The columns and rows that the user asks for, and their names resolved against a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from modelsearch.data.naming import listed, matches, quoted
+from modelsearch.data.table import Table
+from modelsearch.errors import ModelSearchError
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Each item of a list of names is one name, or several separated by commas."""
+
+    target: str | None = None
+    predictors: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
+    drop_rows: tuple[int | str, ...] = ()
+    time: str | None = None
+    weights: str | None = None
+
+
+def resolved(table: Table, selection: Selection) -> Selection:
+    """The same selection with each name as the table has it, checked for contradictions."""
+    if selection.target is None:
+        raise ModelSearchError(
+            f"Name the response with --target. The columns are: {listed(table.names, 60)}."
+        )
+    target = table.find(str(selection.target), "--target")
+    time = None if selection.time is None else table.find(str(selection.time), "--time")
+    weights = None if selection.weights is None else table.find(str(selection.weights), "--weights")
+    predictors = find_all(table, selection.predictors, "--predictors")
+    exclude = find_all(table, selection.exclude, "--exclude")
+    categorical = find_all(table, selection.categorical, "--categorical")
+    numeric = find_all(table, selection.numeric, "--numeric")
+
+    _refuse_overlap("--target", [target], "--predictors", predictors)
+    _refuse_overlap("--target", [target], "--exclude", exclude)
+    _refuse_overlap("--target", [target], "--categorical", categorical)
+    _refuse_overlap("--target", [target], "--time", [time])
+    _refuse_overlap("--target", [target], "--weights", [weights])
+    _refuse_overlap("--numeric", numeric, "--categorical", categorical)
+    if weights is not None:
+        _refuse_overlap("--weights", [weights], "--categorical", categorical)
+        _refuse_overlap("--weights", [weights], "--time", [time])
+    if time in predictors:
+        _refuse_overlap("--categorical", categorical, "--time", [time])
+    return Selection(
+        target, predictors, exclude, categorical, numeric, selection.where, selection.drop_rows, time, weights
+    )
+
+
+def find_all(table: Table, items: Sequence[str], flag: str) -> tuple[str, ...]:
+    """The columns in these lists, once each. A name with a comma in it is matched before it is split."""
+    names = table.names
+    most_commas = max(name.count(",") for name in names)
+    found = []
+    for item in items:
+        parts = str(item).split(",")
+        while parts:
+            spans = range(min(len(parts), most_commas + 1), 1, -1)
+            span = next((span for span in spans if matches(",".join(parts[:span]), names)), 1)
+            name, parts = ",".join(parts[:span]), parts[span:]
+            if name.strip():
+                found.append(table.find(name, flag))
+    if items and not found and flag == "--predictors":
+        raise ModelSearchError("--predictors names no column. Name some, or omit it to use them all.")
+    return tuple(dict.fromkeys(found))
+
+
+def _refuse_overlap(flag: str, names: Sequence[str], other_flag: str, others: Sequence[str | None]) -> None:
+    for name in names:
+        if name in others:
+            raise ModelSearchError(f"{quoted(name)} is named by both {flag} and {other_flag}. Choose one.")

@@ -1,0 +1,145 @@
+"""Deciding how each column enters the analysis, and typing it accordingly."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from modelsearch import limits
+from modelsearch.data.cells import times
+from modelsearch.data.date_cells import holds_dates
+from modelsearch.data.identifiers import counts_rows, is_identifier, name_words
+from modelsearch.data.kinds import Content, content_of
+from modelsearch.data.level_cells import LevelReading, read_levels
+from modelsearch.data.naming import listed, quoted
+from modelsearch.data.number_cells import NumberReading, checked, read_numbers
+from modelsearch.data.table import Table
+from modelsearch.errors import ModelSearchError
+
+Role = Literal["response", "numeric", "categorical", "time", "weights", "left out"]
+Override = Literal["numeric", "categorical"] | None
+
+ROW_NUMBER = "it numbers the rows"
+_FEW_LEVELS = 10
+_CONSTANT_RANGE = 16 * np.finfo(np.float64).eps
+
+
+@dataclass(frozen=True)
+class Treatment:
+    column: str
+    role: Role
+    detail: str
+
+
+@dataclass(frozen=True, eq=False)
+class Treated:
+    treatment: Treatment
+    values: Any = None
+    """An array or a pandas Categorical; None for a column that is left out."""
+    notes: tuple[str, ...] = ()
+
+
+def left_out(name: str, reason: str) -> Treated:
+    return Treated(Treatment(name, "left out", reason))
+
+
+def treat_measure(table: Table, name: str, role: Role, flag: str) -> Treated:
+    """The response or the weights, which can only be numbers."""
+    reading = read_numbers(table, name)
+    if reading.stray.any() and np.isnan(reading.values).all():
+        raise ModelSearchError(
+            f"{flag} needs a column of numbers. {table.cell(name, int(reading.stray.argmax()))}, and no cell "
+            f"in it is a number. Choose another column, or code this one as numbers."
+        )
+    return _numeric(table, name, reading, role)
+
+
+def treat_time(table: Table, name: str) -> Treated:
+    values = times(table, name)
+    return Treated(Treatment(name, "time", "dates" if values.dtype.kind == "M" else "numbers"), values)
+
+
+def treat_listed(table: Table, name: str, override: Override) -> Treated:
+    """A predictor that the user asked for: it is used, or the reason is an error."""
+    if override == "categorical":
+        return _categorical(name, read_levels(table, name))
+    content = content_of(table, name)
+    if override == "numeric" or content.kind == "numbers":
+        return _numeric(table, name, content.numbers, "numeric")
+    if content.kind == "dates":
+        raise ModelSearchError(
+            f"{quoted(name)} holds dates, which cannot be a predictor as they are. Name it with --time and "
+            "add --trend or --season, or make each date a level with --categorical."
+        )
+    reading = read_levels(table, name)
+    if content.kind == "text" and _is_free_text(reading) and len(reading.levels) > _FEW_LEVELS:
+        raise ModelSearchError(
+            f"{table.cell(name, int(content.numbers.stray.argmax()))}. The column has "
+            f"{len(reading.levels):,} different texts in {len(reading.codes):,} rows, too many for a "
+            "category. Write it as plain numbers, take it out of --predictors, or insist with --categorical."
+        )
+    return _categorical(name, reading)
+
+
+def treat_unlisted(table: Table, name: str) -> Treated:
+    """A column that is a predictor only if its content makes sense as one."""
+    if not table.headers[name].strip():
+        return left_out(name, "it has no header")
+    content = content_of(table, name)
+    if content.kind == "dates":
+        return left_out(name, "it holds dates; see --time")
+    if content.kind == "numbers":
+        return _unlisted_numbers(table, name, content)
+    reading = read_levels(table, name)
+    if len(reading.levels) < 2:
+        return left_out(name, "it is constant" if reading.levels else "it is empty")
+    if _is_free_text(reading):
+        return left_out(name, f"it is an identifier or free text ({len(reading.levels):,} different values)")
+    return _categorical(name, reading)
+
+
+def _unlisted_numbers(table: Table, name: str, content: Content) -> Treated:
+    values = content.numbers.values
+    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+    if np.isnan(low):
+        return left_out(name, "it is empty")
+    if np.isfinite(high - low):
+        if high - low <= _CONSTANT_RANGE * max(-low, high) and not content.numbers.stray.any():
+            return left_out(name, "it is constant")
+        if is_identifier(name, values):
+            return left_out(name, "it is an identifier")
+        if counts_rows(name, values, table.row_numbers):
+            return left_out(name, ROW_NUMBER)
+    if low > 19e6 and {"date", "day", "week", "month"} & set(name_words(name)) and holds_dates(table, name):
+        return left_out(name, "it holds dates; see --time")
+    return _numeric(table, name, content.numbers, "numeric")
+
+
+def _is_free_text(reading: LevelReading) -> bool:
+    count, filled = len(reading.levels), int((reading.codes >= 0).sum())
+    return count > limits.MAX_LEVELS or count == filled or count > max(4, filled / 2)
+
+
+def _numeric(table: Table, name: str, reading: NumberReading, role: Role) -> Treated:
+    remedy = " If the column is a category, name it with --categorical." if role == "numeric" else ""
+    details = []
+    if reading.unit:
+        details.append("in percent: 12% is 12" if reading.unit == "%" else f"in {reading.unit}")
+    if name in table.value_labels:
+        details.append("its codes are used, not its value labels")
+    return Treated(Treatment(name, role, "; ".join(details)), checked(table, name, reading, remedy))
+
+
+def _categorical(name: str, reading: LevelReading) -> Treated:
+    if len(reading.levels) > limits.MAX_LEVELS:
+        raise ModelSearchError(
+            f"{quoted(name)} has {len(reading.levels):,} levels, and a category may have "
+            f"{limits.MAX_LEVELS}. Group its levels, or leave it out with --exclude."
+        )
+    values = pd.Categorical.from_codes(reading.codes, list(reading.levels))
+    return Treated(Treatment(name, "categorical", levels_detail(reading.levels)), values, reading.notes)
+
+
+def levels_detail(levels: tuple[str, ...]) -> str:
+    return f"{len(levels)} level{'s' * (len(levels) != 1)}: {listed(levels, 6)}"
