@@ -16,7 +16,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from modelsearch.report.document import printable
 
@@ -28,6 +28,7 @@ PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, INK, GREY)
 _DOTS_PER_INCH = 150
 _LETTERS_PER_INCH = 13.5
 _LABEL_INSET = 0.2  # inches from the outside of a margin to the inside of its axis label
+_UNITS = ((1e9, "B"), (1e6, "M"), (1e3, "k"), (1, ""))
 _STYLE: dict[Any, Any] = {
     **{key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"},
     "axes.edgecolor": GREY,
@@ -41,7 +42,7 @@ _STYLE: dict[Any, Any] = {
     "font.family": "DejaVu Sans",
     "font.size": 9,
     "legend.fontsize": 8,
-    "legend.frameon": False,
+    "legend.fancybox": False,
     "lines.markersize": 4,
     "text.color": INK,
     "text.parse_math": False,
@@ -84,6 +85,7 @@ def draw_panels(
         draw(panels)
         for axes in panels:
             _fit_labels(axes)
+            _abbreviate_large_ticks(axes)
         png = io.BytesIO()
         canvas: Any = FigureCanvasAgg(figure)
         canvas.print_png(png, metadata={"Software": None}, pil_kwargs={"compress_level": 1})
@@ -106,7 +108,8 @@ def label(text: str, limit: int = 30) -> str:
 @contextmanager
 def _style() -> Iterator[None]:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        for message in "Glyph .* missing from", "Matplotlib currently does not support", "Creating legend":
+            warnings.filterwarnings("ignore", message)
         yield
 
 
@@ -128,3 +131,18 @@ def _fit_labels(axes: Axes) -> None:
     across, up = (round(dots / _DOTS_PER_INCH * _LETTERS_PER_INCH) for dots in axes.bbox.size)
     for text, limit in (axes.title, across), (axes.xaxis.label, across), (axes.yaxis.label, up):
         text.set_text(label(text.get_text(), limit))
+
+
+def _abbreviate_large_ticks(axes: Axes) -> None:
+    """200k fits a fixed margin where 200000 does not. A narrow range keeps matplotlib's offset."""
+    for axis in axes.xaxis, axes.yaxis:
+        start, end = axis.get_view_interval()
+        largest = max(abs(start), abs(end))
+        is_default = type(axis.get_major_formatter()) is ScalarFormatter
+        if is_default and 1e4 <= largest < 1e12 and abs(end - start) > largest / 100:
+            axis.set_major_formatter(lambda value, _: _abbreviated(value))
+
+
+def _abbreviated(value: float) -> str:
+    size, unit = next((pair for pair in _UNITS if abs(value) >= pair[0]), _UNITS[-1])
+    return f"{value / size:zg}{unit}".replace("-", "−")

@@ -14,7 +14,7 @@ from modelsearch.report import document as model
 
 TEXT_WIDTH = Mm(160)
 TEXT_HEIGHT = Mm(247)
-TABLE_FONT_SIZES = (10, 9, 8)
+TABLE_FONT_SIZES = (10, 9, 8, 7)
 CELL_MARGIN = Pt(3)
 _PAGE_MARGIN = Mm(25)
 _SERIF, _MONOSPACE = "Times New Roman", "Courier New"

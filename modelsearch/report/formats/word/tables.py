@@ -12,6 +12,7 @@ from modelsearch.report.formats.columns import Column, measure_columns, share_wi
 from modelsearch.report.formats.word import styles
 
 _ROWS_KEPT_ON_ONE_PAGE = 15
+_SIZE_WHEN_SPLIT = 9
 # Upper bounds for bold Times in ems; any other character gets a whole em.
 _CHARACTER_WIDTHS = {
     **dict.fromkeys("abdghknopqsuvxyzce_$*<>=+^–", 0.57),
@@ -25,7 +26,7 @@ _CODE_WIDTH = 0.6
 
 def add_table(word: WordFile, table: model.Table) -> None:
     has_code = any(isinstance(s, model.Code) for row in table.rows for c in row for s in model.spans(c))
-    for size in styles.TABLE_FONT_SIZES:
+    for size in (*styles.TABLE_FONT_SIZES, _SIZE_WHEN_SPLIT):
         columns = measure_columns(table, partial(_cell_width, size, _CODE_WIDTH if has_code else 0))
         panels = split_into_panels(columns, styles.TEXT_WIDTH.pt)
         if len(panels) == 1:
@@ -37,8 +38,8 @@ def add_table(word: WordFile, table: model.Table) -> None:
 
 
 def _cell_width(size: int, narrowest: float, text: str) -> float:
-    ems: float = sum(max(narrowest, _CHARACTER_WIDTHS.get(character, 1)) for character in text)
-    return size * ems + 2 * styles.CELL_MARGIN.pt + 1
+    ems = sum(max(narrowest, _CHARACTER_WIDTHS.get(character, 1)) for character in text)
+    return size * ems + 2 * float(styles.CELL_MARGIN.pt) + 1
 
 
 def _add_panel(word: WordFile, table: model.Table, columns: Sequence[Column], size: int) -> None:
