@@ -5,17 +5,7 @@ import io
 from hypothesis import strategies as st
 from matplotlib.image import imsave
 
-from modelsearch.report.document import (
-    Bullets,
-    Code,
-    CodeBlock,
-    Document,
-    Figure,
-    Heading,
-    Paragraph,
-    Strong,
-    Table,
-)
+from modelsearch.report import document as model
 
 AWKWARD = [
     *["a|b", r"a\|b", "*a*", "a*b*c", "__a__", "_a", "$a$ and $b$", "`a`", "~~a~~", "a\\", "x^2:y^2"],
@@ -27,13 +17,13 @@ _PIECES = [*"\\`*_$<>&[]()!#|~^-+=.:;@/ a1é", "**", "amp;", "www.", "http://", 
 markup = st.lists(st.sampled_from(_PIECES), min_size=1, max_size=10).map("".join).filter(str.strip)
 
 CRITERIA = ["AIC", "FPE", "GCV", "HQ", "RICE", "SCHWARZ", "SGMASQ", "SHIBATA"]
-WIDE_TABLE = Table(
+WIDE_TABLE = model.Table(
     "The eight criteria",
     ["Model", "Terms", *CRITERIA, "Wins"],
-    [["M11.3.1", "price_difference, advertising^3, price:advertising", *[Strong("0.057446")] * 8, "8"]],
+    [["M11.3.1", "price_difference, advertising^3, price:advertising", *[model.Strong("0.057446")] * 8, "8"]],
     align="ll" + "r" * 9,
 )
-MATRIX = Table(
+MATRIX = model.Table(
     "Correlations",
     ["Term", *(f"X{column}" for column in range(30))],
     [[f"X{row}", *(f"-0.{row}{column:02}" for column in range(30))] for row in range(3)],
@@ -48,13 +38,23 @@ def blank_png(width=40, height=20):
 
 def in_every_place(text):
     """A document with the text in eight places that all formats show."""
-    table = Table(text, [text], [[text], [Code(text)]])
-    return Document(text, [Heading(text), Paragraph(text), Bullets([text]), table])
+    table = model.Table(text, [text], [[text], [model.Code(text)]])
+    return model.Document(text, [model.Heading(text), model.Paragraph(text), model.Bullets([text]), table])
 
 
 def small_report():
-    table = Table("Coefficients", ["Term", "Estimate"], [["price", Strong("1.50")], ["Intercept", "-10.25"]])
-    figure = Figure("residuals.png", "Residuals", blank_png())
-    best = Paragraph(["The best is ", Strong("M11"), ", with ", Code("x^3"), "."])
-    blocks = [Heading("Fit"), best, table, figure, Bullets(["one", "two"]), table, CodeBlock("run --it")]
-    return Document("Demand", blocks)
+    table = model.Table(
+        "Coefficients", ["Term", "Estimate"], [["price", model.Strong("1.50")], ["Intercept", "-10.25"]]
+    )
+    figure = model.Figure("residuals.png", "Residuals", blank_png())
+    best = model.Paragraph(["The best is ", model.Strong("M11"), ", with ", model.Code("x^3"), "."])
+    blocks = [
+        model.Heading("Fit"),
+        best,
+        table,
+        figure,
+        model.Bullets(["one", "two"]),
+        table,
+        model.CodeBlock("run --it"),
+    ]
+    return model.Document("Demand", blocks)
