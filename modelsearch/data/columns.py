@@ -1,0 +1,56 @@
+"""Term columns, formed by expanding about the predictors' means."""
+
+from collections.abc import Sequence
+from math import prod
+
+import numpy as np
+
+from modelsearch.arrays import Floats
+from modelsearch.data.encoding import Product
+
+
+def term_origins(products: Sequence[Product], origins: Floats) -> Floats:
+    """Each term's value with every variable at its origin."""
+    values = origins.tolist()
+    return np.array([prod(values[variable] for variable in product) for product in products], dtype=float)
+
+
+def term_columns(
+    products: Sequence[Product], deviations: Floats, origins: Floats, out: Floats | None = None
+) -> Floats:
+    """One row per term: its value less its value at the origins.
+
+    With t = T + dt and x = X + dx, t x - T X = dt x + T dx. Nothing large is ever subtracted, so
+    a predictor whose spread is tiny beside its size keeps its digits.
+    """
+    columns = np.empty((len(products), deviations.shape[1])) if out is None else out
+    values = deviations + origins[:, None]
+    known: dict[Product, tuple[Floats, float]] = {}
+
+    def expand(product: Product, column: Floats) -> tuple[Floats, float]:
+        head, last = product[:-1], product[-1]
+        if head:
+            head_column, head_origin = known.get(head) or expand(head, np.empty_like(column))
+            np.multiply(head_column, values[last], out=column)
+            column += head_origin * deviations[last]
+        else:
+            head_origin = 1.0
+            column[:] = deviations[last]
+        known[product] = column, head_origin * float(origins[last])
+        return known[product]
+
+    for product, column in zip(products, columns, strict=True):
+        expand(product, column)
+    known.clear()  # `expand` refers to itself, so its columns would wait for the garbage collector.
+    return columns
+
+
+def mean_slopes(products: Sequence[Product], variable: int, values: Floats, weights: Floats | None) -> Floats:
+    """Each term's derivative with respect to one variable, averaged over the rows of `values`."""
+    slopes = np.zeros(len(products))
+    for index, product in enumerate(products):
+        if variable in product:
+            others = list(product)
+            others.remove(variable)
+            slopes[index] = product.count(variable) * np.average(values[others].prod(axis=0), weights=weights)
+    return slopes

@@ -1,0 +1,36 @@
+"""Typed columns as plain arrays, cheap to resample."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from modelsearch.arrays import Ints
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Each column is a float array or a `pandas.Categorical`; `numbers` are the rows the user sees."""
+
+    columns: Mapping[str, Any]
+    numbers: Ints
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame) -> "Rows":
+        columns = {
+            name: column.array if isinstance(column.dtype, pd.CategoricalDtype) else column.to_numpy()
+            for name, column in frame.items()
+        }
+        return cls(columns, np.asarray(frame.index))
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def take(self, positions: Ints) -> "Rows":
+        columns = {name: values[positions] for name, values in self.columns.items()}
+        return Rows(columns, self.numbers[positions])
+
+    def is_categorical(self, name: str) -> bool:
+        return isinstance(self.columns[name], pd.Categorical)

@@ -1,0 +1,110 @@
+"""Transforms of one column: their domains, their inverses and the fitted powers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, special
+
+from modelsearch.arrays import Flags, Floats, Ints
+from modelsearch.errors import ModelSearchError
+
+FIXED_POWERS = {"log": 0.0, "log1p": 0.0, "sqrt": 0.5, "inverse": -1.0}
+TRANSFORMS = (*FIXED_POWERS, "boxcox", "tukey")
+TUKEY_LADDER = (-2.0, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0)
+
+_DOMAINS = {"log1p": "above -1", "sqrt": "of 0 or more", "inverse": "other than 0"}
+# Below this, x^power is lost beside the 1 that Box-Cox subtracts from it.
+_SMALLEST_POWERED = 1e-4
+
+
+@dataclass(frozen=True)
+class Transform:
+    """A transform with its power settled. Box-Cox first divides by `unit`, a power of ten."""
+
+    kind: str
+    power: float
+    unit: float = 1.0
+
+    def apply(self, values: Floats) -> Floats:
+        """Transformed values, NaN outside the domain."""
+        inside = np.where(_outside(self.kind, values), np.nan, values)
+        if self.kind == "log1p":
+            return np.log1p(inside)
+        if self.kind == "boxcox" or self.power == 0:
+            return np.asarray(special.boxcox(inside / self.unit, self.power))
+        return np.asarray(self._sign * inside**self.power)
+
+    def invert(self, values: Floats) -> Floats:
+        """Back to the original scale. Values beyond the transform's reach give 0 or infinity."""
+        with np.errstate(all="ignore"):
+            if self.power == 0:
+                return np.asarray(np.expm1(values) if self.kind == "log1p" else self.unit * np.exp(values))
+            powered = 1 + self.power * values if self.kind == "boxcox" else self._sign * values
+            return np.asarray(self.unit * np.maximum(powered, 0.0) ** (1 / self.power))
+
+    def formula(self, name: str) -> str:
+        if self.kind in ("log", "log1p", "sqrt", "inverse"):
+            return {"log1p": f"log(1 + {name})", "inverse": f"1 / {name}"}.get(
+                self.kind, f"{self.kind}({name})"
+            )
+        base = name if self.unit == 1 else f"({name} / {self.unit:g})"
+        if self.power == 0:
+            return f"log({base})"
+        if self.kind == "boxcox":
+            return f"({base}^{self.power:g} - 1) / {self.power:g}"
+        return f"{'-' if self.power < 0 else ''}{base}^{self.power:g}"
+
+    @property
+    def increasing(self) -> bool:
+        return self.kind != "inverse"
+
+    @property
+    def _sign(self) -> float:
+        # Tukey negates negative powers so that order is kept.
+        return -1.0 if self.kind == "tukey" and self.power < 0 else 1.0
+
+
+def check_domain(kind: str, values: Floats, column: str, row_numbers: Ints) -> None:
+    outside = np.flatnonzero(_outside(kind, values))
+    if not len(outside):
+        return
+    usable = [other for other in FIXED_POWERS if not _outside(other, values).any()]
+    remedy = (
+        f"Use --transform {column}={usable[0]}, which takes all of its values"
+        if usable
+        else "No transform takes both 0 and values of -1 or less: leave the column as it is"
+    )
+    raise ModelSearchError(
+        f"Row {row_numbers[outside[0]]} has {column} = {values[outside[0]]:g}, but {kind} needs values "
+        f"{_DOMAINS.get(kind, 'above 0')} ({len(outside)} of {len(values)} rows are not). {remedy}, "
+        "or leave those rows out."
+    )
+
+
+def learn_transform(kind: str, values: Floats, basis: Floats, weights: Floats) -> Transform:
+    """Settle the power. A fitted one maximises the likelihood of the regression on `basis`.
+
+    `basis` has orthonormal columns that span the predictors times the square roots of `weights`.
+    """
+    if kind in FIXED_POWERS:
+        return Transform(kind, FIXED_POWERS[kind])
+    log_typical = float(np.log(values).mean())
+    # On values scaled by their geometric mean, the likelihood falls with the residual sum of squares.
+    scaled = values / np.exp(log_typical)
+
+    def residual_sum(power: float) -> float:
+        powered = special.boxcox(scaled, power) * np.sqrt(weights)
+        return float(np.sum((powered - basis @ (basis.T @ powered)) ** 2))
+
+    if kind == "tukey":
+        return Transform(kind, min(TUKEY_LADDER, key=residual_sum))
+    best = optimize.minimize_scalar(residual_sum, bounds=(-2, 2), method="bounded", options={"xatol": 1e-7})
+    power = round(float(best.x), 4) + 0.0
+    drowned = power * log_typical < np.log(_SMALLEST_POWERED)
+    return Transform(kind, power, 10.0 ** round(log_typical / np.log(10)) if drowned else 1.0)
+
+
+def _outside(kind: str, values: Floats) -> Flags:
+    if kind == "inverse":
+        return np.asarray(values == 0)
+    return values < 0 if kind == "sqrt" else values <= (-1 if kind == "log1p" else 0)

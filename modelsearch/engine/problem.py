@@ -1,0 +1,112 @@
+"""From a plan and some rows to the problems that the kernels solve."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+
+from modelsearch.arrays import Floats, Ints
+from modelsearch.data.design import Design, Recipe
+from modelsearch.engine.compression import Compressed, compress
+from modelsearch.method.algebra.lanes import padded
+from modelsearch.method.family import Family
+from modelsearch.method.pool import Pool, Shape, build_pool
+from modelsearch.method.rules import Rules, exact_fit_limit, most_terms
+from modelsearch.method.state import Constraints, Problem
+from modelsearch.method.steering import Steering, build_constraints, forced_products
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A search, described without its rows so that it can be repeated on others."""
+
+    recipe: Recipe
+    family: Family
+    rules: Rules = field(default_factory=Rules)
+    steering: Steering = field(default_factory=Steering)
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that a worker needs to search for one response. `total_squares` turns SSE / SST into SSE."""
+
+    family: Family
+    pool: Pool
+    problem: Problem
+    constraints: Constraints | None
+    total_squares: float
+
+
+def prepare(plan: Plan, design: Design, responses: Floats | None = None) -> list[Task]:
+    """One task for each row of `responses` (by default the design's own), all on one compressed design."""
+    shape, limits = Shape.of(design.encoding), plan.family
+    family = Family.within(len(shape.widths), limits.degree, limits.interactions, limits.max_predictors)
+    pool = build_pool(shape, family, forced_products(plan.steering, design.encoding))
+    compressed = compress(design, pool.products, responses)
+    count, rows = len(pool.products), compressed.rows
+    depth = min(count, compressed.terms.shape[1])
+    norms = np.sqrt(np.einsum("ij,ij->i", compressed.terms, compressed.terms))
+    constant = compressed.constant | (norms == 0)
+    columns = np.zeros((count, padded(depth + 1)))
+    np.divide(compressed.terms[:, :depth], np.where(constant, np.inf, norms)[:, None], out=columns[:, :depth])
+    correlations = columns @ columns.T
+    constraints = build_constraints(plan.steering, design, pool, norms)
+    partner_starts, partners = _collinear_partners(correlations, plan.rules.threshold, constraints)
+    critical_t, critical_f = _critical_values(rows, min(count, most_terms(rows)), plan.rules.alpha)
+    tasks = []
+    for index in range(len(compressed.responses)):
+        response, total_squares, exact_limit = _unit_response(compressed, index, depth)
+        problem = Problem(
+            rows=rows,
+            columns=columns,
+            correlations=correlations,
+            constant=constant,
+            partner_starts=partner_starts,
+            partners=partners,
+            response=response,
+            response_correlations=columns @ response[0],
+            exact_limit=exact_limit,
+            most_terms=most_terms(rows),
+            critical_t=critical_t,
+            critical_f=critical_f,
+            alpha=float(plan.rules.alpha),
+            rows_per_term=float(plan.rules.rows_per_term),
+        )
+        tasks.append(Task(family, pool, problem, constraints, total_squares))
+    return tasks
+
+
+def _unit_response(compressed: Compressed, index: int, depth: int) -> tuple[Floats, float, float]:
+    """The part of a response that no term can reach needs only one coordinate."""
+    coordinates = compressed.responses[index]
+    total_squares = float(coordinates @ coordinates)
+    response = np.zeros((1, padded(depth + 1)))
+    response[0, :depth] = coordinates[:depth]
+    response[0, depth] = np.linalg.norm(coordinates[depth:])
+    raw_squares = total_squares + compressed.total_weight * float(compressed.response_means[index]) ** 2
+    limit = exact_fit_limit(total_squares, raw_squares)
+    return response / np.sqrt(total_squares), total_squares, limit / total_squares
+
+
+def _collinear_partners(
+    correlations: Floats, threshold: float, constraints: Constraints | None
+) -> tuple[Ints, Ints]:
+    # Rounding can lift a perfect correlation above 1, which no threshold is meant to catch.
+    collinear = (
+        (correlations > threshold) | (correlations < -threshold) if threshold < 1 else correlations > 2
+    )
+    terms, partners = np.divmod(np.flatnonzero(collinear), max(len(correlations), 1))
+    apart = (
+        terms != partners if constraints is None else constraints.group[terms] != constraints.group[partners]
+    )
+    starts = np.searchsorted(terms[apart], np.arange(len(correlations) + 1))
+    return starts.astype(np.uint32), partners[apart].astype(np.uint16)
+
+
+@lru_cache(maxsize=64)
+def _critical_values(rows: int, largest: int, alpha: float) -> tuple[Floats, Floats]:
+    sizes = np.arange(largest + 1)
+    freedom = rows - sizes - 1
+    unexplained = special.betaincinv(freedom / 2, np.maximum(sizes, 1) / 2, alpha)
+    return -special.stdtrit(freedom, alpha / 2), (1 / unexplained - 1) * freedom / np.maximum(sizes, 1)

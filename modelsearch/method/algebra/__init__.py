@@ -1,0 +1,1 @@
+"""The compiled linear algebra under the steps. It decides nothing."""

@@ -1,0 +1,190 @@
+"""Fitting a model in the workspace, from cross-products or by QR, and removing a term from it.
+
+Both routes leave a lower-triangular C in `matrix`, with C'C the cross-products of the response
+(position 0) and the terms, and SSE in the corner. `invert` turns that into swept form: SSE in the
+corner, the coefficients below it, and minus the inverse of X'X in the rest of the lower triangle.
+"""
+
+from math import sqrt
+
+from modelsearch.arrays import Floats
+from modelsearch.method.algebra.lanes import (
+    LANES,
+    add_product,
+    load,
+    load_repeated,
+    multiply,
+    repeat,
+    store,
+    subtract_product,
+    total,
+)
+from modelsearch.method.compiling import inlined, kernel
+from modelsearch.method.state import Problem, Workspace
+
+# Cross-products hold a pivot this small to about half its digits; below it, QR decides.
+SMALLEST_PIVOT = 1e-7
+# Eight units of rounding: a generous figure for the error in one correlation.
+ROUNDING = 8 * 1.1e-16
+
+
+@inlined
+def _subtract_tile(
+    out: Floats, left: Floats, right: Floats, row: int, column: int, start: int, stop: int
+) -> None:
+    """In the 4 x 4 tile at (row, column): out -= left[start:stop].T @ right[start:stop]."""
+    first, second = load(out, row, column), load(out, row + 1, column)
+    third, fourth = load(out, row + 2, column), load(out, row + 3, column)
+    while start < stop:
+        values = load(right, start, column)
+        first = subtract_product(first, load_repeated(left, start, row), values)
+        second = subtract_product(second, load_repeated(left, start, row + 1), values)
+        third = subtract_product(third, load_repeated(left, start, row + 2), values)
+        fourth = subtract_product(fourth, load_repeated(left, start, row + 3), values)
+        start += 1
+    store(out, row, column, first)
+    store(out, row + 1, column, second)
+    store(out, row + 2, column, third)
+    store(out, row + 3, column, fourth)
+
+
+@inlined
+def _finish_row(out: Floats, factor: Floats, row: int, start: int, stop: int, scale: float) -> None:
+    """Scale a row, and take it out of the rows above it in its tile."""
+    column = start
+    while column < stop:
+        store(out, row, column, multiply(load(out, row, column), repeat(scale)))
+        column += LANES
+    for above in range(row & -LANES, row):
+        multiplier = load_repeated(factor, row, above)
+        column = start
+        while column < stop:
+            store(
+                out,
+                above,
+                column,
+                subtract_product(load(out, above, column), multiplier, load(out, row, column)),
+            )
+            column += LANES
+
+
+@kernel
+def factorise(problem: Problem, work: Workspace, k: int) -> bool:
+    """Cholesky factor of the correlations. False if a pivot is too small to trust."""
+    matrix, terms = work.matrix, work.terms
+    store(matrix, 0, 0, repeat(0.0))
+    matrix[0, 0] = 1.0
+    for row in range(1, k + 1):
+        term = terms[row]
+        store(matrix, row, row & -LANES, repeat(0.0))
+        matrix[row, 0] = problem.response_correlations[term]
+        for column in range(1, row + 1):
+            matrix[row, column] = problem.correlations[term, terms[column]]
+    for row in range(k, -1, -1):
+        base = row & -LANES
+        if row == base + 3:
+            for column in range(0, row, LANES):
+                _subtract_tile(matrix, matrix, matrix, base, column, row + 1, k + 1)
+        if not matrix[row, row] > SMALLEST_PIVOT:
+            return False
+        if row:
+            _finish_row(matrix, matrix, row, 0, row + 1, 1.0 / sqrt(matrix[row, row]))
+    return True
+
+
+@kernel
+def orthogonalise(problem: Problem, work: Workspace, k: int, least_norm: float) -> bool:
+    """The same factor by QR (modified Gram-Schmidt), from the last position to the first.
+
+    A term with less than `least_norm` left is marked absent and skipped; the result is then False.
+    """
+    basis, width = work.basis, problem.columns.shape[1]
+    for column in range(0, width, LANES):
+        store(basis, 0, column, load(problem.response, 0, column))
+    for row in range(1, k + 1):
+        for column in range(0, width, LANES):
+            store(basis, row, column, load(problem.columns, work.terms[row], column))
+    complete = True
+    for row in range(k, -1, -1):
+        square = 0.0
+        for other in range(row, -1, -1):
+            sums = repeat(0.0)
+            for column in range(0, width, LANES):
+                sums = add_product(sums, load(basis, row, column), load(basis, other, column))
+            product = total(sums)
+            if other == row:
+                square = product
+                if row and square < least_norm**2:
+                    work.present[work.terms[row]] = complete = False
+                    break
+            else:
+                share = repeat(product / square)
+                for column in range(0, width, LANES):
+                    left = subtract_product(load(basis, other, column), share, load(basis, row, column))
+                    store(basis, other, column, left)
+            work.matrix[row, other] = product / sqrt(square) if row else product
+    return complete
+
+
+@kernel
+def invert(work: Workspace, k: int, rows: int) -> tuple[float, float]:
+    """From the factor to swept form.
+
+    Returns bounds on what cross-product arithmetic, here and in later removals, can get wrong:
+    the error in a t value as a share of 1 + |t|, and the relative error in SSE.
+    """
+    matrix, root = work.matrix, work.root
+    sse = matrix[0, 0]
+    matrix[0, 0] = 1.0
+    for row in range(k | 3, -1, -1):
+        for column in range(row & -LANES, k + 1, LANES):
+            store(root, row, column, repeat(0.0))
+        root[row, row] = row <= k
+    for row in range(k, -1, -1):
+        base = row & -LANES
+        if row == base + 3:
+            for column in range(row + 1, k + 1, LANES):
+                _subtract_tile(root, matrix, root, base, column, row + 1, min(k + 1, column + LANES))
+        _finish_row(root, matrix, row, base, k + 1, 1.0 / matrix[row, row])
+    for base in range(0, k + 1, LANES):
+        for column in range(0, base + 1, LANES):
+            for row in range(base, base + LANES):
+                store(matrix, row, column, repeat(0.0))
+            _subtract_tile(matrix, root, root, base, column, 1, min(k + 1, column + LANES))
+    inflation, bulk = 0.0, 1.0
+    for row in range(1, k + 1):
+        matrix[row, 0] = -root[0, row]
+        inflation -= matrix[row, row]
+        bulk += root[0, row] ** 2
+    matrix[0, 0] = sse
+    noise = ROUNDING * sqrt(k + 1.0)
+    return noise * (inflation + bulk / sse + sqrt(inflation * bulk * rows / sse)), noise * bulk / sse
+
+
+@kernel
+def remove(work: Workspace, k: int, position: int) -> None:
+    """Take one term out of the swept form by a rank-one update. The last term takes its position."""
+    matrix, pivot = work.matrix, work.pivot
+    scale = repeat(1.0 / matrix[position, position])
+    for column in range(position):
+        pivot[0, column] = matrix[position, column]
+        matrix[position, column] = matrix[k, column]
+    pivot[0, position] = matrix[k, position]
+    for row in range(position + 1, k):
+        pivot[0, row] = matrix[row, position]
+        matrix[row, position] = matrix[k, row]
+    matrix[position, position] = matrix[k, k]
+    work.terms[position] = work.terms[k]
+    for row in range(k, (k | 3) + 1):
+        pivot[0, row] = 0.0
+    for base in range(0, k, LANES):
+        first = multiply(load_repeated(pivot, 0, base), scale)
+        second = multiply(load_repeated(pivot, 0, base + 1), scale)
+        third = multiply(load_repeated(pivot, 0, base + 2), scale)
+        fourth = multiply(load_repeated(pivot, 0, base + 3), scale)
+        for column in range(0, base + 1, LANES):
+            values = load(pivot, 0, column)
+            store(matrix, base, column, subtract_product(load(matrix, base, column), first, values))
+            store(matrix, base + 1, column, subtract_product(load(matrix, base + 1, column), second, values))
+            store(matrix, base + 2, column, subtract_product(load(matrix, base + 2, column), third, values))
+            store(matrix, base + 3, column, subtract_product(load(matrix, base + 3, column), fourth, values))

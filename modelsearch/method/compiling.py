@@ -1,0 +1,48 @@
+"""How kernels are compiled and cached.
+
+Kernels allocate nothing: callers pass every buffer in. That lets numba drop reference counting,
+whose atomic updates on shared arrays would otherwise make threads queue.
+"""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that only other kernels call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Compile a small function into each kernel that calls it."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def entry_point(function: Function) -> Function:
+    """Compile a function that Python calls, cached on disk where a folder is writable."""
+    # numba names cache files after the function and misses changes in its callees' files.
+    function.__qualname__ += f"_{_sources_digest()}"
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+@cache
+def _sources_digest() -> str:
+    package = Path(__file__).parent.parent
+    digest = hashlib.sha256()
+    for path in sorted([*package.glob("method/**/*.py"), *package.glob("engine/**/*.py")]):
+        source = path.read_bytes()
+        if b"modelsearch.method.compiling" in source or b"NamedTuple" in source or b"numba" in source:
+            digest.update(source)
+    return digest.hexdigest()[:12]

@@ -1,0 +1,42 @@
+"""The settings of the eight steps, and the statuses that they end in."""
+
+from dataclasses import dataclass
+
+TIE = 1e-10
+DEPENDENT_NORM = 1e-7
+
+STATUSES = (
+    "selected",
+    "no_terms_left",
+    "too_many_terms",
+    "global_test_failed",
+    "wald_test_failed",
+    "too_few_rows_per_term",
+    "sign_disagrees",
+)
+(
+    SELECTED,
+    NO_TERMS_LEFT,
+    TOO_MANY_TERMS,
+    GLOBAL_TEST_FAILED,
+    WALD_TEST_FAILED,
+    TOO_FEW_ROWS_PER_TERM,
+    SIGN_DISAGREES,
+) = range(len(STATUSES))
+
+
+@dataclass(frozen=True)
+class Rules:
+    threshold: float = 0.95
+    alpha: float = 0.05
+    rows_per_term: float = 5.0
+
+
+def most_terms(rows: int) -> int:
+    """The largest k with 2(k + 1) < n, where all eight criteria are defined."""
+    return max((rows - 1) // 2 - 1, 0)
+
+
+def exact_fit_limit(total_squares: float, raw_squares: float) -> float:
+    """The SSE at or below which a fit is exact, from the response's centred and raw sums of squares."""
+    return max(1e-20 * total_squares, 1e-28 * raw_squares)

@@ -1,0 +1,90 @@
+"""What the kernels read and write. Terms are numbered in term order."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from modelsearch.arrays import Flags, Floats, Ints
+from modelsearch.method.algebra.lanes import aligned_zeros, padded
+
+
+class Problem(NamedTuple):
+    """One response on one compressed design. Terms and response are centred, with unit norm.
+
+    `columns[t]` and `response[0]` are coordinates in an orthonormal basis (the columns of a QR
+    factor), so any regression on them is the regression on the rows. Term t is collinear with
+    `partners[partner_starts[t]:partner_starts[t + 1]]`. The critical values are indexed by k.
+    """
+
+    rows: int
+    columns: Floats
+    correlations: Floats
+    constant: Flags
+    partner_starts: Ints
+    partners: Ints
+    response: Floats
+    response_correlations: Floats
+    exact_limit: float
+    most_terms: int
+    critical_t: Floats
+    critical_f: Floats
+    alpha: float
+    rows_per_term: float
+
+
+class Constraints(NamedTuple):
+    """The user's options. Kernels take None in its place and are then compiled without them.
+
+    Terms with one `group` go together. Term t needs `needs[need_starts[t]:need_starts[t + 1]]`.
+    Each row of `slopes`, times the coefficients, must not be negative. `vif_limit` 0 is none.
+    """
+
+    forced: Flags
+    group: Ints
+    grouped: bool
+    need_starts: Ints
+    needs: Ints
+    slopes: Floats
+    vif_limit: float
+
+
+class Workspace(NamedTuple):
+    """One thread's buffers. A model of k terms is `terms[1 : k + 1]`, latest term first.
+
+    Position 0 of `matrix` is the response. `present`, `locked` and `counts` are indexed by term.
+    """
+
+    terms: Ints
+    unrestricted: Ints
+    spare: Ints
+    present: Flags
+    locked: Flags
+    counts: Ints
+    scores: Floats
+    matrix: Floats
+    root: Floats
+    basis: Floats
+    pivot: Floats
+    events: Floats
+    recorded: Ints
+
+
+def new_workspace(problem: Problem, largest: int, *, recording: bool = False) -> Workspace:
+    """Buffers for models that start with up to `largest` terms."""
+    pool = len(problem.constant)
+    side = padded(min(largest, problem.most_terms) + 1)
+    return Workspace(
+        terms=np.zeros(largest + 2, np.uint16),
+        unrestricted=np.zeros(largest + 1, np.uint16),
+        spare=np.zeros(largest + 1, np.uint16),
+        present=np.zeros(pool, np.bool_),
+        locked=np.zeros(pool, np.bool_),
+        counts=np.zeros(pool, np.int32),
+        scores=np.zeros(side),
+        matrix=aligned_zeros(side, side),
+        root=aligned_zeros(side, side),
+        basis=np.empty((side, problem.columns.shape[1])),
+        pivot=aligned_zeros(2, side),
+        events=np.zeros((largest + 4 if recording else 0, 5)),
+        recorded=np.zeros(1, np.int64),
+    )

@@ -1,0 +1,95 @@
+"""What users bring to the search, turned into the arrays that the kernels read."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from modelsearch.arrays import Floats
+from modelsearch.data.columns import mean_slopes
+from modelsearch.data.design import Design
+from modelsearch.data.encoding import Encoding, Product
+from modelsearch.data.predictors import Numeric
+from modelsearch.data.products import resolve_terms, variables_of
+from modelsearch.errors import ModelSearchError
+from modelsearch.method.pool import Pool
+from modelsearch.method.state import Constraints
+from modelsearch.terms import Factor, Term
+
+
+@dataclass(frozen=True)
+class Steering:
+    """`signs` pairs a predictor, or one level of it, with +1 or -1."""
+
+    keep: tuple[Term, ...] = ()
+    hierarchy: bool = False
+    whole_factors: bool = False
+    signs: tuple[tuple[Factor, int], ...] = ()
+    vif: float | None = None
+
+
+def forced_products(steering: Steering, encoding: Encoding) -> tuple[Product, ...]:
+    """The kept terms, with those that the other options tie to them.
+
+    Names were checked against all rows, so one that fails here is just absent from a resample.
+    """
+    forced: set[Product] = set()
+    for term in steering.keep:
+        if steering.whole_factors:
+            term = Term(tuple(Factor(factor.name, factor.power) for factor in term.factors))
+        try:
+            forced.update(resolve_terms([term], encoding))
+        except ModelSearchError:
+            continue
+    if steering.hierarchy:
+        forced.update(*map(_divisors, list(forced)))
+    return tuple(sorted(forced))
+
+
+def build_constraints(steering: Steering, design: Design, pool: Pool, norms: Floats) -> Constraints | None:
+    """`norms` are the centred norms of the scaled term columns."""
+    if steering == Steering():
+        return None
+    forced = set(forced_products(steering, design.encoding))
+    keys = pool.owners if steering.whole_factors else pool.products
+    members: dict[tuple[int, ...], list[int]] = {}
+    for number, key in enumerate(keys):
+        members.setdefault(key, []).append(number)
+    needs = [
+        [number for divisor in _divisors(key) for number in members.get(divisor, ())]
+        if steering.hierarchy
+        else []
+        for key in keys
+    ]
+    return Constraints(
+        forced=np.array([product in forced for product in pool.products], np.bool_),
+        group=np.array([members[key][0] for key in keys], np.uint16),
+        grouped=len(members) < len(keys),
+        need_starts=np.cumsum([0, *map(len, needs)]).astype(np.uint32),
+        needs=np.array([number for needed in needs for number in needed], np.uint16),
+        slopes=_signed_slopes(steering, design, pool) / np.where(norms > 0, norms, 1.0),
+        vif_limit=float(steering.vif or 0.0),
+    )
+
+
+def _divisors(product: tuple[int, ...]) -> set[tuple[int, ...]]:
+    return {part for size in range(1, len(product)) for part in combinations(product, size)}
+
+
+def _signed_slopes(steering: Steering, design: Design, pool: Pool) -> Floats:
+    """Directions are stated on the original scales, which only the inverse transform reverses."""
+    encoding = design.encoding
+    rows = []
+    for factor, sign in steering.signs:
+        try:
+            variables = variables_of(factor, encoding)
+        except ModelSearchError:
+            continue
+        for column in (encoding.response, encoding.predictors[encoding.variables[variables[0]][0]]):
+            if isinstance(column, Numeric) and column.transform and not column.transform.increasing:
+                sign = -sign
+        values = design.deviations + encoding.origins[:, None]
+        rows += [
+            sign * mean_slopes(pool.products, variable, values, design.weights) for variable in variables
+        ]
+    return np.array(rows).reshape(len(rows), len(pool.products))
