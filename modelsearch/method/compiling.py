@@ -30,7 +30,7 @@ def inlined(function: Function) -> Function:
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, cached on disk where a folder is writable."""
     # numba names cache files after the function and misses changes in its callees' files.
-    function.__qualname__ += f"_{_sources_digest()}"
+    function.__qualname__ += f"_{_sources_digest(Path(function.__code__.co_filename).parent)}"
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
@@ -38,11 +38,9 @@ def entry_point(function: Function) -> Function:
 
 
 @cache
-def _sources_digest() -> str:
-    package = Path(__file__).parent.parent
+def _sources_digest(folder: Path) -> str:
+    """Kernels call only kernels of the method, or of their own folder."""
     digest = hashlib.sha256()
-    for path in sorted([*package.glob("method/**/*.py"), *package.glob("engine/**/*.py")]):
-        source = path.read_bytes()
-        if b"modelsearch.method.compiling" in source or b"NamedTuple" in source or b"numba" in source:
-            digest.update(source)
+    for path in sorted({*Path(__file__).parent.rglob("*.py"), *folder.glob("*.py")}):
+        digest.update(path.read_bytes())
     return digest.hexdigest()[:12]

@@ -40,7 +40,7 @@ def eliminate(
         least, runner_up = sqrt(least), sqrt(runner_up)
         margin, tied = error * (1 + least), least + TIE * max(1.0, least)
         if not refitted and not (
-            least > limit + margin or least + margin < limit and runner_up > tied + 2 * margin
+            least > limit + margin or (least + margin < limit and runner_up > tied + 2 * margin)
         ):
             orthogonalise(problem, work, k, 0.0)
             error, refitted = invert(work, k, problem.rows)[0], True

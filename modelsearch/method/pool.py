@@ -42,6 +42,7 @@ class Membership(NamedTuple):
 
 @dataclass(frozen=True)
 class Pool:
+    shape: Shape
     products: tuple[Product, ...]
     owners: tuple[tuple[int, ...], ...]  # Each product with predictor positions in place of variables.
     membership: Membership
@@ -69,10 +70,11 @@ def build_pool(shape: Shape, family: Family, extra: tuple[Product, ...] = ()) ->
     )
     widest = Shape(tuple(sorted(shape.widths)[-family.max_predictors :]), (3,) * family.max_predictors)
     largest = sum(count_terms(widest, family.degree, family.interactions)) + len(extra)
-    return Pool(tuple(term for _, term in ordered), owners, membership, min(largest, len(owners)))
+    return Pool(shape, tuple(term for _, term in ordered), owners, membership, min(largest, len(owners)))
 
 
-def count_terms(shape: Shape, degree: int, order: int) -> list[int]:
+@lru_cache(maxsize=256)
+def count_terms(shape: Shape, degree: int, order: int) -> tuple[int, ...]:
     """How many terms hold 1, 2, ... `order + 1` different predictors, without listing them."""
     counts = [1] + [0] * (order + 1)
     for width in shape.widths:
@@ -81,7 +83,7 @@ def count_terms(shape: Shape, degree: int, order: int) -> list[int]:
     counts[1] += sum(min(power, degree) - 1 for power in shape.powers)
     if degree == 3 and order:
         counts[2] += sum(power > 1 for power in shape.powers) * (sum(shape.widths) - 1)
-    return counts[1:]
+    return tuple(counts[1:])
 
 
 def _patterns(shape: Shape, family: Family) -> Iterator[tuple[int, ...]]:
