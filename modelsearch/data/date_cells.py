@@ -8,6 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from modelsearch.data.identifiers import name_words
+from modelsearch.data.number_cells import read_numbers
+from modelsearch.data.numerals import plain_values
 from modelsearch.data.table import Table
 from modelsearch.data.texts import USUAL_MISSING, among, texts_of
 from modelsearch.errors import ModelSearchError
@@ -15,6 +18,7 @@ from modelsearch.errors import ModelSearchError
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 _SAMPLE = 200
+_SERIAL_ORIGIN = np.datetime64("1899-12-30", "us")
 _NAME = rf"(?P<month>{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
@@ -32,9 +36,10 @@ _FORMS = tuple(
         rf"(?P<first>\d\d?)[-/](?P<middle>\d\d?)[-/]{_YEAR}",
         rf"{_DAY}[-/ ]?{_NAME}[-/, ]*{_YEAR}",
         rf"{_NAME}[- ]{_DAY}[-, ]+{_YEAR}",
-        rf"{_NAME}[-/ ]{_YEAR}",
+        rf"{_NAME}(?:[-/]| (?=\d{{4}})){_YEAR}",  # "May 24" is more likely a day than a year
         rf"(?P<year>\d{{4}})[-/ ]{_NAME}",
         r"(?P<year>\d{4})(?:[-/]|-?M)(?P<month>\d\d?)",
+        r"(?P<year>(?:19|20)\d\d)(?P<month>0[1-9]|1[0-2])",
         r"(?P<month>\d\d?)[-/](?P<year>\d{4})",
         r"(?P<year>\d{4})[-/ ]?Q(?P<quarter>[1-4])",
         rf"Q(?P<quarter>[1-4])[-/ ]{_YEAR}",
@@ -47,6 +52,8 @@ def holds_dates(table: Table, name: str) -> bool:
     """Whether the column is of a date type, or most of its first cells are written like dates."""
     cells = table.columns[name]
     if cells.dtype.kind == "M" or isinstance(cells.dtype, pd.PeriodDtype):
+        return True
+    if _holds_serial_dates(name, cells):
         return True
     distinct = texts_of(cells.dropna().iloc[:_SAMPLE]).distinct
     written = np.array(distinct.to_pylist(), dtype=object)[~among(distinct, USUAL_MISSING)]
@@ -63,6 +70,9 @@ def read_dates(table: Table, name: str) -> NDArray[np.datetime64]:
         cells = cells.dt.tz_localize(None)
     if isinstance(cells.dtype, np.dtype) and cells.dtype.kind == "M":
         return np.asarray(cells.to_numpy(), dtype="datetime64[us]")
+    if _holds_serial_dates(name, cells):
+        seconds = np.round(read_numbers(table, name).values * 86_400)
+        return _SERIAL_ORIGIN + seconds.astype("timedelta64[s]")
 
     texts = texts_of(cells)
     missing = among(texts.distinct, USUAL_MISSING + table.conventions.missing)
@@ -88,6 +98,15 @@ def read_dates(table: Table, name: str) -> NDArray[np.datetime64]:
             "whether the day or the month comes first. Add --date-order dmy or --date-order mdy."
         )
     return best[texts.codes]
+
+
+def _holds_serial_dates(name: str, cells: pd.Series) -> bool:
+    """Whether a column called date holds a spreadsheet's day numbers, as it does once its format is lost."""
+    if not set(name_words(name)) & {"date", "datum"} or "to" in name_words(name):  # not "sales to date"
+        return False
+    distinct = texts_of(cells).distinct
+    days = plain_values(distinct.filter(~among(distinct, USUAL_MISSING)))
+    return days is not None and len(days) > 0 and bool(((days >= 30_000) & (days < 60_000)).all())
 
 
 def _parts(text: str) -> dict[str, Any] | None:

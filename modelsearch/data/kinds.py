@@ -46,7 +46,7 @@ def _fully_labelled(table: Table, name: str, reading: NumberReading) -> bool:
 
 def _numbers_with_slips(cells: pd.Series, reading: NumberReading) -> bool:
     """Whether this is a numeric column with words in it, as opposed to text with some numbers in it."""
-    numbers = reading.values[~np.isnan(reading.values)]
+    numbers = reading.values[np.isfinite(reading.values)]
     if not len(numbers):
         return False
     strays = int(reading.stray.sum())

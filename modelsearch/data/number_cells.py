@@ -23,6 +23,7 @@ class NumberReading:
     doubt: str | None = None
     """Why the numbers cannot be trusted as read."""
     unit: str = ""
+    decimal_comma: bool = False
 
 
 def read_numbers(table: Table, name: str) -> NumberReading:
@@ -45,7 +46,7 @@ def checked(table: Table, name: str, reading: NumberReading, other_remedy: str =
     """The numbers, or an error that names the first cell at fault."""
     if reading.stray.any():
         first, count = int(reading.stray.argmax()), int(reading.stray.sum())
-        others = f" (nor are {count - 1:,} more of its cells)" if count > 2 else ""
+        others = f" ({count:,} cells in the column are not)" if count > 1 else ""
         raise ModelSearchError(
             f"{table.cell(name, first)}, which is not a number{others}. Correct the cell, declare it "
             f"missing with --missing {quoted(str(table.columns[name].iloc[first]).strip())}, or leave the "
@@ -91,7 +92,9 @@ def _read_texts(table: Table, name: str, texts: Texts, stored: pd.Series | None 
     examined = numerals.examine(texts.distinct)
     decimal, two_way = _decimal_mark(examined, texts, conventions)
     values = np.where(missing, np.nan, examined.values(decimal))
-    reading = NumberReading(values[texts.codes], (np.isnan(values) & ~missing)[texts.codes])
+    stray = np.isnan(values) & ~missing
+    has_comma = decimal == "," and bool(matching(written, ".*,.*").any())
+    reading = NumberReading(values[texts.codes], stray[texts.codes], decimal_comma=has_comma)
     if two_way is not None:
         doubt = (
             f"{table.cell(name, int(two_way[texts.codes].argmax()))}, and nothing in the table tells whether "

@@ -7,14 +7,14 @@ import numpy as np
 from modelsearch.arrays import Floats
 from modelsearch.data.number_cells import read_numbers
 from modelsearch.data.table import Table
-from modelsearch.data.texts import among, texts_of
+from modelsearch.data.texts import among, cell_text, texts_of
 
-_LABEL = re.compile(
+_SUMMARY = re.compile(
     r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|suma|gesamt|jumlah|mean|average|avg|median"
     r"|mittelwert|moyenne|std\.? ?dev\.?|sd|min|max|count)(?: ?\(.*\))? ?:?",
     re.IGNORECASE,
 )
-_CERTAIN_LABEL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt)\b.*", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt)\b.*", re.IGNORECASE)
 _FEWEST_ROWS = 4
 _MOST_FOOT_ROWS = 8
 
@@ -33,9 +33,10 @@ def without_totals(table: Table) -> tuple[Table, tuple[str, ...]]:
 
 
 def _why_last_row_is_a_summary(table: Table) -> str | None:
-    label = _label(table)
-    if label is not None and (label[1] or _is_bare_total(label[0])):
-        return f"it is labelled {label[0]!r}"
+    label, among_numbers = _label(table)
+    # "Total Recall" is a film and "Max" a person, so such labels need the figures to agree.
+    if among_numbers or (_TOTAL.fullmatch(label) and _SUMMARY.fullmatch(label)):
+        return f"it is labelled {label!r}"
     sums = others = 0
     for name in table.names:
         values = read_numbers(table, name).values
@@ -46,39 +47,40 @@ def _why_last_row_is_a_summary(table: Table) -> str | None:
             sums += 1
         else:
             others += 1
-        if others > 2 and not sums and not label:
+        if others > sums + 2:
             return None
-    if label and sums:
-        return f"it is labelled {label[0]!r} and summarises the rows above"
-    if sums >= max(2, others) or (sums and not others):
+    if label and sums >= max(1, others):
+        return f"it is labelled {label!r} and summarises the rows above"
+    if sums >= max(1, others) and (sums > others + 1 or _has_empty_cell(table)):
         return "it holds the sums of the rows above"
     return None
 
 
-def _label(table: Table) -> tuple[str, bool] | None:
+def _label(table: Table) -> tuple[str, bool]:
     """A word like Total that only the last row has, and whether it stands in a column of numbers."""
     for name, cells in table.columns.items():
         last = cells.iloc[-1].strip() if cells.dtype.kind in "OU" and isinstance(cells.iloc[-1], str) else ""
-        if not (_LABEL.fullmatch(last) or _CERTAIN_LABEL.fullmatch(last)):
+        if not (_SUMMARY.fullmatch(last) or _TOTAL.fullmatch(last)):
             continue
         texts = texts_of(cells)
         if texts.counts()[among(texts.distinct, (last,))].sum() == 1:
-            return last, int(read_numbers(table, name).stray.sum()) <= min(_MOST_FOOT_ROWS, len(cells) // 2)
-    return None
+            reading = read_numbers(table, name)
+            return last, bool(np.isfinite(reading.values).sum() > reading.stray.sum())
+    return "", False
 
 
-def _is_bare_total(label: str) -> bool:
-    """Whether the label says total and no more. "Total Recall" is a film, and "Max" a person."""
-    return bool(_CERTAIN_LABEL.fullmatch(label) and _LABEL.fullmatch(label))
+def _has_empty_cell(table: Table) -> bool:
+    return any(not cell_text(cells.iloc[-1]).strip() for cells in table.columns.values())
 
 
 def _sums_up(last: float, above: Floats) -> bool:
-    """Whether the value is the sum, to the rounding of a printed table, of at least three others."""
+    """Whether the value is the sum of at least three others, to the rounding of a printed table."""
     with np.errstate(over="ignore", invalid="ignore"):
-        if not abs(above.sum() - last) < 1e-3 * abs(last):
-            return False
-    # In a centred column every value is minus the sum of the others, never the sum itself.
-    return int(np.count_nonzero(above)) >= 3
+        gap = abs(above.sum() - last)
+    if not gap < 1e-3 * abs(last) or np.count_nonzero(above) < 3:
+        return False
+    # A series that doubles also comes close to its own sum.
+    return bool(gap <= 1e-12 * abs(last) or above[-1] != last / 2)
 
 
 def _averages(last: float, above: Floats) -> bool:

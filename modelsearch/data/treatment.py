@@ -21,6 +21,7 @@ Role = Literal["response", "numeric", "categorical", "time", "weights", "left ou
 Override = Literal["numeric", "categorical"] | None
 
 ROW_NUMBER = "it numbers the rows"
+_DATE_WORDS = {"date", "datum", "day", "week", "month", "period"}
 _FEW_LEVELS = 10
 _CONSTANT_RANGE = 16 * np.finfo(np.float64).eps
 
@@ -95,7 +96,8 @@ def treat_unlisted(table: Table, name: str) -> Treated:
     if len(reading.levels) < 2:
         return left_out(name, "it is constant" if reading.levels else "it is empty")
     if _is_free_text(reading):
-        return left_out(name, f"it is an identifier or free text ({len(reading.levels):,} different values)")
+        variety = f"{len(reading.levels):,} different values, such as {quoted(reading.levels[0])}"
+        return left_out(name, f"it is an identifier or free text: {variety}")
     return _categorical(name, reading)
 
 
@@ -111,7 +113,7 @@ def _unlisted_numbers(table: Table, name: str, content: Content) -> Treated:
             return left_out(name, "it is an identifier")
         if counts_rows(name, values, table.row_numbers):
             return left_out(name, ROW_NUMBER)
-    if low > 19e6 and {"date", "day", "week", "month"} & set(name_words(name)) and holds_dates(table, name):
+    if _DATE_WORDS & set(name_words(name)) and holds_dates(table, name):
         return left_out(name, "it holds dates; see --time")
     return _numeric(table, name, content.numbers, "numeric")
 
@@ -123,7 +125,7 @@ def _is_free_text(reading: LevelReading) -> bool:
 
 def _numeric(table: Table, name: str, reading: NumberReading, role: Role) -> Treated:
     remedy = " If the column is a category, name it with --categorical." if role == "numeric" else ""
-    details = []
+    details = ["with a decimal comma"] if reading.decimal_comma else []
     if reading.unit:
         details.append("in percent: 12% is 12" if reading.unit == "%" else f"in {reading.unit}")
     if name in table.value_labels:

@@ -27,7 +27,7 @@ def check_size(rows: int, columns: int) -> None:
     ):
         if count > limit:
             raise ModelSearchError(
-                f"The table has {count:,} {what}, and the limit is {limit:,}. "
+                f"The table has more than {limit:,} {what}, which is the limit. "
                 "Keep only the columns that you need, or a sample of the rows."
             )
 

@@ -34,7 +34,8 @@ def read_delimited(content: bytes, options: ReadOptions) -> Table:
     head = list(islice(rows, layout.HEAD_ROWS))
     width = max((len(cells) for _, cells in head[-2:]), default=0)
     check_size(0, width)
-    if head and '"' not in "".join(sample):
+    if head and not any("\n" in cell for _, cells in head for cell in cells):
+        # Lines are rows, so a file past the limits is refused before it is split.
         check_size(max(content.count(b"\n"), content.count(b"\r")) - head[0][0], width)
 
     header_row = layout.find_header(head) if options.header_row is None else options.header_row
@@ -43,7 +44,9 @@ def read_delimited(content: bytes, options: ReadOptions) -> Table:
         notes.append(
             "The file is read as Western European Windows text. If letters look wrong, see --encoding."
         )
-    headers, rows = _headers(chain(head, rows), header_row, notes)
+    # Unquoted decimal commas also make rows longer than their header.
+    may_split_numbers = separator == "," and '"' not in "".join(sample)
+    headers, rows = _headers(chain(head, rows), header_row, may_split_numbers, notes)
     columns, row_numbers = _columns(rows, headers, separator, notes)
     if header_row == 0:
         headers = [f"column {position + 1}" for position in range(len(headers))]
@@ -79,7 +82,9 @@ def _quotes_text_but_not_na(lines: Sequence[str]) -> bool:
     return lines[0].startswith('"') and not any('"NA"' in line for line in lines)
 
 
-def _headers(rows: Iterator[Row], header_row: int, notes: list[str]) -> tuple[list[str], Iterator[Row]]:
+def _headers(
+    rows: Iterator[Row], header_row: int, may_split_numbers: bool, notes: list[str]
+) -> tuple[list[str], Iterator[Row]]:
     """The header's cells, and the rows below it."""
     rows = (row for row in rows if row[0] >= header_row)
     first = list(islice(rows, layout.HEAD_ROWS))
@@ -88,11 +93,19 @@ def _headers(rows: Iterator[Row], header_row: int, notes: list[str]) -> tuple[li
     if header_row == 0:
         return [""] * len(first[0][1]), chain(first, rows)
     headers, body = list(first[0][1]), [cells for _, cells in first[1:]]
-    one_longer = all(len(cells) == len(headers) + 1 for cells in body)
-    if one_longer and any(cells[-1].strip() for cells in body) and len({c[0] for c in body}) == len(body):
+    if _starts_with_row_names(body, len(headers), may_split_numbers):
         notes.append("Each row has one cell more than the header, so the first is read as R's row names.")
         headers.insert(0, "")
     return headers, chain(first[1:], rows)
+
+
+def _starts_with_row_names(body: Sequence[Sequence[str]], width: int, may_split_numbers: bool) -> bool:
+    if any(len(cells) != width + 1 for cells in body) or not any(cells[-1].strip() for cells in body):
+        return False
+    names = [cells[0] for cells in body]
+    if may_split_numbers and all(name.lstrip("-").isdecimal() for name in names):
+        return names == [str(number + 1) for number in range(len(names))]
+    return len(set(names)) == len(names)
 
 
 def _columns(

@@ -41,11 +41,11 @@ def find_header(head: Sequence[Row]) -> int:
 
     numbers = {number for number, _ in rows}
 
-    def merit(index: int) -> tuple[bool, bool, int, int]:
+    def merit(index: int) -> tuple[bool, int, bool, int]:
         number, cells = wide[index]
         # Text rows of data, or of units, follow their header without a break.
         unbroken = all(later in numbers for later in range(number, wide[start - 1][0]))
-        return values[index] == 0, unbroken, min(len(cells), usual - 1 if usual > 3 else usual), -number
+        return values[index] == 0, min(len(cells), usual - 1 if usual > 3 else usual), unbroken, -number
 
     return wide[max(range(start), key=merit)][0]
 

@@ -1,7 +1,9 @@
 """Opening a source and handing it to the reader of its format."""
 
+import io
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pandas as pd
@@ -11,10 +13,10 @@ from modelsearch.data.naming import quoted
 from modelsearch.data.reading.delimited import read_delimited
 from modelsearch.data.reading.frames import read_frame, read_parquet, read_statistics_file
 from modelsearch.data.reading.options import ReadOptions
-from modelsearch.data.reading.spreadsheets import read_spreadsheet
 from modelsearch.data.table import Table
 from modelsearch.errors import ModelSearchError
 
+_BLOCK_BYTES = 2**20
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SPSS = (b"$FL2", b"$FL3")
 _COMPRESSED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
@@ -37,6 +39,8 @@ def read_table(
     if content.startswith(_COMPRESSED) or suffix in _OTHER_FORMATS | {".zip"}:
         raise ModelSearchError(f"{name} is not in a format that is read. Save it, unpacked, as {_FORMATS}.")
     if content.startswith(_WORKBOOK):
+        from modelsearch.data.reading.spreadsheets import read_spreadsheet
+
         return read_spreadsheet(content, options)
     if options.sheet is not None:
         raise ModelSearchError(f"--sheet is for workbooks, and {name} is not one. Omit it.")
@@ -53,28 +57,28 @@ def _content(name: str) -> bytes:
     if "://" in name:
         raise ModelSearchError(f"{quoted(name)} is an address. Download the file and give its path.")
     try:
-        if name == "-":
-            content = sys.stdin.buffer.read(limits.MAX_FILE_BYTES + 1)
-            _check_size(len(content))
-        else:
-            path = Path(os.path.expanduser(name))
-            _check_size(path.stat().st_size)
-            content = path.read_bytes()
+        content = _within_limit(name)
     except FileNotFoundError:
         raise ModelSearchError(f"There is no file {name}. Check the name and the folder.") from None
     except (OSError, ValueError) as error:
-        if isinstance(error, ModelSearchError):
-            raise
         reason = getattr(error, "strerror", error)
         raise ModelSearchError(f"Cannot read {name}: {reason}. Give the path of a {_FORMATS} file.") from None
+    shown = "Standard input" if name == "-" else name
+    if content is None:
+        raise ModelSearchError(
+            f"{shown} is larger than the limit of {limits.MAX_FILE_BYTES // 10**6:,} MB. "
+            "Save only the columns and rows that you need."
+        )
     if not content:
-        raise ModelSearchError(f"{'Standard input' if name == '-' else name} is empty. Give a table of data.")
+        raise ModelSearchError(f"{shown} is empty. Give a table of data.")
     return content
 
 
-def _check_size(size: int) -> None:
-    if size > limits.MAX_FILE_BYTES:
-        raise ModelSearchError(
-            f"The file is larger than the limit of {limits.MAX_FILE_BYTES // 10**6:,} MB. "
-            "Save only the columns and rows that you need."
-        )
+def _within_limit(name: str) -> bytes | None:
+    with nullcontext(sys.stdin.buffer) if name == "-" else open(os.path.expanduser(name), "rb") as file:
+        if name != "-" and os.path.getsize(file.name) > limits.MAX_FILE_BYTES:
+            return None
+        content = io.BytesIO()
+        while content.tell() <= limits.MAX_FILE_BYTES and (block := file.read(_BLOCK_BYTES)):
+            content.write(block)
+    return content.getvalue() if content.tell() <= limits.MAX_FILE_BYTES else None

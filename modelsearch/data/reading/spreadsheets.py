@@ -7,6 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    SheetVisibleEnum,
+)
 
 from modelsearch.data.naming import listed, matches, no_such, quoted
 from modelsearch.data.reading import layout
@@ -44,17 +51,12 @@ def read_spreadsheet(content: bytes, options: ReadOptions) -> Table:
 
 def _sheet_rows(content: bytes, wanted: str | int | None) -> tuple[list[_Row], list[str]]:
     """The rows of the sheet asked for, else of the first visible sheet that holds a table."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = workbook.sheet_names
         visible = [tab.name for tab in workbook.sheets_metadata if tab.visible == SheetVisibleEnum.Visible]
         for name in visible if wanted is None else [_find_sheet(wanted, names)]:
-            sheet = workbook.get_sheet_by_name(name)
-            check_size(sheet.height - 1, sheet.width)
-            cells = sheet.to_python(skip_empty_area=False)
-            rows: list[_Row] = [(number, row) for number, row in enumerate(cells, 1) if _filled_count(row)]
+            rows = _rows(workbook, name)
             is_last_chance = wanted is not None or name == visible[-1]
             if (rows and is_last_chance) or _holds_table(rows):
                 others = listed(quoted(other) for other in names if other != name)
@@ -65,6 +67,29 @@ def _sheet_rows(content: bytes, wanted: str | int | None) -> tuple[list[_Row], l
             f"The workbook cannot be read ({error}). Save it again as .xlsx, without a password, or as CSV."
         ) from None
     raise ModelSearchError(f"No table was found. Choose a sheet with --sheet: {listed(map(quoted, names))}.")
+
+
+def _rows(workbook: CalamineWorkbook, name: str) -> list[_Row]:
+    """The rows that are not empty. A cell that is merged over several rows counts for each of them."""
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        merges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # OpenDocument
+        sheet, merges = workbook.get_sheet_by_name(name, load_merged_cells=False), []
+    if sheet.start is None:
+        return []
+    check_size(sheet.height - 1, sheet.width)
+    cells = sheet.to_python(preserve_errors=True)
+    first_row, first_column = sheet.start
+    rows: list[_Row] = [
+        (number, row) for number, row in enumerate(cells, first_row + 1) if _filled_count(row)
+    ]
+    for (top, left), (bottom, right) in merges:
+        if left == right and top >= first_row and 0 <= left - first_column < sheet.width:
+            merged = cells[top - first_row : bottom - first_row + 1]
+            for row in merged:
+                row[left - first_column] = merged[0][left - first_column]
+    return rows
 
 
 def _find_sheet(wanted: str | int, names: Sequence[str]) -> str:
@@ -84,12 +109,19 @@ def _holds_table(rows: Sequence[_Row]) -> bool:
 
 
 def _as_text(rows: Sequence[_Row]) -> list[layout.Row]:
-    return [(number, [cell_text(cell) for cell in cells]) for number, cells in rows]
+    return [(number, [cell_text(_value(cell)) for cell in cells]) for number, cells in rows]
+
+
+def _value(cell: Any) -> Any:
+    """The cell as a CSV export would have it, so that #DIV/0! is not taken for an empty cell."""
+    return cell.value if isinstance(cell, CellError) else None if cell == "" else cell
 
 
 def _column(cells: Sequence[Any]) -> pd.Series:
-    values = [None if cell == "" else cell for cell in cells]
+    values = [_value(cell) for cell in cells]
     types = set(map(type, values)) - {type(None)}
     if types <= {float, int}:
-        return pd.Series(values, dtype=np.float64)
+        numbers = pd.Series(values, dtype=np.float64)
+        whole = (numbers % 1 == 0) & (numbers.abs() < 2**53)
+        return numbers.astype("Int64") if (whole | numbers.isna()).all() else numbers
     return pd.Series(values, dtype="boolean" if types == {bool} else object)
