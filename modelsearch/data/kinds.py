@@ -9,7 +9,7 @@ import pandas as pd
 from modelsearch.data.date_cells import holds_dates
 from modelsearch.data.number_cells import NumberReading, read_numbers
 from modelsearch.data.table import Table
-from modelsearch.data.texts import texts_of
+from modelsearch.data.texts import cell_text, texts_of
 
 _MOST_KINDS_OF_SLIP = 10
 
@@ -38,10 +38,8 @@ def content_of(table: Table, name: str) -> Content:
 def _fully_labelled(table: Table, name: str, reading: NumberReading) -> bool:
     if name not in table.value_labels:
         return False
-    labelled = table.value_labels[name]
-    if table.columns[name].dtype.kind not in "fiu":
-        return True
-    return all(value in labelled for value in np.unique(reading.values[~np.isnan(reading.values)]))
+    labelled = {cell_text(code) for code in table.value_labels[name]}
+    return all(cell_text(value) in labelled for value in np.unique(reading.values[~np.isnan(reading.values)]))
 
 
 def _numbers_with_slips(cells: pd.Series, reading: NumberReading) -> bool:

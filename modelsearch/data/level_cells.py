@@ -12,7 +12,8 @@ from modelsearch.data.table import Table
 from modelsearch.data.texts import ALWAYS_MISSING, MISSING_UNLESS_LEVEL, Texts, cell_text, texts_of
 
 _DECIMAL = re.compile(r"(-?\d+)\.(\d*?)0*")
-_REGION_CODE = re.compile(r"(?!YES$|NO$|TRUE$|FALSE$|MALE$|LOW$|HIGH$)[A-Z]{2,5}")
+_REGION_CODE = re.compile(r"(?!LOW$|HIGH$)[A-Z]{2,5}")
+_TWO_WAY_ANSWERS = {"yes", "no", "y", "n", "true", "false", "male", "female", "m", "f"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +78,12 @@ def _missing_marks(table: Table, name: str, written: list[str]) -> tuple[set[str
         return missing, []
     others = [text for text in written if text not in doubtful and text.casefold() not in missing]
     among_numbers = bool(others) and all(re.fullmatch(r"-?[\d.]+", text) for text in others)
+    among_answers = bool(others) and all(text.casefold() in _TWO_WAY_ANSWERS for text in others)
     among_codes = bool(others) and all(map(_REGION_CODE.fullmatch, others))
     notes = []
     for text in doubtful:
         evident = text.casefold() in table.conventions.evident_missing
-        if among_numbers:
+        if among_numbers or (among_answers and text == "NA"):
             missing.add(text.casefold())
         elif evident and not (text == "NA" and among_codes):
             missing.add(text.casefold())

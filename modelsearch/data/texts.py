@@ -16,7 +16,7 @@ ALWAYS_MISSING = ("", ".", "#n/a", "#nv", "#null!", "<na>", "nan")
 MISSING_UNLESS_LEVEL = ("na", "n/a", "n.a.", "null", "\\n")
 USUAL_MISSING = ALWAYS_MISSING + MISSING_UNLESS_LEVEL
 
-_SPACE = " \t\r\n\u00a0\u2009\u202f\u200b\u3000\ufeff"
+_SPACE = " \t\r\n\x1a\u00a0\u2009\u202f\u200b\u3000\ufeff"
 
 
 @dataclass(frozen=True, eq=False)

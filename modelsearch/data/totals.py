@@ -23,7 +23,7 @@ def without_totals(table: Table) -> tuple[Table, tuple[str, ...]]:
     """The table without summary rows at its foot, and a note for each."""
     notes: list[str] = []
     while len(table.row_numbers) > _FEWEST_ROWS and len(notes) < _MOST_FOOT_ROWS:
-        reason = _why_last_row_is_a_summary(table)
+        reason = _why_last_row_is_a_summary(table, above_another=bool(notes))
         if reason is None:
             break
         last = table.row_numbers[-1]
@@ -32,10 +32,10 @@ def without_totals(table: Table) -> tuple[Table, tuple[str, ...]]:
     return table, tuple(notes)
 
 
-def _why_last_row_is_a_summary(table: Table) -> str | None:
-    label, among_numbers = _label(table)
+def _why_last_row_is_a_summary(table: Table, above_another: bool) -> str | None:
+    label, certain = _label(table)
     # "Total Recall" is a film and "Max" a person, so such labels need the figures to agree.
-    if among_numbers or (_TOTAL.fullmatch(label) and _SUMMARY.fullmatch(label)):
+    if certain or (_SUMMARY.fullmatch(label) and (above_another or _TOTAL.fullmatch(label))):
         return f"it is labelled {label!r}"
     sums = others = 0
     for name in table.names:
@@ -57,7 +57,7 @@ def _why_last_row_is_a_summary(table: Table) -> str | None:
 
 
 def _label(table: Table) -> tuple[str, bool]:
-    """A word like Total that only the last row has, and whether it stands in a column of numbers."""
+    """A word like Total that only the last row has, and whether it is among numbers or below another."""
     for name, cells in table.columns.items():
         last = cells.iloc[-1].strip() if cells.dtype.kind in "OU" and isinstance(cells.iloc[-1], str) else ""
         if not (_SUMMARY.fullmatch(last) or _TOTAL.fullmatch(last)):
@@ -65,7 +65,10 @@ def _label(table: Table) -> tuple[str, bool]:
         texts = texts_of(cells)
         if texts.counts()[among(texts.distinct, (last,))].sum() == 1:
             reading = read_numbers(table, name)
-            return last, bool(np.isfinite(reading.values).sum() > reading.stray.sum())
+            among_numbers = bool(np.isfinite(reading.values).sum() > reading.stray.sum())
+            before = texts.distinct[texts.codes[-2]].as_py()
+            below_another = bool(_SUMMARY.fullmatch(before)) and texts.counts()[texts.codes[-2]] == 1
+            return last, among_numbers or below_another
     return "", False
 
 

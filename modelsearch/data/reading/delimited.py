@@ -64,7 +64,16 @@ def _encoding(content: bytes, stated: str | None) -> str:
         choices = _ENCODINGS if stated is None else [codecs.lookup(stated).name.removesuffix("-sig")]
     except LookupError:
         raise ModelSearchError(f"--encoding {quoted(stated)} is unknown. Try utf-8 or cp1250.") from None
-    match = from_bytes(content, cp_isolation=choices, threshold=10.0, preemptive_behaviour=False).best()
+    # A table is not prose, so no sample of it is judged: valid UTF-8 must never lose for looking odd.
+    match = from_bytes(
+        content,
+        steps=1,
+        chunk_size=1,
+        threshold=10.0,
+        cp_isolation=choices,
+        preemptive_behaviour=False,
+        language_threshold=1.0,
+    ).best()
     if match is None:
         raise ModelSearchError(
             f"The file is not text in {stated or 'UTF-8, UTF-16 or Windows-1252'}. "

@@ -48,4 +48,6 @@ def read_statistics_file(content: bytes, program: str, options: ReadOptions) -> 
             f"The {program} file cannot be read ({error}). Save it again, or name its --encoding."
         ) from None
     labels = {name: tidy(label) for name, label in about.column_names_to_labels.items() if label}
-    return replace(read_frame(frame, options), labels=labels, value_labels=about.variable_value_labels)
+    return replace(
+        read_frame(frame.infer_objects(), options), labels=labels, value_labels=about.variable_value_labels
+    )

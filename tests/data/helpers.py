@@ -1,0 +1,36 @@
+"""Short ways to read a table written out in a test."""
+
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from modelsearch.data.dataset import Selection, drop_incomplete, select
+from modelsearch.data.reading import ReadOptions, read_table
+
+
+def table_of(content, suffix=".csv", **options):
+    if isinstance(content, pd.DataFrame | Path):
+        return read_table(content, ReadOptions(**options))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"table{suffix}")
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, ReadOptions(**options))
+
+
+def column_table(cells, separator="|", **options):
+    """A file whose column x holds these cells, beside a column of whole numbers."""
+    rows = "".join(f"{cell}{separator}{7 * row % 5}\n" for row, cell in enumerate(cells))
+    return table_of(f"x{separator}y\n{rows}", **options)
+
+
+def dataset_of(content, target="y", **selection):
+    return drop_incomplete(select(table_of(content), Selection(target, **selection)))
+
+
+def roles(dataset):
+    return {treatment.column: treatment.role for treatment in dataset.treatments}
+
+
+def details(dataset):
+    return {treatment.column: treatment.detail for treatment in dataset.treatments}
