@@ -132,7 +132,7 @@ def _treat_predictors(table: Table, selection: Selection) -> dict[str, Treated]:
 
 def _refuse_repeated_header(table: Table, name: str, excluded: tuple[str, ...]) -> None:
     header = tidy(table.headers[name])
-    if not header or name == table.headers[name]:
+    if not header or name == header:
         return
     twins = [other for other in table.names if tidy(table.headers[other]) == header and other not in excluded]
     if len(twins) > 1:

@@ -72,7 +72,7 @@ def read_dates(table: Table, name: str) -> NDArray[np.datetime64]:
         return np.asarray(cells.to_numpy(), dtype="datetime64[us]")
     if _holds_serial_dates(name, cells):
         seconds = np.round(read_numbers(table, name).values * 86_400)
-        return _SERIAL_ORIGIN + seconds.astype("timedelta64[s]")
+        return np.asarray(_SERIAL_ORIGIN + seconds.astype("timedelta64[s]"))
 
     texts = texts_of(cells)
     missing = among(texts.distinct, USUAL_MISSING + table.conventions.missing)

@@ -46,8 +46,7 @@ def resolved(table: Table, selection: Selection) -> Selection:
     if weights is not None:
         _refuse_overlap("--weights", [weights], "--categorical", categorical)
         _refuse_overlap("--weights", [weights], "--time", [time])
-    if time in predictors:
-        _refuse_overlap("--categorical", categorical, "--time", [time])
+    _refuse_overlap("--categorical", categorical, "--time", [time])
     return Selection(
         target, predictors, exclude, categorical, numeric, selection.where, selection.drop_rows, time, weights
     )

@@ -1,5 +1,6 @@
 """A column's cells as text, with each distinct text held once so that it is examined once."""
 
+import sys
 from dataclasses import dataclass
 from datetime import datetime, time
 from decimal import Decimal
@@ -55,7 +56,9 @@ def cell_text(cell: object) -> str:
 
 
 def is_number(cell: object) -> bool:
-    return isinstance(cell, int | float | Decimal | np.integer | np.floating) and not isinstance(cell, bool)
+    if isinstance(cell, int):
+        return not isinstance(cell, bool) and abs(cell) <= sys.float_info.max
+    return isinstance(cell, float | Decimal | np.integer | np.floating)
 
 
 def matching(strings: pa.Array, pattern: str) -> Flags:

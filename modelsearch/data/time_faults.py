@@ -37,7 +37,7 @@ class Faults:
         if flag == "--adstock" and self.gaps:
             raise ModelSearchError(
                 f"{self.gaps}. --adstock needs the spend at every step: add the missing rows with their "
-                "spend, 0 if none. Their other cells may be empty."
+                "spend, 0 if none. To keep a row out of the fit, empty its response instead of dropping it."
             )
 
 

@@ -44,6 +44,8 @@ def add_time_features(dataset: Dataset, options: TimeOptions) -> tuple[Dataset, 
     if column is None:
         _refuse_without_time(options)
         return dataset, None
+    if dataset.frame[column].dtype.kind not in "fM":
+        raise ModelSearchError(f"--time needs dates or numbers, and {quoted(column)} is a category.")
     frame = dataset.frame.sort_values(column, kind="stable")
     times = frame[column].dropna()
     distinct = np.unique(times.to_numpy())

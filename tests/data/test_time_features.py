@@ -143,6 +143,7 @@ OFF_STEP = WEEKS.assign(date=WEEKS["date"] + pd.to_timedelta((WEEKS.index == 5) 
         (WEEKS.assign(trend=WEEKS["tv"] ** 2), {"trend": True}, "has that name"),
         (WEEKS.assign(date=range(30)), {"season": "month"}, "needs dates"),
         (WEEKS.assign(date=7), {}, "different times"),
+        (WEEKS.assign(date=["spring", "fall"] * 15), {}, "'spring', which is not a date"),
         (WEEKS.loc[[0, 1, 1, 2]], {"lags": (("tv", 1),)}, r"2023-11-13 \(rows 2, 3\).*one row for each"),
         (OFF_STEP, {"lags": (("tv", 1),)}, r"2023-12-12 \(row 6\).*even steps"),
         (WEEKS.drop([3, 4]), ALL, "2 missing between 2023-11-20 and 2023-12-11.*add the missing rows"),

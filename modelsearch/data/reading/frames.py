@@ -1,6 +1,8 @@
 """Sources whose columns already have types: DataFrames, Parquet, SPSS and Stata."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -24,13 +26,11 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
 def read_parquet(content: bytes, options: ReadOptions) -> Table:
     from pyarrow.parquet import ParquetFile
 
-    try:
+    with _refusing_damage("Parquet", "Export it again."):
         file = ParquetFile(pa.BufferReader(content))
         check_size(file.metadata.num_rows, len(file.schema_arrow))
         # Without pandas' metadata an index that was saved, often the dates, is a column like the others.
-        frame = file.read().to_pandas(ignore_metadata=True, date_as_object=False)
-    except (pa.ArrowException, OSError) as error:
-        raise ModelSearchError(f"The Parquet file cannot be read ({error}). Export it again.") from None
+        frame = file.read().replace_schema_metadata().to_pandas(date_as_object=False)
     return read_frame(frame.loc[:, ~frame.columns.str.startswith("__index_level_")], options)
 
 
@@ -39,15 +39,22 @@ def read_statistics_file(content: bytes, program: str, options: ReadOptions) -> 
     import pyreadstat
 
     read = pyreadstat.read_sav if program == "SPSS" else pyreadstat.read_dta
-    try:
+    own_errors = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError)
+    with _refusing_damage(program, "Save it again, or name its --encoding.", *own_errors):
         _, about = read(io.BytesIO(content), metadataonly=True, encoding=options.encoding)
         check_size(about.number_rows or 0, about.number_columns)
         frame, about = read(io.BytesIO(content), encoding=options.encoding, dates_as_pandas_datetime=True)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
-        raise ModelSearchError(
-            f"The {program} file cannot be read ({error}). Save it again, or name its --encoding."
-        ) from None
     labels = {name: tidy(label) for name, label in about.column_names_to_labels.items() if label}
     return replace(
         read_frame(frame.infer_objects(), options), labels=labels, value_labels=about.variable_value_labels
     )
+
+
+@contextmanager
+def _refusing_damage(kind: str, remedy: str, *own_errors: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except ModelSearchError:
+        raise
+    except (pa.ArrowException, OSError, OverflowError, TypeError, ValueError, *own_errors) as error:
+        raise ModelSearchError(f"The {kind} file cannot be read ({error}). {remedy}") from None

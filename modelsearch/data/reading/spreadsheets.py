@@ -79,7 +79,7 @@ def _rows(workbook: CalamineWorkbook, name: str) -> list[_Row]:
     if sheet.start is None:
         return []
     check_size(sheet.height - 1, sheet.width)
-    cells = sheet.to_python(preserve_errors=True)
+    cells: list[list[Any]] = sheet.to_python(preserve_errors=True)
     first_row, first_column = sheet.start
     rows: list[_Row] = [
         (number, row) for number, row in enumerate(cells, first_row + 1) if _filled_count(row)
