@@ -1,1 +1,45 @@
-"""Find the best regression model for a table of data, and show the work."""
+"""Find the best regression model for a table of data, and show the work.
+
+Names are imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from modelsearch.errors import ModelSearchError
+
+if TYPE_CHECKING:
+    from modelsearch.api.estimator import ModelSearchRegressor as ModelSearchRegressor
+    from modelsearch.api.functions import compare, dueto, explain, fit, load, predict, search, whatif
+    from modelsearch.api.presentation import FitResult, SearchResult
+    from modelsearch.model.fitted import Model
+
+# ModelSearchRegressor is not listed, so that `import *` works without scikit-learn.
+__all__ = [
+    "FitResult",
+    "Model",
+    "ModelSearchError",
+    "SearchResult",
+    "compare",
+    "dueto",
+    "explain",
+    "fit",
+    "load",
+    "predict",
+    "search",
+    "whatif",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "ModelSearchRegressor":
+        return import_module("modelsearch.api.estimator").ModelSearchRegressor
+    if name == "__version__":
+        return import_module("modelsearch.results.study").VERSION
+    if name in __all__:
+        return getattr(import_module("modelsearch.api.functions"), name)
+    raise AttributeError(f"module 'modelsearch' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,6 +1,6 @@
 """Learning an encoding from training rows. Everything that is fitted to the predictors is fitted here."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from math import frexp
 
@@ -69,6 +69,17 @@ def learn_design(recipe: Recipe, rows: Rows, *, screen: bool = True) -> Design:
         transform = learn_transform(recipe.response.form, encoding.response.values(rows), basis, unit_weights)
         encoding = replace(encoding, response=replace(encoding.response, transform=transform))
     return Design(encoding, deviations, encoding.response.values(rows), weights, left_out)
+
+
+def with_references(recipe: Recipe, encoding: Encoding, names: Collection[str]) -> Recipe:
+    """The recipe with these predictors' reference levels fixed at the encoding's."""
+    fixed = {
+        p.name: p.reference for p in encoding.predictors if isinstance(p, Categorical) and p.name in names
+    }
+    sources = (
+        replace(source, reference=fixed.get(source.name, source.reference)) for source in recipe.predictors
+    )
+    return replace(recipe, predictors=tuple(sources))
 
 
 def _learn(source: Source, rows: Rows, center: bool) -> Predictor:

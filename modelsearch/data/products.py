@@ -1,11 +1,10 @@
 """From terms as users write them to products of an encoding's variables."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
+from collections.abc import Iterable, Sequence
 from itertools import product as every_choice
 
-from modelsearch.data.cells import level_key
 from modelsearch.data.encoding import Encoding, Product
+from modelsearch.data.naming import matches, no_such
 from modelsearch.data.predictors import Categorical, Predictor
 from modelsearch.errors import ModelSearchError
 from modelsearch.terms import Factor, Term
@@ -40,7 +39,7 @@ def variables_of(factor: Factor, encoding: Encoding) -> list[int]:
         raise ModelSearchError(
             f"{factor} names a level, but {predictor.name} is numeric. Add --categorical {predictor.name}."
         )
-    level = find_level(factor.level, (predictor.reference, *predictor.levels), predictor.name)
+    level = find_name(factor.level, (predictor.reference, *predictor.levels), "level", str(factor))
     if level == predictor.reference:
         raise ModelSearchError(
             f"{factor} is the reference level, which has no dummy. "
@@ -51,18 +50,12 @@ def variables_of(factor: Factor, encoding: Encoding) -> list[int]:
 
 def find_predictor(name: str, encoding: Encoding) -> Predictor:
     names = [predictor.name for predictor in encoding.predictors]
-    return encoding.predictors[names.index(find_name(name, names, "a predictor in use"))]
+    return encoding.predictors[names.index(find_name(name, names, "predictor", "In a term"))]
 
 
-def find_name(name: str, names: list[str], what: str) -> str:
+def find_name(name: str, names: Sequence[str], kind: str, flag: str) -> str:
     """The one of `names` that the user means, whatever its letter case."""
-    matches = [name] if name in names else [other for other in names if level_key(other) == level_key(name)]
-    if len(matches) == 1:
-        return matches[0]
-    nearest = get_close_matches(name, names, n=1)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    raise ModelSearchError(f"{name!r} is not {what}.{hint} Choose from: {', '.join(names)}.")
-
-
-def find_level(level: str, levels: Iterable[str], column: str) -> str:
-    return find_name(level, list(levels), f"a level of {column}")
+    found = matches(name, names)
+    if len(found) != 1:
+        raise ModelSearchError(no_such(kind, name, names, flag))
+    return found[0]

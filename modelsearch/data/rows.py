@@ -28,7 +28,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def take(self, positions: Ints) -> "Rows":
+    def take(self, positions: Ints | slice) -> "Rows":
         columns = {name: values[positions] for name, values in self.columns.items()}
         return Rows(columns, self.numbers[positions])
 

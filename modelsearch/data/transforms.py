@@ -42,6 +42,14 @@ class Transform:
             powered = 1 + self.power * values if self.kind == "boxcox" else self._sign * values
             return np.asarray(self.unit * np.maximum(powered, 0.0) ** (1 / self.power))
 
+    def slope(self, values: Floats) -> Floats:
+        """The derivative of `apply`."""
+        with np.errstate(all="ignore"):
+            if self.kind == "log1p":
+                return 1 / (1 + values)
+            factor = 1.0 if self.kind == "boxcox" or self.power == 0 else self._sign * self.power
+            return np.asarray(factor * (values / self.unit) ** (self.power - 1) / self.unit)
+
     def formula(self, name: str) -> str:
         if self.kind in ("log", "log1p", "sqrt", "inverse"):
             return {"log1p": f"log(1 + {name})", "inverse": f"1 / {name}"}.get(
@@ -64,19 +72,24 @@ class Transform:
         return -1.0 if self.kind == "tukey" and self.power < 0 else 1.0
 
 
-def check_domain(kind: str, values: Floats, column: str, row_numbers: Ints) -> None:
-    outside = np.flatnonzero(_outside(kind, values))
+def check_domain(
+    kind: str, values: Floats, column: str, row_numbers: Ints, *, response: bool = False, fitted: bool = False
+) -> None:
+    """A response must be positive for `inverse` too, or its predictions could not be turned back."""
+    domains = {other: "log" if response and other == "inverse" else other for other in TRANSFORMS}
+    outside = np.flatnonzero(_outside(domains[kind], values))
     if not len(outside):
         return
-    usable = [other for other in FIXED_POWERS if not _outside(other, values).any()]
+    usable = [other for other in FIXED_POWERS if not _outside(domains[other], values).any()]
     remedy = (
         f"Use --transform {column}={usable[0]}, which takes all of its values"
         if usable
-        else "No transform takes both 0 and values of -1 or less: leave the column as it is"
+        else "No transform takes all of its values: leave the column as it is, add a constant to it"
     )
+    remedy = "Correct the value" if fitted else remedy
     raise ModelSearchError(
         f"Row {row_numbers[outside[0]]} has {column} = {values[outside[0]]:g}, but {kind} needs values "
-        f"{_DOMAINS.get(kind, 'above 0')} ({len(outside)} of {len(values)} rows are not). {remedy}, "
+        f"{_DOMAINS.get(domains[kind], 'above 0')} ({len(outside)} of {len(values)} rows are not). {remedy}, "
         "or leave those rows out."
     )
 

@@ -22,34 +22,26 @@ SAVE_EVERY_SECONDS = 3.0
 class Checkpoint:
     """An SQLite file, written every few seconds, so a short run never makes one.
 
-    `identity` stands for the data and every option that affects the result.
+    The file is named after `identity`, which stands for the data, the options and the version.
     """
 
-    def __init__(self, path: Path, identity: str, *, resume: bool) -> None:
-        self.path = path
-        self._identity = identity
+    def __init__(self, folder: Path, identity: str, *, resume: bool) -> None:
+        self.path = folder / f"modelsearch-{identity[:16]}.checkpoint"
+        self._resume = resume
         self._connection: sqlite3.Connection | None = None
         self._pending: list[tuple[int, int, Arrays]] = []
         self._saved_at = time.monotonic()
-        if not path.exists():
-            if resume:
+        if resume and not self.path.exists():
+            if any(folder.glob("modelsearch-*.checkpoint")):
                 raise ModelSearchError(
-                    f"There is no checkpoint at {path}. Run without --resume to start afresh."
+                    f"The checkpoint in {folder} is from other data, other options or another version of "
+                    "modelsearch. Repeat that run's command exactly, or start afresh without --resume."
                 )
-            return
-        with self._database() as database:
-            owner = database.execute("SELECT identity FROM modelsearch_run").fetchone()
-            if owner != (identity,):
-                raise ModelSearchError(
-                    f"The checkpoint {path} is from other data, other options or another version. Repeat that "
-                    "run's command with --resume, delete the file, or name another with --checkpoint."
-                )
-            if not resume:
-                database.execute("DELETE FROM results")
+            raise ModelSearchError(f"There is no checkpoint in {folder}. Start afresh without --resume.")
 
     def finished(self, call: int) -> int:
         """How many of a call's items are saved. They are always the first ones."""
-        if self._connection is None:
+        if not self._resume:
             return 0
         with self._database() as database:
             return int(database.execute("SELECT count(*) FROM results WHERE call = ?", (call,)).fetchone()[0])
@@ -64,33 +56,17 @@ class Checkpoint:
     def save(self, call: int, index: int, arrays: Arrays) -> None:
         self._pending.append((call, index, arrays))
         if time.monotonic() - self._saved_at >= SAVE_EVERY_SECONDS:
-            self._flush()
+            with self._database() as database:
+                rows = ((call, index, _packed(arrays)) for call, index, arrays in self._pending)
+                database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
+            self._pending.clear()
+            self._saved_at = time.monotonic()
 
     def close(self, *, keep: bool) -> None:
-        if self._connection is None:
-            return
-        if keep:
-            self._flush()
-        self._connection.close()
-        if not keep:
-            self.path.unlink(missing_ok=True)
-
-    def _flush(self) -> None:
-        if not self.path.exists():
-            self._create()
-        with self._database() as database:
-            rows = ((call, index, _packed(arrays)) for call, index, arrays in self._pending)
-            database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
-        self._pending.clear()
-        self._saved_at = time.monotonic()
-
-    def _create(self) -> None:
-        self._connection = None
-        with self._database() as database:
-            database.execute("BEGIN")
-            database.execute("CREATE TABLE modelsearch_run (identity TEXT)")
-            database.execute("INSERT INTO modelsearch_run VALUES (?)", (self._identity,))
-            database.execute("CREATE TABLE results (call, item, arrays, PRIMARY KEY (call, item))")
+        if self._connection is not None:
+            self._connection.close()
+        if not keep and self.path.exists():
+            self.path.unlink()
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
@@ -98,13 +74,15 @@ class Checkpoint:
             if self._connection is None:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 self._connection = sqlite3.connect(self.path)
+                self._connection.execute(
+                    "CREATE TABLE IF NOT EXISTS results (call, item, arrays, UNIQUE (call, item))"
+                )
             with self._connection:
                 yield self._connection
-        except ModelSearchError:
-            raise
         except (sqlite3.Error, OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
             raise ModelSearchError(
-                f"Cannot use {self.path} as a checkpoint: {error}. Name another file with --checkpoint."
+                f"Cannot use the checkpoint {self.path}: {error}. Delete it if it is damaged, or name "
+                "another folder with --checkpoint."
             ) from error
 
 

@@ -69,4 +69,4 @@ def _fold(factor: Floats, block: Floats) -> Floats:
     panel = min(32 if block.shape[1] > 128 else 8, *block.shape)
     if len(factor):
         return np.asarray(lapack.dtpqrt(0, panel, factor, block, overwrite_a=True, overwrite_b=True)[0])
-    return np.triu(lapack.dgeqrt(panel, block, overwrite_a=True)[0][: block.shape[1]])
+    return np.triu(np.asarray(lapack.dgeqrt(panel, block, overwrite_a=True)[0][: block.shape[1]], float))

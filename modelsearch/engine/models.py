@@ -47,8 +47,8 @@ class ModelRegister:
         self._count = 0
         self._table = _empty_table(0, 0)
 
-    def add(self, batch: Batch) -> Ints:
-        """Each parent's model number, or -1."""
+    def add(self, batch: Batch) -> tuple[Ints, Ints]:
+        """Each parent's model number (or -1), and the positions of the parents that gave new models."""
         models = self._count + len(batch.sizes)
         terms = int(self._table.starts[self._count]) + len(batch.terms)
         if models > len(self._table.sse) or terms > len(self._table.terms):
@@ -61,10 +61,10 @@ class ModelRegister:
         starts = self._table.starts[: self._count + 1]
         return Models(starts, self._table.terms[: starts[-1]], self._table.sse[: self._count])
 
-    def _insert(self, sizes: Ints, terms: Ints, sse: Floats) -> Ints:
-        numbers = np.empty(len(sizes), np.int32)
-        self._count = _insert_models(self._table, self._count, sizes, terms, sse, numbers)
-        return numbers
+    def _insert(self, sizes: Ints, terms: Ints, sse: Floats) -> tuple[Ints, Ints]:
+        (numbers, firsts), before = np.empty((2, len(sizes)), np.int32), self._count
+        self._count = _insert_models(self._table, self._count, sizes, terms, sse, numbers, firsts)
+        return numbers, firsts[: self._count - before]
 
 
 def _empty_table(models: int, terms: int) -> _Table:
@@ -73,8 +73,10 @@ def _empty_table(models: int, terms: int) -> _Table:
 
 
 @entry_point
-def _insert_models(table: _Table, count: int, sizes: Ints, terms: Ints, sse: Floats, numbers: Ints) -> int:
-    start = 0
+def _insert_models(
+    table: _Table, count: int, sizes: Ints, terms: Ints, sse: Floats, numbers: Ints, firsts: Ints
+) -> int:
+    start, before = 0, count
     for index in range(len(sizes)):
         size, model = int(sizes[index]), -1
         if size:
@@ -96,6 +98,7 @@ def _insert_models(table: _Table, count: int, sizes: Ints, terms: Ints, sse: Flo
                     table.terms[table.starts[count] + offset] = terms[start + offset]
                 table.starts[count + 1] = table.starts[count] + size
                 table.sse[count], table.slots[slot] = sse[index], count
+                firsts[count - before] = index
                 count += 1
             model = table.slots[slot]
         numbers[index] = model

@@ -1,12 +1,12 @@
 """The method's own search: every parent of the family, in batches."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
-from modelsearch.arrays import Ints
+from modelsearch.arrays import Floats, Ints
 from modelsearch.engine.checkpoint import Arrays
 from modelsearch.engine.models import ModelRegister, Models
 from modelsearch.engine.parents import Batch, run_batch
@@ -25,7 +25,10 @@ _BATCHES = 24
 
 @dataclass(frozen=True)
 class Outcome:
-    """How each parent ended, in nine bytes. `model` numbers its entry in `models`, or is -1."""
+    """How each parent ended, in nine bytes. `model` numbers its entry in `models`, or is -1.
+
+    `first_parents` and `wald` (the F statistic, or NaN) are by model.
+    """
 
     task: Task
     status: Ints
@@ -33,18 +36,19 @@ class Outcome:
     eliminated: Ints
     model: Ints
     models: Models
-
-    @cached_property
-    def first_parents(self) -> Ints:
-        """Each model's lowest parent: where the highest model number so far rises."""
-        return np.flatnonzero(np.diff(np.maximum.accumulate(self.model), prepend=-1))
+    first_parents: Ints
+    wald: Floats
 
     def name(self, parent: int) -> str:
         return f"M{parent + 1}.{self.removed[parent]}.{self.eliminated[parent]}"
 
+    def model_name(self, model: int) -> str:
+        return self.name(self.first_parents[model])
+
     def winner(self, degree: int | None = None, interactions: int | None = None) -> tuple[int, int] | None:
         """The best model and its lowest parent, among parents up to this degree and order."""
         family = self.task.family
+        numbers: Ints
         if degree is None:
             numbers, parents = np.arange(len(self.models)), self.first_parents
         else:
@@ -64,13 +68,26 @@ def search_parents(task: Task, workers: Workers) -> Outcome:
     status, model = np.empty(count, np.uint8), np.empty(count, np.int32)
     removed, eliminated = np.empty(count, np.uint16), np.empty(count, np.uint16)
     register = ModelRegister()
+    first_parents, wald = [np.empty(0, int)], [np.empty(0)]
     spans, costs = _batches(task.pool.shape, task.problem.rows, task.family)
     results = workers.map(_run_span, task, spans, f"Searching {count:,} parent models", costs)
     for result, (start, stop) in zip(results, spans, strict=True):
         batch = Batch(*result)
         status[start:stop], removed[start:stop] = batch.status, batch.removed
-        eliminated[start:stop], model[start:stop] = batch.eliminated, register.add(batch)
-    return Outcome(task, status, removed, eliminated, model, register.models())
+        eliminated[start:stop] = batch.eliminated
+        model[start:stop], firsts = register.add(batch)
+        first_parents.append(start + firsts)
+        wald.append(batch.wald[firsts])
+    return Outcome(
+        task,
+        status,
+        removed,
+        eliminated,
+        model,
+        register.models(),
+        np.concatenate(first_parents),
+        np.concatenate(wald),
+    )
 
 
 def _run_span(task: Task, span: tuple[int, int]) -> Arrays:

@@ -22,6 +22,7 @@ class Batch(NamedTuple):
     eliminated: Ints
     sizes: Ints
     sse: Floats
+    wald: Floats
     terms: Ints
 
 
@@ -45,6 +46,7 @@ def run_batch(task: Task, start: int, stop: int, work: Workspace | None = None) 
         eliminated=np.empty(count, np.uint16),
         sizes=np.empty(count, np.uint16),
         sse=np.empty(count),
+        wald=np.empty(count),
         terms=np.empty(count * min(largest, task.problem.most_terms), np.uint16),
     )
     first = family.parent(start)
@@ -84,6 +86,7 @@ def _run_parents(
         k = size - removed - eliminated if status == SELECTED else 0
         batch.status[index], batch.removed[index], batch.eliminated[index] = status, removed, eliminated
         batch.sizes[index], batch.sse[index] = k, sse
+        batch.wald[index] = work.wald[0] if k and sse and eliminated else np.nan
         for position in range(k):
             batch.terms[used + position] = work.terms[k - position]
         used += k

@@ -53,7 +53,7 @@ def prepare(plan: Plan, design: Design, responses: Floats | None = None) -> list
     correlations = columns @ columns.T
     constraints = build_constraints(plan.steering, design, pool, norms)
     partner_starts, partners = _collinear_partners(correlations, plan.rules.threshold, constraints)
-    critical_t, critical_f = _critical_values(rows, min(count, most_terms(rows)), plan.rules.alpha)
+    critical_t, critical_f = _critical_values(rows, max(min(count, rows - 2), 0), plan.rules.alpha)
     tasks = []
     for index in range(len(compressed.responses)):
         response, total_squares, exact_limit = _unit_response(compressed, index, depth)

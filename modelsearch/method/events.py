@@ -8,11 +8,12 @@ CONSTANT = 1.0
 COLLINEAR = 2.0  # round, highest count, terms with that count
 DEPENDENT = 3.0
 INFLATED = 4.0  # 1 / sqrt(VIF)
-GLOBAL_TEST = 5.0  # SSE, F
+GLOBAL_TEST = 5.0  # SSE, F, terms
 ELIMINATED = 6.0  # |t| or, for whole factors, sqrt(-log p); terms before; SSE after
 NOT_NEEDED = 7.0
 WALD_TEST = 8.0  # SSE of the restricted model, F, p
 NO_TERM = -1.0
+REMOVALS = (CONSTANT, COLLINEAR, DEPENDENT, INFLATED, ELIMINATED, NOT_NEEDED)
 
 
 @inlined

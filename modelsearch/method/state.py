@@ -65,6 +65,7 @@ class Workspace(NamedTuple):
     root: Floats
     basis: Floats
     pivot: Floats
+    wald: Floats  # The F statistic of the last Wald test.
     events: Floats
     recorded: Ints
 
@@ -85,6 +86,7 @@ def new_workspace(problem: Problem, largest: int, *, recording: bool = False) ->
         root=aligned_zeros(side, side),
         basis=np.empty((side, problem.columns.shape[1])),
         pivot=aligned_zeros(2, side),
+        wald=np.zeros(1),
         events=np.zeros((largest + 4 if recording else 0, 5)),
         recorded=np.zeros(1, np.int64),
     )

@@ -1,5 +1,6 @@
 """What users bring to the search, turned into the arrays that the kernels read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -67,7 +68,7 @@ def build_constraints(steering: Steering, design: Design, pool: Pool, norms: Flo
         grouped=len(members) < len(keys),
         need_starts=np.cumsum([0, *map(len, needs)]).astype(np.uint32),
         needs=np.array([number for needed in needs for number in needed], np.uint16),
-        slopes=_signed_slopes(steering, design, pool) / np.where(norms > 0, norms, 1.0),
+        slopes=signed_slopes(steering, design, pool.products) / np.where(norms > 0, norms, 1.0),
         vif_limit=float(steering.vif or 0.0),
     )
 
@@ -76,7 +77,7 @@ def _divisors(product: tuple[int, ...]) -> set[tuple[int, ...]]:
     return {part for size in range(1, len(product)) for part in combinations(product, size)}
 
 
-def _signed_slopes(steering: Steering, design: Design, pool: Pool) -> Floats:
+def signed_slopes(steering: Steering, design: Design, products: Sequence[Product]) -> Floats:
     """Directions are stated on the original scales, which only the inverse transform reverses."""
     encoding = design.encoding
     rows = []
@@ -89,7 +90,5 @@ def _signed_slopes(steering: Steering, design: Design, pool: Pool) -> Floats:
             if isinstance(column, Numeric) and column.transform and not column.transform.increasing:
                 sign = -sign
         values = design.deviations + encoding.origins[:, None]
-        rows += [
-            sign * mean_slopes(pool.products, variable, values, design.weights) for variable in variables
-        ]
-    return np.array(rows).reshape(len(rows), len(pool.products))
+        rows += [sign * mean_slopes(products, variable, values, design.weights) for variable in variables]
+    return np.array(rows).reshape(len(rows), len(products))

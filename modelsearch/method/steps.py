@@ -46,7 +46,7 @@ def run_steps(
             return rules.GLOBAL_TEST_FAILED, size - k, 0, 0.0
         error, sse_error = invert(work, k, problem.rows)
     if not error < _UNTRUSTED:
-        k = _remove_dependent(problem, work, k)
+        k = remove_dependent(problem, work, k)
         error, sse_error = invert(work, k, problem.rows)
     if constraints is not None and constraints.vif_limit:
         k = eliminate(problem, constraints, work, k, error, constraints.vif_limit)
@@ -69,7 +69,7 @@ def run_steps(
             orthogonalise(problem, work, k, 0.0)
             invert(work, k, problem.rows)
         unrestricted_sse, statistic = work.matrix[0, 0], _global_f(problem, work, k)
-        events.record(work, events.GLOBAL_TEST, events.NO_TERM, unrestricted_sse, statistic, 0.0)
+        events.record(work, events.GLOBAL_TEST, events.NO_TERM, unrestricted_sse, statistic, float(k))
         if statistic < problem.critical_f[k]:
             return rules.GLOBAL_TEST_FAILED, removed, 0, 0.0
         for position in range(1, k + 1):
@@ -94,7 +94,7 @@ def _global_f(problem: Problem, work: Workspace, k: int) -> float:
 
 
 @kernel
-def _remove_dependent(problem: Problem, work: Workspace, k: int) -> int:
+def remove_dependent(problem: Problem, work: Workspace, k: int) -> int:
     """Step 4, leaving the factor of what remains."""
     while not orthogonalise(problem, work, k, rules.DEPENDENT_NORM):
         for position in range(k, 0, -1):
@@ -144,6 +144,7 @@ def _wald_passes(
         orthogonalise(problem, work, k, 0.0)
         invert(work, k, problem.rows)
         sse = work.matrix[0, 0]
+    work.wald[0] = statistic
     events.record(work, events.WALD_TEST, events.NO_TERM, sse, statistic, p)
     return p > problem.alpha
 

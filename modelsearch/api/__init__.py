@@ -1,0 +1,1 @@
+"""The public functions: the only code that joins data, engine, model, validation and report."""

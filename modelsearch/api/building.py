@@ -1,0 +1,63 @@
+"""Turning terms into the fitted models that users get."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from modelsearch.data.design import Design
+from modelsearch.data.encoding import Product
+from modelsearch.engine.tracing import FTest
+from modelsearch.model.checks import run_checks
+from modelsearch.model.fitted import Model
+from modelsearch.model.least_squares import Fitter, Solution
+from modelsearch.model.residuals import Residuals, with_robust_errors
+from modelsearch.results.study import Examined, Study
+
+
+class ModelBuilder:
+    """Fits any models made of these terms by QR from the rows, which it passes over once."""
+
+    def __init__(self, study: Study, products: Sequence[Product], design: Design | None = None) -> None:
+        self._study, self._design = study, design or study.design
+        self._fitter = Fitter(self._design, study.rows, products)
+        self._options = study.options.given()
+
+    def build(
+        self, name: str, products: Sequence[Product], wins: int | None = None, wald: FTest | None = None
+    ) -> Model:
+        """Standard errors are classical in the selection's tables, so this needs no residuals."""
+        return self._model(name, self._fitter.solve(products), wins, wald)
+
+    def examine(
+        self,
+        name: str,
+        products: Sequence[Product],
+        wins: int | None = None,
+        wald: FTest | None = None,
+        *,
+        intercept: bool = True,
+    ) -> Examined:
+        """The model with the standard errors that the user asked for, and its checks."""
+        study, options = self._study, self._study.options
+        solution = self._fitter.solve(products, intercept=intercept)
+        model = self._model(name, solution, wins, wald)
+        residuals = Residuals.of(solution, self._design, study.rows)
+        if options.errors != "classical":
+            model = replace(
+                model, equation=with_robust_errors(residuals, options.errors), errors=options.errors
+            )
+        return Examined(model, residuals, run_checks(residuals, options.alpha, study.dataset.time))
+
+    def _model(self, name: str, solution: Solution, wins: int | None, wald: FTest | None) -> Model:
+        return Model(
+            id=name,
+            equation=solution.equation,
+            inputs=self._study.inputs.narrowed(solution.equation.encoding),
+            rows=len(self._study.rows),
+            sse=solution.sse,
+            total_squares=solution.total_squares,
+            standardised=solution.standardised,
+            confidence=self._study.options.level,
+            wins=wins,
+            wald=wald,
+            options=self._options,
+        )

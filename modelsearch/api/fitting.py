@@ -1,0 +1,68 @@
+"""Fitting, comparing and explaining models that the user names."""
+
+import re
+from string import ascii_uppercase
+
+import numpy as np
+
+from modelsearch.api.building import ModelBuilder
+from modelsearch.api.planning import make_plan
+from modelsearch.api.recipes import renamed
+from modelsearch.api.studies import Data, study_for_search, study_for_terms
+from modelsearch.data.products import resolve_terms
+from modelsearch.engine.problem import prepare
+from modelsearch.engine.tracing import trace_parent
+from modelsearch.errors import ModelSearchError
+from modelsearch.method.ranking import rank
+from modelsearch.method.rules import most_terms
+from modelsearch.model.comparison import nestings
+from modelsearch.options import CompareOptions, ExplainOptions, FitOptions
+from modelsearch.results.study import Comparison, Explanation, Fit
+from modelsearch.terms import parse_terms
+
+
+def run_fit(data: Data | None, options: FitOptions) -> Fit:
+    if not options.terms:
+        raise ModelSearchError("Name the model with --terms, such as --terms 'price, advertising^2'.")
+    terms = [term for text in options.terms for term in parse_terms(text)]
+    study = study_for_terms("fit", data, options, terms)
+    products = resolve_terms(renamed(terms, study.recipe), study.design.encoding)
+    return Fit(study, ModelBuilder(study, products).examine("fit", products, intercept=options.intercept))
+
+
+def run_comparison(data: Data | None, options: CompareOptions) -> Comparison:
+    if not 2 <= len(options.models) <= len(ascii_uppercase):
+        raise ModelSearchError("Name 2 to 26 models, such as --model 'price' --model 'price, advertising'.")
+    typed = [parse_terms(text) for text in options.models]
+    study = study_for_terms("compare", data, options, [term for terms in typed for term in terms])
+    chosen = [resolve_terms(renamed(terms, study.recipe), study.design.encoding) for terms in typed]
+    rows, sizes = len(study.rows), np.array([len(products) for products in chosen])
+    if sizes.max() > most_terms(rows):
+        raise ModelSearchError(
+            f"On {rows} rows the eight criteria exist for up to {most_terms(rows)} terms, and a model has "
+            f"{sizes.max()}. Compare smaller models, or use fit."
+        )
+    builder = ModelBuilder(study, [product for products in chosen for product in products])
+    order, wins = rank(rows, sizes, np.array([builder.build("", products).sse for products in chosen]))
+    models = [
+        builder.examine(ascii_uppercase[n], products, int(wins[n])).model for n, products in enumerate(chosen)
+    ]
+    return Comparison(study, tuple(models), tuple(order.tolist()), nestings(models, options.alpha))
+
+
+def run_explanation(data: Data | None, options: ExplainOptions) -> Explanation:
+    study = study_for_search("explain", data, options)
+    plan, encoding = make_plan(study, options), study.design.encoding
+    number = re.fullmatch(r"[Mm]?(\d{1,12})(\.\d+){0,2}", (options.parent or "").strip())
+    if number is None or not 1 <= int(number[1]) <= plan.family.parents:
+        raise ModelSearchError(
+            f"--parent takes a number from 1 to {plan.family.parents:,}, as in parents.csv. "
+            "Use the same data and options as in the search."
+        )
+    trace = trace_parent(prepare(plan, study.design)[0], encoding, int(number[1]) - 1)
+    if trace.name is None:
+        return Explanation(study, trace, None)
+    products = resolve_terms(trace.remaining, encoding)
+    return Explanation(
+        study, trace, ModelBuilder(study, products).examine(trace.name, products, None, trace.wald).model
+    )

@@ -1,0 +1,82 @@
+"""From a study and its options to the plan of a search."""
+
+from modelsearch.api.recipes import renamed
+from modelsearch.data.design import with_references
+from modelsearch.data.naming import quoted
+from modelsearch.data.pairs import single_pairs
+from modelsearch.data.predictors import Categorical
+from modelsearch.data.products import find_predictor, resolve_terms, variables_of
+from modelsearch.engine.problem import Plan
+from modelsearch.errors import ModelSearchError
+from modelsearch.method.budget import choose_family
+from modelsearch.method.pool import Shape
+from modelsearch.method.rules import Rules, most_terms
+from modelsearch.method.steering import Steering, forced_products
+from modelsearch.model.least_squares import Fitter
+from modelsearch.options import FamilyOptions
+from modelsearch.results.study import Study
+from modelsearch.terms import Factor, Term, parse_terms
+
+_SIGNS = {"+": 1, "+1": 1, "1": 1, "positive": 1, "-": -1, "-1": -1, "negative": -1}
+
+
+def make_plan(study: Study, options: FamilyOptions) -> Plan:
+    shape = Shape.of(study.design.encoding)
+    interactions = _interactions(options.interactions, len(shape.widths))
+    family = choose_family(shape, len(study.rows), options.degree, interactions, options.max_predictors)
+    keep = renamed([term for text in options.keep for term in parse_terms(text)], study.recipe)
+    steering = Steering(keep, options.hierarchy, options.whole_factors, _signs(study, options), options.vif)
+    if keep:
+        _check_kept(study, steering)
+    # What the user said of a level must mean the same in every fold, so its reference is fixed.
+    factors = [
+        *(factor for term in keep for factor in term.factors),
+        *(factor for factor, _ in steering.signs),
+    ]
+    recipe = with_references(
+        study.recipe, study.design.encoding, {f.name for f in factors if f.level is not None}
+    )
+    return Plan(recipe, family, Rules(options.threshold, options.alpha, options.rows_per_term), steering)
+
+
+def _interactions(text: str | None, predictors: int) -> int | None:
+    if text is None:
+        return None
+    if text.lower() == "all":
+        return predictors
+    if not text.isdecimal():
+        raise ModelSearchError(f"--interactions is 0, 1, 2, ... or all, not {quoted(text)}.")
+    return int(text)
+
+
+def _check_kept(study: Study, steering: Steering) -> None:
+    resolve_terms(steering.keep, study.design.encoding)
+    forced, rows = forced_products(steering, study.design.encoding), len(study.rows)
+    if len(forced) > most_terms(rows):
+        raise ModelSearchError(
+            f"--keep forces {len(forced)} terms in, and a model on {rows:,} rows may have {most_terms(rows)}. Keep fewer."
+        )
+    Fitter(study.design, study.rows, forced).solve(forced)  # Refuses constant or dependent terms by name.
+
+
+def _signs(study: Study, options: FamilyOptions) -> tuple[tuple[Factor, int], ...]:
+    encoding, signs = study.design.encoding, []
+    for piece in single_pairs(options.sign):
+        name, _, sign = piece.rpartition("=")
+        if not name or sign.strip().lower() not in _SIGNS:
+            raise ModelSearchError(f"--sign takes PREDICTOR=+ or PREDICTOR=-, not {quoted(piece)}.")
+        typed = (
+            parse_terms(name)[0]
+            if name.endswith("]") and name not in study.predictors
+            else Term((Factor(name.strip()),))
+        )
+        factor = renamed([typed], study.recipe)[0].factors[0]
+        predictor = find_predictor(factor.name, encoding)
+        if isinstance(predictor, Categorical) and factor.level is None:
+            example = Factor(predictor.name, 1, predictor.levels[0])
+            raise ModelSearchError(
+                f"--sign needs a level of the category {predictor.name}, such as {example}={sign}."
+            )
+        variables_of(factor, encoding)
+        signs.append((factor, _SIGNS[sign.strip().lower()]))
+    return tuple(signs)

@@ -1,0 +1,71 @@
+"""Results as users get them: each can be printed, shown in Jupyter and saved."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from modelsearch.model.decomposition import Decomposition
+from modelsearch.model.effects import Effects
+from modelsearch.results.searches import Search
+from modelsearch.results.study import Comparison, Explanation, Fit
+
+
+class _Presented:
+    """The report package is imported on first use, since it brings in matplotlib."""
+
+    def summary(self, width: int = 100) -> str:
+        """What the command line prints."""
+        from modelsearch.report.formats import to_text
+        from modelsearch.report.pages import summary_page
+
+        return to_text(summary_page(self), width)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of result.json."""
+        from modelsearch.report.records import result_json
+
+        content: dict[str, Any] = json.loads(result_json(self))
+        return content
+
+    def save(self, out: str | os.PathLike[str] | None = None, format: str | Sequence[str] = ()) -> Path:
+        """Write the report's folder, by default under `reports/`, and return it. `format` adds html or docx."""
+        from modelsearch.report.files import save_result
+
+        return save_result(
+            self, None if out is None else Path(out), [format] if isinstance(format, str) else format
+        )
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        from modelsearch.report.formats import to_html_fragment
+        from modelsearch.report.pages import summary_page
+
+        return to_html_fragment(summary_page(self))
+
+
+class SearchResult(_Presented, Search):
+    """What `search` returns."""
+
+
+class FitResult(_Presented, Fit):
+    """What `fit` returns."""
+
+
+class ComparisonResult(_Presented, Comparison):
+    """What `compare` returns."""
+
+
+class ExplanationResult(_Presented, Explanation):
+    """What `explain` returns."""
+
+
+class WhatIfResult(_Presented, Effects):
+    """What `whatif` returns."""
+
+
+class DueToResult(_Presented, Decomposition):
+    """What `dueto` returns."""

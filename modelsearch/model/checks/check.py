@@ -1,0 +1,73 @@
+"""The result of one check."""
+
+from dataclasses import dataclass, field
+
+from modelsearch.arrays import Ints
+from modelsearch.data.naming import rows_named
+from modelsearch.model.residuals import Residuals
+
+_MOST_ROWS_KEPT = 100
+
+
+@dataclass(frozen=True)
+class Check:
+    """`passed` is None when the check cannot be made; `verdict` then gives the reason."""
+
+    key: str
+    title: str
+    passed: bool | None
+    verdict: str
+    symbol: str = ""
+    statistic: float | None = None
+    p: float | None = None
+    advice: str = ""
+    rows: tuple[int, ...] = ()
+    details: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Question:
+    """A check before it is made."""
+
+    key: str
+    title: str
+    symbol: str
+
+    def skipped(self, reason: str) -> Check:
+        return Check(self.key, self.title, None, f"Not tested: {reason}.")
+
+    def answered(
+        self,
+        statistic: float,
+        p: float | None,
+        passed: bool,
+        verdict: str,
+        advice: str,
+        rows: Ints | None = None,
+        **details: float,
+    ) -> Check:
+        kept = () if rows is None else tuple(rows[:_MOST_ROWS_KEPT].tolist())
+        p = None if p is None else float(p)
+        return Check(
+            self.key,
+            self.title,
+            bool(passed),
+            verdict,
+            self.symbol,
+            float(statistic),
+            p,
+            "" if passed else advice,
+            kept,
+            details,
+        )
+
+
+def obstacle(residuals: Residuals) -> str | None:
+    """Why the residuals cannot be tested, if they cannot."""
+    if residuals.solution.sse == 0:
+        return "the fit is exact"
+    return "too few rows are left over" if residuals.freedom < 3 else None
+
+
+def named(rows: Ints) -> str:
+    return rows_named(rows.tolist())

@@ -1,0 +1,86 @@
+"""Rows that are unusual, or that decide the fit. They go by the numbers that the user sees."""
+
+import numpy as np
+from scipy import special
+
+from modelsearch.arrays import Floats, Ints
+from modelsearch.model.checks.check import Check, Question, named, obstacle
+from modelsearch.model.residuals import Residuals
+
+OUTLIER_LIMIT = 3.0
+_COOK_LIMIT = 1.0
+_LEVERAGE_LIMIT = 0.5
+_MAHALANOBIS_P = 0.001
+_LOOK = "Check for errors in the data, and see whether the model holds with --drop-rows."
+
+
+def outliers(residuals: Residuals, alpha: float) -> Check:
+    question = Question("outliers", "Outliers (beyond 3 SD)", "max")
+    if reason := obstacle(residuals):
+        return question.skipped(reason)
+    sizes = np.abs(residuals.standardised)
+    rows = _beyond(residuals, sizes, OUTLIER_LIMIT)
+    verdict = f"Beyond the limits: {named(rows)}." if len(rows) else "No residual is beyond the limits."
+    expected = 2 * special.ndtr(-OUTLIER_LIMIT) * len(sizes)
+    # Among thousands of normal residuals some are bound to pass 3 SD: only too many, or too far, fail.
+    ordinary = (
+        len(rows) > 0
+        and expected >= 1
+        and special.pdtrc(len(rows) - 1, expected) > alpha
+        and 2 * special.ndtr(-sizes.max()) * len(sizes) > alpha
+    )
+    if ordinary:
+        verdict += f" About {expected:,.0f} would be in normal data of this size."
+    return question.answered(
+        sizes.max(), None, ordinary or not len(rows), verdict, _LOOK, rows, count=len(rows)
+    )
+
+
+def cooks_distance(residuals: Residuals, alpha: float) -> Check:
+    question = Question("cooks_distance", "Influence (Cook's distance)", "max")
+    if reason := obstacle(residuals):
+        return question.skipped(reason)
+    distances = np.nan_to_num(residuals.cooks_distance)
+    rows = _beyond(residuals, distances, _COOK_LIMIT)
+    verdict = f"Above 1: {named(rows)}." if len(rows) else "No single row decides the fit."
+    return question.answered(distances.max(), None, not len(rows), verdict, _LOOK, rows)
+
+
+def leverage(residuals: Residuals, alpha: float) -> Check:
+    limit = min(max(_LEVERAGE_LIMIT, 2 * residuals.leverage.mean()), 0.99)
+    rows = _beyond(residuals, residuals.leverage, limit)
+    verdict = (
+        f"Above {limit:.2g}, so mostly fitted to itself: {named(rows)}."
+        if len(rows)
+        else "No row is mostly fitted to itself."
+    )
+    return Question("leverage", "Leverage", "max").answered(
+        residuals.leverage.max(), None, not len(rows), verdict, _LOOK, rows
+    )
+
+
+def mahalanobis(residuals: Residuals, alpha: float) -> Check:
+    question = Question("mahalanobis", "Unusual rows (Mahalanobis D²)", "max")
+    terms = len(residuals.solution.equation.products)
+    if not terms:
+        return question.skipped("the model has no terms")
+    limit = float(special.chdtri(terms, _MAHALANOBIS_P))
+    rows = _beyond(residuals, residuals.mahalanobis, limit)
+    # Powers and products have long tails even when the predictors are normal, so a few such rows are usual.
+    passed = (
+        len(rows) <= 0.05 * len(residuals.rows)
+        and residuals.mahalanobis.max() <= _LEVERAGE_LIMIT * len(residuals.rows)
+    ) or not len(rows)
+    verdict = "No row is far from the others."
+    if len(rows):
+        verdict = f"Far from the others (p < 0.001){', but few' * bool(passed)}: {named(rows)}."
+    advice = "Check those rows, or try --transform on a skewed predictor."
+    return question.answered(
+        residuals.mahalanobis.max(), None, passed, verdict, advice, rows, limit=limit, count=len(rows)
+    )
+
+
+def _beyond(residuals: Residuals, values: Floats, limit: float) -> Ints:
+    """The most extreme first."""
+    positions = np.flatnonzero(values > limit)
+    return residuals.rows.numbers[positions[np.argsort(-values[positions], stable=True)]]

@@ -1,0 +1,121 @@
+"""Whether the residuals depend on the order of the rows, or on the time of year."""
+
+import numpy as np
+from scipy import special
+
+from modelsearch.arrays import Floats
+from modelsearch.model.checks.check import Check, Question, obstacle
+from modelsearch.model.residuals import Residuals
+
+_IF_TIME = "If the rows are in time order, "
+_SORTED = "the rows are sorted by the response, which fails this test by construction"
+
+
+def is_sorted(values: Floats) -> bool:
+    steps = np.diff(values)
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def randomness(residuals: Residuals, alpha: float) -> Check:
+    question = Question("randomness", "Randomness (trend in row order)", "T")
+    if reason := obstacle(residuals):
+        return question.skipped(reason)
+    count = len(residuals.rows)
+    position = np.arange(count) - (count - 1) / 2
+    values = residuals.standardised - residuals.standardised.mean()
+    r = float(position @ values / (np.sqrt((position @ position) * (values @ values)) or 1.0))
+    t = r * np.sqrt((count - 2) / max(1 - r * r, 1e-300))
+    p = 2 * special.stdtr(count - 2, -abs(t))
+    verdicts = (
+        "The residuals show no trend.",
+        f"The residuals {'rise' if r > 0 else 'fall'} with the row order.",
+    )
+    return _judged(question, residuals, t, p, alpha, verdicts, "add --time COLUMN --trend.", r=r)
+
+
+def runs(residuals: Residuals, alpha: float) -> Check:
+    question = Question("runs", "Runs of signs", "z")
+    above = residuals.weighted >= 0
+    count, positive = len(above), int(above.sum())
+    pairs = 2.0 * positive * (count - positive)
+    if reason := obstacle(residuals) or (pairs <= count and "nearly all residuals have one sign"):
+        return question.skipped(reason)
+    observed = 1 + int(np.count_nonzero(above[1:] != above[:-1]))
+    z = (observed - 1 - pairs / count) / np.sqrt(pairs * (pairs - count) / (count**2 * (count - 1.0)))
+    verdicts = "Their signs alternate at random.", f"Their signs change too {'rarely' if z < 0 else 'often'}."
+    advice = "look for a missing trend, season or lag."
+    return _judged(question, residuals, z, 2 * special.ndtr(-abs(z)), alpha, verdicts, advice, runs=observed)
+
+
+def durbin_watson_score(residuals: Residuals) -> tuple[float, float]:
+    """The statistic d, and its distance from its exact mean for these terms, in standard deviations."""
+    count, freedom = len(residuals.rows), residuals.freedom
+    changes, steps = np.diff(residuals.standardised), np.diff(residuals.basis, axis=1)
+    d = float(changes @ changes / (residuals.standardised @ residuals.standardised))
+    inner = steps @ steps.T
+    # With A the matrix of d's numerator and Q the basis, |A Q|² follows from the products of the steps.
+    curvature = 2 * inner.trace() - 2 * np.einsum("ij,ij->", steps[:, 1:], steps[:, :-1])
+    first, second = 2 * (count - 1) - inner.trace(), 2 * (3 * count - 4) - 2 * curvature + np.sum(inner**2)
+    variance = 2 * (second - first**2 / freedom) / (freedom * (freedom + 2.0))
+    return d, float((d - first / freedom) / np.sqrt(variance))
+
+
+def durbin_watson(residuals: Residuals, alpha: float) -> Check:
+    question = Question("durbin_watson", "Autocorrelation (Durbin-Watson)", "d")
+    if reason := obstacle(residuals):
+        return question.skipped(reason)
+    d, z = durbin_watson_score(residuals)
+    verdicts = (
+        "Neighbouring residuals are unrelated.",
+        f"Neighbouring residuals {'are alike' if z < 0 else 'alternate'}.",
+    )
+    advice = "add --errors newey-west, or --time COLUMN with --lag."
+    return _judged(question, residuals, d, 2 * special.ndtr(-abs(z)), alpha, verdicts, advice)
+
+
+def seasonality(residuals: Residuals, alpha: float, time: str | None) -> Check | None:
+    """The F test for adding month (or quarter) dummies. None without dates that span over a year."""
+    if time is None or residuals.rows.columns[time].dtype.kind != "M" or obstacle(residuals):
+        return None
+    months = residuals.rows.columns[time].astype("datetime64[M]").astype(np.int64)
+    seasons, codes = np.unique(months % 12, return_inverse=True)
+    if np.ptp(months) < 12 or len(seasons) < 2:
+        return None
+    weights, basis = residuals.root_weights, residuals.basis
+    overlap = np.array([np.bincount(codes, row * weights) for row in basis])
+    totals = np.bincount(codes, weights**2)
+    values, vectors = np.linalg.eigh(np.diag(totals) - overlap.T @ overlap)
+    new = values > 1e-9 * totals.max()
+    gain = np.sum((np.bincount(codes, residuals.standardised * weights) @ vectors[:, new]) ** 2 / values[new])
+    added, freedom = int(new.sum()), residuals.freedom - int(new.sum())
+    if not added or freedom < 3:
+        return None
+    f = gain / added / (max(residuals.freedom - gain, 1e-300) / freedom)
+    p, flag = special.fdtrc(added, freedom, f), "quarter" if len(seasons) <= 4 else "month"
+    verdict = f"The residuals {'do not ' * bool(p > alpha)}vary with the {flag}."
+    seasonal = any(
+        predictor.name in ("month", "quarter", "season")
+        for predictor in residuals.solution.equation.encoding.predictors
+    )
+    advice = f"{'Use' if seasonal else 'Add'} --season {flag}" + (
+        f" with --keep {flag}." if seasonal else "."
+    )
+    return Question("seasonality", "Seasonality", "F").answered(f, p, p > alpha, verdict, advice)
+
+
+def _judged(
+    question: Question,
+    residuals: Residuals,
+    statistic: float,
+    p: float,
+    alpha: float,
+    verdicts: tuple[str, str],
+    advice: str,
+    **details: float,
+) -> Check:
+    if p <= alpha and is_sorted(residuals.observed):
+        verdicts = verdicts[0], f"This says nothing about the model: {_SORTED}."
+        advice = "Put the rows back in the order in which they were observed."
+    else:
+        advice = _IF_TIME + advice
+    return question.answered(statistic, p, p > alpha, verdicts[bool(p <= alpha)], advice, None, **details)

@@ -1,0 +1,104 @@
+"""Descriptive statistics of the variables, before any model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.polynomial import Polynomial
+
+from modelsearch.arrays import Floats, Ints
+from modelsearch.data.design import Design
+from modelsearch.data.predictors import Numeric
+from modelsearch.data.rows import Rows
+
+SKEWNESS_LIMIT, KURTOSIS_LIMIT = 0.4472, 0.8944
+MOST_POINTS = 2_000
+
+
+@dataclass(frozen=True)
+class Variable:
+    """Skewness and excess kurtosis have the small-sample corrections that SPSS and Excel make."""
+
+    name: str
+    mean: float
+    sd: float
+    minimum: float
+    median: float
+    maximum: float
+    skewness: float | None
+    kurtosis: float | None
+
+    @property
+    def normal(self) -> bool | None:
+        if self.skewness is None or self.kurtosis is None:
+            return None
+        return abs(self.skewness) <= SKEWNESS_LIMIT and abs(self.kurtosis) <= KURTOSIS_LIMIT
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """A sample of the points, and the polynomial trends of degree 1, 2, ... through all of them."""
+
+    name: str
+    x: Floats
+    y: Floats
+    grid: Floats
+    trends: tuple[Floats, ...]
+
+
+@dataclass(frozen=True)
+class Description:
+    """`variables` and `correlations` have the response first, then the numeric predictors."""
+
+    variables: tuple[Variable, ...]
+    correlations: Floats
+    scatters: tuple[Scatter, ...]
+    levels: dict[str, list[tuple[str, int, float]]]  # Each level, its rows and its mean response.
+
+
+def describe(design: Design, rows: Rows, most_scatters: int = 12) -> Description:
+    encoding, response = design.encoding, design.response
+    numeric = [predictor for predictor in encoding.predictors if isinstance(predictor, Numeric)]
+    columns = {encoding.response.name: response} | {p.name: p.values(rows) for p in numeric}
+    with np.errstate(invalid="ignore", divide="ignore"):
+        correlations = np.atleast_2d(np.corrcoef(list(columns.values())))
+    plotted = np.sort(np.argsort(-np.abs(correlations[0, 1:]), stable=True)[:most_scatters])
+    levels = {}
+    for predictor in encoding.predictors:
+        if not isinstance(predictor, Numeric):
+            cells = rows.columns[predictor.name]
+            masks = {level: np.asarray(cells == level) for level in (predictor.reference, *predictor.levels)}
+            levels[predictor.name] = [
+                (k, int(at.sum()), float(response[at].mean())) for k, at in masks.items()
+            ]
+    return Description(
+        tuple(_variable(name, values) for name, values in columns.items()),
+        correlations,
+        tuple(_scatter(numeric[at], columns[numeric[at].name], response) for at in plotted),
+        levels,
+    )
+
+
+def plotted_rows(count: int) -> Ints:
+    """Evenly spread positions of the rows that a plot shows."""
+    return np.linspace(0, count - 1, min(count, MOST_POINTS)).astype(int)
+
+
+def _variable(name: str, values: Floats) -> Variable:
+    n, sd = len(values), float(values.std(ddof=1))
+    skewness = kurtosis = None
+    if n > 3 and sd > 0:
+        scores = (values - values.mean()) / sd
+        squares = scores * scores
+        skewness = float(n / ((n - 1) * (n - 2)) * (squares @ scores))
+        kurtosis = float(
+            (n * (n + 1) / (n - 1) * (squares @ squares) - 3 * (n - 1) ** 2) / ((n - 2) * (n - 3))
+        )
+    low, median, high = np.quantile(values, [0, 0.5, 1]).tolist()
+    return Variable(name, float(values.mean()), sd, low, median, high, skewness, kurtosis)
+
+
+def _scatter(predictor: Numeric, x: Floats, y: Floats) -> Scatter:
+    shown, grid = plotted_rows(len(x)), np.linspace(x.min(), x.max(), 60)
+    degrees = range(1, predictor.highest_power + 1) if np.ptp(x) else ()
+    trends = tuple(Polynomial.fit(x, y, degree, full=True)[0](grid) for degree in degrees)
+    return Scatter(predictor.name, x[shown], y[shown], grid, trends)

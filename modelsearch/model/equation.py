@@ -1,0 +1,85 @@
+"""A fitted equation in plain numbers: all that is needed to evaluate it, with its uncertainty."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from modelsearch.arrays import Floats
+from modelsearch.data.columns import term_columns, term_origins
+from modelsearch.data.encoding import Encoding, Product
+from modelsearch.data.rows import Rows
+
+_BLOCK_ROWS = 2**14
+
+
+@dataclass(frozen=True)
+class Equation:
+    """The response is `parameters` times (1, each scaled term column less its entry in `term_means`).
+
+    This centred form keeps digits that the printed one, with its `intercept`, can lose. The
+    parameters' covariance is `covariance_root` times its transpose. For a transformed response,
+    `smearing` stands for the residuals and `ceiling` is the largest response seen.
+    """
+
+    encoding: Encoding
+    products: tuple[Product, ...]
+    intercept: float | None
+    parameters: tuple[float, ...]
+    term_means: tuple[float, ...]
+    covariance_root: tuple[tuple[float, ...], ...]
+    smearing: tuple[float, ...] = ()
+    ceiling: float = 0.0
+
+    def regressors(self, rows: Rows) -> Floats:
+        """One row for each parameter and one column for each of `rows`."""
+        matrix = np.ones((len(self.parameters), len(rows)))
+        term_columns(self.products, self.encoding.deviations(rows), self.encoding.origins, out=matrix[1:])
+        matrix[1:] -= np.array(self.term_means)[:, None]
+        return matrix
+
+    def estimate(self, contrasts: Floats) -> tuple[Floats, Floats]:
+        """The value and standard error of each column's combination of the parameters."""
+        spread = np.array(self.covariance_root).T @ contrasts
+        return np.array(self.parameters) @ contrasts, np.sqrt(np.einsum("ij,ij->j", spread, spread))
+
+    def linear(self, rows: Rows) -> Floats:
+        """Fitted values on the scale on which the model was fitted."""
+        parameters, values = np.array(self.parameters), np.empty(len(rows))
+        for start in range(0, len(rows), _BLOCK_ROWS):
+            part = slice(start, start + _BLOCK_ROWS)
+            values[part] = parameters @ self.regressors(rows.take(part))
+        return values
+
+    def printed_coefficients(self) -> tuple[Floats, Floats]:
+        """Estimates and standard errors in the data's units: the intercept, if any, then the terms."""
+        contrasts = np.eye(len(self.parameters))
+        contrasts[1:, 0] = -(term_origins(self.products, self.encoding.origins) + self.term_means)
+        exponents = np.array([0, *(-self.encoding.exponent(product) for product in self.products)])
+        estimates, errors = (np.ldexp(values, exponents) for values in self.estimate(contrasts))
+        if self.intercept is None:
+            return estimates[1:], errors[1:]
+        estimates[0] = self.intercept
+        return estimates, errors
+
+    def mean_response(self, linear: Floats) -> Floats:
+        """On the original scale, by Duan's smearing: the mean back-transform of fit plus residual."""
+        transform = self.encoding.response.transform
+        if transform is None:
+            return linear
+        # A negative power sends large residuals to infinity, where they would decide the mean.
+        cap = np.maximum(self.ceiling, transform.invert(linear)) if transform.power < 0 else np.inf
+        total = np.zeros(len(linear))
+        for residual in self.smearing:
+            total += np.minimum(transform.invert(linear + residual), cap)
+        return total / len(self.smearing)
+
+    def mean_response_slope(self, linear: Floats) -> Floats:
+        """The derivative of `mean_response`."""
+        transform = self.encoding.response.transform
+        if transform is None:
+            return np.ones(len(linear))
+        outcomes = transform.invert(linear + np.array(self.smearing)[:, None])
+        cap = np.maximum(self.ceiling, transform.invert(linear)) if transform.power < 0 else np.inf
+        with np.errstate(all="ignore"):
+            slopes = np.where((outcomes <= cap) & (outcomes != 0), 1 / transform.slope(outcomes), 0.0)
+        return np.asarray(slopes.mean(axis=0))

@@ -1,0 +1,158 @@
+"""A fitted model: its coefficients, its fit and its predictions."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import isfinite, sqrt
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from modelsearch.data.reading import ReadOptions, read_table
+from modelsearch.engine.tracing import FTest
+from modelsearch.method.criteria import CRITERIA, multipliers
+from modelsearch.model.equation import Equation
+from modelsearch.model.inputs import Inputs
+from modelsearch.model.prediction import critical_t, predict_table
+from modelsearch.terms import INTERCEPT
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """In an exact fit, everything about uncertainty is None."""
+
+    term: str
+    estimate: float
+    std_error: float | None = None
+    t: float | None = None
+    p: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    standardised: float | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What validation made of a model. A poor verdict is repeated wherever the model is used."""
+
+    poor: bool
+    text: str
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """`sse` is 0 for an exact fit. Without an intercept, `total_squares` is taken about 0."""
+
+    id: str
+    equation: Equation
+    inputs: Inputs
+    rows: int
+    sse: float
+    total_squares: float
+    standardised: tuple[float, ...]
+    confidence: float = 0.95
+    errors: str = "classical"
+    wins: int | None = None
+    wald: FTest | None = None
+    verdict: Verdict | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return [str(self.equation.encoding.term(product)) for product in self.equation.products]
+
+    @property
+    def response(self) -> str:
+        """The response as fitted, such as `log(sales)`."""
+        return self.equation.encoding.response.name
+
+    @property
+    def target(self) -> str:
+        return self.equation.encoding.response.columns[0]
+
+    @property
+    def exact(self) -> bool:
+        return self.sse == 0
+
+    @property
+    def parameters(self) -> int:
+        return len(self.equation.products) + (self.equation.intercept is not None)
+
+    @property
+    def df_residual(self) -> int:
+        return self.rows - self.parameters
+
+    @property
+    def residual_se(self) -> float:
+        return sqrt(self.sse / self.df_residual)
+
+    @property
+    def r2(self) -> float:
+        return max(1 - self.sse / self.total_squares, 0.0)
+
+    @property
+    def adj_r2(self) -> float:
+        return 1 - (1 - self.r2) * (self.df_residual + len(self.terms)) / self.df_residual
+
+    @property
+    def global_test(self) -> FTest | None:
+        if self.exact or not self.terms:
+            return None
+        f = (self.total_squares / self.sse - 1) * self.df_residual / len(self.terms)
+        return FTest.of(f, len(self.terms), self.df_residual, self.options.get("alpha", 0.05))
+
+    @cached_property
+    def criteria(self) -> dict[str, float | None]:
+        values = (multipliers(self.rows, self.parameters) * self.sse).tolist()
+        return {
+            name: value if isfinite(value) else None for name, value in zip(CRITERIA, values, strict=True)
+        }
+
+    @cached_property
+    def coefficients(self) -> tuple[Coefficient, ...]:
+        estimates, errors = (values.tolist() for values in self.equation.printed_coefficients())
+        names = [INTERCEPT, *self.terms][-len(estimates) :]
+        betas = [None, *self.standardised][-len(estimates) :]
+        reach = critical_t(self.df_residual, self.confidence)
+        rows = []
+        for name, estimate, error, beta in zip(names, estimates, errors, betas, strict=True):
+            if not error:
+                rows.append(Coefficient(name, estimate, standardised=beta))
+                continue
+            t = estimate / error
+            p = 2 * float(special.stdtr(self.df_residual, -abs(t)))
+            rows.append(
+                Coefficient(
+                    name, estimate, error, t, p, estimate - reach * error, estimate + reach * error, beta
+                )
+            )
+        return tuple(rows)
+
+    @property
+    def term_table(self) -> pd.DataFrame:
+        """One row per coefficient."""
+        table = pd.DataFrame(self.coefficients)
+        return table.astype(dict.fromkeys(table.columns[1:], np.float64))
+
+    def predict(
+        self, data: "pd.DataFrame | str | os.PathLike[str]", *, level: float | None = None
+    ) -> pd.DataFrame:
+        """For each row: prediction, ci_low, ci_high, pi_low, pi_high and a note, on the original scale."""
+        table = read_table(data, ReadOptions())
+        predictions = predict_table(self, table, self.confidence if level is None else level)
+        if isinstance(data, pd.DataFrame):
+            predictions = (
+                predictions.set_axis(table.row_numbers - 1).reindex(range(len(data))).set_axis(data.index)
+            )
+            predictions["note"] = predictions["note"].fillna("the row is empty")
+        return predictions
+
+    def __repr__(self) -> str:
+        return (
+            f"<Model {self.id}: {self.response} on {', '.join(self.terms) or 'its mean'}; R² {self.r2:.4f}>"
+        )
+
+    def _repr_html_(self) -> str:
+        return str(self.term_table.to_html(index=False, na_rep=""))

@@ -1,0 +1,122 @@
+"""What a model remembers of its data: each column's range or levels, and how time was used."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from modelsearch.data.cells import level_key, levels, numbers, times
+from modelsearch.data.encoding import Encoding
+from modelsearch.data.naming import listed, matches, quoted
+from modelsearch.data.predictors import Numeric
+from modelsearch.data.rows import Rows
+from modelsearch.data.table import Table
+from modelsearch.data.time_features import Derived, TimeFeatures
+from modelsearch.data.transforms import check_domain
+from modelsearch.errors import ModelSearchError
+
+
+@dataclass(frozen=True)
+class Column:
+    """A numeric column's range and mean, or a categorical one's levels, the most frequent first."""
+
+    name: str
+    low: float = 0.0
+    high: float = 0.0
+    mean: float = 0.0
+    levels: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, name: str, rows: Rows) -> "Column":
+        values = rows.columns[name]
+        if rows.is_categorical(name):
+            present = values.codes[values.codes >= 0]
+            codes = pd.unique(present)
+            order = np.argsort(-np.bincount(present)[codes], stable=True)
+            return cls(name, levels=tuple(map(str, values.categories[codes[order]])))
+        known = values[~np.isnan(values)]
+        if not len(known):
+            return cls(name)
+        return cls(name, float(known.min()), float(known.max()), float(known.mean()))
+
+
+@dataclass(frozen=True)
+class Inputs:
+    columns: tuple[Column, ...]
+    time: TimeFeatures | None = None
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    def derived(self, name: str) -> Derived | None:
+        return (
+            next((feature for feature in self.time.derived if feature.name == name), None)
+            if self.time
+            else None
+        )
+
+    def narrowed(self, encoding: Encoding) -> "Inputs":
+        """Only what a model with this encoding needs."""
+        names = {*used_columns(encoding), encoding.weights, *encoding.response.columns}
+        time = self.time and replace(
+            self.time, derived=tuple(f for f in self.time.derived if f.name in names)
+        )
+        names.update(feature.source for feature in (time.derived if time else ()))
+        return Inputs(tuple(column for column in self.columns if column.name in names), time)
+
+    def read(self, table: Table, encoding: Encoding) -> Rows:
+        """A new table's rows, typed as the fitted ones were. Missing values stay."""
+        derived = self.time.derived if self.time else ()
+        plain = [name for name in used_columns(encoding) if not self.derived(name)]
+        carried = [feature.source for feature in derived if feature.kind in ("lag", "adstock")]
+        needed = [*plain, *(name for name in carried if name not in encoding.response.columns)]
+        time = [self.time.column] if self.time and derived else []
+        _require(table, [*needed, *time])
+        optional = [name for name in (*carried, encoding.weights) if name and matches(name, table.names)]
+        frame = pd.DataFrame(
+            {name: times(table, table.find(name, "The model")) for name in time}
+            | {name: self._typed(table, name) for name in (*needed, *optional)},
+            index=table.row_numbers,
+        )
+        rows = Rows.from_frame(self.time.replay(frame) if self.time else frame)
+        for feature in derived:
+            if feature.kind == "season":
+                seasons = np.asarray(rows.columns[feature.name].astype(object))
+                _known_levels(self.column(feature.name), seasons, table)
+        for predictor in encoding.predictors:
+            if isinstance(predictor, Numeric) and predictor.transform:
+                name = predictor.columns[0]
+                check_domain(predictor.transform.kind, rows.columns[name], name, rows.numbers, fitted=True)
+        return rows
+
+    def _typed(self, table: Table, name: str) -> object:
+        column, found = self.column(name), table.find(name, "The model")
+        return _known_levels(column, levels(table, found), table) if column.levels else numbers(table, found)
+
+
+def used_columns(encoding: Encoding) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for predictor in encoding.predictors for name in predictor.columns))
+
+
+def _require(table: Table, names: Iterable[str]) -> None:
+    if absent := [name for name in dict.fromkeys(names) if not matches(name, table.names)]:
+        raise ModelSearchError(
+            f"The model needs the column{'s' * (len(absent) > 1)} {listed(map(quoted, absent))}, which the "
+            f"data lacks. Add or rename a column. The data has: {listed(table.names, 60)}."
+        )
+
+
+def _known_levels(column: Column, cells: np.typing.NDArray[np.object_], table: Table) -> pd.Categorical:
+    codes, seen = pd.factorize(cells)
+    known = {level_key(level): position for position, level in enumerate(column.levels)}
+    known |= {level: position for position, level in enumerate(column.levels)}
+    positions = [known.get(level, known.get(level_key(level), -1)) for level in seen]
+    if -1 in positions:
+        unseen = positions.index(-1)
+        raise ModelSearchError(
+            f"Row {table.row_numbers[np.argmax(codes == unseen)]} has {column.name} = {quoted(seen[unseen])}, "
+            f"a level that the model has not seen. It knows {listed(column.levels, 30)}. Correct the cell, "
+            "or fit the model again on data that has this level."
+        )
+    return pd.Categorical.from_codes(np.array([*positions, -1])[codes], list(column.levels))

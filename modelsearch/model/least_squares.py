@@ -1,0 +1,155 @@
+"""Fitting named terms to the rows by centred, scaled QR."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import lapack
+
+from modelsearch.arrays import Flags, Floats
+from modelsearch.data.columns import term_origins
+from modelsearch.data.design import Design
+from modelsearch.data.encoding import Product
+from modelsearch.data.rows import Rows
+from modelsearch.engine.compression import compress
+from modelsearch.errors import ModelSearchError
+from modelsearch.method.rules import DEPENDENT_NORM, exact_fit_limit
+from modelsearch.model.equation import Equation
+from modelsearch.model.refinement import needs_refinement, refine
+
+# Dependent to rounding. NIST's Filip polynomial, which must fit whole, keeps about 1e-7.
+_DEPENDENT_TO_ROUNDING = 1e-12
+_SMEARING_POINTS = 256
+_LARGEST_EXPONENT = 640
+
+
+@dataclass(frozen=True)
+class Solution:
+    """`inverse_root` turns the regressors into orthonormal columns. `sse` is 0 for an exact fit."""
+
+    equation: Equation
+    sse: float
+    total_squares: float
+    inverse_root: Floats
+    standardised: tuple[float, ...]
+
+
+class Fitter:
+    """Fits any models made of these terms, after one pass over the rows."""
+
+    def __init__(self, design: Design, rows: Rows, products: Sequence[Product]) -> None:
+        self._design, self._rows = design, rows
+        self._position = {product: position for position, product in enumerate(dict.fromkeys(products))}
+        self._compressed = compress(design, list(self._position))
+        self._origins = term_origins(list(self._position), design.encoding.origins)
+        self._columns = np.vstack([self._compressed.terms, self._compressed.responses])
+
+    def independent(self, products: Sequence[Product]) -> list[Product]:
+        """Those that are neither constant nor dependent on earlier ones."""
+        kept: list[Product] = []
+        basis = np.empty((len(products), self._columns.shape[1]))
+        for product in products:
+            left = column = self._columns[self._position[product]]
+            for _ in range(2):
+                left = left - (basis[: len(kept)] @ left) @ basis[: len(kept)]
+            norm = np.linalg.norm(left)
+            if not self._compressed.constant[
+                self._position[product]
+            ] and norm > DEPENDENT_NORM * np.linalg.norm(column):
+                basis[len(kept)] = left / norm
+                kept.append(product)
+        return kept
+
+    def solve(self, products: Sequence[Product], *, intercept: bool = True) -> Solution:
+        compressed, k = self._compressed, len(products)
+        if compressed.rows <= k + intercept:
+            raise ModelSearchError(
+                f"A model with {k + intercept} coefficients needs at least {k + intercept + 1} rows, and "
+                f"{compressed.rows} are usable. Add rows or name fewer terms."
+            )
+        chosen = np.array([self._position[product] for product in products], dtype=int)
+        level, root_weight = float(compressed.response_means[0]), np.sqrt(compressed.total_weight)
+        means, origins = compressed.term_means[chosen], self._origins[chosen]
+        columns = self._columns[np.append(chosen, -1)]
+        centred_norms = np.sqrt(np.einsum("ij,ij->i", columns, columns))
+        raw_squares = centred_norms[k] ** 2 + (root_weight * level) ** 2
+        if not intercept:
+            columns = np.column_stack([root_weight * np.append(means + origins, level), columns])
+            means, level = -origins, 0.0
+        norms = np.sqrt(np.einsum("ij,ij->i", columns, columns))
+        factor = np.triu(lapack.dgeqrf(columns.T)[0][: k + 1])
+        self._check(products, factor, norms, compressed.constant[chosen] & intercept)
+
+        inverse_root = np.zeros((k + 1, k + 1))
+        inverse_root[0, 0] = intercept / root_weight
+        if k:
+            inverse_root[1:, 1:] = lapack.dtrtri(factor[:k, :k])[0]
+        slopes, sse = inverse_root[1:, 1:] @ factor[:k, k], float(factor[k, k] ** 2)
+        centres = means + origins
+        constant = level - float(slopes @ centres)
+        if needs_refinement(
+            inverse_root[1:, 1:], norms, slopes, sse, centres, constant if intercept else None
+        ):
+            slopes, constant, sse = refine(self._design, products, inverse_root, centres, slopes, constant)
+        total_squares = float(norms[k] ** 2)
+        sse = 0.0 if sse <= exact_fit_limit(total_squares, raw_squares) else sse
+
+        encoding, renumbered = self._design.encoding.narrowed(products)
+        spread = inverse_root * np.sqrt(sse / (compressed.rows - k - intercept))
+        equation = Equation(
+            encoding,
+            renumbered,
+            constant if intercept else None,
+            (level, *slopes.tolist()),
+            tuple(means.tolist()),
+            tuple(map(tuple, spread.tolist())),
+        )
+        standardised = slopes * centred_norms[:k] / (centred_norms[k] or np.nan)
+        return Solution(
+            self._smeared(equation), sse, total_squares, inverse_root, tuple(standardised.tolist())
+        )
+
+    def _check(self, products: Sequence[Product], factor: Floats, norms: Floats, constant: Flags) -> None:
+        encoding, k = self._design.encoding, len(products)
+        for product in products:
+            if abs(encoding.exponent(product)) > _LARGEST_EXPONENT:
+                raise ModelSearchError(
+                    f"The values of {encoding.term(product)} are too large or too small to compute with. "
+                    "Change the units of its predictors."
+                )
+        faulty = np.flatnonzero(
+            constant | (np.abs(factor.diagonal()[:k]) <= _DEPENDENT_TO_ROUNDING * norms[:k])
+        )
+        if not len(faulty):
+            return
+        last = faulty[0]
+        term = encoding.term(products[last])
+        if constant[last] or not norms[last]:
+            raise ModelSearchError(f"The term {term} is constant in the rows used. Leave it out.")
+        shares = np.linalg.solve(factor[:last, :last], factor[:last, last]) * norms[:last] / norms[last]
+        others = ", ".join(str(encoding.term(products[at])) for at in np.flatnonzero(np.abs(shares) > 1e-8))
+        raise ModelSearchError(
+            f"The term {term} is an exact linear function of {others}, so their effects cannot be told "
+            "apart. Leave one of them out."
+            + (
+                " For powers of a predictor that lies far from 0, add --center."
+                if len(products[last]) > 1
+                else ""
+            )
+        )
+
+    def _smeared(self, equation: Equation) -> Equation:
+        response = equation.encoding.response
+        if response.transform is None:
+            return equation
+        residuals = np.sort(self._design.response - equation.linear(self._rows))
+        if response.transform.power == 0:  # One point then stands for them all, exactly.
+            points = [float(np.log(np.mean(np.exp(residuals))))]
+        else:
+            points = [
+                float(part.mean())
+                for part in np.array_split(residuals, min(len(residuals), _SMEARING_POINTS))
+            ]
+        return replace(
+            equation, smearing=tuple(points), ceiling=float(self._rows.columns[response.columns[0]].max())
+        )

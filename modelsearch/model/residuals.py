@@ -1,0 +1,106 @@
+"""A fit seen row by row, which the checks and the robust standard errors start from."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from modelsearch.arrays import Floats
+from modelsearch.data.design import Design
+from modelsearch.data.rows import Rows
+from modelsearch.errors import ModelSearchError
+from modelsearch.model.equation import Equation
+from modelsearch.model.least_squares import Solution
+
+ERRORS = ("classical", "hc3", "newey-west")
+# A row with leverage this close to 1 has a parameter to itself.
+_FULL_LEVERAGE = 1 - 1e-9
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """`basis` has one orthonormal row per coefficient. It and `weighted` carry the weights' roots."""
+
+    solution: Solution
+    rows: Rows
+    observed: Floats
+    fitted: Floats
+    root_weights: Floats
+    basis: Floats
+
+    @classmethod
+    def of(cls, solution: Solution, design: Design, rows: Rows) -> "Residuals":
+        equation = solution.equation
+        regressors = equation.regressors(rows)
+        fitted = np.array(equation.parameters) @ regressors if solution.sse else design.response
+        root_weights = np.ones(len(rows)) if design.weights is None else np.sqrt(design.weights)
+        basis = solution.inverse_root.T[int(equation.intercept is None) :] @ regressors
+        basis *= root_weights
+        return cls(solution, rows, design.response, fitted, root_weights, basis)
+
+    @cached_property
+    def weighted(self) -> Floats:
+        return (self.observed - self.fitted) * self.root_weights
+
+    @property
+    def freedom(self) -> int:
+        return len(self.rows) - len(self.basis)
+
+    @cached_property
+    def standardised(self) -> Floats:
+        return np.asarray(self.weighted / (np.sqrt(self.solution.sse / self.freedom) or 1.0))
+
+    @cached_property
+    def leverage(self) -> Floats:
+        return np.asarray(np.einsum("ij,ij->j", self.basis, self.basis))
+
+    @cached_property
+    def cooks_distance(self) -> Floats:
+        """NaN for a row that has a parameter to itself."""
+        free = np.where(self.leverage < _FULL_LEVERAGE, 1 - self.leverage, np.nan)
+        return self.standardised**2 * self.leverage / free**2 / len(self.basis)
+
+    @cached_property
+    def mahalanobis(self) -> Floats:
+        """D² of each row's terms from their means."""
+        if self.solution.equation.intercept is not None and (self.root_weights == 1).all():
+            return (len(self.rows) - 1) * np.maximum(self.leverage - 1 / len(self.rows), 0.0)
+        terms = self.basis / self.root_weights
+        left, values, _ = np.linalg.svd((terms - terms.mean(axis=1, keepdims=True)).T, full_matrices=False)
+        spanned = left[:, values > 1e-9 * np.linalg.norm(terms)]
+        return np.asarray((len(self.rows) - 1) * np.sum(spanned**2, axis=1))
+
+
+def newey_west_lags(rows: int) -> int:
+    """Newey and West's (1994) rule for the Bartlett kernel."""
+    return int(4 * (rows / 100) ** (2 / 9))
+
+
+def long_run_covariance(scores: Floats, lags: int) -> Floats:
+    """The sum of the rows' cross-products over nearby columns, with Bartlett weights."""
+    total = scores @ scores.T
+    for lag in range(1, lags + 1):
+        shifted = (1 - lag / (lags + 1)) * scores[:, lag:] @ scores[:, :-lag].T
+        total += shifted + shifted.T
+    return total
+
+
+def with_robust_errors(residuals: Residuals, errors: str) -> Equation:
+    """The equation with an HC3 or Newey-West covariance (with the n / (n - K) adjustment)."""
+    scores, solution = residuals.basis * residuals.weighted, residuals.solution
+    if errors == "hc3":
+        if (alone := residuals.rows.numbers[residuals.leverage >= _FULL_LEVERAGE]).size:
+            raise ModelSearchError(
+                f"HC3 errors do not exist when a row has a coefficient to itself, as row {alone[0]} has. "
+                f"Leave it out with --drop-rows {alone[0]}, or merge its level with another."
+            )
+        middle = long_run_covariance(scores / (1 - residuals.leverage), 0)
+    else:
+        rows = len(residuals.rows)
+        middle = long_run_covariance(scores, newey_west_lags(rows)) * rows / residuals.freedom
+    values, vectors = np.linalg.eigh(middle)
+    root = np.zeros_like(solution.inverse_root)
+    root[:, : len(values)] = solution.inverse_root[:, -len(values) :] @ (
+        vectors * np.sqrt(np.maximum(values, 0))
+    )
+    return replace(solution.equation, covariance_root=tuple(map(tuple, root.tolist())))
