@@ -12,15 +12,15 @@ from modelsearch.results.searches import Search
 from modelsearch.results.study import Comparison, Explanation, Fit
 
 
-class _Presented:
+class Presented:
     """The report package is imported on first use, since it brings in matplotlib."""
 
-    def summary(self, width: int = 100) -> str:
+    def summary(self, width: int = 100, *, notes: bool = True) -> str:
         """What the command line prints."""
         from modelsearch.report.formats import to_text
         from modelsearch.report.pages import summary_page
 
-        return to_text(summary_page(self), width)
+        return to_text(summary_page(self, notes=notes), width)
 
     def to_dict(self) -> dict[str, Any]:
         """The content of result.json."""
@@ -30,7 +30,7 @@ class _Presented:
         return content
 
     def save(self, out: str | os.PathLike[str] | None = None, format: str | Sequence[str] = ()) -> Path:
-        """Write the report's folder, by default under `reports/`, and return it. `format` adds html or docx."""
+        """Write the report's folder, by default under `reports/`. `format` adds html or docx."""
         from modelsearch.report.files import save_result
 
         return save_result(
@@ -47,25 +47,25 @@ class _Presented:
         return to_html_fragment(summary_page(self))
 
 
-class SearchResult(_Presented, Search):
+class SearchResult(Presented, Search):
     """What `search` returns."""
 
 
-class FitResult(_Presented, Fit):
+class FitResult(Presented, Fit):
     """What `fit` returns."""
 
 
-class ComparisonResult(_Presented, Comparison):
+class ComparisonResult(Presented, Comparison):
     """What `compare` returns."""
 
 
-class ExplanationResult(_Presented, Explanation):
+class ExplanationResult(Presented, Explanation):
     """What `explain` returns."""
 
 
-class WhatIfResult(_Presented, Effects):
+class WhatIfResult(Presented, Effects):
     """What `whatif` returns."""
 
 
-class DueToResult(_Presented, Decomposition):
+class DueToResult(Presented, Decomposition):
     """What `dueto` returns."""

@@ -9,6 +9,7 @@ import pandas as pd
 from modelsearch import limits
 from modelsearch.data.cells import times
 from modelsearch.data.date_cells import holds_dates
+from modelsearch.data.design import CONSTANT_RANGE
 from modelsearch.data.identifiers import counts_rows, is_identifier, name_words
 from modelsearch.data.kinds import Content, content_of
 from modelsearch.data.level_cells import LevelReading, read_levels
@@ -23,7 +24,6 @@ Override = Literal["numeric", "categorical"] | None
 ROW_NUMBER = "it numbers the rows"
 _DATE_WORDS = {"date", "datum", "day", "week", "month", "period"}
 _FEW_LEVELS = 10
-_CONSTANT_RANGE = 16 * np.finfo(np.float64).eps
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def _unlisted_numbers(table: Table, name: str, content: Content) -> Treated:
     if np.isnan(low):
         return left_out(name, "it is empty")
     if np.isfinite(high - low):
-        if high - low <= _CONSTANT_RANGE * max(-low, high) and not content.numbers.stray.any():
+        if high - low <= CONSTANT_RANGE * max(-low, high) and not content.numbers.stray.any():
             return left_out(name, "it is constant")
         if is_identifier(name, values):
             return left_out(name, "it is an identifier")

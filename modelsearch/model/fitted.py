@@ -3,16 +3,17 @@
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import isfinite, sqrt
+from math import ceil, isfinite, log10, sqrt
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from modelsearch.data.columns import term_origins
 from modelsearch.data.reading import ReadOptions, read_table
 from modelsearch.engine.tracing import FTest
-from modelsearch.method.criteria import CRITERIA, multipliers
+from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.model.equation import Equation
 from modelsearch.model.inputs import Inputs
 from modelsearch.model.prediction import critical_t, predict_table
@@ -110,6 +111,11 @@ class Model:
             name: value if isfinite(value) else None for name, value in zip(CRITERIA, values, strict=True)
         }
 
+    @property
+    def mean_criterion(self) -> float:
+        """The geometric mean of the eight."""
+        return float(mean_multiplier(self.rows, self.parameters) * self.sse)
+
     @cached_property
     def coefficients(self) -> tuple[Coefficient, ...]:
         estimates, errors = (values.tolist() for values in self.equation.printed_coefficients())
@@ -129,6 +135,25 @@ class Model:
                 )
             )
         return tuple(rows)
+
+    @property
+    def digits(self) -> int:
+        """Significant digits with which the printed equation is right to a hundredth of the residual SE."""
+        equation = self.equation
+        centres = term_origins(equation.products, equation.encoding.origins) + equation.term_means
+        size = float(np.abs(centres * equation.parameters[1:]).sum()) + abs(equation.intercept or 0.0)
+        spread = self.residual_se or 1e-3 * sqrt(self.total_squares / self.rows)
+        return min(max(5, ceil(log10(1 + 500 * size / spread))), 16)
+
+    @property
+    def anova(self) -> list[tuple[str, float, int, float | None]]:
+        """Each source's sum of squares, degrees of freedom and mean square."""
+        explained, k = self.total_squares - self.sse, len(self.terms)
+        return [
+            ("Regression", explained, k, explained / k if k else None),
+            ("Residual", self.sse, self.df_residual, self.sse / self.df_residual),
+            ("Total", self.total_squares, k + self.df_residual, None),
+        ]
 
     @property
     def term_table(self) -> pd.DataFrame:

@@ -122,12 +122,14 @@ class Fitter:
         )
         if not len(faulty):
             return
-        last = faulty[0]
+        last = int(faulty[0])
         term = encoding.term(products[last])
         if constant[last] or not norms[last]:
             raise ModelSearchError(f"The term {term} is constant in the rows used. Leave it out.")
         shares = np.linalg.solve(factor[:last, :last], factor[:last, last]) * norms[:last] / norms[last]
-        others = ", ".join(str(encoding.term(products[at])) for at in np.flatnonzero(np.abs(shares) > 1e-8))
+        others = ", ".join(
+            str(encoding.term(products[at])) for at in np.flatnonzero(np.abs(shares) > 1e-8).tolist()
+        )
         raise ModelSearchError(
             f"The term {term} is an exact linear function of {others}, so their effects cannot be told "
             "apart. Leave one of them out."

@@ -58,7 +58,7 @@ class Residuals:
     def cooks_distance(self) -> Floats:
         """NaN for a row that has a parameter to itself."""
         free = np.where(self.leverage < _FULL_LEVERAGE, 1 - self.leverage, np.nan)
-        return self.standardised**2 * self.leverage / free**2 / len(self.basis)
+        return np.asarray(self.standardised**2 * self.leverage / free**2 / len(self.basis))
 
     @cached_property
     def mahalanobis(self) -> Floats:

@@ -1,6 +1,8 @@
 """The result of a search."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ import pandas as pd
 from modelsearch.engine.classical import Path
 from modelsearch.engine.exact import ExactOutcome
 from modelsearch.engine.ordinary import Outcome
+from modelsearch.engine.parents import parent_terms
 from modelsearch.engine.tracing import Trace, trace_parent
 from modelsearch.method.family import Family
 from modelsearch.method.rules import STATUSES
@@ -16,6 +19,7 @@ from modelsearch.model.fitted import Model
 from modelsearch.options import SearchOptions
 from modelsearch.results.study import Examined, Study, model_table
 from modelsearch.results.tables import Ranked, parent_frames
+from modelsearch.terms import Term
 from modelsearch.validation.judgement import Validation
 from modelsearch.validation.stability import RIVAL_AIC, Stability
 
@@ -126,7 +130,13 @@ class Search:
         """Every parent, as in parents.csv."""
         return pd.concat(parent_frames(self.outcome, self.study.design.encoding), ignore_index=True)
 
-    @property
+    def parent_terms(self) -> Iterator[list[Term]]:
+        """The terms of M1, M2, ... in turn."""
+        task, encoding = self.outcome.task, self.study.design.encoding
+        for parent in task.family:
+            yield [encoding.term(task.pool.products[term]) for term in parent_terms(task, parent).tolist()]
+
+    @cached_property
     def trace(self) -> Trace | None:
         """How the ordinary search's winner came from its parent."""
         winner = self.outcome.winner()

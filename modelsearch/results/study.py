@@ -19,8 +19,10 @@ from modelsearch.method.criteria import CRITERIA
 from modelsearch.model.checks import Check
 from modelsearch.model.comparison import Nesting
 from modelsearch.model.description import Description, describe
+from modelsearch.model.effects import Effects, work_out_effects
 from modelsearch.model.fitted import Model
 from modelsearch.model.inputs import Inputs
+from modelsearch.model.picture import ResidualPicture, picture_residuals
 from modelsearch.model.residuals import Residuals
 from modelsearch.options import ModelOptions
 
@@ -76,6 +78,14 @@ class Examined:
     model: Model
     residuals: Residuals
     checks: dict[str, Check]
+
+    @cached_property
+    def effects(self) -> Effects:
+        return work_out_effects(self.model, self.model.confidence)
+
+    @cached_property
+    def picture(self) -> ResidualPicture:
+        return picture_residuals(self.residuals)
 
     @property
     def row_table(self) -> pd.DataFrame:

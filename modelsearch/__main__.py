@@ -1,0 +1,5 @@
+"""`python -m modelsearch`."""
+
+from modelsearch.cli.main import main
+
+main()

@@ -1,0 +1,76 @@
+"""Running a command and delivering its result. Imported only once the flags are read."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from modelsearch.api import functions
+from modelsearch.api.presentation import Presented, SearchResult
+from modelsearch.cli.console import compile_notice, note, progress_display, width
+from modelsearch.errors import ModelSearchError
+from modelsearch.model.prediction import OUTSIDE
+from modelsearch.report.files import REPORTS, check_output
+from modelsearch.report.numbers import plural
+from modelsearch.report.records import result_json
+from modelsearch.report.spreadsheet import to_csv
+
+
+def deliver(
+    compute: Callable[[], Presented],
+    out: Path | None,
+    formats: list[str] | None,
+    as_json: bool,
+    *,
+    saves: bool = True,
+) -> None:
+    """`saves` is whether the command writes a report without being asked to."""
+    saving = bool(out or formats) or (saves and not as_json)
+    if saving:
+        check_output(out, formats or ())
+    with compile_notice():
+        result = compute()
+    for text in getattr(getattr(result, "study", None), "notes", ()):
+        note(f"Note: {text}")
+    # Saved first, so that a closed pipe cannot cost the report; printed even if saving fails.
+    try:
+        folder = result.save(out, formats or ()) if saving else None
+    except ModelSearchError:
+        _print(result, as_json)
+        raise
+    _print(result, as_json)
+    if folder:
+        note(f"The report is in {folder / 'report.md'}")
+    if isinstance(result, SearchResult) and result.interrupted:
+        raise typer.Exit(130)
+
+
+def _print(result: Presented, as_json: bool) -> None:
+    print(result_json(result) if as_json else result.summary(width(), notes=False), end="", flush=True)
+
+
+def search(
+    file: str | None, keywords: dict[str, Any], out: Path | None, formats: list[str] | None, as_json: bool
+) -> None:
+    if out or not as_json or keywords["resume"]:
+        keywords["checkpoint"] = keywords["checkpoint"] or out or REPORTS
+
+    def compute() -> SearchResult:
+        with progress_display() as progress:
+            return functions.search(file, progress=progress, **keywords)
+
+    deliver(compute, out, formats, as_json)
+
+
+def predict(model_file: Path, file: str, level: float | None, keywords: dict[str, Any]) -> None:
+    model = functions.load(model_file)
+    table = functions.predict(model, file, level=level, **keywords)
+    if model.verdict and model.verdict.poor:
+        note(f"Warning: {model.verdict.text}")
+    if outside := int(table["note"].str.contains(OUTSIDE).sum()):
+        note(f"Note: a predictor is {OUTSIDE} in {plural(outside, 'row')}; see the note column.")
+    if blank := int(table["prediction"].isna().sum()):
+        note(f"Note: {plural(blank, 'row')} could not be predicted; see the note column.")
+    sys.stdout.write(to_csv(table))

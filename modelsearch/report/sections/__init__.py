@@ -1,0 +1,1 @@
+"""The sections of the reports. Each function turns part of a result into blocks."""

@@ -1,0 +1,157 @@
+"""Which rows and columns were used, and what they look like."""
+
+from modelsearch.data.predictors import Categorical, Numeric
+from modelsearch.model.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_LIMIT
+from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, Table
+from modelsearch.report.notation import Legend, labelled
+from modelsearch.report.numbers import DASH, count, fixed, join_words, percent, plural, significant
+from modelsearch.results.study import Study
+
+_WIDEST_MATRIX = 13
+_MOST_LISTED = 12
+
+
+def rows_sentence(study: Study) -> str:
+    dataset, options = study.dataset, study.options
+    if len(study.rows) == dataset.rows_read:
+        return f"All {plural(dataset.rows_read, 'row')} are used."
+    causes = []
+    if dataset.rows_filtered:
+        flags = [
+            *(f"--where {test}" for test in options.where),
+            *(f"--drop-rows {rows}" for rows in options.drop_rows),
+        ]
+        causes.append(f"{count(dataset.rows_filtered)} left out by {join_words(flags)}")
+    if dataset.rows_missing:
+        costs = ", ".join(f"{name}: {count(n)}" for name, n in list(dataset.missing_by_column.items())[:5])
+        causes.append(f"{count(dataset.rows_missing)} dropped for missing values ({costs})")
+    return f"{count(len(study.rows))} of {plural(dataset.rows_read, 'row')} are used; {'; '.join(causes)}."
+
+
+def column_sentences(study: Study) -> list[str]:
+    """How each column was treated, in a line for each kind."""
+    by_role: dict[str, list[str]] = {}
+    for name, role, detail in _treatments(study):
+        if role != "response":
+            by_role.setdefault(role, []).append(f"{name} ({detail})" if detail else name)
+    return [
+        f"{role.capitalize()}: {', '.join(names[:_MOST_LISTED])}"
+        + (f" and {len(names) - _MOST_LISTED:,} more." if len(names) > _MOST_LISTED else ".")
+        for role, names in by_role.items()
+    ]
+
+
+def _treatments(study: Study) -> list[tuple[str, str, str]]:
+    encoding = study.design.encoding
+    made = {
+        column: variable
+        for variable in (encoding.response, *encoding.predictors)
+        for column in variable.columns
+    }
+    dropped = {column: source.name for source in study.recipe.predictors for column in source.columns}
+    rows = []
+    for treatment in study.dataset.treatments:
+        name, variable = treatment.column, made.get(treatment.column)
+        role: str = treatment.role
+        details = [treatment.detail] * bool(treatment.detail)
+        if dropped.get(name) in study.design.left_out:
+            role, details = "left out", [study.design.left_out[dropped[name]]]
+        elif isinstance(variable, Categorical):
+            details.append(f"reference {variable.reference}")
+        elif variable:
+            details += [f"used as {variable.name}"] * (variable.name != name)
+            details += [f"centred at {significant(variable.center, 6)}"] * bool(variable.center)
+        elif role in ("numeric", "categorical") or (
+            role == "left out" and study.command in ("fit", "compare")
+        ):
+            continue
+        rows.append((name, role, "; ".join(details)))
+    return rows
+
+
+def data_section(study: Study, legend: Legend) -> list[Block]:
+    encoding = study.design.encoding
+    symbols = {c: legend.short[v.name] for v in (encoding.response, *encoding.predictors) for c in v.columns}
+    rows = [
+        [symbols.get(name, ""), labelled(study, name), role, detail]
+        for name, role, detail in _treatments(study)
+    ]
+    header, first = ["Symbol", "Column", "Treated as", "Detail"], int(not legend.used)
+    last = 4 if any(row[3] for row in rows) else 3
+    blocks: list[Block] = [
+        Heading("Data"),
+        Paragraph(rows_sentence(study)),
+        Table("Variables", header[first:last], [row[first:last] for row in rows], "l" * (last - first)),
+    ]
+    if study.notes:
+        blocks.append(Bullets(study.notes))
+    for predictor in encoding.predictors:
+        if isinstance(predictor, Numeric) and (composite := predictor.composite):
+            kind = "first principal component" if composite.kind == "pca" else "mean score"
+            caption = f"{predictor.name}, the {kind}; it carries {percent(composite.explained)} of its columns' variance"
+            cells = zip(predictor.columns, composite.loadings, composite.weights, strict=True)
+            table = [
+                [labelled(study, name), fixed(loading, 3), significant(weight)]
+                for name, loading, weight in cells
+            ]
+            blocks.append(Table(caption, ["Column", "Loading", "Weight"], table))
+    return blocks
+
+
+def description_section(study: Study, legend: Legend) -> list[Block]:
+    from modelsearch.report.figures.data import scatter_plots
+
+    description = study.description
+    rows = [
+        [
+            v.name,
+            *map(significant, (v.mean, v.sd, v.minimum, v.median, v.maximum)),
+            fixed(v.skewness, 4),
+            fixed(v.kurtosis, 4),
+            {True: "yes", False: "no", None: DASH}[v.normal],
+        ]
+        for v in description.variables
+    ]
+    header = ["Variable", "Mean", "SD", "Min", "Median", "Max", "Skewness", "Kurtosis", "Normal"]
+    blocks: list[Block] = [
+        Heading("Descriptive statistics", 2),
+        Table("Descriptive statistics" + " (unweighted)" * bool(study.dataset.weights), header, rows),
+        Paragraph(
+            f"A variable is called normal when its skewness is within ±{SKEWNESS_LIMIT} and its excess kurtosis "
+            f"within ±{KURTOSIS_LIMIT}. Regression does not need normal variables, only roughly normal residuals."
+        ),
+    ]
+    if description.levels:
+        levels = [
+            [name, level, count(n), significant(mean)]
+            for name, found in description.levels.items()
+            for level, n, mean in found
+        ]
+        header = ["Predictor", "Level", "Rows", f"Mean {study.response}"]
+        blocks.append(Table("Levels, each predictor's reference first", header, levels, "llrr"))
+    if not description.scatters:
+        return blocks
+    names = [legend.short[variable.name] for variable in description.variables]
+    if len(names) <= _WIDEST_MATRIX:
+        matrix = [
+            [name, *(fixed(r, 3) if j <= i else "" for j, r in enumerate(row))]
+            for i, (name, row) in enumerate(zip(names, description.correlations, strict=True))
+        ]
+        blocks.append(Table("Correlations", ["", *names], matrix))
+    else:
+        pairs = zip(description.variables[1:], description.correlations[0, 1:], strict=True)
+        blocks.append(
+            Table(
+                f"Correlations with {study.response}",
+                ["Predictor", "r"],
+                [[v.name, fixed(r, 3)] for v, r in pairs],
+            )
+        )
+    caption = f"{study.response} against each numeric predictor, with polynomial trends"
+    caption += f"; the {len(description.scatters)} most correlated" * (
+        len(description.scatters) < len(names) - 1
+    )
+    caption += f"; {count(MOST_POINTS)} of the rows are drawn" * (len(study.rows) > MOST_POINTS)
+    axes = [study.dataset.labels.get(scatter.name, scatter.name) for scatter in description.scatters]
+    png = scatter_plots(description.scatters, axes, study.dataset.labels.get(study.response, study.response))
+    return [*blocks, Figure("scatter.png", caption, png)]

@@ -1,0 +1,125 @@
+"""The methods paragraph, and the command that reproduces a run."""
+
+import shlex
+from dataclasses import fields
+from pathlib import PurePath
+
+from modelsearch.data.predictors import Categorical
+from modelsearch.examples import EXAMPLES
+from modelsearch.options import flag_of
+from modelsearch.report.document import Block, Bullets, CodeBlock, Heading, Paragraph
+from modelsearch.report.numbers import join_words, plural
+from modelsearch.report.sections.procedures import NAMES
+from modelsearch.report.sections.validation import scheme
+from modelsearch.results.searches import Search
+from modelsearch.results.study import VERSION, Study
+
+_CITATION = "Zainodin, Abdullah and Khuneswari (2014), Science International 2(3):64-71"
+
+
+def methods_section(study: Study, search: Search | None = None) -> list[Block]:
+    weights = study.dataset.weights
+    squares = f"least squares weighted by {weights}" if weights else "ordinary least squares"
+    sentences = [
+        f"Models were fitted to {plural(len(study.rows), 'row')} by {squares}, with modelsearch {VERSION}."
+    ]
+    if search:
+        sentences += _search_sentences(search)
+    if study.design.encoding.response.transform:
+        sentences.append(
+            f"Fit and criteria refer to {study.response} and cannot be compared with those on another scale; "
+            "predictions return to the original scale by Duan's smearing estimate."
+        )
+    if study.options.example:
+        sentences.append(f"The data are {EXAMPLES[study.options.example].credit}")
+    blocks: list[Block] = [Heading("Methods"), Paragraph(" ".join(sentences))]
+    if search:
+        blocks += [
+            Paragraph("Points that the paper leaves open, and that modelsearch settled in this run:"),
+            Bullets(_own_rules(search)),
+        ]
+    return [*blocks, Paragraph("To reproduce this report:"), CodeBlock(command_text(study))]
+
+
+def command_text(study: Study) -> str:
+    given = study.options.given()
+    if study.source is None and not study.options.example:
+        keywords = ", ".join(f"{name}={value!r}" for name, value in given.items())
+        return f"modelsearch.{study.command}(frame, {keywords}).save()"
+    words = ["modelsearch", study.command]
+    if study.source:
+        path = PurePath(study.source)
+        name = path.name if path.is_absolute() else study.source
+        words.append(f"./{name}" if name.startswith("-") and name != "-" else name)
+    flags = {item.name: flag_of(item) for item in fields(study.options)}
+    for name, value in given.items():
+        for one in value if isinstance(value, list) else [value]:
+            words += [flags[name]] if isinstance(one, bool) else [flags[name], str(one)]
+    return shlex.join(words)
+
+
+def _search_sentences(result: Search) -> list[str]:
+    options, family = result.options, result.family
+    sentences = [
+        f"The search followed {_CITATION}. All {plural(family.parents, 'possible model')} up to degree {family.degree} "
+        f"and interaction order {family.interactions}, of at most {plural(family.max_predictors, 'predictor')}, were "
+        f"listed. In each, terms correlated above |r| = {options.threshold:g} were removed by cases A, B and C, and "
+        f"the global, coefficient and Wald tests were made at α = {options.alpha:g}. The selected models were "
+        "compared by eight criteria in Ramanathan's forms."
+    ]
+    steering = [
+        *(f"forced in {terms}" for terms in options.keep),
+        *["kept the lower-order terms of every term"] * options.hierarchy,
+        *["kept or dropped each factor's dummies together"] * options.whole_factors,
+        *(f"required the direction {sign}" for sign in options.sign),
+        *[f"limited variance inflation factors to {options.vif}"] * bool(options.vif),
+    ]
+    if steering:
+        sentences.append(f"The search {join_words(steering)}.")
+    if options.method:
+        sentences.append(
+            f"{NAMES[options.method]} on the same terms, with α to enter and to leave, chose the model reported."
+        )
+    if options.exact:
+        sentences.append(
+            "The model reported comes from a branch-and-bound search of all subsets of the same terms."
+        )
+    if validation := result.validation:
+        shuffles = (
+            f"on {plural(validation.chance.shuffles, 'shuffled response')} and " if validation.chance else ""
+        )
+        sentences.append(
+            f"The whole search was repeated {shuffles}in {scheme(validation)}, with seed {options.seed}."
+        )
+    return sentences
+
+
+def _own_rules(result: Search) -> list[str]:
+    study, counts, trace = result.study, result.status_counts, result.trace
+    predictors = study.design.encoding.predictors
+    few_values = [
+        p.name
+        for p in predictors
+        if not isinstance(p, Categorical) and p.highest_power < result.family.degree
+    ]
+    applied = {
+        "A parent holds every product and power of its predictors up to its interaction order and degree.": True,
+        "A predictor that is constant, or a linear function of an earlier one, is left out.": study.design.left_out,
+        f"A power needs more distinct values than its exponent, which limits {join_words(few_values)}.": few_values,
+        "A category enters as dummies against a reference level, by default the most frequent.": any(
+            isinstance(p, Categorical) for p in predictors
+        ),
+        "A model needs more than twice as many rows as coefficients.": "too_many_terms" in counts,
+        "A term that depends exactly on earlier terms is removed.": trace and trace.dependent,
+        "A model that fails the Wald test is not selected.": "wald_test_failed" in counts,
+        f"A selected model needs {result.options.rows_per_term:g} rows per term.": "too_few_rows_per_term"
+        in counts,
+        "Of models with equal wins, the one with fewer terms is best.": len(result.models) > 1
+        and result.models[0].wins == result.models[1].wins,
+        "An exact fit is not tested, and the exact fit with the fewest terms is best.": result.best
+        and result.best.exact,
+        "Randomness is tested by the correlation of the residuals with their position.": result.best,
+        "Normality is tested by Shapiro-Wilk up to 5,000 rows, and by Jarque-Bera above.": result.best
+        and len(study.rows) >= 50,
+    }
+    return [rule for rule, applies in applied.items() if applies]

@@ -1,0 +1,161 @@
+"""The chance test, cross-validation, the recommendation and stability."""
+
+from modelsearch.report.document import Block, CodeBlock, Figure, Heading, Paragraph, Strong, Table, Text
+from modelsearch.report.notation import equation_text
+from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
+from modelsearch.report.sections.model import coefficient_table
+from modelsearch.results.searches import Search
+from modelsearch.validation.choices import MEAN, METHOD, PLAIN
+from modelsearch.validation.judgement import Validation
+
+_MOST_TERMS_SHOWN = 20
+
+
+def scheme(validation: Validation) -> str:
+    if validation.holdout:
+        return (
+            f"a holdout of {'the last ' * bool(validation.serial)}{percent(validation.holdout)} of the rows"
+        )
+    return f"{validation.folds} {'forward ' * bool(validation.serial)}folds"
+
+
+def validation_sentences(result: Search) -> list[str]:
+    validation, sentences = result.validation, []
+    if result.skipped:
+        sentences.append(f"Resampling was skipped: {result.skipped}.")
+    if validation is None:
+        return sentences or ["Not validated (--no-validate): a search finds something even in noise."] * bool(
+            result.best
+        )
+    if result.best:
+        plain = validation.baseline_cv_rmse
+        sentences.append(
+            f"On held-out rows ({scheme(validation)}) the search has RMSE {significant(validation.cv_rmse)} and R² "
+            f"{fixed(validation.cv_r2, 3)}, against {significant(validation.rmse)} and {fixed(validation.r2, 3)} in "
+            f"the sample. {'Plain regression has RMSE ' + significant(plain) + ', and the' if plain is not None else 'The'} "
+            f"mean alone {'has RMSE ' * (plain is None)}{significant(validation.mean_cv_rmse)}."
+        )
+    if validation.blow_up and result.best:
+        rows = join_words(f"row {row} ({percent(share)})" for row, share in validation.blow_up)
+        sentences.append(f"Most of the held-out error comes from {rows}. Check for an extreme value there.")
+    if result.stability:
+        sentences.append(
+            f"{percent(result.stability.winner)} of {plural(result.stability.resamples, 'bootstrap resample')} chose this same model."
+        )
+    return sentences
+
+
+def recommendation_blocks(result: Search) -> list[Block]:
+    model, validation = result.recommended, result.validation
+    if model is None or validation is None or validation.recommendation is None:
+        return []
+    choice, rival = validation.recommendation, METHOD if result.best else MEAN
+    text = (
+        f" {choice.label}, with held-out RMSE {significant(validation.scores.rmse(choice))} against "
+        f"{significant(validation.scores.rmse(rival))} for {rival.label}. It is saved as recommended.json."
+    )
+    return [Paragraph([Strong("Recommended for prediction:"), text]), CodeBlock(equation_text(model))]
+
+
+def validation_section(result: Search) -> list[Block]:
+    from modelsearch.report.figures.data import chance_plot
+
+    validation = result.validation
+    if validation is None:
+        return []
+    blocks: list[Block] = [Heading("Validation")]
+    if validation.serial:
+        blocks.append(
+            Paragraph(
+                f"The rows are treated as a series, since {validation.serial}: shuffles keep the serial dependence, and each fold predicts later rows from earlier ones."
+            )
+        )
+    if chance := validation.chance:
+        found = sum(score < float("inf") for score in chance.shuffled_scores)
+        text = (
+            f"The whole search was repeated on {plural(chance.shuffles, 'shuffle')} of the response. It found a model in "
+            f"{count(found)} of them, and in {count(chance.as_good)} one as good as this winner: chance p = {chance.p:.3g}"
+            + (", the least that this many shuffles can show." if not chance.as_good else ".")
+        )
+        blocks += [Heading("Chance test", 2), Paragraph(text)]
+        if found:
+            blocks.append(
+                Figure(
+                    "chance.png", "The winner against the winners of shuffled responses", chance_plot(chance)
+                )
+            )
+    scores = validation.scores
+    rows: list[list[Text]] = [
+        ["this search, in the sample", significant(validation.rmse), fixed(validation.r2, 4)]
+    ] * bool(result.best)
+    for choice in scores.losses:
+        name = (
+            Strong(f"{choice.label} (recommended)") if choice == validation.recommendation else choice.label
+        )
+        rows.append([name, significant(scores.rmse(choice)), fixed(scores.r2(choice), 4)])
+    text = (
+        f"Each choice was made afresh from the training rows of {scheme(validation)}, and scored on the rows held "
+        f"out, in the units of {result.study.dataset.target}. Held-out R² is measured against the mean alone."
+        + " Plain regression has too many terms for these rows."
+        * (PLAIN not in scores.losses)
+    )
+    blocks += [
+        Heading("Cross-validation", 2),
+        Paragraph(text),
+        Table("Error on held-out rows", ["Choice", "RMSE", "R²"], rows),
+    ]
+    if result.recommended:
+        blocks.append(
+            coefficient_table(
+                result.recommended,
+                selected=validation.recommendation not in (MEAN, PLAIN),
+                caption="Coefficients of the recommended model",
+            )
+        )
+    return blocks
+
+
+def stability_section(result: Search) -> list[Block]:
+    from modelsearch.report.figures.data import stability_plot
+
+    stability = result.stability
+    if stability is None:
+        return []
+    best = result.best.terms if result.best else []
+    shown = {
+        term: share
+        for place, (term, share) in enumerate(stability.terms.items())
+        if place < _MOST_TERMS_SHOWN or term in best
+    }
+    text = (
+        f"The search was repeated on {plural(stability.resamples, 'resample')} of the rows{', drawn in blocks' * stability.serial}. "
+        f"{percent(stability.winner)} chose the best model itself, and {percent(stability.no_model)} found no model. "
+        "Repeated rows make a resample favour larger models than a new sample would."
+    )
+    blocks: list[Block] = [
+        Heading("Stability"),
+        Paragraph(text),
+        Table(
+            "How often each predictor was chosen",
+            ["Predictor", "Chosen"],
+            [[n, percent(s)] for n, s in stability.predictors.items()],
+        ),
+    ]
+    if shown:
+        rows = [[term, percent(share), "yes" * (term in best)] for term, share in shown.items()]
+        blocks.append(
+            Table(
+                "How often the leading terms were chosen",
+                ["Term", "Chosen", "In the best model"],
+                rows,
+                "lrl",
+            )
+        )
+        blocks.append(
+            Figure(
+                "stability.png",
+                "How often the leading terms were chosen; the best model's are blue",
+                stability_plot(shown, best),
+            )
+        )
+    return blocks
