@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from modelsearch.engine.exact import ExactOptions, search_subsets
+from modelsearch.engine.exact import ExactOptions, schedule, search_subsets
 from modelsearch.engine.ordinary import search_parents
 from modelsearch.engine.workers import Workers
 from modelsearch.method import ranking
@@ -135,6 +135,15 @@ def test_ties_in_an_orthogonal_design(rules, top):
     assert check(
         table(runs[:, :11], runs @ [1, 1, 1, 0.3, 0.3, 0.3, 0.3, 0.2, 0.2, 0.2, 0.2, 1]), rules=rules, top=top
     )
+
+
+@with_and_without_rules
+@seeds
+@pytest.mark.parametrize("steering", [None, Steering(hierarchy=True)], ids=["free", "hierarchy"])
+def test_subtrees_handed_back_after_a_few_nodes(rules, seed, steering, monkeypatch):
+    monkeypatch.setattr(schedule, "proof_round", lambda *_: (3, 20))
+    monkeypatch.setattr(schedule, "PATIENCE", 10)
+    assert check(curved(seed, 100, 3, mean=0.5), 2, 2, steering=steering, rules=rules)
 
 
 def test_no_admissible_subset():

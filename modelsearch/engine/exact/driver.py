@@ -3,26 +3,24 @@
 import time
 import warnings
 from collections.abc import Generator
+from math import inf
 from typing import cast
 
 import numpy as np
 
 from modelsearch.engine.checkpoint import Arrays
+from modelsearch.engine.exact import schedule
 from modelsearch.engine.exact.frontier import deal, join, pick, whole_tree
-from modelsearch.engine.exact.guesses import admissible_seeds
-from modelsearch.engine.exact.items import Item, run_item
+from modelsearch.engine.exact.items import Harvest, Item, run_item
 from modelsearch.engine.exact.leaders import Leaders
 from modelsearch.engine.exact.options import ExactOptions, ExactOutcome, Stop
+from modelsearch.engine.exact.scouting import PATIENCE, neighbourhoods
+from modelsearch.engine.exact.seeds import admissible_seeds
 from modelsearch.engine.exact.space import Search, define_search
-from modelsearch.engine.exact.tree import Subtrees
+from modelsearch.engine.exact.subtrees import Subtrees
 from modelsearch.engine.models import Models
 from modelsearch.engine.problem import Task
 from modelsearch.engine.workers import Workers
-
-_FEWEST_ITEM_NODES = 4096
-# A node costs up to the square of the pool's size, and a running kernel cannot be interrupted.
-_MOST_ITEM_WORK = 6e8
-_MOST_ITEMS = 256
 
 
 def search_subsets(
@@ -60,76 +58,103 @@ class _Run:
 
     def __init__(self, search: Search, options: ExactOptions, workers: Workers) -> None:
         self._search, self._options, self._workers = search, options, workers
-        self._deadline = time.monotonic() + (np.inf if options.time_limit is None else options.time_limit)
         self._frontier = whole_tree(~search.problem.constant)
+        self._stage, self._done, self._deadline = "", 0.0, inf
         self.leaders = Leaders.none(search, max(options.top, 1))
         self.nodes = 0
 
     def listed_sizes(self) -> int:
-        """With rules, a size that has no admissible subset can only be settled by trying them all."""
+        """With rules, a size that has no admissible subset may take very long to settle."""
         if not self._options.by_size:
             return 0
         return self.leaders.winning_size() if self._options.rules else self._search.space.largest
 
     def gap(self) -> float:
-        best = self.leaders.means().min(initial=np.inf)
-        bound = self._frontier.bounds.min(initial=np.inf)
-        return 1.0 if best == np.inf else float(1 - bound / best) if bound < best else 0.0
+        best, bound = self.leaders.means().min(initial=inf), self._frontier.bounds.min(initial=inf)
+        if best == inf:
+            return 1.0
+        return float(1 - bound / best) if bound < best else 0.0
 
     def prove(self, sizes: int, stage: str) -> Stop | None:
         """Search the whole tree for the ranking (`sizes` 0), or for the best of each size up to `sizes`."""
         if not self._search.space.largest:
             return None
-        self._frontier, start = whole_tree(~self._search.problem.constant), self.nodes
+        self._frontier, self._stage, self._done = whole_tree(~self._search.problem.constant), stage, 0.0
+        self._workers.report(stage, 0.0, 1.0)
+        pool, spent, scouted = len(self._search.space.forced), 0, 0
         while len(self._frontier.shares):
-            self._workers.report(stage, max(0.0, 1 - float(self._frontier.shares.sum())), 1.0)
-            if self._options.node_limit is not None and self.nodes >= self._options.node_limit:
+            before = self.nodes
+            allowed = inf if self._options.node_limit is None else self._options.node_limit - before
+            if allowed <= 0:
                 return "nodes"
-            if self.nodes and time.monotonic() >= self._deadline:
+            if time.monotonic() >= self._deadline:
                 return "time"
-            self._round(sizes, *self._round_size(self.nodes - start))
+            items, scouts = schedule.scouting_round(pool, spent, scouted, allowed)
+            if items:
+                self._scout(sizes, items, scouts)
+                scouted += items * scouts * PATIENCE
+            else:
+                self._advance(sizes, *schedule.proof_round(pool, spent, allowed))
+                spent += self.nodes - before
+            if self._deadline == inf and self._options.time_limit is not None:
+                # The first round is short, but may have to compile the kernels.
+                self._deadline = time.monotonic() + self._options.time_limit
         self._workers.report(stage, 1.0, 1.0)
         return None
 
-    def _round_size(self, spent: int) -> tuple[int, int]:
-        """How many items, of how many nodes. Rounds grow with the search, since early bounds change fast."""
-        nodes = max(spent, _FEWEST_ITEM_NODES)
-        if self._options.node_limit is not None:
-            nodes = min(nodes, self._options.node_limit - self.nodes)
-        longest = int(_MOST_ITEM_WORK / max(len(self._search.space.forced), 48) ** 2)
-        items = min(max(min(nodes // _FEWEST_ITEM_NODES, 16), nodes // (4 * longest), 1), _MOST_ITEMS)
-        return items, min(nodes // items, longest)
+    def _scout(self, sizes: int, items: int, scouts: int) -> None:
+        centres = self.leaders.subsets[
+            list(self.leaders.best_by_size(sizes)) if sizes else self.leaders.winners()
+        ]
+        roots, targets = (
+            neighbourhoods(self._search, centres, items * scouts, self.nodes),
+            self.leaders.targets(sizes),
+        )
+        self._run(
+            [
+                Item(
+                    pick(roots, np.arange(item, items * scouts, items)),
+                    targets,
+                    2 * scouts * PATIENCE,
+                    PATIENCE,
+                )
+                for item in range(items)
+            ]
+        )
 
-    def _round(self, sizes: int, hands: int, budget: int) -> None:
-        dealt, waiting = deal(self._frontier, hands)
+    def _advance(self, sizes: int, items: int, budget: int) -> None:
+        dealt, waiting = deal(self._frontier, items)
         targets = self.leaders.targets(sizes)
-        items = [Item(roots, targets, budget) for roots in dealt]
+        harvests = self._run([Item(roots, targets, budget, budget) for roots in dealt])
+        parts = [waiting, *dealt[len(harvests) :]]
+        for roots, harvest in zip(dealt, harvests, strict=False):
+            parts += [pick(roots, slice(harvest.counts[1], None)), Subtrees(*harvest[3:])]
+        self._frontier = join(parts)
+
+    def _run(self, items: list[Item]) -> list[Harvest]:
+        """Run items until the time is up, and keep what they find, also on Ctrl-C."""
         results = cast(Generator[Arrays, None, None], self._workers.map(run_item, self._search, items))
-        finished: list[Arrays] = []
+        harvests: list[Harvest] = []
         try:
-            for result in results:
-                finished.append(result)
-                if time.monotonic() >= self._deadline:
+            for result, item in zip(results, items, strict=True):
+                harvest = Harvest(*result)
+                harvests.append(harvest)
+                self._done += item.roots.shares[: harvest.counts[1]].sum() - harvest.shares.sum()
+                self._workers.report(self._stage, min(max(float(self._done), 0.0), 1.0), 1.0)
+                if len(harvests) < len(items) and time.monotonic() >= self._deadline:
                     break
         finally:
-            if len(finished) < len(items) or time.monotonic() >= self._deadline:
-                _abandon(results)
-            self._keep(finished, dealt, waiting)
+            if len(harvests) < len(items):
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore")  # joblib warns of the items that it cancels.
+                    results.close()
+            self._keep(harvests)
+        return harvests
 
-    def _keep(self, finished: list[Arrays], dealt: list[Subtrees], waiting: Subtrees) -> None:
-        if not finished:
-            return
-        counts, subsets, sse, *_ = zip(*finished, strict=True)
-        self.leaders = self.leaders.joined_by(np.concatenate(subsets), np.concatenate(sse))
-        self.nodes += sum(int(nodes) for nodes, _ in counts)
-        unstarted = [
-            pick(roots, slice(started, None)) for roots, (_, started) in zip(dealt, counts, strict=False)
-        ]
-        unfinished = [Subtrees(*result[3:]) for result in finished]
-        self._frontier = join([waiting, *dealt[len(finished) :], *unstarted, *unfinished])
-
-
-def _abandon(results: Generator[Arrays, None, None]) -> None:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # joblib warns of the items that it cancels.
-        results.close()
+    def _keep(self, harvests: list[Harvest]) -> None:
+        if harvests:
+            subsets = np.concatenate([harvest.subsets for harvest in harvests])
+            self.leaders = self.leaders.joined_by(
+                subsets, np.concatenate([harvest.sse for harvest in harvests])
+            )
+            self.nodes += sum(int(harvest.counts[0]) for harvest in harvests)

@@ -5,87 +5,102 @@ Its sums come from cross-products. Every test allows for `floor_error` and, in d
 
 from math import inf, sqrt
 
-from modelsearch.engine.exact.path import Path
+from modelsearch.arrays import Floats
+from modelsearch.engine.exact.arithmetic import magnitude, most, root, where_less
+from modelsearch.engine.exact.path import FLOOR_DEVIATION, FLOOR_DIAGONAL, FLOOR_EFFECT, FLOOR_SLOPE, Path
 from modelsearch.engine.exact.rows import BLOCK, combine
 from modelsearch.engine.exact.space import Space
 from modelsearch.method.algebra.factors import ROUNDING
 from modelsearch.method.algebra.lanes import LANES, load, repeat, store, subtract_product
 from modelsearch.method.compiling import inlined
-from modelsearch.method.state import Problem
 
 # Past this error, first-order error bounds no longer hold.
 _UNTRUSTED = 1e-3
+# A sum counts as precise when it is this many times its possible error.
+PRECISE = 1e6
 
 
 @inlined
-def clear_floor(problem: Problem, path: Path) -> None:
-    for term in range(len(path.inside)):
-        path.floor.diagonal[0, term] = 1.0
-        path.floor.slopes[0, term] = problem.response_correlations[term]
+def clear_floor(response_correlations: Floats, path: Path) -> None:
+    for term in range(len(response_correlations)):
+        path.vectors[0, FLOOR_DIAGONAL, term] = 1.0
+        path.vectors[0, FLOOR_SLOPE, term] = response_correlations[term]
     path.levels[0].floor_sse, path.levels[0].floor_error = 1.0, ROUNDING
 
 
 @inlined
-def sweep_in(space: Space, path: Path, k: int) -> None:
+def sweep_in(correlations: Floats, path: Path, k: int) -> None:
     """Fit level k + 1 from level k and its `term`."""
-    level, child, floor = path.levels[k], path.levels[k + 1], path.floor
+    level, child, before, after = path.levels[k], path.levels[k + 1], path.vectors[k], path.vectors[k + 1]
     term = level.term
-    pivot = floor.diagonal[k, term]
+    pivot = before[FLOOR_DIAGONAL, term]
     child.floor_sse, child.floor_error = 0.0, inf
     if not pivot > 2 * level.floor_error:
         return
     scale = 1 / sqrt(pivot)
-    combine(floor.pivots, k, space.correlations, term, floor.pivots, 0, k, term, scale)
+    combine(path.pivots[k:], correlations[term:], path.pivots[:k], term, scale)
     # With this entry, the rank-one update also writes the sweep's own row and column.
-    floor.pivots[k, term] = (pivot - 1) * scale
-    effect = floor.slopes[k, term] * scale
-    for column in range(0, floor.pivots.shape[1] & -BLOCK, LANES):
-        row = load(floor.pivots, k, column)
-        store(floor.diagonal, k + 1, column, subtract_product(load(floor.diagonal, k, column), row, row))
+    path.pivots[k, term] = (pivot - 1) * scale
+    effect = before[FLOOR_SLOPE, term] * scale
+    for column in range(0, before.shape[1] & -BLOCK, LANES):
+        row = load(path.pivots, k, column)
+        store(after, FLOOR_DIAGONAL, column, subtract_product(load(before, FLOOR_DIAGONAL, column), row, row))
         store(
-            floor.slopes, k + 1, column, subtract_product(load(floor.slopes, k, column), row, repeat(effect))
+            after,
+            FLOOR_SLOPE,
+            column,
+            subtract_product(load(before, FLOOR_SLOPE, column), row, repeat(effect)),
         )
-    floor.diagonal[k + 1, term] = -scale * scale
+    after[FLOOR_DIAGONAL, term] = -scale * scale
     inflation = 1.0
     for above in range(k + 1):
-        inflation -= floor.diagonal[k + 1, path.levels[above].term]
+        inflation -= after[FLOOR_DIAGONAL, path.levels[above].term]
     error = ROUNDING * sqrt(k + 2.0) * inflation
     if error < _UNTRUSTED:
         child.floor_sse, child.floor_error = level.floor_sse - effect * effect, error
 
 
 @inlined
-def least_effect(problem: Problem, sse: float, size: int) -> float:
-    """The least that a significant term lowers the root of SSE by, in a model of this size and SSE."""
-    if sse <= problem.exact_limit or sse <= 0:
-        return 0.0
-    return float(problem.critical_t[size] * sqrt(sse / (problem.rows - size - 1)) * (1 - 1e-6))
+def standardise_floor(vectors: Floats, error: float) -> None:
+    """A term whose sums are not precise gets no deviation."""
+    zero, one = repeat(0.0), repeat(1.0)
+    for column in range(0, vectors.shape[1] & -BLOCK, LANES):
+        diagonal = load(vectors, FLOOR_DIAGONAL, column)
+        scale = one / root(magnitude(diagonal) + repeat(error))
+        store(vectors, FLOOR_EFFECT, column, load(vectors, FLOOR_SLOPE, column) * scale)
+        deviation = scale * most(zero - diagonal, one)
+        store(
+            vectors,
+            FLOOR_DEVIATION,
+            column,
+            where_less(repeat(PRECISE * error), magnitude(diagonal), deviation, zero),
+        )
 
 
 @inlined
-def may_be_significant(problem: Problem, space: Space, path: Path, k: int) -> bool:
-    level = path.levels[k]
+def may_be_significant(space: Space, path: Path, k: int) -> bool:
+    level, vectors = path.levels[k], path.vectors[k]
     error = level.floor_error
-    needed = least_effect(problem, level.floor_sse - error, k) * (1 - error) - 2 * error
-    if not needed > 0:
+    needed = space.least_effects[k] * sqrt(level.floor_sse - error) * (1 - 1e-6 - error) - 2 * error
+    if not (needed > 0 and level.floor_sse - error > space.exact_limit):
         return True
     for above in range(k - 1, -1, -1):
         term = path.levels[above].term
         if (
-            space.tested[term]
-            and path.floor.slopes[k, term] ** 2 < -(needed**2) * path.floor.diagonal[k, term]
+            space.tested[0, term]
+            and vectors[FLOOR_SLOPE, term] ** 2 < -(needed**2) * vectors[FLOOR_DIAGONAL, term]
         ):
             return False
     return True
 
 
 @inlined
-def is_inflated(space: Space, path: Path, k: int, vif_limit: float) -> bool:
+def is_inflated(space: Space, path: Path, k: int) -> bool:
     """Whether a VIF is over the limit. More terms only raise it."""
-    limit = vif_limit * (1 + 1e-6 + 2 * path.levels[k].floor_error)
+    limit = space.vif_limit * (1 + 1e-6 + 2 * path.levels[k].floor_error)
     for above in range(k):
         term = path.levels[above].term
-        if space.exposed[term] and -path.floor.diagonal[k, term] > limit:
+        if space.exposed[term] and -path.vectors[k, FLOOR_DIAGONAL, term] > limit:
             return True
     return False
 
@@ -93,15 +108,14 @@ def is_inflated(space: Space, path: Path, k: int, vif_limit: float) -> bool:
 @inlined
 def keep_last_terms(path: Path, k: int) -> None:
     """With room for one more term, only those that bring SSE within reach stay free."""
-    level = path.levels[k]
+    level, vectors = path.levels[k], path.vectors[k]
     error = level.floor_error
     excess, kept = level.floor_sse - error - level.reach, 0
     if not excess > 0:
         return
     for index in range(level.free):
-        term = path.free[k, index]
-        path.free[k, kept], path.costs[k, kept] = term, path.costs[k, index]
-        kept += (abs(path.floor.slopes[k, term]) + error) ** 2 >= excess * (
-            path.floor.diagonal[k, term] - error
+        term = path.free[k, kept] = path.free[k, index]
+        kept += (abs(vectors[FLOOR_SLOPE, term]) + error) ** 2 >= excess * (
+            vectors[FLOOR_DIAGONAL, term] - error
         )
     level.free = kept

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from modelsearch.arrays import Flags, Ints
-from modelsearch.engine.exact.tree import FREE, OUT, Subtrees
+from modelsearch.engine.exact.subtrees import FREE, OUT, Subtrees
 
 _ROOTS_PER_ITEM = 256
 # Past this many subtrees the smallest go first, which finishes them faster than new ones appear.

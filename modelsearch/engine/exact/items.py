@@ -4,41 +4,74 @@ from typing import NamedTuple
 
 import numpy as np
 
+from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.engine.checkpoint import Arrays
-from modelsearch.engine.exact.path import new_path
+from modelsearch.engine.exact.judging import admissible
+from modelsearch.engine.exact.path import new_buffers
 from modelsearch.engine.exact.space import Search
+from modelsearch.engine.exact.subtrees import Subtrees
 from modelsearch.engine.exact.targets import Targets
-from modelsearch.engine.exact.tree import Harvest, Subtrees, explore
+from modelsearch.engine.exact.tree import explore, new_cursors
 from modelsearch.method.state import new_workspace
 
-MOST_FOUND = 1024
+_FEWEST_CANDIDATES = 32
+_MOST_CANDIDATES = 1024
 
 
 class Item(NamedTuple):
+    """With less `patience` for one root than `budget` for all, what is left unfinished is dropped."""
+
     roots: Subtrees
     targets: Targets
     budget: int
+    patience: int
+
+
+class Harvest(NamedTuple):
+    """`counts` are the nodes visited and the roots started. The last three are the subtrees left."""
+
+    counts: Ints
+    subsets: Flags
+    sse: Floats
+    states: Ints
+    bounds: Floats
+    shares: Floats
 
 
 def run_item(search: Search, item: Item) -> Arrays:
-    """The nodes visited and roots started, the subsets found and their SSE, and the subtrees left."""
-    space, known = search.space, item.targets
-    count, depth = len(space.forced), space.largest + 1
-    targets = known._replace(lowest=known.lowest.copy(), means=known.means.copy(), reach=np.empty(depth))
-    harvest = Harvest(
-        counts=np.zeros(3, np.int64),
-        subsets=np.empty((MOST_FOUND, count), np.bool_),
-        sse=np.empty(MOST_FOUND),
-        left=Subtrees(np.empty((depth, count), np.uint8), np.empty(depth), np.empty(depth)),
+    """The tree pauses to have its candidates judged, which tightens its targets."""
+    problem, space, targets = search.problem, search.space, item.targets
+    count, depth = len(space.forced), space.largest + 1 if item.patience == item.budget else 0
+    work, buffers = new_workspace(problem, space.largest), new_buffers(search)
+    cursors, candidates = (
+        new_cursors(item.budget, item.patience),
+        np.empty((_MOST_CANDIDATES, count), np.bool_),
     )
-    work, path = new_workspace(search.problem, space.largest), new_path(search)
-    started = explore(
-        search.problem, search.constraints, space, targets, work, path, item.roots, item.budget, harvest
-    )
-    nodes, found, left = harvest.counts
+    left = Subtrees(np.empty((depth, count), np.uint8), np.empty(depth), np.empty(depth))
+    cursor, found, room = cursors[0], [], _FEWEST_CANDIDATES
+    while True:
+        paused = explore(
+            problem,
+            space,
+            targets.reach(search),
+            work,
+            *buffers,
+            item.roots,
+            cursors,
+            candidates[:room],
+            left,
+        )
+        subsets, sse = admissible(search, work, candidates[: cursor["candidates"]])
+        found.append((subsets, sse))
+        if not paused:
+            break
+        targets = targets.tightened(search, subsets.sum(axis=1), sse)
+        room = min(room + room // 2, _MOST_CANDIDATES)
+    unfinished = slice(cursor["left"])
     return (
-        np.array([nodes, started]),
-        harvest.subsets[:found].copy(),
-        harvest.sse[:found].copy(),
-        *(array[:left].copy() for array in harvest.left),
+        np.array([cursor["nodes"], cursor["started"]]),
+        *map(np.concatenate, zip(*found, strict=True)),
+        left.states[unfinished],
+        np.maximum(left.bounds[unfinished], item.roots.bounds[cursor["started"] - 1]),
+        left.shares[unfinished],
     )

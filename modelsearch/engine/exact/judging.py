@@ -1,33 +1,43 @@
 """The final word on a subset, which the method's own steps have."""
 
-from modelsearch.arrays import Flags
-from modelsearch.engine.exact.space import Space
-from modelsearch.method.compiling import inlined, kernel
+import numpy as np
+
+from modelsearch.arrays import Flags, Floats, Ints
+from modelsearch.engine.exact.space import Search
+from modelsearch.method.compiling import entry_point, inlined
 from modelsearch.method.rules import SELECTED
 from modelsearch.method.state import Constraints, Problem, Workspace
 from modelsearch.method.steps import run_steps
 
 
+def admissible(search: Search, work: Workspace, subsets: Flags) -> tuple[Flags, Floats]:
+    """The subsets that pass the steps with nothing removed, and their SSE / SST."""
+    sse = np.empty(len(subsets))
+    _judge(search.problem, search.constraints, search.space.listing, work, subsets, sse)
+    passed = sse >= 0
+    sse[sse <= search.space.exact_limit] = 0.0
+    return subsets[passed], sse[passed]
+
+
 @inlined
-def list_terms(space: Space, work: Workspace, inside: Flags) -> int:
+def list_terms(listing: Ints, terms: Ints, inside: Flags) -> int:
     size = 0
-    for term in space.listing:
-        work.terms[size + 1] = term
+    for term in listing:
+        terms[size + 1] = term
         size += inside[term]
     return size
 
 
-@kernel
-def judge(
+@entry_point
+def _judge(
     problem: Problem,
     constraints: Constraints | None,
-    space: Space,
+    listing: Ints,
     work: Workspace,
-    inside: Flags,
-    exact_limit: float,
-) -> float:
-    """SSE / SST if the subset passes the steps with nothing removed, else -1."""
-    status, removed, eliminated, sse = run_steps(problem, constraints, work, list_terms(space, work, inside))
-    if status != SELECTED or removed or eliminated:
-        return -1.0
-    return 0.0 if sse <= exact_limit else sse
+    subsets: Flags,
+    sse: Floats,
+) -> None:
+    for row in range(len(sse)):
+        size = list_terms(listing, work.terms, subsets[row])
+        status, removed, eliminated, share = run_steps(problem, constraints, work, size)
+        sse[row] = share if status == SELECTED and not removed and not eliminated else -1.0

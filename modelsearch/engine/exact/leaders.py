@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
-from modelsearch.engine.exact.items import MOST_FOUND
 from modelsearch.engine.exact.space import Search
 from modelsearch.engine.exact.targets import Targets
 from modelsearch.engine.models import Models
@@ -67,17 +66,18 @@ class Leaders:
         best = ranking.best(self.search.problem.rows, self.sizes, self.sse)
         return 0 if best is None else int(self.sizes[best])
 
+    def winners(self) -> Ints:
+        contenders, won = ranking.criteria_won(self.search.problem.rows, self.sizes, self.sse)
+        return contenders[won.any(axis=1)]
+
     def means(self) -> Floats:
         return np.asarray(self.sse * self.search.space.mean_multipliers[self.sizes])
 
     def targets(self, sizes: int) -> Targets:
-        # Places that one item cannot reach need no room.
-        means = np.full(min(self.top, len(self.sse) + MOST_FOUND + 1), np.inf)
-        means[: len(self.sse)] = np.sort(self.means())[: self.top]
         exact_sizes = self.sizes[self.sse == 0]
         tied_size = exact_sizes[self.top - 1] if len(exact_sizes) >= self.top else self.search.space.largest
         return Targets(
-            sizes, 0 if sizes else int(tied_size), self.search.exact_limit, self._lowest(), means, np.empty(0)
+            sizes, self.top, 0 if sizes else int(tied_size), self._lowest(), np.sort(self.means())[: self.top]
         )
 
     def models(self) -> Models:

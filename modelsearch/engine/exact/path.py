@@ -13,14 +13,30 @@ from numpy.typing import NDArray
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.engine.exact.rows import row_buffer
 from modelsearch.engine.exact.space import Search
+from modelsearch.method.compiling import inlined
 
 Records: TypeAlias = NDArray[Any]
 
 _MOST_INVERSE_CELLS = 2**22
 
+# A level's vectors, with an entry for each term. An effect is the signed root of what the term takes
+# off SSE, and a deviation is the root of its VIF; for a free term the floor's are those once it is in.
+(
+    FLOOR_DIAGONAL,  # Minus the VIF of a term that is in; the squared norm of any other's residual.
+    FLOOR_SLOPE,  # The coefficient of a term that is in; any other's residual times the response.
+    FLOOR_EFFECT,
+    FLOOR_DEVIATION,
+    CEILING_VIF,
+    CEILING_SLOPE,
+    CEILING_NOISE,  # The size of the numbers that cancelled to give the VIF.
+    CEILING_EFFECT,
+    CEILING_PRECISION,  # 1 / deviation, or 0 where rounding has blurred the term's sums.
+) = _VECTORS = range(9)
+
 _LEVEL = np.dtype(
     [
         ("term", np.uint64),  # The term taken in on the way to the next level.
+        ("nodes", np.int64),  # How many nodes had been visited by then.
         ("free", np.int64),  # How many terms are free; 0 closes the node.
         ("owed", np.int64),  # How many terms must still come in, for --keep or for those that are in.
         ("smallest", np.int64),  # The sizes that may still matter.
@@ -30,8 +46,7 @@ _LEVEL = np.dtype(
         ("floor_sse", np.float64),
         ("floor_error", np.float64),  # What rounding may have done to the floor model's sums.
         ("ceiling_sse", np.float64),
-        ("blurred", np.int64),  # How many free terms have a cost that rounding has made useless.
-        ("source", np.int64),  # The row of the ceiling's vectors that is current.
+        ("source", np.uint64),  # The level that holds the ceiling's vectors.
         ("inverse", np.int64),  # The inverse last computed on this path, or -1,
         ("first_pivot", np.int64),  # and the pivot rows taken out of it since.
         ("last_pivot", np.int64),
@@ -39,79 +54,74 @@ _LEVEL = np.dtype(
 )
 
 
-class Floor(NamedTuple):
-    """The correlations swept on the terms that are in, kept as one pivot row for each level.
+class Path(NamedTuple):
+    """No level holds a matrix: a row of one is worked out, when needed, from the `pivots` before it.
 
-    For a term that is in, `slopes` has its coefficient and `diagonal` minus its VIF. For any other,
-    they have its residual's product with the response, and its squared norm.
+    The first pivots are the floor's, one for each level, and the ceiling's follow. `free[k]` lists a
+    level's free terms, and `wanted` counts the reasons why a term must be in.
     """
 
+    levels: Records
+    vectors: Floats
     pivots: Floats
-    diagonal: Floats
-    slopes: Floats
-
-
-class Ceiling(NamedTuple):
-    """The ceiling model's coefficients (`slopes`) and VIFs (`diagonal`), by level.
-
-    Its inverse cross-products are one of `inverses`, less a pivot row for each term left out since.
-    `noise` is the size of the numbers that cancelled to give each VIF.
-    """
-
     inverses: Floats
-    pivots: Floats
-    diagonal: Floats
-    slopes: Floats
-    noise: Floats
+    free: Ints
+    inside: Flags
+    wanted: Ints
 
 
 class Scratch(NamedTuple):
+    """What is known of the current node only.
+
+    `listed` and `ordered` have an entry for each free term, `lower` a bound for each size.
+    """
+
+    listed: Floats
+    ordered: Floats
+    lower: Floats
+    margins: Floats
+    hopeless: Flags
+
+
+class Basis(NamedTuple):
     """For fitting a ceiling model afresh."""
 
     members: Ints
     squares: Floats
-    basis: Floats
+    columns: Floats
     duals: Floats
 
 
-class Path(NamedTuple):
-    """`free[k]` lists a level's free terms by rising `costs[k]`: what leaving each out adds to SSE.
-
-    `wanted` counts the reasons why a term must be in. `lower` has the current node's bound for each size.
-    """
-
-    levels: Records
-    free: Ints
-    costs: Floats
-    inside: Flags
-    wanted: Ints
-    lower: Floats
-    ordered: Floats
-    floor: Floor
-    ceiling: Ceiling
-    scratch: Scratch
+@inlined
+def spare_inverse(path: Path, k: int, top: int) -> int:
+    """The number of an inverse that level k may overwrite, or -1 if there is no room for one."""
+    inverse = 0 if k == top else path.levels[k - 1].inverse + 1
+    return inverse if inverse * len(path.inside) < len(path.inverses) else -1
 
 
-def new_path(search: Search) -> Path:
+def new_buffers(search: Search) -> tuple[Path, Scratch, Basis]:
     count, depth = len(search.space.forced), search.space.largest + 1
-    inverses = min(depth, _MOST_INVERSE_CELLS // count**2)
-    block = row_buffer(6 * depth + 2 * count + 1, count)
-    by_level = block[: 6 * depth].reshape(6, depth, -1)
-    pivots, duals = block[6 * depth : 6 * depth + count], block[6 * depth + count :]
-    return Path(
+    pivots = row_buffer(depth + count, count)
+    path = Path(
         levels=np.zeros(depth, _LEVEL),
+        vectors=row_buffer(depth * len(_VECTORS), count).reshape(depth, len(_VECTORS), -1),
+        pivots=pivots,
+        inverses=np.empty((min(depth, _MOST_INVERSE_CELLS // count**2) * count, pivots.shape[1])),
         free=np.empty((depth, count), np.uint16),
-        costs=np.empty((depth, count)),
         inside=np.zeros(count, np.bool_),
         wanted=np.zeros(count, np.int32),
-        lower=np.empty(depth),
-        ordered=np.empty(count),
-        floor=Floor(*by_level[:3]),
-        ceiling=Ceiling(np.empty((inverses * count, block.shape[1])), pivots, *by_level[3:]),
-        scratch=Scratch(
-            np.empty(count, np.uint16),
-            np.empty(count + 1),
-            np.empty((count + 1, search.problem.columns.shape[1])),
-            duals,
-        ),
     )
+    basis = Basis(
+        members=np.empty(count, np.uint16),
+        squares=np.empty(count + 1),
+        columns=np.empty((count + 1, search.problem.columns.shape[1])),
+        duals=row_buffer(count + 1, count),
+    )
+    scratch = Scratch(
+        listed=row_buffer(2, count),
+        ordered=np.empty(count),
+        lower=np.empty(depth),
+        margins=row_buffer(1, count),
+        hopeless=np.zeros(count, np.bool_),
+    )
+    return path, scratch, basis

@@ -2,11 +2,12 @@
 
 from math import sqrt
 
-from modelsearch.engine.exact.path import Path, Scratch
+from modelsearch.arrays import Floats
+from modelsearch.engine.exact.ceiling import standardise_ceiling
+from modelsearch.engine.exact.path import CEILING_NOISE, CEILING_SLOPE, CEILING_VIF, Basis, Path
 from modelsearch.engine.exact.rows import BLOCK, combine
 from modelsearch.method.algebra.lanes import LANES, add_product, load, repeat, store, subtract_product, total
 from modelsearch.method.compiling import inlined, kernel
-from modelsearch.method.state import Problem
 
 # A dependent term is given this much of a direction of its own. That makes the model invertible
 # and moves no subset's SSE by more than rounding does.
@@ -14,59 +15,60 @@ _LEAST_NORM = 1e-13
 
 
 @kernel
-def refit(problem: Problem, path: Path, k: int, inverse: int) -> None:
+def refit(columns: Floats, response: Floats, path: Path, basis: Basis, k: int, inverse: int) -> None:
     """Fit level k's ceiling, keeping its inverse cross-products as number `inverse`."""
-    level, ceiling, scratch = path.levels[k], path.ceiling, path.scratch
+    level, ceiling, duals = path.levels[k], path.vectors[k], basis.duals
     count, size = len(path.inside), k + level.free
     for index in range(size):
-        scratch.members[index] = path.levels[index].term if index < k else path.free[k, index - k]
-    _load_columns(problem, scratch, size)
+        basis.members[index] = path.levels[index].term if index < k else path.free[k, index - k]
+    _load_columns(columns, response, basis, size)
     for position in range(size):
-        _orthogonalise_rest(scratch, position, size)
+        _orthogonalise_rest(basis, position, size)
     # Row j of the duals now combines terms into the j-th orthonormal vector; the last gives the residual.
     for term in range(count):
-        ceiling.slopes[k, term] = -scratch.duals[size, term]
-        ceiling.diagonal[k, term] = scratch.duals[size, term] = 0.0
+        ceiling[CEILING_SLOPE, term] = -duals[size, term]
+        ceiling[CEILING_VIF, term] = ceiling[CEILING_NOISE, term] = duals[size, term] = 0.0
     for position in range(size):
-        term = scratch.members[position]
+        term = basis.members[position]
         row = inverse * count + term
-        combine(ceiling.inverses, row, scratch.duals, size, scratch.duals, position, size, term, -1.0)
-        ceiling.diagonal[k, term] = ceiling.noise[k, term] = ceiling.inverses[row, term]
-    level.ceiling_sse = scratch.squares[size]
+        combine(path.inverses[row:], duals[size:], duals[position:size], term, -1.0)
+        ceiling[CEILING_VIF, term] = ceiling[CEILING_NOISE, term] = path.inverses[row, term]
+    standardise_ceiling(ceiling)
+    level.ceiling_sse = basis.squares[size]
     level.source, level.inverse, level.first_pivot = k, inverse, level.last_pivot
 
 
 @inlined
-def _load_columns(problem: Problem, scratch: Scratch, size: int) -> None:
+def _load_columns(columns: Floats, response: Floats, basis: Basis, size: int) -> None:
     for position in range(size + 1):
-        for column in range(0, scratch.duals.shape[1] & -BLOCK, LANES):
-            store(scratch.duals, position, column, repeat(0.0))
-        scratch.squares[position] = 1.0
-    for column in range(0, scratch.basis.shape[1], LANES):
-        store(scratch.basis, size, column, load(problem.response, 0, column))
+        for column in range(0, basis.duals.shape[1] & -BLOCK, LANES):
+            store(basis.duals, position, column, repeat(0.0))
+        basis.squares[position] = 1.0
+    for column in range(0, basis.columns.shape[1], LANES):
+        store(basis.columns, size, column, load(response, 0, column))
     for position in range(size):
-        term = scratch.members[position]
-        scratch.duals[position, term] = 1.0
-        for column in range(0, scratch.basis.shape[1], LANES):
-            store(scratch.basis, position, column, load(problem.columns, term, column))
+        term = basis.members[position]
+        basis.duals[position, term] = 1.0
+        for column in range(0, basis.columns.shape[1], LANES):
+            store(basis.columns, position, column, load(columns, term, column))
 
 
 @inlined
-def _orthogonalise_rest(scratch: Scratch, position: int, size: int) -> None:
+def _orthogonalise_rest(basis: Basis, position: int, size: int) -> None:
     """One step of modified Gram-Schmidt, on the longest column left."""
-    basis, duals, squares = scratch.basis, scratch.duals, scratch.squares
-    width, terms = basis.shape[1], duals.shape[1] & -BLOCK
+    columns, duals, squares = basis.columns, basis.duals, basis.squares
+    width, terms = columns.shape[1], duals.shape[1] & -BLOCK
     longest = position
     for other in range(position + 1, size):
         longest = other if squares[other] > squares[longest] else longest
     square = squares[longest]
     squares[longest] = squares[position]
-    scratch.members[position], scratch.members[longest] = scratch.members[longest], scratch.members[position]
+    basis.members[position], basis.members[longest] = basis.members[longest], basis.members[position]
     scale = 1 / max(sqrt(square), _LEAST_NORM)
     for column in range(0, width, LANES):
-        values = load(basis, longest, column)
-        store(basis, longest, column, load(basis, position, column))
-        store(basis, position, column, add_product(repeat(0.0), values, repeat(scale)))
+        values = load(columns, longest, column)
+        store(columns, longest, column, load(columns, position, column))
+        store(columns, position, column, add_product(repeat(0.0), values, repeat(scale)))
     for column in range(0, terms, LANES):
         values = load(duals, longest, column)
         store(duals, longest, column, load(duals, position, column))
@@ -76,11 +78,11 @@ def _orthogonalise_rest(scratch: Scratch, position: int, size: int) -> None:
     for other in range(position + 1, size + 1):
         sums = repeat(0.0)
         for column in range(0, width, LANES):
-            sums = add_product(sums, load(basis, position, column), load(basis, other, column))
+            sums = add_product(sums, load(columns, position, column), load(columns, other, column))
         share, sums = repeat(total(sums)), repeat(0.0)
         for column in range(0, width, LANES):
-            left = subtract_product(load(basis, other, column), share, load(basis, position, column))
-            store(basis, other, column, left)
+            left = subtract_product(load(columns, other, column), share, load(columns, position, column))
+            store(columns, other, column, left)
             sums = add_product(sums, left, left)
         squares[other] = total(sums)
         for column in range(0, terms, LANES):

@@ -15,7 +15,7 @@ from modelsearch.method.state import Constraints, Problem
 
 MAX_POOL = 500
 # With terms more entangled than this, the additive bounds cost more time than they save.
-_MOST_ENTANGLED = 6.0
+_MOST_ENTANGLED = 3.5
 
 
 class Space(NamedTuple):
@@ -23,33 +23,38 @@ class Space(NamedTuple):
 
     A `tested` term must pass its own t test, and an `exposed` one the VIF limit, in every subset.
     `listing` orders terms as the steps expect. `spreads` is a diagonal that is at least the inverse
-    of the correlations, or empty. The last three arrays are indexed by size.
+    of the correlations, or empty. `least_effects[k]` is the critical t over the root of its freedom.
+    A fit is exact at or below `exact_limit`, with or without rules.
     """
 
     rules: bool
+    linked: bool
+    exact_limit: float
+    vif_limit: float
     largest: int
+    saturating: int
     correlations: Floats
     listing: Ints
     forced: Flags
     needs: Flags
     takes: Flags
     bars: Flags
-    tested: Flags
+    tested: Floats
     exposed: Flags
     spreads: Floats
-    passing_sse: Floats
-    multipliers: Floats
+    least_effects: Floats
     mean_multipliers: Floats
 
 
 @dataclass(frozen=True)
 class Search:
-    """All that a worker needs. A fit is exact at or below `exact_limit`, with or without rules."""
+    """All that a worker needs. Above `passing_sse[k]`, a subset of k terms fails the global test."""
 
     problem: Problem
     constraints: Constraints | None
     space: Space
-    exact_limit: float
+    passing_sse: Floats
+    multipliers: Floats
 
 
 def define_search(task: Task, options: ExactOptions) -> Search:
@@ -65,26 +70,29 @@ def define_search(task: Task, options: ExactOptions) -> Search:
     takes = needs.T | np.eye(count, dtype=np.bool_)
     # The steps tolerate a collinear pair only when both of its terms are locked.
     clashes = _table(problem.partner_starts, problem.partners) & ~np.outer(lockable, lockable)
-    correlations = row_buffer(count, count)
-    correlations[:, :count] = problem.correlations
     sizes = np.arange(_largest_size(problem, options) + 1)
+    freedom = problem.rows - sizes - 1
     space = Space(
-        rules=options.rules,
+        rules=bool(options.rules),
+        linked=bool(needs.any()),
+        exact_limit=task.problem.exact_limit,
+        vif_limit=0.0 if task.constraints is None else task.constraints.vif_limit,
         largest=len(sizes) - 1,
-        correlations=correlations,
+        saturating=_saturating_size(problem),
+        correlations=_as_rows(problem.correlations),
         listing=np.lexsort((-np.arange(count), forced)),
         forced=forced,
         needs=needs,
         takes=np.ascontiguousarray(takes),
         bars=clashes.astype(np.float32) @ takes.astype(np.float32) > 0,
-        tested=~lockable & alone & options.rules,
+        tested=_as_rows((~lockable & alone)[None, :]),
         exposed=~lockable,
         spreads=_spreads(problem.correlations, usable),
-        passing_sse=1 / (1 + problem.critical_f[sizes] * sizes / (problem.rows - sizes - 1)),
-        multipliers=multipliers(problem.rows, sizes + 1),
+        least_effects=problem.critical_t[sizes] / np.sqrt(freedom),
         mean_multipliers=mean_multiplier(problem.rows, sizes + 1),
     )
-    return Search(problem, task.constraints, space, task.problem.exact_limit)
+    passing_sse = 1 / (1 + problem.critical_f[sizes] * sizes / freedom)
+    return Search(problem, task.constraints, space, passing_sse, multipliers(problem.rows, sizes + 1))
 
 
 def _without_rules(problem: Problem) -> Problem:
@@ -119,6 +127,20 @@ def _structure(constraints: Constraints | None, usable: Flags) -> tuple[Flags, F
     fellows = (constraints.group[:, None] == constraints.group) & both_usable & ~np.eye(count, dtype=np.bool_)
     forced = constraints.forced & usable
     return forced, lower | fellows, forced | lower.any(axis=0), ~fellows.any(axis=0)
+
+
+def _as_rows(values: Floats | Flags) -> Floats:
+    rows = row_buffer(*values.shape)
+    rows[:, : values.shape[1]] = values
+    return rows
+
+
+def _saturating_size(problem: Problem) -> int:
+    """From this size up, a ceiling model is all but sure to fit exactly, and so to bound nothing."""
+    count = len(problem.constant)
+    if count < problem.rows - 1 or np.linalg.matrix_rank(problem.columns) < problem.rows - 1:
+        return count + 1
+    return problem.rows - 1
 
 
 def _table(starts: Ints, entries: Ints) -> Flags:

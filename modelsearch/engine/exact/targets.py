@@ -1,11 +1,11 @@
 """How low the SSE of a subset of each size must be for it to matter."""
 
-from math import inf, sqrt
 from typing import NamedTuple
 
-from modelsearch.arrays import Floats
-from modelsearch.engine.exact.space import Space
-from modelsearch.method.compiling import kernel
+import numpy as np
+
+from modelsearch.arrays import Floats, Ints
+from modelsearch.engine.exact.space import Search
 
 # Room for ties (1e-9 in the ranking) and for rounding, relative and absolute, in the root of SSE / SST.
 _RELATIVE_SLACK = 1e-8
@@ -13,50 +13,39 @@ _ABSOLUTE_SLACK = 1e-11
 
 
 class Targets(NamedTuple):
-    """What is known so far: the `lowest` SSE of each size, and the top geometric `means`, rising.
+    """What is known so far: the `lowest` SSE of each size, and up to `top` geometric `means`, rising.
 
     The search is for the ranking if `sizes` is 0, and otherwise for the best of each size up to it.
-    Exact fits all tie, so above `tied_size` terms no further one is sought. `reach` is the result.
+    Exact fits all tie, so above `tied_size` terms no further one is sought.
     """
 
     sizes: int
+    top: int
     tied_size: int
-    exact_limit: float
     lowest: Floats
     means: Floats
-    reach: Floats
 
+    def tightened(self, search: Search, sizes: Ints, sse: Floats) -> "Targets":
+        lowest = self.lowest.copy()
+        np.minimum.at(lowest, sizes, sse)
+        # An equal mean may be a known subset found again, which must not fill two places.
+        fresh = sse * search.space.mean_multipliers[sizes]
+        fresh = fresh[np.searchsorted(self.means, fresh) == np.searchsorted(self.means, fresh, "right")]
+        return self._replace(lowest=lowest, means=np.sort(np.concatenate([self.means, fresh]))[: self.top])
 
-@kernel
-def aim(space: Space, targets: Targets) -> None:
-    reach, lowest = targets.reach, targets.lowest
-    for size in range(len(reach)):
-        reach[size] = lowest[size] if targets.sizes else targets.means[-1] / space.mean_multipliers[size]
-    for criterion in range(0 if targets.sizes else space.multipliers.shape[1]):
-        best = inf
-        for size in range(len(reach)):
-            best = min(best, lowest[size] * space.multipliers[size, criterion])
-        for size in range(len(reach)):
-            reach[size] = max(reach[size], best / space.multipliers[size, criterion])
-    for size in range(len(reach)):
-        if 0 < targets.sizes < size or (size > targets.tied_size and reach[size] == 0):
-            reach[size] = -1.0
+    def reach(self, search: Search) -> Floats:
+        """The highest SSE that matters at each size, or -1 where none does."""
+        if self.sizes:
+            sse = self.lowest
         else:
-            sse = max(min(reach[size], space.passing_sse[size]), targets.exact_limit)
-            reach[size] = (sqrt(sse) * (1 + _RELATIVE_SLACK) + _ABSOLUTE_SLACK) ** 2
-
-
-@kernel
-def tighten(space: Space, targets: Targets, size: int, sse: float) -> None:
-    """Take account of an admissible subset."""
-    means, mean = targets.means, sse * space.mean_multipliers[size]
-    targets.lowest[size] = min(targets.lowest[size], sse)
-    place = len(means)
-    while place > 0 and means[place - 1] > mean:
-        place -= 1
-    # An equal mean may be a first guess found again, which must not fill two places.
-    if place < len(means) and (place == 0 or means[place - 1] < mean):
-        for later in range(len(means) - 1, place, -1):
-            means[later] = means[later - 1]
-        means[place] = mean
-    aim(space, targets)
+            records = (self.lowest[:, None] * search.multipliers).min(axis=0)
+            last_place = self.means[-1] if len(self.means) == self.top else np.inf
+            sse = np.maximum(
+                (records / search.multipliers).max(axis=1), last_place / search.space.mean_multipliers
+            )
+        root = np.sqrt(np.maximum(np.minimum(sse, search.passing_sse), search.space.exact_limit))
+        reach: Floats = (root * (1 + _RELATIVE_SLACK) + _ABSOLUTE_SLACK) ** 2
+        reach[self.tied_size + 1 :][sse[self.tied_size + 1 :] == 0] = -1.0
+        if self.sizes:
+            reach[self.sizes + 1 :] = -1.0
+        return reach

@@ -1,0 +1,145 @@
+"""Workers, limits, progress and the ends of the range of pools."""
+
+import time
+
+import numpy as np
+import pytest
+
+from modelsearch.engine import checkpoint
+from modelsearch.engine.exact import ExactOptions, search_subsets
+from modelsearch.engine.workers import Threads, Workers
+from modelsearch.errors import ModelSearchError
+from modelsearch.method import ranking
+from tests.exact.problems import curved, task_for, weak_signals
+
+
+@pytest.fixture(scope="module")
+def task():
+    """35 entangled terms: enough for several rounds of several items."""
+    return task_for(curved(3, 1000, 4), 3, 3)
+
+
+@pytest.fixture(scope="module")
+def proof(task):
+    return search_subsets(task, ExactOptions(), Workers())
+
+
+def contents(outcome):
+    models = outcome.models
+    listed = [(models.terms_of(model), models.sse[model]) for model in range(len(models))]
+    return listed, outcome.best_by_size, outcome.proved, outcome.sizes_proved, outcome.gap, outcome.nodes
+
+
+def lowest_mean(outcome):
+    return ranking.geometric_means(1000, outcome.models.sizes, outcome.models.sse).min()
+
+
+def assert_honest(outcome, proof, stopped):
+    assert (outcome.proved, outcome.sizes_proved, outcome.stopped) == (False, False, stopped)
+    assert 0 < outcome.gap <= 1
+    if len(outcome.models):
+        assert lowest_mean(outcome) * (1 - outcome.gap) <= lowest_mean(proof) <= lowest_mean(outcome)
+    else:
+        assert outcome.gap == 1
+
+
+def interrupt_after(share):
+    def progress(stage, done, total):
+        if done > share * total:
+            raise KeyboardInterrupt
+
+    return progress
+
+
+@pytest.mark.parametrize(
+    "options", [ExactOptions(), ExactOptions(rules=False), ExactOptions(node_limit=30_000)]
+)
+def test_any_number_of_threads_gives_the_same_outcome(task, options):
+    first, second, third = (search_subsets(task, options, Workers(Threads(jobs))) for jobs in (1, 2, 3))
+    assert first.nodes > 25_000
+    assert contents(first) == contents(second) == contents(third)
+
+
+@pytest.mark.parametrize("limit", [0, 1, 500, 5000, 20_000])
+def test_a_node_limit_claims_no_proof(task, proof, limit):
+    outcome = search_subsets(task, ExactOptions(node_limit=limit), Workers())
+    assert_honest(outcome, proof, "nodes")
+    assert limit <= outcome.nodes < 1.1 * limit + 200
+
+
+def test_a_limit_after_the_ranking_leaves_only_the_sizes_unproved(task, proof):
+    ranking_alone = search_subsets(task, ExactOptions(by_size=False), Workers())
+    assert (ranking_alone.proved, ranking_alone.best_by_size) == (True, ())
+    outcome = search_subsets(task, ExactOptions(node_limit=ranking_alone.nodes + 100), Workers())
+    assert (outcome.proved, outcome.sizes_proved, outcome.gap, outcome.stopped) == (True, False, 0, "nodes")
+    assert lowest_mean(outcome) == lowest_mean(proof)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("share", [0.3, 0.6, 0.8])
+def test_a_time_limit_claims_no_proof(task, proof, monkeypatch, jobs, share):
+    clock = [0.0]
+    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+    workers = Workers(
+        Threads(jobs), lambda stage, done, total: clock.__setitem__(0, clock[0] + 60 * (done > share))
+    )
+    assert_honest(search_subsets(task, ExactOptions(time_limit=30), workers), proof, "time")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("share", [0.0, 0.6, 0.8])
+def test_ctrl_c_returns_the_best_so_far(task, proof, jobs, share):
+    outcome = search_subsets(task, ExactOptions(), Workers(Threads(jobs), interrupt_after(share)))
+    assert len(outcome.models)
+    assert_honest(outcome, proof, "interrupt")
+
+
+def test_an_interrupted_search_resumes_to_the_same_outcome(task, proof, tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoint, "SAVE_EVERY_SECONDS", 0)
+    journal = checkpoint.Checkpoint(tmp_path / "run", "identity", resume=False)
+    assert not search_subsets(task, ExactOptions(), Workers(None, interrupt_after(0.7), journal)).proved
+    journal.close(keep=True)
+    journal = checkpoint.Checkpoint(tmp_path / "run", "identity", resume=True)
+    assert contents(search_subsets(task, ExactOptions(), Workers(checkpoint=journal))) == contents(proof)
+    journal.close(keep=False)
+
+
+def test_progress_rises_from_nothing_to_all(task):
+    stages = {}
+    search_subsets(
+        task,
+        ExactOptions(),
+        Workers(progress=lambda stage, done, total: stages.setdefault(stage, []).append(done / total)),
+    )
+    assert len(stages) == 2
+    for shares in stages.values():
+        assert (shares[0], shares[-1]) == (0, 1)
+        assert shares[-2] == pytest.approx(1)
+        assert (np.diff(shares) > -1e-12).all()
+
+
+def test_a_known_model_shortens_the_proof(task, proof):
+    assert search_subsets(task, ExactOptions(), Workers(), proof.models).nodes < proof.nodes
+
+
+def test_a_pool_of_hundreds_yields_the_true_terms_long_before_a_proof():
+    task = task_for(curved(0, 1000, 8, noise=0.5), 3, 2)
+    outcome = search_subsets(task, ExactOptions(node_limit=60_000), Workers())
+    best = ranking.best(1000, outcome.models.sizes, outcome.models.sse)
+    assert (len(task.pool.products), outcome.proved) == (164, False)
+    assert {(0,), (1, 2), (3, 3, 3)} <= {task.pool.products[term] for term in outcome.models.terms_of(best)}
+
+
+@pytest.mark.parametrize("rules", [True, False])
+@pytest.mark.parametrize("columns", [[], ["x1"]], ids=["empty", "constant"])
+def test_a_pool_with_nothing_to_use_is_a_proved_result(rules, columns):
+    frame = weak_signals(0, 30, 1).assign(x1=2.0)[[*columns, "y"]]
+    outcome = search_subsets(task_for(frame), ExactOptions(rules=rules), Workers())
+    assert contents(outcome) == ([], (), True, True, 0, 0)
+
+
+def test_too_large_a_pool_is_refused():
+    with pytest.raises(ModelSearchError, match=r"500 terms.* 601.*--degree.*--interactions.*--predictors"):
+        search_subsets(task_for(curved(0, 40, 9), 3, 8), ExactOptions(), Workers())
