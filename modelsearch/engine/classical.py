@@ -1,6 +1,7 @@
 """Forward selection, backward elimination and stepwise regression on all of the family's terms."""
 
 from dataclasses import dataclass
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +77,9 @@ def _best_entry(task: Task, terms: list[int]) -> Move | None:
         left -= (left @ basis) @ basis.T
     residual, norms = left[-1], np.linalg.norm(left[:-1], axis=1)
     sse, free = float(residual @ residual), norms >= DEPENDENT_NORM
-    gains = (left[:-1] @ residual / np.where(free, norms, np.inf)) ** 2
+    # From the new residuals, as subtracting a gain from SSE loses a close fit to rounding.
+    slopes = left[:-1] @ residual / np.where(free, norms, np.inf) ** 2
+    sse_with = np.sum((residual - slopes[:, None] * left[:-1]) ** 2, axis=1)
     groups: dict[int, list[int]] = {}
     for term in np.flatnonzero(free).tolist():
         if constraints is None:
@@ -87,18 +90,14 @@ def _best_entry(task: Task, terms: list[int]) -> Move | None:
             groups.setdefault(int(constraints.group[term]), []).append(term)
     entries = []
     for members in groups.values():
-        gain = gains[members[0]]
+        after = sse_with[members[0]]
         if len(members) > 1:
-            members = [
-                m
-                for m, d in zip(members, np.linalg.qr(left[members].T, "r").diagonal(), strict=False)
-                if abs(d) >= DEPENDENT_NORM
-            ]
-            gain = np.sum((residual @ np.linalg.qr(left[members].T)[0]) ** 2)
+            kept = abs(np.diag(np.linalg.qr(left[members].T)[1])) >= DEPENDENT_NORM
+            members = [member for member, stays in zip(members, kept, strict=False) if stays]
+            span = np.linalg.qr(left[members].T)[0]
+            after = np.sum((residual - span @ (residual @ span)) ** 2)
         if len(terms) + len(members) <= problem.most_terms:
-            entries.append(
-                _tested("entered", members, sse - gain, sse, problem.rows - len(terms) - len(members) - 1)
-            )
+            entries.append(_tested(problem, "entered", members, after, sse, len(terms) + len(members)))
     entries = [
         entry for entry in entries if (entry.p or 0.0) <= problem.alpha and _within_vif(task, terms, entry)
     ]
@@ -106,9 +105,8 @@ def _best_entry(task: Task, terms: list[int]) -> Move | None:
         return None
     # p underflows for strong terms, so F settles ties in p; of tied terms the earliest enters.
     strongest = min(entries, key=lambda entry: (entry.p or 0.0, entry.sse))
-    return next(
-        e for e in entries if len(e.terms) == len(strongest.terms) and e.sse <= strongest.sse + TIE * sse
-    )
+    tied = max(strongest.sse + TIE * sqrt(sse * strongest.sse), problem.exact_limit)
+    return next(e for e in entries if len(e.terms) == len(strongest.terms) and e.sse <= tied)
 
 
 def _within_vif(task: Task, terms: list[int], entry: Move) -> bool:
@@ -119,10 +117,13 @@ def _within_vif(task: Task, terms: list[int], entry: Move) -> bool:
     return bool(inflation[~task.constraints.forced[chosen]].max() <= task.constraints.vif_limit)
 
 
-def _tested(action: str, terms: list[int], with_them: float, without: float, freedom: int) -> Move:
-    after = max(with_them, 0.0) if action == "entered" else without
-    if with_them <= 1e-14 * without:
-        return Move(action, tuple(terms), None, None, after)
+def _tested(
+    problem: Problem, action: str, terms: list[int], with_them: float, without: float, k: int
+) -> Move:
+    """`k` counts the terms of the larger model."""
+    after, freedom = with_them if action == "entered" else without, problem.rows - k - 1
+    if with_them <= problem.exact_limit:
+        return Move(action, tuple(terms), None, None, float(after))
     f = float(max(without / with_them - 1, 0.0) * freedom / len(terms))
     return Move(action, tuple(terms), f, float(special.fdtrc(len(terms), freedom, f)), float(after))
 
@@ -143,7 +144,7 @@ def _prune(task: Task, terms: list[int], moves: list[Move], *, test: bool) -> tu
             action = {events.DEPENDENT: "dependent", events.INFLATED: "inflated"}.get(kind, "not needed")
             moves.append(Move(action, (leaving.pop(),), None, None, before))
         elif index + 1 == len(recorded) or recorded[index + 1][3] != size:
-            moves.append(_tested("removed", sorted(leaving), before, after, problem.rows - int(size) - 1))
+            moves.append(_tested(problem, "removed", sorted(leaving), before, after, int(size)))
             before, leaving = after, []
     return work.terms[1 : k + 1].tolist(), sse, agrees
 

@@ -12,7 +12,7 @@ from modelsearch.engine.compression import Compressed, compress
 from modelsearch.method.algebra.lanes import padded
 from modelsearch.method.family import Family
 from modelsearch.method.pool import Pool, Shape, build_pool
-from modelsearch.method.rules import Rules, exact_fit_limit, most_terms
+from modelsearch.method.rules import TIE, Rules, exact_fit_limit, most_terms
 from modelsearch.method.state import Constraints, Problem
 from modelsearch.method.steering import Steering, build_constraints, forced_products
 
@@ -92,10 +92,8 @@ def _unit_response(compressed: Compressed, index: int, depth: int) -> tuple[Floa
 def _collinear_partners(
     correlations: Floats, threshold: float, constraints: Constraints | None
 ) -> tuple[Ints, Ints]:
-    # Rounding can lift a perfect correlation above 1, which no threshold is meant to catch.
-    collinear = (
-        (correlations > threshold) | (correlations < -threshold) if threshold < 1 else correlations > 2
-    )
+    # Counts and designed data can correlate at exactly the threshold, and rounding must not lift them over.
+    collinear = (correlations > threshold + TIE) | (correlations < -threshold - TIE)
     terms, partners = np.divmod(np.flatnonzero(collinear), max(len(correlations), 1))
     apart = (
         terms != partners if constraints is None else constraints.group[terms] != constraints.group[partners]

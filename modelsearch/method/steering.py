@@ -14,6 +14,7 @@ from modelsearch.data.predictors import Numeric
 from modelsearch.data.products import resolve_terms, variables_of
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.pool import Pool
+from modelsearch.method.rules import TIE
 from modelsearch.method.state import Constraints
 from modelsearch.terms import Factor, Term
 
@@ -69,7 +70,7 @@ def build_constraints(steering: Steering, design: Design, pool: Pool, norms: Flo
         need_starts=np.cumsum([0, *map(len, needs)]).astype(np.uint32),
         needs=np.array([number for needed in needs for number in needed], np.uint16),
         slopes=signed_slopes(steering, design, pool.products) / np.where(norms > 0, norms, 1.0),
-        vif_limit=float(steering.vif or 0.0),
+        vif_limit=(steering.vif or 0.0) * (1 + TIE),  # A VIF that ties with the limit is not above it.
     )
 
 
@@ -90,5 +91,10 @@ def signed_slopes(steering: Steering, design: Design, products: Sequence[Product
             if isinstance(column, Numeric) and column.transform and not column.transform.increasing:
                 sign = -sign
         values = design.deviations + encoding.origins[:, None]
-        rows += [sign * mean_slopes(products, variable, values, design.weights) for variable in variables]
+        for variable in variables:
+            slopes, sizes = (
+                mean_slopes(products, variable, v, design.weights) for v in (values, abs(values))
+            )
+            # The mean of a centred predictor is rounding, which has no direction.
+            rows.append(np.where(abs(slopes) > TIE * sizes, sign * slopes, 0.0))
     return np.array(rows).reshape(len(rows), len(products))

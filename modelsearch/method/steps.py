@@ -3,7 +3,7 @@
 from math import exp, inf
 
 from modelsearch.method import events, rules
-from modelsearch.method.algebra.factors import factorise, invert, orthogonalise
+from modelsearch.method.algebra.factors import factorise, invert, is_well_conditioned, orthogonalise
 from modelsearch.method.algebra.tails import log_f_tail
 from modelsearch.method.collinearity import remove_collinear
 from modelsearch.method.compiling import inlined, kernel
@@ -42,7 +42,8 @@ def run_steps(
     if factorise(problem, work, k):
         # Most models of noise end here, so spare them the inverse.
         plainly_fails = _global_f(problem, work, k) < 0.99 * problem.critical_f[k]
-        if plainly_fails and not len(work.events) and (constraints is None or not constraints.vif_limit):
+        needs_inverse = len(work.events) > 0 or (constraints is not None and constraints.vif_limit > 0)
+        if plainly_fails and not needs_inverse and is_well_conditioned(work, k):
             return rules.GLOBAL_TEST_FAILED, size - k, 0, 0.0
         error, sse_error = invert(work, k, problem.rows)
     if not error < _UNTRUSTED:
@@ -151,11 +152,13 @@ def _wald_passes(
 
 @kernel
 def signs_agree(constraints: Constraints, work: Workspace, k: int) -> bool:
-    """Whether every average marginal effect of the model in swept form has its stated direction."""
+    """Whether every average marginal effect of the model in swept form has its stated direction, or none."""
     for row in range(len(constraints.slopes)):
-        effect = 0.0
+        effect = scale = 0.0
         for position in range(1, k + 1):
-            effect += constraints.slopes[row, work.terms[position]] * work.matrix[position, 0]
-        if effect < 0:
+            slope = constraints.slopes[row, work.terms[position]]
+            effect += slope * work.matrix[position, 0]
+            scale += abs(slope)
+        if effect < -rules.TIE * scale:
             return False
     return True

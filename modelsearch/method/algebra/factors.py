@@ -5,7 +5,7 @@ Both routes leave a lower-triangular C in `matrix`, with C'C the cross-products 
 corner, the coefficients below it, and minus the inverse of X'X in the rest of the lower triangle.
 """
 
-from math import sqrt
+from math import copysign, sqrt
 
 from modelsearch.arrays import Floats
 from modelsearch.method.algebra.lanes import (
@@ -26,6 +26,8 @@ from modelsearch.method.state import Problem, Workspace
 SMALLEST_PIVOT = 1e-7
 # Eight units of rounding: a generous figure for the error in one correlation.
 ROUNDING = 8 * 1.1e-16
+# A dependent term that rounding has hidden grows to about 1 / ROUNDING.
+_MOST_GROWTH = 1e10
 
 
 @inlined
@@ -90,6 +92,26 @@ def factorise(problem: Problem, work: Workspace, k: int) -> bool:
         if row:
             _finish_row(matrix, matrix, row, 0, row + 1, 1.0 / sqrt(matrix[row, row]))
     return True
+
+
+@kernel
+def is_well_conditioned(work: Workspace, k: int) -> bool:
+    """Judge the factor without inverting it, by one solve whose signs are chosen to make it grow.
+
+    The pivots alone cannot tell: after two small ones, rounding can make a zero pivot look sound.
+    """
+    matrix, sums = work.matrix, work.pivot
+    for column in range(0, k + 1, LANES):
+        store(sums, 0, column, repeat(0.0))
+    growth = 0.0
+    for row in range(k, 0, -1):
+        # Unequal pushes, so that symmetric terms do not cancel.
+        value = (sums[0, row] + copysign(1 + 1 / row, sums[0, row])) / matrix[row, row]
+        growth += value**2
+        for column in range(0, row, LANES):
+            left = subtract_product(load(sums, 0, column), repeat(value), load(matrix, row, column))
+            store(sums, 0, column, left)
+    return growth < _MOST_GROWTH
 
 
 @kernel
