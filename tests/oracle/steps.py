@@ -139,7 +139,7 @@ class Run:
             largest = max(vifs.values())
             if largest <= self.rules.vif * (1 + TIE):
                 return
-            worst = smallest({term: largest / vif for term, vif in vifs.items()})
+            worst = smallest({term: vif**-0.5 for term, vif in vifs.items()})
             self._drop(self._group(worst), self.removed)
 
     def _trim_exact_fit(self):

@@ -1,0 +1,68 @@
+"""The parents that are searched, and the automatic limits on them."""
+
+import numpy as np
+import pytest
+
+import modelsearch
+from modelsearch.errors import ModelSearchError
+from modelsearch.method.budget import choose_family, family_terms
+from modelsearch.method.pool import Shape
+from tests.method import tables
+from tests.method.agreement import search
+from tests.oracle.design import Design
+from tests.oracle.steps import Rules, Run
+
+
+def numbers(count):
+    return Shape((1,) * count, (3,) * count)
+
+
+@pytest.mark.parametrize("predictors", [1, 2, 5, 8])
+def test_up_to_eight_numeric_predictors_get_the_complete_family(predictors):
+    family = search(tables.numeric(0, predictors=predictors)).family
+    assert family.complete
+    assert family.parents == 3 * predictors * 2 ** (predictors - 1)
+    assert choose_family(numbers(predictors), 10_000_000, 3, None, None) == family
+
+
+def test_dummies_narrow_the_automatic_family():
+    frame = tables.numeric(0, rows=400, predictors=6)
+    assert search(frame).family.complete
+    for seed, name in enumerate(["x1", "x2", "x3", "x4"]):
+        frame[name] = np.random.default_rng(seed).choice(list("abcdefghijkl"), 400)
+    assert not search(frame).family.complete
+
+
+@pytest.mark.parametrize("degree", [1, 2, 3])
+@pytest.mark.parametrize("order", [0, 1, 2, 3])
+def test_terms_are_counted_without_listing_them(degree, order):
+    frame = tables.mixed(0).assign(two=np.resize([0, 1], 70), three=np.resize([0, 1, 5], 70))
+    shape = Shape((1, 2, 1, 1, 1), (3, 1, 3, 1, 2))
+    listed = Design(frame, "y").terms_of(degree, order, range(5))
+    assert family_terms(shape, choose_family(shape, 70, degree, order, None)) == len(listed)
+
+
+@pytest.mark.parametrize(
+    ("shape", "order", "cause"),
+    [
+        (numbers(30), 0, "3,221,225,469 parent models"),
+        (Shape((99, 99), (1, 1)), 1, "9,999 different terms, dummies counted"),
+        (Shape((4,) * 21, (1,) * 21), 1, "times the work"),
+    ],
+)
+def test_a_family_too_large_is_refused(shape, order, cause):
+    with pytest.raises(ModelSearchError, match=f"{cause}.*--interactions, --max-predictors or --degree"):
+        choose_family(shape, 1_000, 3, order, None)
+
+
+def test_predictors_past_the_64th():
+    frame = tables.numeric(0, rows=120, predictors=70).eval("y = x2 * x66 + x63 + x64 + y / 5")
+    result = modelsearch.search(frame, "y", degree=1, interactions=1, max_predictors=2, validate=False)
+    design, parents = Design(frame, "y"), result.parent_table
+    terms = dict(zip(result.model_table.id, result.model_table.terms, strict=True))
+    assert result.best.terms[-1] == "x2:x66"
+    for index, parent in enumerate(design.parents(1, 1, 2)):
+        if set(parent[2]) <= {0, 2, 63, 64, 66, 69}:
+            run = Run(design, design.terms_of(*parent), Rules())
+            spelt = ", ".join(map(design.spell, run.terms)) if run.status == "selected" else None
+            assert (parents.status[index], terms.get(parents.model[index])) == (run.status, spelt)
