@@ -45,7 +45,11 @@ class ModelBuilder:
             model = replace(
                 model, equation=with_robust_errors(residuals, options.errors), errors=options.errors
             )
-        return Examined(model, residuals, run_checks(residuals, options.alpha, study.dataset.time))
+        return Examined(
+            model,
+            residuals,
+            run_checks(residuals, options.alpha, study.calendar, timed=bool(study.dataset.time)),
+        )
 
     def _model(self, name: str, solution: Solution, wins: int | None, wald: FTest | None) -> Model:
         return Model(

@@ -1,6 +1,7 @@
 """Fitting, comparing and explaining models that the user names."""
 
 import re
+from collections.abc import Sequence
 from string import ascii_uppercase
 
 import numpy as np
@@ -9,6 +10,7 @@ from modelsearch.api.building import ModelBuilder
 from modelsearch.api.planning import make_plan
 from modelsearch.api.recipes import renamed
 from modelsearch.api.studies import Data, study_for_search, study_for_terms
+from modelsearch.data.encoding import Product
 from modelsearch.data.products import resolve_terms
 from modelsearch.engine.problem import prepare
 from modelsearch.engine.tracing import trace_parent
@@ -17,8 +19,8 @@ from modelsearch.method.ranking import rank
 from modelsearch.method.rules import most_terms
 from modelsearch.model.comparison import nestings
 from modelsearch.options import CompareOptions, ExplainOptions, FitOptions
-from modelsearch.results.study import Comparison, Explanation, Fit
-from modelsearch.terms import parse_terms
+from modelsearch.results.study import Comparison, Explanation, Fit, Study
+from modelsearch.terms import Factor, Term, parse_terms
 
 
 def run_fit(data: Data | None, options: FitOptions) -> Fit:
@@ -26,7 +28,7 @@ def run_fit(data: Data | None, options: FitOptions) -> Fit:
         raise ModelSearchError("Name the model with --terms, such as --terms 'price, advertising^2'.")
     terms = [term for text in options.terms for term in parse_terms(text)]
     study = study_for_terms("fit", data, options, terms)
-    products = resolve_terms(renamed(terms, study.recipe), study.design.encoding)
+    (products,) = _products([terms], study)
     return Fit(study, ModelBuilder(study, products).examine("fit", products, intercept=options.intercept))
 
 
@@ -35,7 +37,7 @@ def run_comparison(data: Data | None, options: CompareOptions) -> Comparison:
         raise ModelSearchError("Name 2 to 26 models, such as --model 'price' --model 'price, advertising'.")
     typed = [parse_terms(text) for text in options.models]
     study = study_for_terms("compare", data, options, [term for terms in typed for term in terms])
-    chosen = [resolve_terms(renamed(terms, study.recipe), study.design.encoding) for terms in typed]
+    chosen = _products(typed, study)
     rows, sizes = len(study.rows), np.array([len(products) for products in chosen])
     if sizes.max() > most_terms(rows):
         raise ModelSearchError(
@@ -48,6 +50,14 @@ def run_comparison(data: Data | None, options: CompareOptions) -> Comparison:
         builder.examine(ascii_uppercase[n], products, int(wins[n])).model for n, products in enumerate(chosen)
     ]
     return Comparison(study, tuple(models), tuple(order.tolist()), nestings(models, options.alpha))
+
+
+def _products(models: Sequence[Sequence[Term]], study: Study) -> list[tuple[Product, ...]]:
+    """A trend, season or lag that an option adds, and no model names, joins every model."""
+    spelt = [renamed(terms, study.recipe) for terms in models]
+    named = {name for terms in spelt for term in terms for name in term.predictors}
+    added = [Term((Factor(name),)) for name in study.predictors if name not in named]
+    return [resolve_terms([*terms, *added], study.design.encoding) for terms in spelt]
 
 
 def run_explanation(data: Data | None, options: ExplainOptions) -> Explanation:

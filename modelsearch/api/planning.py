@@ -54,7 +54,8 @@ def _check_kept(study: Study, steering: Steering) -> None:
     forced, rows = forced_products(steering, study.design.encoding), len(study.rows)
     if len(forced) > most_terms(rows):
         raise ModelSearchError(
-            f"--keep forces {len(forced)} terms in, and a model on {rows:,} rows may have {most_terms(rows)}. Keep fewer."
+            f"--keep forces {len(forced)} terms in, and a model on {rows:,} rows may have "
+            f"{most_terms(rows)}. Keep fewer."
         )
     Fitter(study.design, study.rows, forced).solve(forced)  # Refuses constant or dependent terms by name.
 

@@ -18,6 +18,7 @@ from modelsearch.options import ModelOptions
 from modelsearch.terms import Term
 
 TRANSFORMED = re.compile(rf"({'|'.join(TRANSFORMS)})\((.+)\)")
+LAGGED = re.compile(r"lag(\d+)\((.+)\)")
 _COMPOSITE = re.compile(r"\s*(?P<name>[^=]*[^=\s])\s*=\s*(?P<kind>mean|pca)\s*\((?P<columns>.+,.+)\)\s*")
 _LARGEST_VALUE = 1e100
 
@@ -50,6 +51,10 @@ def make_recipe(dataset: Dataset, options: ModelOptions) -> Recipe:
         if sources[name].form:
             raise ModelSearchError(f"--transform names {quoted(name)} twice. Give it one transform.")
         sources[name] = Source(f"{kind.lower()}({name})", (name,), kind.lower())
+    for name in columns:  # A column's lags are on the column's own scale.
+        lag = LAGGED.fullmatch(name)
+        if lag and lag[2] in sources and not sources[name].form and (form := sources[lag[2]].form):
+            sources[name] = Source(f"{form}({name})", (name,), form)
     for name, level in split_pairs(options.reference, dataset.predictors, "--reference", "predictor"):
         if dataset.frame[name].dtype != "category":
             raise ModelSearchError(

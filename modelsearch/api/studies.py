@@ -1,19 +1,19 @@
 """From what the user gave to a Study: reading, choosing rows and columns, and learning the encoding."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
-from modelsearch.api.recipes import TRANSFORMED, check_recipe, make_recipe, parse_composites, source_named
+from modelsearch.api.mentions import mentioned_columns, mentioned_lags, mentioned_source
+from modelsearch.api.recipes import TRANSFORMED, check_recipe, make_recipe
+from modelsearch.data.calendar import find_calendar
 from modelsearch.data.dataset import Dataset, Selection, drop_incomplete, select
-from modelsearch.data.design import Recipe, Source, is_constant, learn_design
+from modelsearch.data.design import Recipe, is_constant, learn_design
 from modelsearch.data.naming import listed, matches, quoted
 from modelsearch.data.pairs import split_pairs
-from modelsearch.data.products import find_name
 from modelsearch.data.reading import ReadOptions, read_table
 from modelsearch.data.rows import Rows
 from modelsearch.data.selection import find_all
@@ -22,7 +22,7 @@ from modelsearch.data.time_features import TimeFeatures, TimeOptions, add_time_f
 from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
 from modelsearch.model.inputs import Column, Inputs
-from modelsearch.options import FamilyOptions, ModelOptions, ReadingOptions
+from modelsearch.options import FamilyOptions, FitOptions, ModelOptions, ReadingOptions
 from modelsearch.results.study import Study
 from modelsearch.terms import Term, parse_terms
 
@@ -30,9 +30,6 @@ Data: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 Options = TypeVar("Options", bound=ModelOptions)
 
 FEWEST_ROWS = 5
-_LAGGED = re.compile(r"lag(\d+)\((.+)\)")
-_WRAPPED = re.compile(rf"{TRANSFORMED.pattern}|{_LAGGED.pattern}|(adstock)\((.+)\)")
-_FROM_TIME = ("trend", "month", "quarter", "season")
 
 
 def read(data: Data, options: ReadingOptions) -> Table:
@@ -49,52 +46,51 @@ def study_for_search(command: str, data: Data | None, options: FamilyOptions) ->
         predictors = example.predictors
     if predictors:  # What the other options name is wanted too.
         kept = [factor.name for text in options.keep for term in parse_terms(text) for factor in term.factors]
-        others = _columns_behind(
-            [*kept, *(source.name for source in parse_composites(options))], table, settled
-        )
+        others = mentioned_columns(kept, table, settled)
         predictors = (*find_all(table, predictors, "--predictors"), *others)
     dataset, time = _dataset(table, settled, predictors, options.exclude)
     dataset = drop_incomplete(dataset)
     _check_rows(dataset, FEWEST_ROWS)
-    study = _study(command, data, options, dataset, make_recipe(dataset, settled), time)
+    study = _study(command, data, options, table, dataset, make_recipe(dataset, settled), time)
     if not study.predictors:
         reasons = [f"{t.column} ({t.detail})" for t in dataset.treatments if t.role == "left out"]
         reasons += [f"{name} ({reason})" for name, reason in study.design.left_out.items()]
-        raise ModelSearchError(
-            f"No column can be a predictor of {quoted(dataset.target)}"
-            + (
-                f". Left out: {listed(reasons)}. Name one with --predictors, or add one."
-                if reasons
-                else ". Add one."
-            )
+        remedy = (
+            f"Left out: {listed(reasons)}. Name one with --predictors, or add one." if reasons else "Add one."
         )
+        raise ModelSearchError(f"No column can be a predictor of {quoted(dataset.target)}. {remedy}")
     return study
 
 
 def study_for_terms(command: str, data: Data | None, options: ModelOptions, terms: Sequence[Term]) -> Study:
-    """Uses only the columns that the terms name. `log(price)` and `lag1(price)` need no option."""
+    """Uses the predictors that the terms name, and any that the time options add."""
     table, settled = _open(data, options)
     names = list(dict.fromkeys(factor.name for term in terms for factor in term.factors))
-    lags = [
-        f"{lag[2]}={lag[1]}" for name in names if not matches(name, table.names) and (lag := _lag_in(name))
-    ]
-    settled = replace(settled, lag=(*settled.lag, *lags))
-    behind = _columns_behind([*names, *(source.name for source in parse_composites(options))], table, settled)
-    behind += [
-        name
-        for name, _ in split_pairs(
-            [*options.adstock, *options.lag, *options.reference], [*table.names, *_FROM_TIME], "An option"
-        )
-        if name in table.names and not matches(settled.target or "", [name])
-    ]
-    unused = [name for name in table.names if not matches(settled.target or "", [name])]
-    dataset, time = _dataset(table, settled, tuple(behind), () if behind else tuple(unused))
+    settled = replace(settled, lag=(*settled.lag, *mentioned_lags(names, table)))
+    columns = tuple(mentioned_columns(names, table, settled))
+    unused = (
+        () if columns else tuple(name for name in table.names if not matches(settled.target or "", [name]))
+    )
+    dataset, time = _dataset(table, settled, columns, unused)
     offered = make_recipe(dataset, settled)
-    sources = {source.name: source for source in (_source(name, offered, dataset) for name in names)}
-    columns = tuple(dict.fromkeys(column for source in sources.values() for column in source.columns))
-    dataset = drop_incomplete(replace(dataset, predictors=columns))
+    sources = {source.name: source for source in (mentioned_source(name, offered, dataset) for name in names)}
+    named = {column for source in sources.values() for column in source.columns}
+    added = {feature.name for feature in (time.derived if time else ())} - named
+    sources |= {source.name: source for source in offered.predictors if source.columns[0] in added}
+    dataset = drop_incomplete(replace(dataset, predictors=tuple(named | added)))
     _check_rows(dataset, 2)
-    return _study(command, data, options, dataset, replace(offered, predictors=tuple(sources.values())), time)
+    if isinstance(options, FitOptions) and not options.intercept:
+        alone = (
+            term.factors[0] for term in terms if len(term.factors) == 1 and term.factors[0].level is None
+        )
+        for source in (mentioned_source(factor.name, offered, dataset) for factor in alone):
+            if dataset.frame[source.columns[0]].dtype == "category":
+                sources[source.name] = replace(
+                    source, every_level=True
+                )  # The first takes the intercept's place.
+                break
+    recipe = replace(offered, predictors=tuple(sources.values()))
+    return _study(command, data, options, table, dataset, recipe, time)
 
 
 def _open(data: Data | None, options: Options) -> tuple[Table, Options]:
@@ -111,37 +107,6 @@ def _open(data: Data | None, options: Options) -> tuple[Table, Options]:
             options, target=wrapped[2], transform=(*options.transform, f"{wrapped[2]}={wrapped[1]}")
         )
     return table, replace(options, target=target)
-
-
-def _lag_in(name: str) -> re.Match[str] | None:
-    wrapped = TRANSFORMED.fullmatch(name)
-    return _LAGGED.fullmatch(wrapped[2] if wrapped else name)
-
-
-def _columns_behind(names: Sequence[str], table: Table, options: ModelOptions) -> list[str]:
-    composites = {source.name: source.columns for source in parse_composites(options)}
-    columns = []
-    for name in names:
-        if name in composites:
-            columns += [table.find(member, "--composite") for member in composites[name]]
-            continue
-        lagged = False
-        while not matches(name, table.names) and (wrapped := _WRAPPED.fullmatch(name)):
-            name, lagged = wrapped[wrapped.lastindex or 0], lagged or name.startswith("lag")
-        from_time = (
-            options.time and name in _FROM_TIME and (options.trend if name == "trend" else options.season)
-        )
-        if not from_time and not (lagged and matches(name, [options.target or ""])):
-            columns.append(table.find(name, "In a term"))
-    return columns
-
-
-def _source(name: str, offered: Recipe, dataset: Dataset) -> Source:
-    if source := source_named(name, offered):
-        return source
-    wrapped = TRANSFORMED.fullmatch(name)
-    column = find_name(wrapped[2] if wrapped else name, dataset.predictors, "predictor", "In a term")
-    return Source(f"{wrapped[1]}({column})", (column,), wrapped[1]) if wrapped else Source(column, (column,))
 
 
 def _dataset(
@@ -199,6 +164,7 @@ def _study(
     command: str,
     data: Data | None,
     options: ModelOptions,
+    table: Table,
     dataset: Dataset,
     recipe: Recipe,
     time: TimeFeatures | None,
@@ -218,4 +184,15 @@ def _study(
         *(f"{quoted(name)} is left out: {reason}." for name, reason in design.left_out.items()),
     )
     source = os.fspath(data) if isinstance(data, str | os.PathLike) else None
-    return Study(command, source, options, dataset, rows, recipe, design, inputs, notes)
+    return Study(
+        command,
+        source,
+        options,
+        dataset,
+        rows,
+        recipe,
+        design,
+        inputs,
+        find_calendar(table, dataset, time),
+        notes,
+    )

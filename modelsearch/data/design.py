@@ -26,6 +26,7 @@ class Source:
     columns: tuple[str, ...]
     form: str | None = None
     reference: str | None = None
+    every_level: bool = False  # A dummy for the reference too, in place of an intercept.
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,8 @@ def _learn(source: Source, rows: Rows, center: bool) -> Predictor:
 def _learn_levels(source: Source, column: pd.Categorical) -> Categorical:
     codes = pd.unique(column.codes)
     seen = [str(level) for level in column.categories[codes]]
+    if source.every_level:
+        return Categorical(source.name, tuple(seen), None)
     most_frequent = seen[int(np.argmax(np.bincount(column.codes)[codes]))]
     reference = (
         source.reference if source.reference is not None and source.reference in seen else most_frequent

@@ -50,15 +50,19 @@ class Numeric:
 
 @dataclass(frozen=True)
 class Categorical:
-    """A categorical predictor, with one dummy for each of `levels`: all but the reference."""
+    """A categorical predictor, with one dummy for each of `levels`: all but the reference, if it has one."""
 
     name: str
     levels: tuple[str, ...]
-    reference: str
+    reference: str | None
 
     @property
     def columns(self) -> tuple[str, ...]:
         return (self.name,)
+
+    @property
+    def all_levels(self) -> tuple[str, ...]:
+        return self.levels if self.reference is None else (self.reference, *self.levels)
 
     def dummies(self, rows: Rows) -> Floats:
         """One row per level. A level not seen in learning counts as the reference; missing gives NaN."""

@@ -39,7 +39,7 @@ def variables_of(factor: Factor, encoding: Encoding) -> list[int]:
         raise ModelSearchError(
             f"{factor} names a level, but {predictor.name} is numeric. Add --categorical {predictor.name}."
         )
-    level = find_name(factor.level, (predictor.reference, *predictor.levels), "level", str(factor))
+    level = find_name(factor.level, predictor.all_levels, "level", str(factor))
     if level == predictor.reference:
         raise ModelSearchError(
             f"{factor} is the reference level, which has no dummy. "

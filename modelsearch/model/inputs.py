@@ -19,13 +19,14 @@ from modelsearch.errors import ModelSearchError
 
 @dataclass(frozen=True)
 class Column:
-    """A numeric column's range and mean, or a categorical one's levels, the most frequent first."""
+    """A numeric column's range and mean, or a categorical one's levels and the most frequent of them."""
 
     name: str
     low: float = 0.0
     high: float = 0.0
     mean: float = 0.0
     levels: tuple[str, ...] = ()
+    mode: str = ""
 
     @classmethod
     def of(cls, name: str, rows: Rows) -> "Column":
@@ -33,8 +34,8 @@ class Column:
         if rows.is_categorical(name):
             present = values.codes[values.codes >= 0]
             codes = pd.unique(present)
-            order = np.argsort(-np.bincount(present)[codes], stable=True)
-            return cls(name, levels=tuple(map(str, values.categories[codes[order]])))
+            mode = values.categories[codes[np.argmax(np.bincount(present)[codes])]]
+            return cls(name, levels=tuple(map(str, values.categories[np.sort(codes)])), mode=str(mode))
         known = values[~np.isnan(values)]
         if not len(known):
             return cls(name)

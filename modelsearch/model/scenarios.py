@@ -56,9 +56,7 @@ class Scenarios:
 
     def typical(self) -> dict[str, float | str]:
         """Each numeric lever at its mean, and each categorical one at its most frequent level."""
-        return {
-            name: column.levels[0] if column.levels else column.mean for name, column in self.levers.items()
-        }
+        return {name: column.mode if column.levels else column.mean for name, column in self.levers.items()}
 
     def outcomes(self, settings: list[Setting]) -> list[Interval]:
         """The mean response at each setting."""

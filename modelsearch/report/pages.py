@@ -1,5 +1,6 @@
 """Each result as a short summary and as a full report."""
 
+from modelsearch.data.naming import listed
 from modelsearch.model.decomposition import Decomposition
 from modelsearch.model.effects import Effects
 from modelsearch.report.document import Block, Bullets, CodeBlock, Document, Heading, Paragraph, Table
@@ -30,7 +31,7 @@ def summary_page(result: object, *, notes: bool = True) -> Document:
         blocks += [model.coefficient_table(result.best, selected=True, caption="")] if result.best else []
         blocks += procedures.steps_table(result, Legend(result.study, shorten=False), 12)
         others = [m for m in result.models[: _RUNNERS_UP + 1] if m is not result.best]
-        rows = [[m.id, ", ".join(m.terms), fixed(m.adj_r2, 4)] for m in others]
+        rows = [[m.id, listed(m.terms), fixed(m.adj_r2, 4)] for m in others]
         blocks += (
             [
                 Table(
@@ -129,7 +130,10 @@ def _search_sections(result: Search) -> list[Block]:
     blocks += ranking.family_section(result, legend) + procedures.procedure_section(result, legend)
     blocks += ranking.ranking_section(result, legend)
     if result.trace and not (result.exact or result.classical):
-        whole = f"modelsearch explain, with the same data and options and --parent {result.trace.parent}, prints every step."
+        whole = (
+            f"modelsearch explain, with the same data and options and --parent {result.trace.parent}, prints "
+            "every step."
+        )
         blocks += [
             Heading(f"How {result.trace.name} was selected"),
             Paragraph(f"{legend.key()} {whole}".strip()),

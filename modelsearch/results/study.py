@@ -11,6 +11,7 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
+from modelsearch.data.calendar import Calendar
 from modelsearch.data.dataset import Dataset
 from modelsearch.data.design import Design, Recipe
 from modelsearch.data.rows import Rows
@@ -41,6 +42,7 @@ class Study:
     recipe: Recipe
     design: Design
     inputs: Inputs
+    calendar: Calendar | None
     notes: tuple[str, ...]
 
     @property

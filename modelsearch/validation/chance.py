@@ -16,6 +16,7 @@ from modelsearch.validation.resampling import SHUFFLES, Shuffler, generator
 FEWEST_SHUFFLES, USUAL_SHUFFLES = 19, 199
 CHANCE_LEVEL = 0.05
 _SMALL_FAMILY_PARENTS, _SMALL_FAMILY_WORK, _SMALL_ROWS = 1_000, 3e7, 100_000
+_SMALL_EXACT_POOL = 12
 _MOST_CELLS_AT_ONCE = 2e7
 _LEAST_ITEM_WORK = 2e7
 
@@ -47,12 +48,13 @@ class ChanceTest:
 
 def default_shuffles(procedure: Procedure, task: Task) -> int:
     rows = task.problem.rows
-    small = task.family.parents <= _SMALL_FAMILY_PARENTS and rows <= _SMALL_ROWS and procedure.exact is None
-    return (
-        USUAL_SHUFFLES
-        if small and parents_work(task.pool.shape, rows, task.family) <= _SMALL_FAMILY_WORK
-        else FEWEST_SHUFFLES
+    small = (
+        task.family.parents <= _SMALL_FAMILY_PARENTS
+        and rows <= _SMALL_ROWS
+        and parents_work(task.pool.shape, rows, task.family) <= _SMALL_FAMILY_WORK
+        and (procedure.exact is None or len(task.pool.products) <= _SMALL_EXACT_POOL)
     )
+    return USUAL_SHUFFLES if small else FEWEST_SHUFFLES
 
 
 def run_chance_test(

@@ -26,8 +26,8 @@ def outliers(residuals: Residuals, alpha: float) -> Check:
     ordinary = (
         len(rows) > 0
         and expected >= 1
-        and special.pdtrc(len(rows) - 1, expected) > alpha
-        and 2 * special.ndtr(-sizes.max()) * len(sizes) > alpha
+        and special.pdtrc(len(rows) - 1, expected) > alpha / 2
+        and 2 * special.ndtr(-sizes.max()) * len(sizes) > alpha / 2
     )
     if ordinary:
         verdict += f" About {expected:,.0f} would be in normal data of this size."

@@ -1,4 +1,4 @@
-"""Whether the residuals depend on the order of the rows, or on the time of year."""
+"""Whether the residuals depend on the order of the rows."""
 
 import numpy as np
 from scipy import special
@@ -7,7 +7,6 @@ from modelsearch.arrays import Floats
 from modelsearch.model.checks.check import Check, Question, obstacle
 from modelsearch.model.residuals import Residuals
 
-_IF_TIME = "If the rows are in time order, "
 _SORTED = "the rows are sorted by the response, which fails this test by construction"
 
 
@@ -16,7 +15,7 @@ def is_sorted(values: Floats) -> bool:
     return bool((steps >= 0).all() or (steps <= 0).all())
 
 
-def randomness(residuals: Residuals, alpha: float) -> Check:
+def randomness(residuals: Residuals, alpha: float, timed: bool) -> Check:
     question = Question("randomness", "Randomness (trend in row order)", "T")
     if reason := obstacle(residuals):
         return question.skipped(reason)
@@ -30,10 +29,10 @@ def randomness(residuals: Residuals, alpha: float) -> Check:
         "The residuals show no trend.",
         f"The residuals {'rise' if r > 0 else 'fall'} with the row order.",
     )
-    return _judged(question, residuals, t, p, alpha, verdicts, "add --time COLUMN --trend.", r=r)
+    return _judged(question, residuals, t, p, alpha, verdicts, _advice("add --trend", timed), r=r)
 
 
-def runs(residuals: Residuals, alpha: float) -> Check:
+def runs(residuals: Residuals, alpha: float, timed: bool) -> Check:
     question = Question("runs", "Runs of signs", "z")
     above = residuals.weighted >= 0
     count, positive = len(above), int(above.sum())
@@ -43,7 +42,7 @@ def runs(residuals: Residuals, alpha: float) -> Check:
     observed = 1 + int(np.count_nonzero(above[1:] != above[:-1]))
     z = (observed - 1 - pairs / count) / np.sqrt(pairs * (pairs - count) / (count**2 * (count - 1.0)))
     verdicts = "Their signs alternate at random.", f"Their signs change too {'rarely' if z < 0 else 'often'}."
-    advice = "look for a missing trend, season or lag."
+    advice = _advice("try --trend, --season or --lag", timed)
     return _judged(question, residuals, z, 2 * special.ndtr(-abs(z)), alpha, verdicts, advice, runs=observed)
 
 
@@ -60,7 +59,7 @@ def durbin_watson_score(residuals: Residuals) -> tuple[float, float]:
     return d, float((d - first / freedom) / np.sqrt(variance))
 
 
-def durbin_watson(residuals: Residuals, alpha: float) -> Check:
+def durbin_watson(residuals: Residuals, alpha: float, timed: bool) -> Check:
     question = Question("durbin_watson", "Autocorrelation (Durbin-Watson)", "d")
     if reason := obstacle(residuals):
         return question.skipped(reason)
@@ -69,38 +68,12 @@ def durbin_watson(residuals: Residuals, alpha: float) -> Check:
         "Neighbouring residuals are unrelated.",
         f"Neighbouring residuals {'are alike' if z < 0 else 'alternate'}.",
     )
-    advice = "add --errors newey-west, or --time COLUMN with --lag."
+    advice = _advice("use --errors newey-west, or try --season or --lag", timed)
     return _judged(question, residuals, d, 2 * special.ndtr(-abs(z)), alpha, verdicts, advice)
 
 
-def seasonality(residuals: Residuals, alpha: float, time: str | None) -> Check | None:
-    """The F test for adding month (or quarter) dummies. None without dates that span over a year."""
-    if time is None or residuals.rows.columns[time].dtype.kind != "M" or obstacle(residuals):
-        return None
-    months = residuals.rows.columns[time].astype("datetime64[M]").astype(np.int64)
-    seasons, codes = np.unique(months % 12, return_inverse=True)
-    if np.ptp(months) < 12 or len(seasons) < 2:
-        return None
-    weights, basis = residuals.root_weights, residuals.basis
-    overlap = np.array([np.bincount(codes, row * weights) for row in basis])
-    totals = np.bincount(codes, weights**2)
-    values, vectors = np.linalg.eigh(np.diag(totals) - overlap.T @ overlap)
-    new = values > 1e-9 * totals.max()
-    gain = np.sum((np.bincount(codes, residuals.standardised * weights) @ vectors[:, new]) ** 2 / values[new])
-    added, freedom = int(new.sum()), residuals.freedom - int(new.sum())
-    if not added or freedom < 3:
-        return None
-    f = gain / added / (max(residuals.freedom - gain, 1e-300) / freedom)
-    p, flag = special.fdtrc(added, freedom, f), "quarter" if len(seasons) <= 4 else "month"
-    verdict = f"The residuals {'do not ' * bool(p > alpha)}vary with the {flag}."
-    seasonal = any(
-        predictor.name in ("month", "quarter", "season")
-        for predictor in residuals.solution.equation.encoding.predictors
-    )
-    advice = f"{'Use' if seasonal else 'Add'} --season {flag}" + (
-        f" with --keep {flag}." if seasonal else "."
-    )
-    return Question("seasonality", "Seasonality", "F").answered(f, p, p > alpha, verdict, advice)
+def _advice(step: str, timed: bool) -> str:
+    return f"{step.capitalize()}." if timed else f"If the rows are in time order, name --time and {step}."
 
 
 def _judged(
@@ -116,6 +89,4 @@ def _judged(
     if p <= alpha and is_sorted(residuals.observed):
         verdicts = verdicts[0], f"This says nothing about the model: {_SORTED}."
         advice = "Put the rows back in the order in which they were observed."
-    else:
-        advice = _IF_TIME + advice
     return question.answered(statistic, p, p > alpha, verdicts[bool(p <= alpha)], advice, None, **details)

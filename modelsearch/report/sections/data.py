@@ -57,7 +57,7 @@ def _treatments(study: Study) -> list[tuple[str, str, str]]:
         if dropped.get(name) in study.design.left_out:
             role, details = "left out", [study.design.left_out[dropped[name]]]
         elif isinstance(variable, Categorical):
-            details.append(f"reference {variable.reference}")
+            details += [f"reference {variable.reference}"] * (variable.reference is not None)
         elif variable:
             details += [f"used as {variable.name}"] * (variable.name != name)
             details += [f"centred at {significant(variable.center, 6)}"] * bool(variable.center)
@@ -88,7 +88,10 @@ def data_section(study: Study, legend: Legend) -> list[Block]:
     for predictor in encoding.predictors:
         if isinstance(predictor, Numeric) and (composite := predictor.composite):
             kind = "first principal component" if composite.kind == "pca" else "mean score"
-            caption = f"{predictor.name}, the {kind}; it carries {percent(composite.explained)} of its columns' variance"
+            caption = (
+                f"{predictor.name}, the {kind}; it carries {percent(composite.explained)} of its columns' "
+                "variance"
+            )
             cells = zip(predictor.columns, composite.loadings, composite.weights, strict=True)
             table = [
                 [labelled(study, name), fixed(loading, 3), significant(weight)]

@@ -58,7 +58,10 @@ def curves_figure(effects: Effects, labels: Mapping[str, str]) -> list[Block]:
     curves, target = effects.curves[:_MOST_CURVES], effects.model.target
     if not curves:
         return []
-    caption = f"Expected {target} over each predictor's range, the others at the baseline, with {level_text(effects.level)} bands"
+    caption = (
+        f"Expected {target} over each predictor's range, the others at the baseline, with "
+        f"{level_text(effects.level)} bands"
+    )
     caption += f"; the first {_MOST_CURVES} predictors" * (len(effects.curves) > _MOST_CURVES)
     png = effect_curves(
         curves, [labels.get(curve.column, curve.column) for curve in curves], labels.get(target, target)
@@ -74,7 +77,10 @@ def whatif_blocks(effects: Effects) -> list[Block]:
         share = (
             f", or {effects.effect.estimate / effects.before.estimate:+.1%}" if effects.before.low > 0 else ""
         )
-        text = f"Changing {join_words(moves)} changes {target} by {_with_interval(effects.effect, effects.level)}{share}."
+        text = (
+            f"Changing {join_words(moves)} changes {target} by "
+            f"{_with_interval(effects.effect, effects.level)}{share}."
+        )
         blocks.append(Paragraph(Strong(text)))
         if len(moves) > 1:
             rows = [
@@ -95,12 +101,14 @@ def whatif_blocks(effects: Effects) -> list[Block]:
         amount = "the next unit" if found.amount is None else f"a change of {significant(found.amount)}"
         text = (
             f" {percent(found.rate.estimate)} ({level_text(effects.level)} interval {percent(found.rate.low)} to "
-            f"{percent(found.rate.high)}) on {amount} of {found.column}. This assumes that one unit of {target} is worth "
+            f"{percent(found.rate.high)}) on {amount} of {found.column}. This assumes that one unit of "
+            f"{target} is worth "
             f"{found.value:g} in the units of {found.column}; set --value to your margin."
         )
         blocks.append(Paragraph([Strong("Return on spend:"), text]))
     caution = Paragraph(
-        "These effects are associations in the data. They hold for a decision only if nothing left out moves with the predictors."
+        "These effects are associations in the data. They hold for a decision only if nothing left out "
+        "moves with the predictors."
     )
     return [*blocks, *marginal_table(effects), caution]
 
@@ -108,7 +116,8 @@ def whatif_blocks(effects: Effects) -> list[Block]:
 def dueto_blocks(result: Decomposition) -> list[Block]:
     start, end = result.start, result.end
     text = (
-        f"Mean {result.model.target} went from {significant(start.actual, 6)} in {start.label} ({plural(start.rows, 'row')}) "
+        f"Mean {result.model.target} went from {significant(start.actual, 6)} in {start.label} "
+        f"({plural(start.rows, 'row')}) "
         f"to {significant(end.actual, 6)} in {end.label} ({plural(end.rows, 'row')})."
     )
     amounts = [*result.parts.items(), ("Unexplained", result.unexplained)]

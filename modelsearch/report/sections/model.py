@@ -124,11 +124,13 @@ def _meanings(model: Model) -> list[str]:
                 f"The effect of {predictor.name} depends on {' and on '.join(causes)}, so no single coefficient "
                 "gives it: see the effects below."
             )
+        elif isinstance(predictor, Categorical) and predictor.reference is None:
+            sentences.append(f"Each level of {predictor.name} has an intercept of its own.")
         elif isinstance(predictor, Categorical):
             # A level whose dummy is not in the model is pooled with the reference.
             absent = [level for level in predictor.levels if all(t.factors[0].level != level for t, _ in own)]
             base = (
-                " or ".join([predictor.reference, *absent])
+                " or ".join([predictor.all_levels[0], *absent])
                 if len(absent) < 4
                 else "the levels without a term"
             )

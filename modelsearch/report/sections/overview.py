@@ -81,7 +81,8 @@ def comparison_overview(result: Comparison) -> list[Block]:
     ]
     blocks: list[Block] = [
         Paragraph(
-            f"Model {result.best.id} wins {result.best.wins} of the eight criteria, on the same {count(result.best.rows)} rows."
+            f"Model {result.best.id} wins {result.best.wins} of the eight criteria, on the same "
+            f"{count(result.best.rows)} rows."
         ),
         Table("The models", ["Model", "Terms", "SSE", "R²", "Adjusted R²"], rows, "llrrr"),
         criteria_table(result.models),

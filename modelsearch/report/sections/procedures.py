@@ -33,7 +33,8 @@ def procedure_sentence(result: Search) -> str | None:
         if classical.same_as == ordinary.id:
             return f"{name} reaches the same model as the full search, {ordinary.id}."
         return (
-            f"{name} gives a model that ranks {count(classical.place)} of {count(classical.field)} beside those of the full "
+            f"{name} gives a model that ranks {count(classical.place)} of {count(classical.field)} beside "
+            "those of the full "
             f"search, whose winner is {ordinary.id}: {', '.join(ordinary.terms)}.{_margin(result.best, ordinary)}"
         )
     if not result.exact:
@@ -47,7 +48,10 @@ def procedure_sentence(result: Search) -> str | None:
             if result.best
             else "none was found so far"
         )
-        return f"Not proved: the exact search among the {pool} was stopped by {stop}, and {left}. --resume goes on from a checkpoint."
+        return (
+            f"Not proved: the exact search among the {pool} was stopped by {stop}, and {left}. --resume goes "
+            "on from a checkpoint."
+        )
     if result.best is None:
         return f"Proved: there are no {pool}."
     proof = f"Proved best among all {pool}." + f" The best of each size is not proved, because of {stop}." * (
@@ -57,7 +61,10 @@ def procedure_sentence(result: Search) -> str | None:
         return f"{proof} The ordinary search selects no model."
     if ordinary.terms == result.best.terms:
         return f"{proof} The ordinary search finds the same model, {ordinary.id}."
-    return f"{proof} The ordinary search's winner is {ordinary.id}: {', '.join(ordinary.terms)}.{_margin(result.best, ordinary)}"
+    return (
+        f"{proof} The ordinary search's winner is {ordinary.id}: "
+        f"{', '.join(ordinary.terms)}.{_margin(result.best, ordinary)}"
+    )
 
 
 def _margin(model: Model | None, ordinary: Model) -> str:

@@ -138,7 +138,8 @@ def _tests(trace: Trace, legend: Legend, most: int | None) -> list[Block]:
             ],
         ),
         Paragraph(
-            f"F is {'above' if passed else 'below'} its critical value, so the terms together are {'not ' * (not passed)}significant."
+            f"F is {'above' if passed else 'below'} its critical value, so the terms together are "
+            f"{'not ' * (not passed)}significant."
         ),
     ]
     if not passed:
@@ -185,7 +186,10 @@ def _tests(trace: Trace, legend: Legend, most: int | None) -> list[Block]:
             *_f_cells(wald),
         ],
     ]
-    verdict = f"F is {'below' if justified else 'above'} its critical value, so the eliminations are {'not ' * (not justified)}justified."
+    verdict = (
+        f"F is {'below' if justified else 'above'} its critical value, so the eliminations are "
+        f"{'not ' * (not justified)}justified."
+    )
     return [*blocks, Heading("Wald test", 2), Table("Wald test", header, rows), Paragraph(verdict)]
 
 

@@ -32,7 +32,8 @@ def validation_sentences(result: Search) -> list[str]:
         sentences.append(
             f"On held-out rows ({scheme(validation)}) the search has RMSE {significant(validation.cv_rmse)} and R² "
             f"{fixed(validation.cv_r2, 3)}, against {significant(validation.rmse)} and {fixed(validation.r2, 3)} in "
-            f"the sample. {'Plain regression has RMSE ' + significant(plain) + ', and the' if plain is not None else 'The'} "
+            "the sample. "
+            f"{'Plain regression has RMSE ' + significant(plain) + ', and the' if plain is not None else 'The'} "
             f"mean alone {'has RMSE ' * (plain is None)}{significant(validation.mean_cv_rmse)}."
         )
     if validation.blow_up and result.best:
@@ -40,7 +41,8 @@ def validation_sentences(result: Search) -> list[str]:
         sentences.append(f"Most of the held-out error comes from {rows}. Check for an extreme value there.")
     if result.stability:
         sentences.append(
-            f"{percent(result.stability.winner)} of {plural(result.stability.resamples, 'bootstrap resample')} chose this same model."
+            f"{percent(result.stability.winner)} of "
+            f"{plural(result.stability.resamples, 'bootstrap resample')} chose this same model."
         )
     return sentences
 
@@ -67,14 +69,17 @@ def validation_section(result: Search) -> list[Block]:
     if validation.serial:
         blocks.append(
             Paragraph(
-                f"The rows are treated as a series, since {validation.serial}: shuffles keep the serial dependence, and each fold predicts later rows from earlier ones."
+                f"The rows are treated as a series, since {validation.serial}: shuffles keep the serial "
+                "dependence, and each fold predicts later rows from earlier ones."
             )
         )
     if chance := validation.chance:
         found = sum(score < float("inf") for score in chance.shuffled_scores)
         text = (
-            f"The whole search was repeated on {plural(chance.shuffles, 'shuffle')} of the response. It found a model in "
-            f"{count(found)} of them, and in {count(chance.as_good)} one as good as this winner: chance p = {chance.p:.3g}"
+            f"The whole search was repeated on {plural(chance.shuffles, 'shuffle')} of the response. It "
+            "found a model in "
+            f"{count(found)} of them, and in {count(chance.as_good)} one as good as this winner: chance p = "
+            f"{chance.p:.3g}"
             + (", the least that this many shuffles can show." if not chance.as_good else ".")
         )
         blocks += [Heading("Chance test", 2), Paragraph(text)]
@@ -128,7 +133,8 @@ def stability_section(result: Search) -> list[Block]:
         if place < _MOST_TERMS_SHOWN or term in best
     }
     text = (
-        f"The search was repeated on {plural(stability.resamples, 'resample')} of the rows{', drawn in blocks' * stability.serial}. "
+        f"The search was repeated on {plural(stability.resamples, 'resample')} of the "
+        f"rows{', drawn in blocks' * stability.serial}. "
         f"{percent(stability.winner)} chose the best model itself, and {percent(stability.no_model)} found no model. "
         "Repeated rows make a resample favour larger models than a new sample would."
     )

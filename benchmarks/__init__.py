@@ -1,0 +1,1 @@
+"""Measurements behind docs/performance.md and docs/validation.md. Run each with `python -m`."""

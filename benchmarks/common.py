@@ -1,0 +1,57 @@
+"""The benchmark data, and helpers for timing and printing."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from statistics import median
+
+import numpy as np
+import pandas as pd
+from tabulate import tabulate
+
+
+def planted(predictors: int, rows: int = 1_000, seed: int = 0) -> pd.DataFrame:
+    """Predictors N(2, 1), and y = 1 + x1 - 0.8 x2 x3 + 0.1 x4^3 + N(0, 2^2)."""
+    random = np.random.default_rng(seed)
+    x = random.normal(2, 1, (rows, predictors))
+    frame = pd.DataFrame(x, columns=[f"x{number}" for number in range(1, predictors + 1)])
+    return frame.assign(
+        y=1 + x[:, 0] - 0.8 * x[:, 1] * x[:, 2] + 0.1 * x[:, 3] ** 3 + random.normal(0, 2, rows)
+    )
+
+
+def median_seconds(calls: Sequence[Callable[[], object]], repeats: int) -> list[float]:
+    """Each call is warmed up, and then they take turns, so that drift in the machine's speed is shared."""
+    times: list[list[float]] = [[] for _ in calls]
+    for _ in range(repeats + 1):
+        for call, seconds in zip(calls, times, strict=True):
+            start = time.perf_counter()
+            call()
+            seconds.append(time.perf_counter() - start)
+    return [median(seconds[1:]) for seconds in times]
+
+
+def run_python(*arguments: str, **environment: str) -> tuple[float, float]:
+    """The seconds and peak megabytes of a new process, in an empty folder."""
+    settings = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, *arguments],
+            cwd=folder,
+            env=settings | {"PYTHONPATH": os.getcwd()} | environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+    if status:
+        raise RuntimeError(f"python {' '.join(arguments)} failed.")
+    return seconds, usage.ru_maxrss / 1024
+
+
+def show(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    print(f"\n{title}\n\n{tabulate(rows, header, 'github', disable_numparse=True)}", flush=True)

@@ -1,0 +1,56 @@
+"""Finding the table's columns behind the names in terms and options, such as `log(lag1(price))`."""
+
+import re
+from collections.abc import Sequence
+
+from modelsearch.api.recipes import LAGGED, TRANSFORMED, parse_composites, source_named
+from modelsearch.data.dataset import Dataset
+from modelsearch.data.design import Recipe, Source
+from modelsearch.data.naming import matches
+from modelsearch.data.pairs import split_pairs
+from modelsearch.data.products import find_name
+from modelsearch.data.table import Table
+from modelsearch.options import ModelOptions
+
+_WRAPPED = re.compile(rf"{TRANSFORMED.pattern}|{LAGGED.pattern}|(adstock)\((.+)\)")
+_SEASON_NAMES = ("month", "quarter", "season")
+
+
+def mentioned_columns(names: Sequence[str], table: Table, options: ModelOptions) -> list[str]:
+    """The predictor columns that these names, and the composite, lag and adstock options, need."""
+    composites = {source.name: source.columns for source in parse_composites(options)}
+    columns = []
+    for name in names:
+        if name in composites:
+            columns += [table.find(member, "--composite") for member in composites[name]]
+            continue
+        lagged = False
+        while not matches(name, table.names) and (wrapped := _WRAPPED.fullmatch(name)):
+            name, lagged = wrapped[wrapped.lastindex or 0], lagged or name.startswith("lag")
+        from_time = options.trend if name == "trend" else name in _SEASON_NAMES and options.season
+        if not from_time and not (lagged and matches(name, [options.target or ""])):
+            columns.append(table.find(name, "In a term"))
+    columns += [table.find(member, "--composite") for members in composites.values() for member in members]
+    for flag, items in (("--lag", options.lag), ("--adstock", options.adstock)):
+        carried = [name for name, _ in split_pairs(items, table.names, flag)]
+        columns += [name for name in carried if not matches(options.target or "", [name])]
+    return columns
+
+
+def mentioned_lags(names: Sequence[str], table: Table) -> list[str]:
+    """As --lag would have them."""
+    inner = (wrapped[2] if (wrapped := TRANSFORMED.fullmatch(name)) else name for name in names)
+    return [
+        f"{lag[2]}={lag[1]}"
+        for name in inner
+        if not matches(name, table.names) and (lag := LAGGED.fullmatch(name))
+    ]
+
+
+def mentioned_source(name: str, offered: Recipe, dataset: Dataset) -> Source:
+    """A predictor that the options make, or else one that the name itself describes."""
+    if source := source_named(name, offered):
+        return source
+    wrapped = TRANSFORMED.fullmatch(name)
+    column = find_name(wrapped[2] if wrapped else name, dataset.predictors, "predictor", "In a term")
+    return Source(f"{wrapped[1]}({column})", (column,), wrapped[1]) if wrapped else Source(column, (column,))

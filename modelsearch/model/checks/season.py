@@ -1,0 +1,32 @@
+"""Whether the residuals depend on the time of year."""
+
+import numpy as np
+from scipy import special
+
+from modelsearch.data.calendar import Calendar
+from modelsearch.model.checks.check import Check, Question, obstacle
+from modelsearch.model.residuals import Residuals
+
+
+def seasonality(residuals: Residuals, alpha: float, calendar: Calendar, timed: bool) -> Check | None:
+    """The F test for adding month (or quarter) dummies. None unless the dates span over a year."""
+    seasons, codes = np.unique(calendar.months % 12, return_inverse=True)
+    if obstacle(residuals) or np.ptp(calendar.months) < 12:
+        return None
+    weights = residuals.root_weights
+    overlap = np.array([np.bincount(codes, row * weights) for row in residuals.basis])
+    totals = np.bincount(codes, weights**2)
+    values, vectors = np.linalg.eigh(np.diag(totals) - overlap.T @ overlap)
+    new = values > 1e-9 * totals.max()
+    gain = np.sum((np.bincount(codes, residuals.standardised * weights) @ vectors[:, new]) ** 2 / values[new])
+    added, freedom = int(new.sum()), residuals.freedom - int(new.sum())
+    if not added or freedom < 3:
+        return None
+    f = gain / added / (max(residuals.freedom - gain, 1e-300) / freedom)
+    p, unit = special.fdtrc(added, freedom, f), "quarter" if len(seasons) <= 4 else "month"
+    verdict = f"The residuals {'do not ' * bool(p > alpha)}vary with the {unit}."
+    if calendar.season:
+        advice = f"Put every {unit} in the model: name {calendar.season} in --keep, or in --terms."
+    else:
+        advice = f"Add {f'--time {calendar.column} ' * (not timed)}--season {unit}."
+    return Question("seasonality", "Seasonality", "F").answered(f, p, p > alpha, verdict, advice)

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import modelsearch
+from tests.samples import shop, signal
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_scikit_learns_own_checks():
+    # A small family keeps the checks' ten-column problems quick.
+    outcomes = check_estimator(modelsearch.ModelSearchRegressor(degree=2, max_predictors=2))
+    assert sum(outcome["status"] == "passed" for outcome in outcomes) > 40
+
+
+def test_in_a_pipeline():
+    frame = signal()
+    pipeline = make_pipeline(StandardScaler(), modelsearch.ModelSearchRegressor())
+    assert cross_val_score(pipeline, frame.drop(columns="y"), frame.y, cv=3).min() > 0.85
+
+
+def test_a_frame_with_a_category_gives_the_searchs_own_model():
+    frame = shop()
+    estimator = modelsearch.ModelSearchRegressor(validate=False, options={"weights": "w"})
+    predicted = estimator.fit(frame.drop(columns="sales"), frame.sales).predict(frame.drop(columns="sales"))
+    best = modelsearch.search(frame, "sales", weights="w", validate=False).best
+    assert "region" in str(best.terms)
+    np.testing.assert_allclose(predicted, best.predict(frame).prediction)

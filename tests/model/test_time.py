@@ -1,0 +1,81 @@
+"""Time features from the fit to the forecast, on simulated weekly sales."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from statsmodels.stats.anova import anova_lm
+from statsmodels.tsa.filters.filtertools import recursive_filter
+
+import modelsearch
+from docs.tutorials.simulate_weekly_sales import ELASTICITY, weekly_sales
+
+
+@pytest.fixture(scope="module")
+def weekly():
+    frame = weekly_sales()
+    return frame.assign(week=pd.to_datetime(frame.week))
+
+
+def test_elasticity_is_overstated_without_season_and_recovered_with_it(weekly):
+    options = {
+        "time": "week",
+        "adstock": {"tv": 0.5},
+        "transform": "units=log,price=log",
+        "degree": 1,
+        "interactions": 0,
+    }
+    without, with_season = (
+        modelsearch.search(weekly, "units", season=season, **options) for season in (None, "month")
+    )
+    overstated, recovered = (
+        result.term_table.set_index("term").loc["log(price)"] for result in (without, with_season)
+    )
+    assert overstated.ci_high < ELASTICITY - 0.3
+    assert recovered.estimate == pytest.approx(ELASTICITY, abs=0.15)
+    assert without.diagnostics["seasonality"].advice == "Add --season month."
+    assert with_season.diagnostics["seasonality"].passed
+
+
+def test_seasonality_is_checked_even_without_the_time_option(weekly):
+    check = modelsearch.fit(weekly, "units", "price").diagnostics["seasonality"]
+    frame = weekly.assign(month=weekly.week.dt.month)
+    expected = anova_lm(
+        smf.ols("units ~ price", frame).fit(), smf.ols("units ~ price + C(month)", frame).fit()
+    )
+    assert check.statistic == pytest.approx(expected["F"][1])
+    assert check.advice == "Add --time week --season month."
+
+
+def test_a_forecast_continues_the_history(weekly, tmp_path):
+    past, future = weekly[:150], weekly[150:]
+    result = modelsearch.fit(
+        past, "units", "price, tv", time="week", trend=True, season="quarter", lag="price=2", adstock="tv=0.6"
+    )
+    frame = weekly.assign(
+        stock=recursive_filter(weekly.tv, [0.6]),
+        lagged=weekly.price.shift(2),
+        quarter=weekly.week.dt.quarter,
+        step=weekly.index,
+    )
+    expected = smf.ols("units ~ price + stock + lagged + C(quarter) + step", frame[2:150]).fit()
+    ours = modelsearch.predict(result.save(tmp_path) / "model.json", future.drop(columns="units"))
+    theirs = expected.get_prediction(frame[150:]).summary_frame()
+    np.testing.assert_allclose(ours[["prediction", "pi_low"]], theirs[["mean", "obs_ci_lower"]])
+
+    lasting = modelsearch.whatif(result.best, {"tv": "+10", "price": "+1"})
+    assert lasting.changes[0].alone.estimate == pytest.approx(10 * expected.params["stock"] / 0.4)
+    assert lasting.changes[1].alone.estimate == pytest.approx(expected.params[["price", "lagged"]].sum())
+
+
+def test_a_row_without_its_history_is_blank_and_says_why(weekly):
+    model = modelsearch.fit(weekly[:150], "units", "price, lag1(units)", time="week").best
+    predictions = model.predict(weekly[150:152].drop(columns="units"))
+    assert predictions.prediction.notna().tolist() == [True, False]
+    assert "needs earlier values of units" in predictions.note.iloc[1]
+
+
+def test_a_lag_is_on_the_scale_of_its_column(weekly):
+    model = modelsearch.fit(weekly, "log(units)", "price", time="week", lag="units=1").best
+    expected = smf.ols("np.log(units) ~ price + np.log(units.shift(1))", weekly).fit()
+    np.testing.assert_allclose(model.term_table.estimate, expected.params)

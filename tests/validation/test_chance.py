@@ -1,0 +1,87 @@
+"""The chance test."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.signal import lfilter
+from scipy.stats import gmean
+
+import modelsearch
+from modelsearch.validation.resampling import SHUFFLES, Shuffler, generator
+from tests.samples import noise, signal
+
+
+def wandering(seed, rows=104, columns=3):
+    values = lfilter([1], [1, -0.8], np.random.default_rng(seed).normal(size=(rows + 100, columns)), axis=0)
+    return pd.DataFrame(10 + values[100:], columns=["y", "a", "b"][:columns])
+
+
+def relative_criteria(frame, **options):
+    best = modelsearch.search(frame, "y", validate=False, **options).best
+    if best is None:
+        return np.inf
+    n, s = len(frame), frame.y.var(ddof=0)
+    alone = [
+        np.exp(2 / n),
+        (n + 1) / (n - 1),
+        (1 - 1 / n) ** -2,
+        np.log(n) ** (2 / n),
+        1 / (1 - 2 / n),
+        n ** (1 / n),
+        1 / (1 - 1 / n),
+        (n + 2) / n,
+    ]
+    return gmean(list(best.criteria.values())) / (s * gmean(alone))
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "forward"}, {"exact": True, "degree": 1}])
+def test_each_shuffle_is_a_whole_search(options):
+    frame = noise(40, 3).assign(y=lambda rows: rows.y + 0.5 * rows.x1)
+    chance = modelsearch.search(frame, "y", shuffles=19, seed=4, **options).validation.chance
+    shuffled = [frame.assign(y=generator(4, SHUFFLES, draw).permutation(frame.y)) for draw in range(19)]
+    expected = np.array([relative_criteria(rows, **options) for rows in shuffled])
+    assert np.isfinite(expected).any()
+    assert chance.shuffled_scores == pytest.approx(expected)
+    assert chance.p == (1 + np.sum(expected <= relative_criteria(frame, **options))) / 20
+
+
+def test_a_winner_of_noise_is_called_chance_in_the_first_line():
+    results = [modelsearch.search(noise(seed=seed), "y") for seed in range(30)]
+    found = [result for result in results if result.best]
+    fooled = [result for result in found if result.validation.chance_p <= 0.05]
+    assert len(found) >= 10
+    assert len(fooled) <= 4
+    assert sum(bool(result.recommended and result.recommended.terms) for result in results) <= 3
+    plainly = max(found, key=lambda result: result.validation.chance_p)
+    assert plainly.validation.chance.shuffles < 199
+    assert "does not beat chance" in plainly.summary().splitlines()[0]
+    assert plainly.best.verdict.poor
+
+
+@pytest.mark.parametrize(("predictors", "shuffles"), [(4, 199), (8, 19)])
+def test_a_clear_signal_gets_every_shuffle(predictors, shuffles):
+    validation = modelsearch.search(signal(100, predictors), "y").validation
+    assert (validation.chance.shuffles, validation.chance_p) == (shuffles, 1 / (shuffles + 1))
+
+
+def test_unrelated_series_do_not_beat_shuffles_that_keep_their_dependence():
+    found = [r.validation for r in (modelsearch.search(wandering(seed), "y") for seed in range(30)) if r.best]
+    assert len(found) >= 15
+    assert all(validation.serial for validation in found)
+    assert sum(validation.chance_p <= 0.05 for validation in found) <= 3
+
+
+def test_a_serial_shuffle_keeps_the_values_and_their_autocorrelation():
+    series = np.exp(wandering(0, rows=2_000).y / 4)
+    drawn = pd.Series(Shuffler.of(series.to_numpy(), None, serial=True).draw(np.random.default_rng(1)))
+    np.testing.assert_allclose(np.sort(drawn), np.sort(series))
+    assert drawn.autocorr() == pytest.approx(series.autocorr(), abs=0.05)
+    assert abs(drawn.corr(series)) < 0.15
+
+
+def test_a_file_sorted_by_the_response_is_not_a_series():
+    frame = noise(200).assign(y=lambda rows: rows.y + rows.x1).sort_values("y")
+    result = modelsearch.search(frame, "y")
+    assert result.diagnostics["durbin_watson"].passed is False
+    assert result.validation.serial is None
+    assert modelsearch.search(frame.assign(t=range(len(frame))), "y", time="t").validation.serial

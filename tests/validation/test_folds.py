@@ -1,0 +1,112 @@
+"""Cross-validation repeats the whole search, and learns nothing from the rows that it holds out."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+
+import modelsearch
+from modelsearch.api.planning import make_plan
+from modelsearch.data.rows import Rows
+from modelsearch.engine.procedure import Procedure
+from modelsearch.engine.workers import Workers
+from modelsearch.validation.choices import choices_for
+from modelsearch.validation.folds import held_out_predictions, make_folds
+from tests.samples import noise, shop, signal
+
+
+def folds_of(result, forward=False):
+    return make_folds(result.study.rows, 5, result.options.holdout, 0, result.options.time, forward=forward)
+
+
+def rmse(errors):
+    return np.sqrt(np.mean(np.concatenate(errors) ** 2))
+
+
+@pytest.mark.parametrize(
+    ("frame", "holdout"), [(signal(60), None), (noise(40, 2, seed=3), None), (signal(60), 0.25)]
+)
+def test_errors_equal_those_of_searching_each_fold_anew(frame, holdout):
+    result = modelsearch.search(frame, "y", holdout=holdout)
+    fold, errors = folds_of(result).fold, {"search": [], "plain": [], "mean": []}
+    for number in range(fold.max() + 1):
+        training, held_out = frame[fold != number], frame[fold == number]
+        best = modelsearch.search(training, "y", validate=False).best
+        plain = smf.ols(f"y ~ {' + '.join(frame.columns[1:])}", training).fit()
+        errors["search"].append(
+            held_out.y - (best.predict(held_out).prediction if best else training.y.mean())
+        )
+        errors["plain"].append(held_out.y - plain.predict(held_out))
+        errors["mean"].append(held_out.y - training.y.mean())
+    validation = result.validation
+    assert (fold >= 0).sum() == len(frame) * (holdout or 1)
+    assert [validation.cv_rmse, validation.baseline_cv_rmse, validation.mean_cv_rmse] == pytest.approx(
+        [rmse(found) for found in errors.values()]
+    )
+
+
+@pytest.mark.parametrize("forward", [False, True])
+def test_nothing_is_learnt_from_held_out_rows(forward):
+    """Wreck every row that a fold may not learn from, but for one row's predictors: its predictions stand."""
+    frame = shop().assign(
+        a=lambda rows: rows.ads + rows.w,
+        b=lambda rows: rows.ads - rows.price,
+        twin=lambda rows: 2 * rows.price,
+    )
+    options = {
+        "transform": "sales=boxcox,ads=boxcox",
+        "composite": "score=pca(a,b)",
+        "weights": "w",
+        "sign": "price=-",
+    }
+    result = modelsearch.search(frame, "sales", validate=False, **options)
+    procedure = Procedure(make_plan(result.study, result.options))
+    choices, folds, typed = (
+        choices_for(procedure, result.study.design),
+        folds_of(result, forward),
+        result.study.dataset.frame,
+    )
+    probe = np.flatnonzero(folds.fold == 2)[0]
+    unseen = ~folds.training(2)
+    others = unseen & (np.arange(len(frame)) != probe)
+    wrecked = typed.copy()
+    wrecked.loc[unseen, ["sales", "w"]] *= 50
+    numeric = ["price", "ads", "a", "b", "twin"]
+    wrecked.loc[others, numeric] = np.random.default_rng(0).lognormal(3, 1, (others.sum(), len(numeric)))
+    wrecked.loc[others, "region"] = "West"
+    clean, dirty = (
+        held_out_predictions(procedure, Rows.from_frame(rows), folds, choices, Workers())
+        for rows in (typed, wrecked)
+    )
+    assert np.isfinite(clean[:, probe]).all()
+    np.testing.assert_array_equal(clean[:, probe], dirty[:, probe])
+    assert (clean[:, folds.fold == 4] != dirty[:, folds.fold == 4]).all()
+
+
+def test_forward_folds_learn_only_from_earlier_dates():
+    frame = signal(63).assign(day=np.repeat(np.arange(9), 7)).sample(frac=1, random_state=0)
+    result = modelsearch.search(frame, "y", time="day")
+    folds, days = folds_of(result, forward=True), result.study.rows.columns["day"]
+    assert result.validation.folds == folds.count > 1
+    for number in range(folds.count):
+        assert days[folds.training(number)].max() < days[folds.fold == number].min()
+
+
+def test_a_rare_level_and_a_nearly_constant_column_do_not_break_a_fold():
+    frame = signal(40, 3).assign(kind=["rare"] + ["a", "b", "c"] * 13, spike=[0.0] * 39 + [1.0])
+    validation = modelsearch.search(frame, "y", keep="spike", bootstrap=10).validation
+    assert validation.cv_rmse < validation.mean_cv_rmse
+
+
+def test_five_rows_can_be_validated():
+    frame = pd.DataFrame({"x": [1.0, 2, 4, 7, 8], "y": [1.1, 2.0, 4.2, 6.9, 8.1]})
+    validation = modelsearch.search(frame, "y").validation
+    assert validation.cv_rmse == validation.mean_cv_rmse  # Four rows are too few for any model.
+
+
+def test_the_row_behind_a_blow_up_is_named():
+    frame = noise(60, 2).assign(y=lambda rows: rows.y + rows.x1**3)
+    frame.loc[17, ["x1", "y"]] = 60, 100
+    result = modelsearch.search(frame, "y")
+    assert result.validation.blow_up[0][0] == 18
+    assert "comes from row 18" in result.summary(200)
