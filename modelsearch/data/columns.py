@@ -1,4 +1,4 @@
-"""Term columns, formed by expanding about the predictors' means."""
+"""Term columns, formed by expanding about the end of each predictor's range that is nearest 0."""
 
 from collections.abc import Sequence
 from math import prod
@@ -20,8 +20,9 @@ def term_columns(
 ) -> Floats:
     """One row per term: its value less its value at the origins.
 
-    With t = T + dt and x = X + dx, t x - T X = dt x + T dx. Nothing large is ever subtracted, so
-    a predictor whose spread is tiny beside its size keeps its digits.
+    With t = T + dt and x = X + dx, t x - T X = dt x + T dx. Both parts have one sign, so nothing
+    cancels: a predictor whose spread is tiny beside its size keeps its digits, and so does one with
+    huge outliers, which an expansion about the mean would lose.
     """
     columns = np.empty((len(products), deviations.shape[1])) if out is None else out
     values = deviations + origins[:, None]

@@ -96,15 +96,14 @@ def _learn(source: Source, rows: Rows, center: bool) -> Predictor:
         transform = learn_transform(source.form, predictor.values(rows), basis, ones)
         predictor = replace(predictor, transform=transform)
     values = predictor.values(rows)
-    mean = float(values.mean())
-    origin = mean if center else 0.0
+    middle, low, high = float(values.mean()) if center else 0.0, float(values.min()), float(values.max())
     distinct = len(set(values[:16].tolist()))
     distinct = distinct if distinct > 3 else len(pd.unique(values))
     return replace(
         predictor,
-        center=origin,
-        mean=mean,
-        exponent=frexp(float(np.abs(values - origin).max()))[1],
+        center=middle,
+        origin=min(max(middle, low), high),
+        exponent=frexp(max(high - middle, middle - low))[1],
         highest_power=min(3, max(1, distinct - 1)),
     )
 

@@ -43,8 +43,8 @@ class Encoding:
     def origins(self) -> Floats:
         """The scaled value of each variable where its deviation is 0."""
         owners = (self.predictors[position] for position, _ in self.variables)
-        means = [owner.mean - owner.center if isinstance(owner, Numeric) else 0.0 for owner in owners]
-        return np.asarray(np.ldexp(np.array(means), -np.array(self.exponents, dtype=int)))
+        origins = [owner.origin - owner.center if isinstance(owner, Numeric) else 0.0 for owner in owners]
+        return np.asarray(np.ldexp(np.array(origins), -np.array(self.exponents, dtype=int)))
 
     def deviations(self, rows: Rows) -> Floats:
         """One row per variable: its scaled distance from its origin in each of `rows`."""
@@ -55,7 +55,7 @@ class Encoding:
                 result[start : start + len(predictor.levels)] = predictor.dummies(rows)
                 start += len(predictor.levels)
             else:
-                result[start] = (predictor.values(rows) - predictor.mean) * 2.0**-predictor.exponent
+                result[start] = (predictor.values(rows) - predictor.origin) * 2.0**-predictor.exponent
                 start += 1
         return result
 

@@ -37,7 +37,7 @@ class Numeric:
     transform: Transform | None = None
     composite: Composite | None = None
     center: float = 0.0
-    mean: float = 0.0
+    origin: float = 0.0  # The point of the range nearest to `center`. Terms are expanded about it.
     exponent: int = 0  # Values are scaled by 2^-exponent, exactly, so that no power overflows.
     highest_power: int = 3
 

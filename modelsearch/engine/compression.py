@@ -13,8 +13,6 @@ from modelsearch.data.encoding import Product
 
 _BLOCK_CELLS = 2**19
 _FEWEST_BLOCK_ROWS = 256
-# Variables are scaled to at most 1, so rounding alone gives no term column a wider range.
-_EXPANSION_NOISE = 4 * CONSTANT_RANGE
 
 
 @dataclass(frozen=True)
@@ -56,8 +54,6 @@ def compress(design: Design, products: Sequence[Product], responses: Floats | No
         factor = _fold(factor, block.T)
     offsets = term_origins(products, origins)
     constant = high - low <= CONSTANT_RANGE * np.maximum(abs(low + offsets), abs(high + offsets))
-    for term in np.flatnonzero(~constant & (high - low <= _EXPANSION_NOISE)).tolist():
-        constant[term] = _is_constant_product(design, products[term])
     means = factor[0, 1:] / factor[0, 0]
     return Compressed(
         rows=rows,
@@ -68,21 +64,6 @@ def compress(design: Design, products: Sequence[Product], responses: Floats | No
         response_means=means[count:] + shifts,
         constant=constant,
     )
-
-
-def _is_constant_product(design: Design, product: Product) -> bool:
-    """Whether one value fits every row, given what taking deviations has rounded away.
-
-    Expanding about the means leaves noise in a product such as that of two exclusive indicators.
-    """
-    value, doubt = np.ones(1), np.zeros(1)
-    for variable in product:
-        deviations = design.deviations[variable]
-        factor = deviations + design.encoding.origins[variable]
-        # A zero comes back exactly.
-        rounding = np.finfo(float).eps * abs(deviations) * (factor != 0)
-        value, doubt = value * factor, doubt * abs(factor) + abs(value) * rounding
-    return bool((value - doubt).max() - (value + doubt).min() <= CONSTANT_RANGE * abs(value).max())
 
 
 def _fold(factor: Floats, block: Floats) -> Floats:

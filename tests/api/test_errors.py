@@ -36,7 +36,7 @@ from tests.samples import noise, shop
         ({"composite": "score=price+ads"}, "NAME=mean"),
         ({"composite": "w=mean(price,ads)"}, "Two variables would be called 'w'"),
         ({"lag": "price=1"}, "needs --time"),
-        ({"where": "price > 5.99"}, "Too few rows: . of 120.*--where"),
+        ({"where": "price > 5.9"}, "Too few rows: . of 120.*--where"),
         ({"example": "fresh"}, "either a data file or --example"),
     ],
 )

@@ -151,3 +151,14 @@ def test_the_printed_equation_keeps_enough_digits():
     equation = result.to_dict()["best"]["equation"].replace("- ", "-").replace("+ ", "").split()
     printed = np.polyval([float(equation[at]) for at in (5, 3, 2)], year)
     assert np.abs(printed - np.polyval(np.polyfit(year - 2004, frame.y, 2), year - 2004)).max() < 0.02
+
+
+def test_a_product_of_predictors_with_huge_outliers_keeps_its_digits():
+    random = np.random.default_rng(0)
+    values = random.uniform(1, 3, (40, 3))
+    np.fill_diagonal(values, 1e10)
+    product = values.prod(axis=1) / 1e10
+    frame = pd.DataFrame(values, columns=list("abc")).assign(
+        p=product, y=product + random.normal(0, 0.01, 40)
+    )
+    assert modelsearch.fit(frame, "y", "a:b:c").best.sse == pytest.approx(smf.ols("y ~ p", frame).fit().ssr)
