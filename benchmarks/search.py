@@ -17,7 +17,7 @@ import modelsearch
 from benchmarks.common import median_seconds, planted, show
 from benchmarks.loop import select_model
 
-STRATA = 150
+STRATA = 50
 WORKLOADS = (("8 predictors, all interactions", 8, "all"), ("13 predictors, first order", 13, 1))
 
 

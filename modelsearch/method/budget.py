@@ -4,6 +4,7 @@ Work is counted in units of about a nanosecond on the machine in docs/performanc
 never read, so the same data gets the same family everywhere.
 """
 
+from functools import lru_cache
 from math import comb
 
 from modelsearch import limits
@@ -29,6 +30,7 @@ def parent_work(shape: Shape, rows: int, degree: int, order: int, size: int) -> 
     return 600 + sum(counts) + 130 * terms + 3.5 * k**2 + 0.05 * k**3
 
 
+@lru_cache(maxsize=256)
 def parents_work(shape: Shape, rows: int, family: Family) -> float:
     return sum(
         (block.stop - block.start) * parent_work(shape, rows, block.degree, block.order, block.size)

@@ -3,7 +3,8 @@
 from math import inf, log, sqrt
 
 from modelsearch.method import events
-from modelsearch.method.algebra.factors import invert, orthogonalise, remove
+from modelsearch.method.algebra.factors import factorise, invert, orthogonalise
+from modelsearch.method.algebra.removal import COEFFICIENTS, DIAGONAL, read_edges, remove
 from modelsearch.method.algebra.tails import log_f_tail
 from modelsearch.method.compiling import kernel
 from modelsearch.method.membership import compact, lock, together
@@ -17,16 +18,18 @@ def eliminate(
 ) -> int:
     """Remove the weakest term until none is below the limit; returns how many are left.
 
-    Whenever rounding (`error`, from `invert`) could change a decision, the model is refitted by QR
-    and the decision is taken from that. With `vif_limit` above 0 the weakest has the largest VIF.
+    Whenever rounding (`error`, from `invert`) could change a decision, the model is fitted afresh,
+    and if doubt remains the decision is taken from QR. With `vif_limit` above 0 the weakest has the largest VIF.
     """
-    matrix, scores = work.matrix, work.scores
-    refitted = False
+    edges, scores = work.edges, work.scores
+    refits = waiting = 0
     while k > 0:
+        if not waiting:
+            read_edges(work, k)
         limit = problem.critical_t[k]
-        precision = (problem.rows - k - 1) / matrix[0, 0]
+        precision = (problem.rows - k - 1) / edges[DIAGONAL, 0]
         for position in range(1, k + 1):
-            scores[position] = -precision * matrix[position, 0] ** 2 / matrix[position, position]
+            scores[position] = -precision * edges[COEFFICIENTS, position] ** 2 / edges[DIAGONAL, position]
         if constraints is not None:
             limit = _constrain_scores(problem, constraints, work, k, vif_limit)
         weakest, least, runner_up = 0, inf, inf
@@ -39,11 +42,12 @@ def eliminate(
             break
         least, runner_up = sqrt(least), sqrt(runner_up)
         margin, tied = error * (1 + least), least + TIE * max(1.0, least)
-        if not refitted and not (
-            least > limit + margin or (least + margin < limit and runner_up > tied + 2 * margin)
-        ):
-            orthogonalise(problem, work, k, 0.0)
-            error, refitted = invert(work, k, problem.rows)[0], True
+        sure = least > limit + margin or (least + margin < limit and runner_up > tied + 2 * margin)
+        if not sure and refits < 2:
+            if refits or not factorise(problem, work, k):
+                orthogonalise(problem, work, k, 0.0)
+                refits = 1
+            error, refits, waiting = invert(work, k, problem.rows)[0], refits + 1, 0
             continue
         if not least < limit:
             break
@@ -51,17 +55,17 @@ def eliminate(
             for position in range(1, k + 1):
                 if sqrt(scores[position]) <= tied and work.terms[position] > work.terms[weakest]:
                     weakest = position
-        term, before, refitted = work.terms[weakest], k, False
-        for position in range(
-            weakest if constraints is None else k, weakest - 1 if constraints is None else 0, -1
-        ):
+        term, before, refits = work.terms[weakest], k, 0
+        first, last = (weakest, weakest) if constraints is None else (k, 1)
+        for position in range(first, last - 1, -1):
             member = work.terms[position]
             if together(constraints, term, member):
                 work.present[member] = False
-                remove(work, k, position)
+                # The options' scores read the whole matrix, so with them no update may wait.
+                waiting = remove(work, k, position, waiting, constraints is not None)
                 k -= 1
                 kind = events.INFLATED if vif_limit else events.ELIMINATED
-                events.record(work, kind, float(member), least, float(before), matrix[0, 0])
+                events.record(work, kind, float(member), least, float(before), edges[DIAGONAL, 0])
     return k
 
 

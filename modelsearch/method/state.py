@@ -7,6 +7,8 @@ import numpy as np
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.method.algebra.lanes import aligned_zeros, padded
 
+_MOST_WAITING = 12  # Rank-one updates that are applied together.
+
 
 class Problem(NamedTuple):
     """One response on one compressed design. Terms and response are centred, with unit norm.
@@ -64,7 +66,9 @@ class Workspace(NamedTuple):
     matrix: Floats
     root: Floats
     basis: Floats
-    pivot: Floats
+    edges: Floats
+    pivots: Floats
+    multipliers: Floats
     wald: Floats  # The F statistic of the last Wald test.
     events: Floats
     recorded: Ints
@@ -74,6 +78,8 @@ def new_workspace(problem: Problem, largest: int, *, recording: bool = False) ->
     """Buffers for models that start with up to `largest` terms."""
     pool = len(problem.constant)
     side = padded(min(largest, problem.most_terms) + 1)
+    squares = aligned_zeros(2 * side + 2 + 2 * _MOST_WAITING, side)
+    vectors = squares[2 * side :]
     return Workspace(
         terms=np.zeros(largest + 2, np.uint16),
         unrestricted=np.zeros(largest + 1, np.uint16),
@@ -82,10 +88,12 @@ def new_workspace(problem: Problem, largest: int, *, recording: bool = False) ->
         locked=np.zeros(pool, np.bool_),
         counts=np.zeros(pool, np.int32),
         scores=np.zeros(side),
-        matrix=aligned_zeros(side, side),
-        root=aligned_zeros(side, side),
+        matrix=squares[:side],
+        root=squares[side : 2 * side],
         basis=np.empty((side, problem.columns.shape[1])),
-        pivot=aligned_zeros(2, side),
+        edges=vectors[:2],
+        pivots=vectors[2 : 2 + _MOST_WAITING],
+        multipliers=vectors[2 + _MOST_WAITING :],
         wald=np.zeros(1),
         events=np.zeros((largest + 4 if recording else 0, 5)),
         recorded=np.zeros(1, np.int64),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy.linalg import lapack
@@ -77,7 +78,7 @@ class Fitter:
             columns = np.column_stack([root_weight * np.append(means + origins, level), columns])
             means, level = -origins, 0.0
         norms = np.sqrt(np.einsum("ij,ij->i", columns, columns))
-        factor = np.triu(lapack.dgeqrf(columns.T)[0][: k + 1])
+        factor = lapack.dgeqrf(columns.T)[0][: k + 1] * _upper_triangle(k + 1)
         self._check(products, factor, norms, compressed.constant[chosen] & intercept)
 
         inverse_root = np.zeros((k + 1, k + 1))
@@ -155,3 +156,8 @@ class Fitter:
         return replace(
             equation, smearing=tuple(points), ceiling=float(self._rows.columns[response.columns[0]].max())
         )
+
+
+@cache
+def _upper_triangle(size: int) -> Flags:
+    return np.tri(size, dtype=np.bool_).T

@@ -1,4 +1,4 @@
-"""Fitting a model in the workspace, from cross-products or by QR, and removing a term from it.
+"""Fitting a model in the workspace, from cross-products or by QR.
 
 Both routes leave a lower-triangular C in `matrix`, with C'C the cross-products of the response
 (position 0) and the terms, and SSE in the corner. `invert` turns that into swept form: SSE in the
@@ -19,6 +19,7 @@ from modelsearch.method.algebra.lanes import (
     subtract_product,
     total,
 )
+from modelsearch.method.algebra.tiles import WIDE, clear_wide, subtract_tile
 from modelsearch.method.compiling import inlined, kernel
 from modelsearch.method.state import Problem, Workspace
 
@@ -28,26 +29,6 @@ SMALLEST_PIVOT = 1e-7
 ROUNDING = 8 * 1.1e-16
 # A dependent term that rounding has hidden grows to about 1 / ROUNDING.
 _MOST_GROWTH = 1e10
-
-
-@inlined
-def _subtract_tile(
-    out: Floats, left: Floats, right: Floats, row: int, column: int, start: int, stop: int
-) -> None:
-    """In the 4 x 4 tile at (row, column): out -= left[start:stop].T @ right[start:stop]."""
-    first, second = load(out, row, column), load(out, row + 1, column)
-    third, fourth = load(out, row + 2, column), load(out, row + 3, column)
-    while start < stop:
-        values = load(right, start, column)
-        first = subtract_product(first, load_repeated(left, start, row), values)
-        second = subtract_product(second, load_repeated(left, start, row + 1), values)
-        third = subtract_product(third, load_repeated(left, start, row + 2), values)
-        fourth = subtract_product(fourth, load_repeated(left, start, row + 3), values)
-        start += 1
-    store(out, row, column, first)
-    store(out, row + 1, column, second)
-    store(out, row + 2, column, third)
-    store(out, row + 3, column, fourth)
 
 
 @inlined
@@ -61,12 +42,8 @@ def _finish_row(out: Floats, factor: Floats, row: int, start: int, stop: int, sc
         multiplier = load_repeated(factor, row, above)
         column = start
         while column < stop:
-            store(
-                out,
-                above,
-                column,
-                subtract_product(load(out, above, column), multiplier, load(out, row, column)),
-            )
+            left = subtract_product(load(out, above, column), multiplier, load(out, row, column))
+            store(out, above, column, left)
             column += LANES
 
 
@@ -74,19 +51,19 @@ def _finish_row(out: Floats, factor: Floats, row: int, start: int, stop: int, sc
 def factorise(problem: Problem, work: Workspace, k: int) -> bool:
     """Cholesky factor of the correlations. False if a pivot is too small to trust."""
     matrix, terms = work.matrix, work.terms
-    store(matrix, 0, 0, repeat(0.0))
+    clear_wide(matrix, 0, 0)
     matrix[0, 0] = 1.0
     for row in range(1, k + 1):
         term = terms[row]
-        store(matrix, row, row & -LANES, repeat(0.0))
+        clear_wide(matrix, row, row & -WIDE)
         matrix[row, 0] = problem.response_correlations[term]
         for column in range(1, row + 1):
             matrix[row, column] = problem.correlations[term, terms[column]]
     for row in range(k, -1, -1):
         base = row & -LANES
         if row == base + 3:
-            for column in range(0, row, LANES):
-                _subtract_tile(matrix, matrix, matrix, base, column, row + 1, k + 1)
+            for column in range(0, row, WIDE):
+                subtract_tile(matrix, matrix, matrix, base, column, row + 1, k + 1)
         if not matrix[row, row] > SMALLEST_PIVOT:
             return False
         if row:
@@ -100,7 +77,7 @@ def is_well_conditioned(work: Workspace, k: int) -> bool:
 
     The pivots alone cannot tell: after two small ones, rounding can make a zero pivot look sound.
     """
-    matrix, sums = work.matrix, work.pivot
+    matrix, sums = work.matrix, work.edges
     for column in range(0, k + 1, LANES):
         store(sums, 0, column, repeat(0.0))
     growth = 0.0
@@ -128,10 +105,13 @@ def orthogonalise(problem: Problem, work: Workspace, k: int, least_norm: float) 
             store(basis, row, column, load(problem.columns, work.terms[row], column))
     complete = True
     for row in range(k, -1, -1):
-        square = 0.0
+        # The columns come from a triangular factor, so an early term ends in a long run of zeros.
+        square, reach = 0.0, width
+        while reach and basis[row, reach - 1] == 0:
+            reach -= 1
         for other in range(row, -1, -1):
             sums = repeat(0.0)
-            for column in range(0, width, LANES):
+            for column in range(0, reach, LANES):
                 sums = add_product(sums, load(basis, row, column), load(basis, other, column))
             product = total(sums)
             if other == row:
@@ -141,7 +121,7 @@ def orthogonalise(problem: Problem, work: Workspace, k: int, least_norm: float) 
                     break
             else:
                 share = repeat(product / square)
-                for column in range(0, width, LANES):
+                for column in range(0, reach, LANES):
                     left = subtract_product(load(basis, other, column), share, load(basis, row, column))
                     store(basis, other, column, left)
             work.matrix[row, other] = product / sqrt(square) if row else product
@@ -159,20 +139,20 @@ def invert(work: Workspace, k: int, rows: int) -> tuple[float, float]:
     sse = matrix[0, 0]
     matrix[0, 0] = 1.0
     for row in range(k | 3, -1, -1):
-        for column in range(row & -LANES, k + 1, LANES):
-            store(root, row, column, repeat(0.0))
+        for column in range(row & -WIDE, k + 1, WIDE):
+            clear_wide(root, row, column)
         root[row, row] = row <= k
     for row in range(k, -1, -1):
         base = row & -LANES
         if row == base + 3:
-            for column in range(row + 1, k + 1, LANES):
-                _subtract_tile(root, matrix, root, base, column, row + 1, min(k + 1, column + LANES))
+            for column in range((row + 1) & -WIDE, k + 1, WIDE):
+                subtract_tile(root, matrix, root, base, column, row + 1, min(k + 1, column + WIDE))
         _finish_row(root, matrix, row, base, k + 1, 1.0 / matrix[row, row])
     for base in range(0, k + 1, LANES):
-        for column in range(0, base + 1, LANES):
+        for column in range(0, base + 1, WIDE):
             for row in range(base, base + LANES):
-                store(matrix, row, column, repeat(0.0))
-            _subtract_tile(matrix, root, root, base, column, 1, min(k + 1, column + LANES))
+                clear_wide(matrix, row, column)
+            subtract_tile(matrix, root, root, base, column, 1, min(k + 1, column + WIDE, base + LANES))
     inflation, bulk = 0.0, 1.0
     for row in range(1, k + 1):
         matrix[row, 0] = -root[0, row]
@@ -181,32 +161,3 @@ def invert(work: Workspace, k: int, rows: int) -> tuple[float, float]:
     matrix[0, 0] = sse
     noise = ROUNDING * sqrt(k + 1.0)
     return noise * (inflation + bulk / sse + sqrt(inflation * bulk * rows / sse)), noise * bulk / sse
-
-
-@kernel
-def remove(work: Workspace, k: int, position: int) -> None:
-    """Take one term out of the swept form by a rank-one update. The last term takes its position."""
-    matrix, pivot = work.matrix, work.pivot
-    scale = repeat(1.0 / matrix[position, position])
-    for column in range(position):
-        pivot[0, column] = matrix[position, column]
-        matrix[position, column] = matrix[k, column]
-    pivot[0, position] = matrix[k, position]
-    for row in range(position + 1, k):
-        pivot[0, row] = matrix[row, position]
-        matrix[row, position] = matrix[k, row]
-    matrix[position, position] = matrix[k, k]
-    work.terms[position] = work.terms[k]
-    for row in range(k, (k | 3) + 1):
-        pivot[0, row] = 0.0
-    for base in range(0, k, LANES):
-        first = multiply(load_repeated(pivot, 0, base), scale)
-        second = multiply(load_repeated(pivot, 0, base + 1), scale)
-        third = multiply(load_repeated(pivot, 0, base + 2), scale)
-        fourth = multiply(load_repeated(pivot, 0, base + 3), scale)
-        for column in range(0, base + 1, LANES):
-            values = load(pivot, 0, column)
-            store(matrix, base, column, subtract_product(load(matrix, base, column), first, values))
-            store(matrix, base + 1, column, subtract_product(load(matrix, base + 1, column), second, values))
-            store(matrix, base + 2, column, subtract_product(load(matrix, base + 2, column), third, values))
-            store(matrix, base + 3, column, subtract_product(load(matrix, base + 3, column), fourth, values))

@@ -5,6 +5,7 @@ their time in set-up and remainders, and sums are not vectorised at all without 
 Nothing is bounds-checked: callers pad their buffers to a multiple of `LANES`.
 """
 
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ def padded(count: int) -> int:
 def aligned_zeros(*shape: int) -> Floats:
     """Rows start on cache lines, an odd number apart so that a column does not crowd one cache set."""
     width = (-(-shape[-1] // 8) | 1) * 8
-    size = int(np.prod(shape[:-1])) * width
+    size = prod(shape[:-1]) * width
     buffer = np.zeros(size + 8)
     start = -buffer.ctypes.data % 64 // 8
     return buffer[start : start + size].reshape(*shape[:-1], width)
