@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from modelsearch.data.design import Design
 from modelsearch.data.encoding import Product
 from modelsearch.engine.tracing import FTest
 from modelsearch.model.checks import run_checks
@@ -14,17 +13,19 @@ from modelsearch.results.study import Examined, Study
 
 
 class ModelBuilder:
-    """Fits any models made of these terms by QR from the rows, which it passes over once."""
-
-    def __init__(self, study: Study, products: Sequence[Product], design: Design | None = None) -> None:
-        self._study, self._design = study, design or study.design
-        self._fitter = Fitter(self._design, study.rows, products)
+    def __init__(self, study: Study, fitter: Fitter) -> None:
+        self._study, self._fitter = study, fitter
         self._options = study.options.given()
+
+    @classmethod
+    def of(cls, study: Study, products: Sequence[Product]) -> "ModelBuilder":
+        """For models made of these terms."""
+        return cls(study, Fitter.of(study.design, study.rows, products))
 
     def build(
         self, name: str, products: Sequence[Product], wins: int | None = None, wald: FTest | None = None
     ) -> Model:
-        """Standard errors are classical in the selection's tables, so this needs no residuals."""
+        """A model for a list, with classical standard errors. It takes no pass over the rows."""
         return self._model(name, self._fitter.solve(products), wins, wald)
 
     def examine(
@@ -38,9 +39,9 @@ class ModelBuilder:
     ) -> Examined:
         """The model with the standard errors that the user asked for, and its checks."""
         study, options = self._study, self._study.options
-        solution = self._fitter.solve(products, intercept=intercept)
+        solution = self._fitter.solve(products, intercept=intercept, polish=True)
         model = self._model(name, solution, wins, wald)
-        residuals = Residuals.of(solution, self._design, study.rows)
+        residuals = Residuals.of(solution, self._fitter.design, study.rows)
         if options.errors != "classical":
             model = replace(
                 model, equation=with_robust_errors(residuals, options.errors), errors=options.errors

@@ -29,7 +29,7 @@ def run_fit(data: Data | None, options: FitOptions) -> Fit:
     terms = [term for text in options.terms for term in parse_terms(text)]
     study = study_for_terms("fit", data, options, terms)
     (products,) = _products([terms], study)
-    return Fit(study, ModelBuilder(study, products).examine("fit", products, intercept=options.intercept))
+    return Fit(study, ModelBuilder.of(study, products).examine("fit", products, intercept=options.intercept))
 
 
 def run_comparison(data: Data | None, options: CompareOptions) -> Comparison:
@@ -44,7 +44,7 @@ def run_comparison(data: Data | None, options: CompareOptions) -> Comparison:
             f"On {rows} rows the eight criteria exist for up to {most_terms(rows)} terms, and a model has "
             f"{sizes.max()}. Compare smaller models, or use fit."
         )
-    builder = ModelBuilder(study, [product for products in chosen for product in products])
+    builder = ModelBuilder.of(study, [product for products in chosen for product in products])
     order, wins = rank(rows, sizes, np.array([builder.build("", products).sse for products in chosen]))
     models = [
         builder.examine(ascii_uppercase[n], products, int(wins[n])).model for n, products in enumerate(chosen)
@@ -74,5 +74,5 @@ def run_explanation(data: Data | None, options: ExplainOptions) -> Explanation:
         return Explanation(study, trace, None)
     products = resolve_terms(trace.remaining, encoding)
     return Explanation(
-        study, trace, ModelBuilder(study, products).examine(trace.name, products, None, trace.wald).model
+        study, trace, ModelBuilder.of(study, products).examine(trace.name, products, None, trace.wald).model
     )

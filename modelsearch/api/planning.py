@@ -13,7 +13,7 @@ from modelsearch.method.pool import Shape
 from modelsearch.method.rules import Rules, most_terms
 from modelsearch.method.steering import Steering, forced_products
 from modelsearch.model.least_squares import Fitter
-from modelsearch.options import FamilyOptions
+from modelsearch.options import FamilyOptions, SearchOptions
 from modelsearch.results.study import Study
 from modelsearch.terms import Factor, Term, parse_terms
 
@@ -23,7 +23,10 @@ _SIGNS = {"+": 1, "+1": 1, "1": 1, "positive": 1, "-": -1, "-1": -1, "negative":
 def make_plan(study: Study, options: FamilyOptions) -> Plan:
     shape = Shape.of(study.design.encoding)
     interactions = _interactions(options.interactions, len(shape.widths))
-    family = choose_family(shape, len(study.rows), options.degree, interactions, options.max_predictors)
+    aside = isinstance(options, SearchOptions) and bool(options.exact or options.method)
+    family = choose_family(
+        shape, len(study.rows), options.degree, interactions, options.max_predictors, aside=aside
+    )
     keep = renamed([term for text in options.keep for term in parse_terms(text)], study.recipe)
     steering = Steering(keep, options.hierarchy, options.whole_factors, _signs(study, options), options.vif)
     if keep:
@@ -57,7 +60,7 @@ def _check_kept(study: Study, steering: Steering) -> None:
             f"--keep forces {len(forced)} terms in, and a model on {rows:,} rows may have "
             f"{most_terms(rows)}. Keep fewer."
         )
-    Fitter(study.design, study.rows, forced).solve(forced)  # Refuses constant or dependent terms by name.
+    Fitter.of(study.design, study.rows, forced).solve(forced)  # Refuses constant or dependent terms by name.
 
 
 def _signs(study: Study, options: FamilyOptions) -> tuple[tuple[Factor, int], ...]:

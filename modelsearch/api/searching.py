@@ -16,8 +16,7 @@ from modelsearch.engine.checkpoint import Checkpoint
 from modelsearch.engine.classical import run_classical
 from modelsearch.engine.cluster import Cluster
 from modelsearch.engine.exact import ExactOptions, search_subsets
-from modelsearch.engine.ordinary import Outcome, search_parents
-from modelsearch.engine.problem import prepare
+from modelsearch.engine.ordinary import Outcome
 from modelsearch.engine.procedure import Procedure, Winner
 from modelsearch.engine.tracing import FTest
 from modelsearch.engine.workers import Backend, Progress, Threads, Workers
@@ -27,6 +26,7 @@ from modelsearch.options import SearchOptions
 from modelsearch.results.searches import Classical, Exact, Search
 from modelsearch.results.study import Study
 from modelsearch.results.tables import Ranked
+from modelsearch.validation.choices import Chooser
 
 
 def check_search_options(options: SearchOptions) -> None:
@@ -65,13 +65,14 @@ def run_search(study: Study, options: SearchOptions, progress: Progress | None) 
     try:
         with _backend(options) as backend:
             workers = Workers(backend, progress, checkpoint)
-            outcome = search_parents(prepare(plan, study.design)[0], workers)
-            result, winner = _ordinary(study, options, outcome)
+            chooser = Chooser(procedure, study.rows, workers, study.design)
+            builder = ModelBuilder(study, chooser.fitter)
+            result, winner = _ordinary(study, options, chooser.outcome, builder)
             if exact:
-                result, winner = _exact(result, exact, workers)
+                result, winner = _exact(result, exact, workers, builder)
             elif options.method:
-                result, winner = _classical(result, options.method)
-            result = validated(result, procedure, winner, workers)
+                result, winner = _classical(result, options.method, builder)
+            result = validated(result, chooser, winner, workers)
         finished = not (result.interrupted or (result.exact and result.exact.outcome.stopped))
     finally:
         if checkpoint:
@@ -88,12 +89,13 @@ def _backend(options: SearchOptions) -> Iterator[Backend]:
         yield cluster
 
 
-def _ordinary(study: Study, options: SearchOptions, outcome: Outcome) -> tuple[Search, Winner | None]:
+def _ordinary(
+    study: Study, options: SearchOptions, outcome: Outcome, builder: ModelBuilder
+) -> tuple[Search, Winner | None]:
     task, models = outcome.task, outcome.models
     order, wins = rank(task.problem.rows, models.sizes, models.sse)
     ranked = Ranked(task, study.design.encoding, models, order, wins, outcome.model_name)
     top = {number: Winner.among(task, models, number) for number in order[: options.top].tolist()}
-    builder = ModelBuilder(study, [product for winner in top.values() for product in winner.products])
     entries = [
         (ranked.name(n), winner.products, int(wins[n]), _wald_test(outcome, n)) for n, winner in top.items()
     ]
@@ -113,7 +115,9 @@ def _wald_test(outcome: Outcome, model: int) -> FTest | None:
     )
 
 
-def _exact(ordinary: Search, options: ExactOptions, workers: Workers) -> tuple[Search, Winner | None]:
+def _exact(
+    ordinary: Search, options: ExactOptions, workers: Workers, builder: ModelBuilder
+) -> tuple[Search, Winner | None]:
     study, task = ordinary.study, ordinary.outcome.task
     found = search_subsets(task, options, workers, ordinary.outcome.models)
     order, wins = rank(task.problem.rows, found.models.sizes, found.models.sse)
@@ -124,7 +128,6 @@ def _exact(ordinary: Search, options: ExactOptions, workers: Workers) -> tuple[S
     order = np.array([number for number in order.tolist() if number in names], dtype=int)
     ranked = Ranked(task, study.design.encoding, found.models, order, wins, names.__getitem__)
     winners = {number: Winner.among(task, found.models, number) for number in names}
-    builder = ModelBuilder(study, [product for winner in winners.values() for product in winner.products])
     fitted = {n: builder.build(names[n], winner.products, int(wins[n])) for n, winner in winners.items()}
     examined = builder.examine("E1", winners[top[0]].products, int(wins[top[0]])) if top else None
     if examined:
@@ -141,13 +144,12 @@ def _exact(ordinary: Search, options: ExactOptions, workers: Workers) -> tuple[S
     return result, winners[top[0]] if top else None
 
 
-def _classical(ordinary: Search, method: str) -> tuple[Search, Winner | None]:
+def _classical(ordinary: Search, method: str, builder: ModelBuilder) -> tuple[Search, Winner | None]:
     outcome, models = ordinary.outcome, ordinary.outcome.models
     task, path = outcome.task, run_classical(outcome.task, method)
     if path.failure:
-        return replace(
-            ordinary, examined=None, classical=Classical(method, path, None, len(models), None)
-        ), None
+        failed = Classical(method, path, None, len(models), None)
+        return replace(ordinary, examined=None, classical=failed), None
     sizes, sse = models.sizes, models.sse
     alike = np.flatnonzero((sizes == len(path.terms)) & np.isclose(sse, path.sse, rtol=1e-6, atol=0)).tolist()
     number = next((number for number in alike if models.terms_of(number) == path.terms), len(models))
@@ -155,9 +157,7 @@ def _classical(ordinary: Search, method: str) -> tuple[Search, Winner | None]:
         sizes, sse = np.append(sizes, len(path.terms)), np.append(sse, path.sse)
     order, wins = rank(task.problem.rows, sizes, sse)
     winner = Winner(tuple(task.pool.products[term] for term in path.terms), path.sse)
-    examined = ModelBuilder(ordinary.study, winner.products).examine(
-        method, winner.products, int(wins[number])
-    )
+    examined = builder.examine(method, winner.products, int(wins[number]))
     same_as = outcome.model_name(number) if number < len(models) else None
     classical = Classical(method, path, int(np.argmax(order == number)) + 1, len(order), same_as)
     return replace(ordinary, examined=examined, classical=classical), winner

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from modelsearch.api.building import ModelBuilder
-from modelsearch.engine.procedure import NODES_PER_RERUN, Procedure, UnprovedRerunError, Winner
+from modelsearch.engine.procedure import NODES_PER_RERUN, UnprovedRerunError, Winner
 from modelsearch.engine.workers import Workers
 from modelsearch.model.fitted import Model, Verdict
 from modelsearch.results.searches import Search
@@ -12,13 +12,12 @@ from modelsearch.validation.judgement import Judge, Validation
 from modelsearch.validation.stability import bootstrap
 
 
-def validated(result: Search, procedure: Procedure, winner: Winner | None, workers: Workers) -> Search:
+def validated(result: Search, chooser: Chooser, winner: Winner | None, workers: Workers) -> Search:
     study, options = result.study, result.options
     if not (options.validate or options.bootstrap):
         return result
     if result.exact and result.exact.outcome.stopped:
         return replace(result, skipped="the exact search was stopped, so it cannot be repeated alike")
-    chooser = Chooser(procedure, study.rows, workers, (study.design, result.outcome))
     judge = Judge(chooser, winner, study.dataset.time, options.seed, workers)
     try:
         if options.validate:
@@ -28,7 +27,7 @@ def validated(result: Search, procedure: Procedure, winner: Winner | None, worke
         if options.bootstrap:
             best = result.best.terms if result.best else []
             stability = bootstrap(
-                procedure,
+                chooser.procedure,
                 study.design,
                 study.rows,
                 best,
@@ -66,7 +65,7 @@ def _recommended(result: Search, judge: Judge, choice: Choice) -> Model:
     products = chooser.choose(choice) or ()
     found = None if choice in (MEAN, PLAIN) else chooser.ordinary_winner(choice)
     name = chooser.outcome.name(found[1]) + "-centred" * (choice == CENTRED) if found else choice.kind
-    model = ModelBuilder(result.study, products, chooser.design).examine(name, products).model
+    model = ModelBuilder(result.study, chooser.fitter).examine(name, products).model
     rival = "the search's own winner" if result.best else MEAN.label
     text = f"Recommended: {choice.label} predicts new rows better than {rival}."
     return replace(

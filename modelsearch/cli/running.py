@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -59,9 +61,21 @@ def search(
 
     def compute() -> SearchResult:
         with progress_display() as progress:
-            return functions.search(file, progress=progress, **keywords)
+            run = partial(functions.search, file, progress=progress, **keywords)
+            # The exact search takes Ctrl-C itself, to return its best so far.
+            return run() if keywords["exact"] else _interruptibly(run)
 
     deliver(compute, out, formats, as_json)
+
+
+def _interruptibly(run: Callable[[], SearchResult]) -> SearchResult:
+    """The compiler, LAPACK and the kernels all ignore Ctrl-C, so this thread only waits."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(run)
+    pool.shutdown(wait=False)
+    while not wait([future], timeout=0.2).done:  # Windows does not interrupt an endless wait.
+        pass
+    return future.result()
 
 
 def predict(model_file: Path, file: str, level: float | None, keywords: dict[str, Any]) -> None:

@@ -16,8 +16,6 @@ from modelsearch.method.rules import DEPENDENT_NORM, TIE
 from modelsearch.method.state import Constraints, Problem, Workspace, new_workspace
 from modelsearch.method.steps import remove_dependent, signs_agree
 
-CLASSICAL = ("forward", "backward", "stepwise")
-
 
 class Move(NamedTuple):
     """Terms that entered or left together, with their partial F test and the SSE / SST after it."""
@@ -84,9 +82,9 @@ def _best_entry(task: Task, terms: list[int]) -> Move | None:
     for term in np.flatnonzero(free).tolist():
         if constraints is None:
             groups[term] = [term]
-        elif not free[
-            constraints.needs[constraints.need_starts[term] : constraints.need_starts[term + 1]]
-        ].any():
+            continue
+        needed = constraints.needs[constraints.need_starts[term] : constraints.need_starts[term + 1]]
+        if not free[needed].any():
             groups.setdefault(int(constraints.group[term]), []).append(term)
     entries = []
     for members in groups.values():

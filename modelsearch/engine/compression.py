@@ -12,7 +12,6 @@ from modelsearch.data.design import CONSTANT_RANGE, Design
 from modelsearch.data.encoding import Product
 
 _BLOCK_CELLS = 2**19
-_FEWEST_BLOCK_ROWS = 256
 
 
 @dataclass(frozen=True)
@@ -23,10 +22,12 @@ class Compressed:
     from the deviations that `term_columns` gives, and from the responses.
     """
 
+    products: Sequence[Product]
     rows: int
     total_weight: float
     terms: Floats
     responses: Floats
+    term_origins: Floats
     term_means: Floats
     response_means: Floats
     constant: Flags
@@ -38,12 +39,14 @@ def compress(design: Design, products: Sequence[Product], responses: Floats | No
     count, rows = len(products), responses.shape[1]
     width = 1 + count + len(responses)
     origins, shifts = design.encoding.origins, responses.mean(axis=1)
-    step = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // width, min(rows, width))
+    step = max(_BLOCK_CELLS // width, 2 * width)
     low, high = np.full(count, np.inf), np.full(count, -np.inf)
     factor = np.empty((0, width))
     for start in range(0, rows, step):
         part = slice(start, start + step)
-        block = np.empty((width, min(step, rows - start)))
+        stacked = np.empty((width, len(factor) + min(step, rows - start)))
+        stacked[:, : len(factor)] = factor.T
+        block = stacked[:, len(factor) :]
         block[0] = 1.0
         columns = term_columns(products, design.deviations[:, part], origins, out=block[1 : 1 + count])
         np.minimum(low, columns.min(axis=1), out=low)
@@ -51,23 +54,19 @@ def compress(design: Design, products: Sequence[Product], responses: Floats | No
         np.subtract(responses[:, part], shifts[:, None], out=block[1 + count :])
         if design.weights is not None:
             block *= np.sqrt(design.weights[part])
-        factor = _fold(factor, block.T)
+        # Unlike scipy's other QR routines, this one lets other threads run.
+        factor = np.triu(lapack.dgeqrf(stacked.T, lwork=64 * width, overwrite_a=True)[0][:width])
     offsets = term_origins(products, origins)
     constant = high - low <= CONSTANT_RANGE * np.maximum(abs(low + offsets), abs(high + offsets))
     means = factor[0, 1:] / factor[0, 0]
     return Compressed(
+        products=products,
         rows=rows,
         total_weight=float(factor[0, 0] ** 2),
         terms=factor[1:, 1 : 1 + count].T,
         responses=factor[1:, 1 + count :].T,
+        term_origins=offsets,
         term_means=means[:count],
         response_means=means[count:] + shifts,
         constant=constant,
     )
-
-
-def _fold(factor: Floats, block: Floats) -> Floats:
-    panel = min(32 if block.shape[1] > 128 else 8, *block.shape)
-    if len(factor):
-        return np.asarray(lapack.dtpqrt(0, panel, factor, block, overwrite_a=True, overwrite_b=True)[0])
-    return np.triu(np.asarray(lapack.dgeqrt(panel, block, overwrite_a=True)[0][: block.shape[1]], float))

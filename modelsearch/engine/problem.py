@@ -40,10 +40,22 @@ class Task:
 
 def prepare(plan: Plan, design: Design, responses: Floats | None = None) -> list[Task]:
     """One task for each row of `responses` (by default the design's own), all on one compressed design."""
+    return make_tasks(plan, design, compress_family(plan, design, responses))
+
+
+def compress_family(plan: Plan, design: Design, responses: Floats | None = None) -> Compressed:
+    return compress(design, _family_and_pool(plan, design)[1].products, responses)
+
+
+def _family_and_pool(plan: Plan, design: Design) -> tuple[Family, Pool]:
+    """A resample may have fewer predictors or levels than the rows for which the plan was made."""
     shape, limits = Shape.of(design.encoding), plan.family
     family = Family.within(len(shape.widths), limits.degree, limits.interactions, limits.max_predictors)
-    pool = build_pool(shape, family, forced_products(plan.steering, design.encoding))
-    compressed = compress(design, pool.products, responses)
+    return family, build_pool(shape, family, forced_products(plan.steering, design.encoding))
+
+
+def make_tasks(plan: Plan, design: Design, compressed: Compressed) -> list[Task]:
+    family, pool = _family_and_pool(plan, design)
     count, rows = len(pool.products), compressed.rows
     depth = min(count, compressed.terms.shape[1])
     norms = np.sqrt(np.einsum("ij,ij->i", compressed.terms, compressed.terms))

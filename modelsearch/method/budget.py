@@ -5,6 +5,7 @@ never read, so the same data gets the same family everywhere.
 """
 
 from functools import lru_cache
+from itertools import takewhile
 from math import comb
 
 from modelsearch import limits
@@ -15,6 +16,7 @@ from modelsearch.method.rules import most_terms
 
 ALWAYS_COMPLETE = 8
 _AUTOMATIC_WORK = 4e9
+_ASIDE_WORK = 1e9
 _AUTOMATIC_TERMS = 2_500
 _MOST_WORK = 2e13
 # Interactions are given up only when keeping them would cap parents below this many predictors.
@@ -39,7 +41,7 @@ def parents_work(shape: Shape, rows: int, family: Family) -> float:
 
 
 def rows_work(terms: int, rows: int) -> float:
-    return rows * terms * (4 + 0.1 * terms)
+    return rows * terms * (4 + 0.07 * terms)
 
 
 def family_terms(shape: Shape, family: Family) -> int:
@@ -47,14 +49,31 @@ def family_terms(shape: Shape, family: Family) -> int:
 
 
 def choose_family(
-    shape: Shape, rows: int, degree: int, interactions: int | None, max_predictors: int | None
+    shape: Shape,
+    rows: int,
+    degree: int,
+    interactions: int | None,
+    max_predictors: int | None,
+    *,
+    aside: bool = False,
 ) -> Family:
-    """The family asked for, with any limit left open made as wide as the budget allows."""
+    """The family asked for, with any limit left open made as wide as the budget allows.
+
+    `aside` says that another search of the same terms is the aim, which many parents must not hold up.
+    """
     predictors = len(shape.widths)
     if interactions is not None:
-        return _checked(
-            shape, rows, Family.within(predictors, degree, interactions, max_predictors or predictors)
-        )
+        family = Family.within(predictors, degree, interactions, max_predictors or predictors)
+        if aside and max_predictors is None:
+            sizes = range(family.interactions + 1, predictors + 1)
+            wider = (Family.within(predictors, degree, interactions, size) for size in sizes)
+            family = next(wider)
+            if family.parents <= limits.MAX_PARENTS:
+                family = [
+                    family,
+                    *takewhile(lambda one: parents_work(shape, rows, one) <= _ASIDE_WORK, wider),
+                ][-1]
+        return _checked(shape, rows, family)
     if predictors <= ALWAYS_COMPLETE and max(shape.widths, default=1) == 1:
         return Family.within(predictors, degree, predictors, max_predictors or predictors)
 

@@ -8,11 +8,10 @@ import numpy as np
 from scipy.linalg import lapack
 
 from modelsearch.arrays import Flags, Floats
-from modelsearch.data.columns import term_origins
 from modelsearch.data.design import Design
 from modelsearch.data.encoding import Product
 from modelsearch.data.rows import Rows
-from modelsearch.engine.compression import compress
+from modelsearch.engine.compression import Compressed, compress
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.rules import DEPENDENT_NORM, exact_fit_limit
 from modelsearch.model.equation import Equation
@@ -36,14 +35,16 @@ class Solution:
 
 
 class Fitter:
-    """Fits any models made of these terms, after one pass over the rows."""
+    """Fits any models made of the compressed terms."""
 
-    def __init__(self, design: Design, rows: Rows, products: Sequence[Product]) -> None:
-        self._design, self._rows = design, rows
-        self._position = {product: position for position, product in enumerate(dict.fromkeys(products))}
-        self._compressed = compress(design, list(self._position))
-        self._origins = term_origins(list(self._position), design.encoding.origins)
-        self._columns = np.vstack([self._compressed.terms, self._compressed.responses])
+    def __init__(self, design: Design, rows: Rows, compressed: Compressed) -> None:
+        self.design, self._rows, self._compressed = design, rows, compressed
+        self._position = {product: position for position, product in enumerate(compressed.products)}
+        self._columns = np.vstack([compressed.terms, compressed.responses])
+
+    @classmethod
+    def of(cls, design: Design, rows: Rows, products: Sequence[Product]) -> "Fitter":
+        return cls(design, rows, compress(design, list(dict.fromkeys(products))))
 
     def independent(self, products: Sequence[Product]) -> list[Product]:
         """Those that are neither constant nor dependent on earlier ones."""
@@ -54,14 +55,14 @@ class Fitter:
             for _ in range(2):
                 left = left - (basis[: len(kept)] @ left) @ basis[: len(kept)]
             norm = np.linalg.norm(left)
-            if not self._compressed.constant[
-                self._position[product]
-            ] and norm > DEPENDENT_NORM * np.linalg.norm(column):
+            constant = self._compressed.constant[self._position[product]]
+            if not constant and norm > DEPENDENT_NORM * np.linalg.norm(column):
                 basis[len(kept)] = left / norm
                 kept.append(product)
         return kept
 
-    def solve(self, products: Sequence[Product], *, intercept: bool = True) -> Solution:
+    def solve(self, products: Sequence[Product], *, intercept: bool = True, polish: bool = False) -> Solution:
+        """`polish` refines an ill-conditioned fit, which takes more passes over the rows."""
         compressed, k = self._compressed, len(products)
         if compressed.rows <= k + intercept:
             raise ModelSearchError(
@@ -70,7 +71,7 @@ class Fitter:
             )
         chosen = np.array([self._position[product] for product in products], dtype=int)
         level, root_weight = float(compressed.response_means[0]), np.sqrt(compressed.total_weight)
-        means, origins = compressed.term_means[chosen], self._origins[chosen]
+        means, origins = compressed.term_means[chosen], compressed.term_origins[chosen]
         columns = self._columns[np.append(chosen, -1)]
         centred_norms = np.sqrt(np.einsum("ij,ij->i", columns, columns))
         raw_squares = centred_norms[k] ** 2 + (root_weight * level) ** 2
@@ -88,14 +89,13 @@ class Fitter:
         slopes, sse = inverse_root[1:, 1:] @ factor[:k, k], float(factor[k, k] ** 2)
         centres = means + origins
         constant = level - float(slopes @ centres)
-        if needs_refinement(
-            inverse_root[1:, 1:], norms, slopes, sse, centres, constant if intercept else None
-        ):
-            slopes, constant, sse = refine(self._design, products, inverse_root, centres, slopes, constant)
+        inverse = inverse_root[1:, 1:]
+        if polish and needs_refinement(inverse, norms, slopes, sse, centres, constant if intercept else None):
+            slopes, constant, sse = refine(self.design, products, inverse_root, centres, slopes, constant)
         total_squares = float(norms[k] ** 2)
         sse = 0.0 if sse <= exact_fit_limit(total_squares, raw_squares) else sse
 
-        encoding, renumbered = self._design.encoding.narrowed(products)
+        encoding, renumbered = self.design.encoding.narrowed(products)
         spread = inverse_root * np.sqrt(sse / (compressed.rows - k - intercept))
         equation = Equation(
             encoding,
@@ -111,7 +111,7 @@ class Fitter:
         )
 
     def _check(self, products: Sequence[Product], factor: Floats, norms: Floats, constant: Flags) -> None:
-        encoding, k = self._design.encoding, len(products)
+        encoding, k = self.design.encoding, len(products)
         for product in products:
             if abs(encoding.exponent(product)) > _LARGEST_EXPONENT:
                 raise ModelSearchError(
@@ -145,7 +145,7 @@ class Fitter:
         response = equation.encoding.response
         if response.transform is None:
             return equation
-        residuals = np.sort(self._design.response - equation.linear(self._rows))
+        residuals = np.sort(self.design.response - equation.linear(self._rows))
         if response.transform.power == 0:  # One point then stands for them all, exactly.
             points = [float(np.log(np.mean(np.exp(residuals))))]
         else:

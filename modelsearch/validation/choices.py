@@ -9,7 +9,7 @@ from modelsearch.data.encoding import Product
 from modelsearch.data.predictors import Numeric
 from modelsearch.data.rows import Rows
 from modelsearch.engine.ordinary import Outcome, search_parents
-from modelsearch.engine.problem import prepare
+from modelsearch.engine.problem import compress_family, make_tasks
 from modelsearch.engine.procedure import Procedure, Winner
 from modelsearch.engine.workers import Workers
 from modelsearch.model.least_squares import Fitter
@@ -54,19 +54,21 @@ def choices_for(procedure: Procedure, design: Design) -> tuple[Choice, ...]:
 
 
 class Chooser:
-    """Learns everything, from the encoding on, from these rows alone."""
+    """Learns everything, from the encoding on, from these rows alone. It passes over them once."""
 
     def __init__(
-        self, procedure: Procedure, rows: Rows, workers: Workers, known: tuple[Design, Outcome] | None = None
+        self, procedure: Procedure, rows: Rows, workers: Workers, design: Design | None = None
     ) -> None:
         self.procedure, self.rows, self._workers = procedure, rows, workers
-        self.design = known[0] if known else learn_design(procedure.plan.recipe, rows)
-        if known:
-            self.outcome = known[1]
+        self.design = design or learn_design(procedure.plan.recipe, rows)
+        self._compressed = compress_family(procedure.plan, self.design)
+        self.fitter = Fitter(self.design, rows, self._compressed)
 
     @cached_property
     def outcome(self) -> Outcome:
-        return search_parents(prepare(self.procedure.plan, self.design)[0], self._workers)
+        return search_parents(
+            make_tasks(self.procedure.plan, self.design, self._compressed)[0], self._workers
+        )
 
     @property
     def searchable(self) -> bool:
@@ -77,14 +79,14 @@ class Chooser:
         )
 
     def choose(self, choice: Choice) -> tuple[Product, ...] | None:
-        """The terms: none at all where a search finds no model, and None where plain regression does not fit."""
+        """The terms: () where a search finds no model, and None where plain regression has too many."""
         if choice == MEAN:
             return ()
         if choice == PLAIN:
             singles = [(variable,) for variable in range(len(self.design.encoding.variables))]
             if len(singles) > len(self.rows) - 2:
                 return None
-            return tuple(Fitter(self.design, self.rows, singles).independent(singles))
+            return tuple(self.fitter.independent(singles))
         if not self.searchable:
             return ()
         if choice == METHOD:

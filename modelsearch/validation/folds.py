@@ -10,7 +10,6 @@ from modelsearch.engine.checkpoint import Arrays
 from modelsearch.engine.procedure import Procedure
 from modelsearch.engine.workers import Workers
 from modelsearch.errors import ModelSearchError
-from modelsearch.model.least_squares import Fitter
 from modelsearch.validation.choices import CENTRED, MEAN, Choice, Chooser
 from modelsearch.validation.resampling import FOLDS, generator
 
@@ -71,12 +70,11 @@ def _predict_fold(shared: tuple[Procedure, Rows, Folds], item: tuple[int, tuple[
     weights = training.columns[recipe.weights] if recipe.weights else None
     mean = np.average(training.columns[recipe.response.columns[0]], weights=weights)
     chosen = [chooser.choose(choice) for choice in choices]
-    fitter = Fitter(chooser.design, training, [product for products in chosen for product in products or ()])
     by_terms: dict[object, Floats | float] = {chooser.choose(MEAN): mean, None: np.nan}
     for products in chosen:
         if products and products not in by_terms:
             try:
-                equation = fitter.solve(products).equation
+                equation = chooser.fitter.solve(products).equation
             except ModelSearchError:  # Out of range in these rows alone, which is as good as no model.
                 by_terms[products] = mean
                 continue

@@ -12,7 +12,6 @@ from modelsearch.method.steering import forced_products, signed_slopes
 from modelsearch.model.checks.order import durbin_watson_score, is_sorted
 from modelsearch.model.checks.support import inflation_factors
 from modelsearch.model.fitted import Verdict
-from modelsearch.model.least_squares import Fitter, Solution
 from modelsearch.model.residuals import Residuals
 from modelsearch.validation.chance import ChanceTest, default_shuffles, run_chance_test
 from modelsearch.validation.choices import CENTRED, MEAN, METHOD, PLAIN, Choice, Chooser, choices_for
@@ -133,7 +132,7 @@ class Judge:
             if not np.isnan(values[held]).any()
         }
         scores = Scores(losses, rows.numbers[held], serial)
-        solution = _solve(self._chooser, self._products)
+        solution = self._chooser.fitter.solve(self._products)
         fitted = solution.equation.mean_response(solution.equation.linear(rows))
         fitted = np.where(np.isfinite(fitted), fitted, solution.equation.ceiling)
         square = float(np.mean(weights * (observed - fitted) ** 2)) if solution.sse else 0.0
@@ -178,17 +177,13 @@ class Judge:
             return False
         if not (steering.signs or steering.vif):
             return True
-        solution = _solve(self._chooser, products)
+        solution = self._chooser.fitter.solve(products)
         effects = signed_slopes(steering, design, products) @ solution.equation.parameters[1:]
         return bool((effects >= 0).all() and inflation_factors(solution).max() <= (steering.vif or np.inf))
 
 
-def _solve(chooser: Chooser, products: tuple[Product, ...]) -> Solution:
-    return Fitter(chooser.design, chooser.rows, products).solve(products)
-
-
 def _autocorrelated(chooser: Chooser, products: tuple[Product, ...]) -> bool:
-    residuals = Residuals.of(_solve(chooser, products), chooser.design, chooser.rows)
+    residuals = Residuals.of(chooser.fitter.solve(products), chooser.design, chooser.rows)
     return (
         bool(residuals.solution.sse)
         and residuals.freedom > 2

@@ -170,3 +170,12 @@ def test_results_give_tables_by_term_model_and_row():
     assert result.term_table.term.tolist() == ["Intercept", *result.best.terms]
     assert result.ranking.id.tolist() == result.model_table.id.tolist()
     assert np.sum(result.row_table.residual**2) == pytest.approx(1.411046, abs=5e-7)
+
+
+def test_best_subsets_of_many_predictors_need_no_limit_on_the_parents():
+    result = modelsearch.search(
+        signal(100, 26), "y", exact=True, rules=False, degree=1, interactions=0, validate=False
+    )
+    assert [len(model.terms) for model in result.best_by_size] == list(range(1, 27))
+    assert result.to_dict()["proved_optimal"] is True
+    assert "Its parents have at most" in result.summary(999)

@@ -63,7 +63,6 @@ def test_an_interrupted_exact_search_returns_its_best_so_far_and_resumes(tmp_pat
             "rules": False,
             "degree": 1,
             "interactions": 0,
-            "max_predictors": 1,
             "validate": False,
         },
     )

@@ -118,3 +118,9 @@ def test_ctrl_c_exits_with_130_and_leaves_the_previous_report_whole(tmp_path):
     assert (process.returncode, output) == (130, "")
     assert "Traceback" not in errors
     assert {path: path.read_bytes() for path in folder.iterdir() if path.suffix != ".checkpoint"} == before
+
+
+def test_no_model_found_is_a_result(tmp_path):
+    samples.noise(30, 1, seed=1).to_csv(tmp_path / "noise.csv", index=False)
+    done = run("search", "noise.csv", "--target", "y", folder=tmp_path)
+    assert (done.returncode, done.stdout.splitlines()[0]) == (0, "No model found for y")

@@ -23,8 +23,8 @@ from modelsearch.method.algebra.tiles import WIDE, clear_wide, subtract_tile
 from modelsearch.method.compiling import inlined, kernel
 from modelsearch.method.state import Problem, Workspace
 
-# Cross-products hold a pivot this small to about half its digits; below it, QR decides.
-SMALLEST_PIVOT = 1e-7
+# Below this, QR takes over at once. Above it, the error bounds from `invert` say when it must.
+SMALLEST_PIVOT = 1e-9
 # Eight units of rounding: a generous figure for the error in one correlation.
 ROUNDING = 8 * 1.1e-16
 # A dependent term that rounding has hidden grows to about 1 / ROUNDING.

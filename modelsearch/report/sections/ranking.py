@@ -24,7 +24,11 @@ def family_sentence(result: Search) -> str:
         f"{family.degree} with {order}, gave {plural(len(result.outcome.models), 'distinct selected model')}."
     )
     left_out, flags = [], []
-    if family.max_predictors < family.predictors:
+    if result.exact or result.classical:
+        text = f"In the ordinary search, {text}"
+        if family.max_predictors < family.predictors:
+            text += f" Its parents have at most {plural(family.max_predictors, 'predictor')}."
+    elif family.max_predictors < family.predictors:
         left_out.append(f"models of more than {plural(family.max_predictors, 'predictor')}")
         flags.append(f"--max-predictors {family.max_predictors + 1}")
     if family.interactions < family.max_predictors - 1:
@@ -33,6 +37,8 @@ def family_sentence(result: Search) -> str:
             f"--interactions {family.interactions + 1}"
             + f" --max-predictors {family.max_predictors}" * bool(flags)
         )
+    if not left_out and family.max_predictors < family.predictors:
+        return text
     if not left_out:
         return f"{text} That is the complete family{' for this degree' * (family.degree < 3)}."
     return f"{text} Left out: {join_words(left_out)}. Widen it with {' or '.join(flags)}."
