@@ -1,12 +1,12 @@
 """Workers, limits, progress and the ends of the range of pools."""
 
-import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from modelsearch.engine import checkpoint
-from modelsearch.engine.exact import ExactOptions, search_subsets
+from modelsearch.engine.exact import ExactOptions, driver, search_subsets
 from modelsearch.engine.workers import Threads, Workers
 from modelsearch.errors import ModelSearchError
 from modelsearch.method import ranking
@@ -80,7 +80,7 @@ def test_a_limit_after_the_ranking_leaves_only_the_sizes_unproved(task, proof):
 @pytest.mark.parametrize("share", [0.3, 0.6, 0.8])
 def test_a_time_limit_claims_no_proof(task, proof, monkeypatch, jobs, share):
     clock = [0.0]
-    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(driver, "time", SimpleNamespace(monotonic=lambda: clock[0]))
     workers = Workers(
         Threads(jobs), lambda stage, done, total: clock.__setitem__(0, clock[0] + 60 * (done > share))
     )

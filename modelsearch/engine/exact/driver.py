@@ -34,10 +34,10 @@ def search_subsets(
     try:
         if seeds is not None:
             run.leaders = run.leaders.joined_by(*admissible_seeds(search, seeds))
-        stopped = run.prove(0, "Searching every subset of terms")
+        stopped = run.prove((), "Searching every subset of terms")
         proved = stopped is None
         if proved and options.by_size:
-            if sizes := run.listed_sizes():
+            if sizes := run.leaders.targets().unsettled_sizes(search, run.listed_sizes()):
                 stopped = run.prove(sizes, "Proving the best subset of each size")
             sizes_proved = stopped is None
     except KeyboardInterrupt:
@@ -75,8 +75,8 @@ class _Run:
             return 1.0
         return float(1 - bound / best) if bound < best else 0.0
 
-    def prove(self, sizes: int, stage: str) -> Stop | None:
-        """Search the whole tree for the ranking (`sizes` 0), or for the best of each size up to `sizes`."""
+    def prove(self, sizes: tuple[int, ...], stage: str) -> Stop | None:
+        """Search the whole tree for the best of each of `sizes` or, if there are none, for the ranking."""
         if not self._search.space.largest:
             return None
         self._frontier, self._stage, self._done = whole_tree(~self._search.problem.constant), stage, 0.0
@@ -91,8 +91,8 @@ class _Run:
                 return "time"
             items, scouts = schedule.scouting_round(pool, spent, scouted, allowed)
             if items:
-                self._scout(sizes, items, scouts)
-                scouted += items * scouts * PATIENCE
+                fruitful = self._scout(sizes, items, scouts)
+                scouted += items * scouts * PATIENCE * (1 if fruitful else schedule.FRUITLESS)
             else:
                 self._advance(sizes, *schedule.proof_round(pool, spent, allowed))
                 spent += self.nodes - before
@@ -102,27 +102,15 @@ class _Run:
         self._workers.report(stage, 1.0, 1.0)
         return None
 
-    def _scout(self, sizes: int, items: int, scouts: int) -> None:
-        centres = self.leaders.subsets[
-            list(self.leaders.best_by_size(sizes)) if sizes else self.leaders.winners()
-        ]
-        roots, targets = (
-            neighbourhoods(self._search, centres, items * scouts, self.nodes),
-            self.leaders.targets(sizes),
-        )
-        self._run(
-            [
-                Item(
-                    pick(roots, np.arange(item, items * scouts, items)),
-                    targets,
-                    2 * scouts * PATIENCE,
-                    PATIENCE,
-                )
-                for item in range(items)
-            ]
+    def _scout(self, sizes: tuple[int, ...], items: int, scouts: int) -> bool:
+        roots = neighbourhoods(self._search, self.leaders.centres(sizes), items * scouts, self.nodes)
+        targets, hands = self.leaders.targets(sizes), np.arange(items * scouts).reshape(items, scouts)
+        self._run([Item(pick(roots, hand), targets, 2 * scouts * PATIENCE, PATIENCE) for hand in hands])
+        return not np.array_equal(
+            targets.reach(self._search), self.leaders.targets(sizes).reach(self._search)
         )
 
-    def _advance(self, sizes: int, items: int, budget: int) -> None:
+    def _advance(self, sizes: tuple[int, ...], items: int, budget: int) -> None:
         dealt, waiting = deal(self._frontier, items)
         targets = self.leaders.targets(sizes)
         harvests = self._run([Item(roots, targets, budget, budget) for roots in dealt])

@@ -106,11 +106,11 @@ def is_inflated(space: Space, path: Path, k: int) -> bool:
 
 
 @inlined
-def keep_last_terms(path: Path, k: int) -> None:
+def keep_last_terms(path: Path, k: int, reach: float) -> None:
     """With room for one more term, only those that bring SSE within reach stay free."""
     level, vectors = path.levels[k], path.vectors[k]
     error = level.floor_error
-    excess, kept = level.floor_sse - error - level.reach, 0
+    excess, kept = level.floor_sse - error - reach, 0
     if not excess > 0:
         return
     for index in range(level.free):

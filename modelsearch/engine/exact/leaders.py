@@ -66,14 +66,17 @@ class Leaders:
         best = ranking.best(self.search.problem.rows, self.sizes, self.sse)
         return 0 if best is None else int(self.sizes[best])
 
-    def winners(self) -> Ints:
+    def centres(self, sizes: tuple[int, ...]) -> Flags:
+        """The best subsets of about these sizes or, if there are none, the winners of the criteria."""
+        if sizes:
+            return self.subsets[list(self.best_by_size(max(sizes) + 1))]
         contenders, won = ranking.criteria_won(self.search.problem.rows, self.sizes, self.sse)
-        return contenders[won.any(axis=1)]
+        return self.subsets[contenders[won.any(axis=1)]]
 
     def means(self) -> Floats:
         return np.asarray(self.sse * self.search.space.mean_multipliers[self.sizes])
 
-    def targets(self, sizes: int) -> Targets:
+    def targets(self, sizes: tuple[int, ...] = ()) -> Targets:
         exact_sizes = self.sizes[self.sse == 0]
         tied_size = exact_sizes[self.top - 1] if len(exact_sizes) >= self.top else self.search.space.largest
         return Targets(

@@ -1,26 +1,29 @@
 """Moving along the path: taking a term in, leaving terms out, and keeping to the constraints."""
 
+from math import inf
+
 from modelsearch.arrays import Flags
 from modelsearch.engine.exact.ceiling import DISCOUNT, standardise_ceiling, sweep_out
 from modelsearch.engine.exact.floor import sweep_in
-from modelsearch.engine.exact.path import CEILING_EFFECT, FLOOR_EFFECT, Path
+from modelsearch.engine.exact.path import CEILING_EFFECT, FLOOR_DIAGONAL, FLOOR_EFFECT, Path
 from modelsearch.engine.exact.space import Space
 from modelsearch.method.compiling import inlined
 
 
 @inlined
 def choose(path: Path, k: int) -> int:
-    """The term to branch on: one that is owed, else one that both models lean on in the same direction.
+    """The term to branch on: one that both models lean on, in the same direction.
 
     Leaving it out raises the ceiling's SSE and taking it in lowers the floor's, so both branches narrow.
-    The weights gave the fewest nodes on pools of powers and products.
+    The weights gave the fewest nodes on pools of powers and products. A term that is owed, or that the
+    floor seems to span already, goes first, since one of its branches closes at once.
     """
     level = path.levels[k]
     floor, ceiling = path.vectors[k], path.vectors[level.source]
-    chosen, most = path.free[k, 0], 0.0
+    chosen, most, spanned = path.free[k, 0], 0.0, 2 * level.floor_error if level.floor_sse else -inf
     for index in range(level.free):
         term = path.free[k, index]
-        if level.owed and path.wanted[term]:
+        if (level.owed and path.wanted[term]) or floor[FLOOR_DIAGONAL, term] < spanned:
             return int(term)
         low, high = floor[FLOOR_EFFECT, term], ceiling[CEILING_EFFECT, term]
         score = high * high + low * (0.6 * high + 0.15 * low)

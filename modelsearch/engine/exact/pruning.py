@@ -28,6 +28,8 @@ def stays_open(
     """Shed the `leaving` terms, if any, and then all that the bounds rule out."""
     k = cursor.k
     level = path.levels[k]
+    if level.largest == k + 1:
+        keep_last_terms(path, k, reach[k + 1])
     while level.free:
         if len(leaving):
             shed(path, k, leaving)
@@ -38,7 +40,7 @@ def stays_open(
         if cursor.summed and not narrow_by_sums(space.spreads, path, scratch, k, reach):
             break
         if level.largest == k + 1:
-            keep_last_terms(path, k)
+            keep_last_terms(path, k, level.reach)
             return bool(level.free)
         inverse = spare_inverse(path, k, cursor.top)
         if not sharp and inverse >= 0 and k + level.free < space.saturating and _worth_refitting(level, k):

@@ -6,6 +6,7 @@ import numpy as np
 
 from modelsearch.arrays import Floats, Ints
 from modelsearch.engine.exact.space import Search
+from modelsearch.method.rules import TIE
 
 # Room for ties (1e-9 in the ranking) and for rounding, relative and absolute, in the root of SSE / SST.
 _RELATIVE_SLACK = 1e-8
@@ -15,11 +16,11 @@ _ABSOLUTE_SLACK = 1e-11
 class Targets(NamedTuple):
     """What is known so far: the `lowest` SSE of each size, and up to `top` geometric `means`, rising.
 
-    The search is for the ranking if `sizes` is 0, and otherwise for the best of each size up to it.
+    The search is for the best subset of each of `sizes` or, if there are none, for the ranking.
     Exact fits all tie, so above `tied_size` terms no further one is sought.
     """
 
-    sizes: int
+    sizes: tuple[int, ...]
     top: int
     tied_size: int
     lowest: Floats
@@ -35,17 +36,22 @@ class Targets(NamedTuple):
 
     def reach(self, search: Search) -> Floats:
         """The highest SSE that matters at each size, or -1 where none does."""
-        if self.sizes:
-            sse = self.lowest
-        else:
-            records = (self.lowest[:, None] * search.multipliers).min(axis=0)
-            last_place = self.means[-1] if len(self.means) == self.top else np.inf
-            sse = np.maximum(
-                (records / search.multipliers).max(axis=1), last_place / search.space.mean_multipliers
-            )
+        sse = self._highest_sse(search)
         root = np.sqrt(np.maximum(np.minimum(sse, search.passing_sse), search.space.exact_limit))
-        reach: Floats = (root * (1 + _RELATIVE_SLACK) + _ABSOLUTE_SLACK) ** 2
-        reach[self.tied_size + 1 :][sse[self.tied_size + 1 :] == 0] = -1.0
+        settled = (sse < 0) | ((sse == 0) & (np.arange(len(sse)) > self.tied_size))
+        return np.where(settled, -1.0, (root * (1 + _RELATIVE_SLACK) + _ABSOLUTE_SLACK) ** 2)
+
+    def unsettled_sizes(self, search: Search, largest: int) -> tuple[int, ...]:
+        """The sizes whose best subset the proof of this ranking may have passed over."""
+        passed_over = np.minimum(self.lowest, search.passing_sse) > self._highest_sse(search) * (1 + TIE)
+        return tuple(size for size in range(1, largest + 1) if passed_over[size])
+
+    def _highest_sse(self, search: Search) -> Floats:
         if self.sizes:
-            reach[self.sizes + 1 :] = -1.0
-        return reach
+            sse = np.full(len(self.lowest), -1.0)
+            sse[list(self.sizes)] = self.lowest[list(self.sizes)]
+            return sse
+        records = (self.lowest[:, None] * search.multipliers).min(axis=0)
+        last_place = self.means[-1] if len(self.means) == self.top else np.inf
+        to_win = (records / search.multipliers).max(axis=1)
+        return np.asarray(np.maximum(to_win, last_place / search.space.mean_multipliers))
