@@ -1,6 +1,6 @@
 """The exact search beside R's leaps, on two threads, and as the pool grows. Needs Rscript and leaps.
 
-Our times run from the table in memory to the proof, with the default top 20. leaps's cover `regsubsets`.
+Both sides are timed from a matrix in memory. Ours also proves the default top 20 by the eight criteria.
 """
 
 import subprocess
@@ -26,7 +26,7 @@ from modelsearch.method.family import Family
 BESIDE_LEAPS = {35: 3, 40: 2}
 INDEPENDENT_POOLS = (20, 30, 40, 50, 60, 70, 80)
 # The number of terms up to cubics, from so many predictors and so high an order of interaction.
-CUBIC_POOLS = {19: (3, 2), 35: (4, 3), 45: (5, 1), 55: (5, 2), 61: (5, 4)}
+CUBIC_POOLS = {12: (4, 0), 30: (4, 1), 35: (4, 3), 45: (5, 1), 55: (5, 2), 61: (5, 4)}
 CUBIC_SECONDS = 100.0
 NO_RULES = ExactOptions(rules=False)
 
@@ -39,14 +39,15 @@ def independent(predictors: int, seed: int = 0) -> pd.DataFrame:
     return frame.assign(y=0.05 * x[:, : predictors // 2].sum(axis=1) + random.normal(size=len(x)))
 
 
-def search(
+def searcher(
     frame: pd.DataFrame, options: ExactOptions, degree: int = 1, order: int = 0, jobs: int = 1
-) -> ExactOutcome:
+) -> Callable[[], ExactOutcome]:
+    """The call to time: from a matrix of predictors, through its QR factor, to the proof."""
     names = list(frame.columns[:-1])
     recipe = Recipe(Source("y", ("y",)), tuple(Source(name, (name,)) for name in names))
     plan = Plan(recipe, Family.within(len(names), degree, order, len(names)))
-    (task,) = prepare(plan, learn_design(recipe, Rows.from_frame(frame)))
-    return search_subsets(task, options, Workers(Threads(jobs)))
+    design = learn_design(recipe, Rows.from_frame(frame))
+    return lambda: search_subsets(prepare(plan, design)[0], options, Workers(Threads(jobs)))
 
 
 def leaps(frame: pd.DataFrame) -> tuple[float, list[tuple[int, ...]]]:
@@ -60,38 +61,39 @@ def leaps(frame: pd.DataFrame) -> tuple[float, list[tuple[int, ...]]]:
     ]
 
 
+def race(predictors: int, seed: int) -> tuple[float, float]:
+    """The seconds that leaps and the exact search take to find the same subsets."""
+    frame = independent(predictors, seed)
+    theirs, subsets = leaps(frame)
+    search = searcher(frame, NO_RULES)
+    outcome = search()
+    if not outcome.sizes_proved or list(map(outcome.models.terms_of, outcome.best_by_size)) != subsets:
+        raise RuntimeError(f"The subsets differ from leaps's with {predictors} predictors, seed {seed}.")
+    return theirs, median_seconds([search], 9)[0]
+
+
 def beside_leaps() -> list[float]:
     """Returns leaps's times on the largest pool."""
-    rows, times = [], {predictors: [] for predictors in BESIDE_LEAPS}
-    for predictors, seeds in BESIDE_LEAPS.items():
-        for seed in range(seeds):
-            frame = independent(predictors, seed)
-            theirs, subsets = leaps(frame)
-            outcome = search(frame, NO_RULES)
-            if (
-                not outcome.sizes_proved
-                or list(map(outcome.models.terms_of, outcome.best_by_size)) != subsets
-            ):
-                raise RuntimeError(
-                    f"The subsets differ from leaps's with {predictors} predictors, seed {seed}."
-                )
-            (ours,) = median_seconds([partial(search, frame, NO_RULES)], 5)
-            rows.append([predictors, seed, f"{theirs:.2f}", f"{ours:.4f}", f"{theirs / ours:,.0f}"])
-            times[predictors].append(theirs)
+    races = {count: [race(count, seed) for seed in range(seeds)] for count, seeds in BESIDE_LEAPS.items()}
+    rows = [
+        [count, seed, f"{theirs:.2f}", f"{ours:.4f}", f"{theirs / ours:,.0f}"]
+        for count, times in races.items()
+        for seed, (theirs, ours) in [*enumerate(times), ("all", np.sum(times, axis=0))]
+    ]
     title = "The best subset of every size, on one thread (all equal to leaps's)"
     show(title, ["terms", "seed", "leaps (s)", "--no-rules (s)", "times faster"], rows)
-    return times[max(times)]
+    return [theirs for theirs, _ in races[max(races)]]
 
 
 def two_threads() -> None:
     searches = {
-        "40 independent, no rules": (partial(search, independent(40), NO_RULES), 9),
-        "80 independent, no rules": (partial(search, independent(80), NO_RULES), 3),
-        "55 up to cubics, rules": (partial(search, planted(5), ExactOptions(), 3, 2), 1),
+        "40 independent, no rules": (partial(searcher, independent(40), NO_RULES), 9),
+        "80 independent, no rules": (partial(searcher, independent(80), NO_RULES), 3),
+        "55 up to cubics, rules": (partial(searcher, planted(5), ExactOptions(), 3, 2), 1),
     }
     rows = []
     for name, (call, repeats) in searches.items():
-        turns = [[timed(partial(call, jobs=jobs))[0] for jobs in (1, 2)] for _ in range(repeats)]
+        turns = [[timed(call(jobs=jobs))[0] for jobs in (1, 2)] for _ in range(repeats)]
         one, two = np.median(turns, axis=0)
         rows.append([name, f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}"])
     show("Two threads", ["terms", "one (s)", "two (s)", "times faster"], rows)
@@ -108,7 +110,7 @@ def independent_growth() -> None:
     for count in INDEPENDENT_POOLS:
         frames = [independent(count, seed) for seed in range(3)]
         seconds = [
-            median(timed(partial(search, frame, options))[0] for frame in frames)
+            median(timed(searcher(frame, options))[0] for frame in frames)
             for options in (NO_RULES, ExactOptions())
         ]
         rows.append([count, *(f"{value:.3f}" for value in seconds)])
@@ -120,7 +122,7 @@ def cubic_growth(leaps_times: list[float]) -> None:
     rows = []
     for terms, (predictors, order) in CUBIC_POOLS.items():
         options = ExactOptions(time_limit=CUBIC_SECONDS)
-        seconds, outcome = timed(partial(search, planted(predictors), options, 3, order))
+        seconds, outcome = timed(searcher(planted(predictors), options, 3, order))
         verdict = "yes" if outcome.proved else f"no, gap {outcome.gap:.1%}"
         shares = ", ".join(f"{seconds / theirs:.2g}" for theirs in leaps_times)
         rows.append([terms, f"{seconds:.3f}", f"{outcome.nodes:,}", verdict, shares])
