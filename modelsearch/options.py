@@ -162,6 +162,9 @@ class SearchOptions(FamilyOptions):
     holdout: float | None = option(
         None, VALIDATION, "SHARE", "Hold out one share of rows instead.", above=0, below=1
     )
+    series: bool = option(
+        True, VALIDATION, "", "The order of the rows means nothing: never treat it as time."
+    )
     bootstrap: int = option(0, VALIDATION, "N", "Rerun the search on N resamples.", least=0, most=100_000)
     seed: int = option(0, VALIDATION, "N", "The seed of every random step.", least=0)
     jobs: int | None = option(None, RUNNING, "N", "Threads; by default one per core.", least=-1, most=1_024)

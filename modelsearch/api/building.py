@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from modelsearch.data.encoding import Product
 from modelsearch.engine.tracing import FTest
-from modelsearch.model.checks import run_checks
+from modelsearch.model.checks import allowing_for, run_checks
 from modelsearch.model.fitted import Model
 from modelsearch.model.least_squares import Fitter, Solution
 from modelsearch.model.residuals import Residuals, with_robust_errors
@@ -46,11 +46,8 @@ class ModelBuilder:
             model = replace(
                 model, equation=with_robust_errors(residuals, options.errors), errors=options.errors
             )
-        return Examined(
-            model,
-            residuals,
-            run_checks(residuals, options.alpha, study.calendar, timed=bool(study.dataset.time)),
-        )
+        checks = run_checks(residuals, options.alpha, study.calendar, timed=bool(study.dataset.time))
+        return Examined(model, residuals, allowing_for(options.errors, checks))
 
     def _model(self, name: str, solution: Solution, wins: int | None, wald: FTest | None) -> Model:
         return Model(

@@ -14,9 +14,9 @@ except ImportError as error:
     ) from error
 
 from modelsearch.api.functions import search
-from modelsearch.api.studies import FEWEST_ROWS
 from modelsearch.arrays import Floats
 from modelsearch.data.design import is_constant
+from modelsearch.method.rules import FEWEST_ROWS
 
 _RESPONSE = "(response)"
 
@@ -24,7 +24,8 @@ _RESPONSE = "(response)"
 class ModelSearchRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """Searches in `fit`, and predicts with the recommended model, else the best, else the mean.
 
-    The parameters are those of `modelsearch.search`; any others go in `options`. After `fit`,
+    The parameters are those of `modelsearch.search`; any others go in `options`, where
+    the response is called `(response)`. After `fit`,
     `result_` is the search's result and `model_` the model in use; both are None if nothing varies.
     A DataFrame's text and category columns are categorical predictors.
     """

@@ -9,9 +9,10 @@ import numpy as np
 from modelsearch.api.building import ModelBuilder
 from modelsearch.api.planning import make_plan
 from modelsearch.api.recipes import renamed
-from modelsearch.api.studies import Data, study_for_search, study_for_terms
+from modelsearch.api.studies import study_for_search, study_for_terms
 from modelsearch.data.encoding import Product
 from modelsearch.data.products import resolve_terms
+from modelsearch.data.reading import Data
 from modelsearch.engine.problem import prepare
 from modelsearch.engine.tracing import trace_parent
 from modelsearch.errors import ModelSearchError
@@ -38,6 +39,8 @@ def run_comparison(data: Data | None, options: CompareOptions) -> Comparison:
     typed = [parse_terms(text) for text in options.models]
     study = study_for_terms("compare", data, options, [term for terms in typed for term in terms])
     chosen = _products(typed, study)
+    if len(set(map(frozenset, chosen))) < len(chosen):
+        raise ModelSearchError("Two of the models have the same terms. Give each --model once.")
     rows, sizes = len(study.rows), np.array([len(products) for products in chosen])
     if sizes.max() > most_terms(rows):
         raise ModelSearchError(

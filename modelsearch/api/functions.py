@@ -16,14 +16,16 @@ from modelsearch.api.presentation import (
     WhatIfResult,
 )
 from modelsearch.api.searching import check_search_options, run_search
-from modelsearch.api.studies import Data, read, study_for_search
+from modelsearch.api.studies import study_for_search
+from modelsearch.data.reading import Data
 from modelsearch.engine.workers import Progress, one_blas_thread
+from modelsearch.errors import ModelSearchError
 from modelsearch.model.decomposition import decompose
 from modelsearch.model.effects import work_out_effects
 from modelsearch.model.fitted import Model
-from modelsearch.model.prediction import predict_table
+from modelsearch.model.prediction import aligned, predict_rows
 from modelsearch.model.storage import load_model
-from modelsearch.options import CompareOptions, ExplainOptions, FitOptions, ReadingOptions, SearchOptions
+from modelsearch.options import CompareOptions, ExplainOptions, FitOptions, SearchOptions
 
 ModelSource: TypeAlias = Model | str | os.PathLike[str]
 Pairs: TypeAlias = Mapping[str, float | str] | Sequence[str] | str
@@ -77,14 +79,22 @@ def explain(
 
 def load(model: ModelSource) -> Model:
     """Open a saved model.json or recommended.json."""
+    if not isinstance(model, Model | str | os.PathLike):
+        raise ModelSearchError(
+            f"A model is needed, such as result.best or the path of a model.json, and this is {type(model).__name__}. "
+            "result.best is None if the search found no model."
+        )
     return model if isinstance(model, Model) else load_model(model)
 
 
 def predict(model: ModelSource, data: Data, *, level: float | None = None, **reading: Any) -> pd.DataFrame:
     """The data's columns, then prediction, ci_low, ci_high, pi_low, pi_high and a note for each row."""
-    fitted, table = load(model), read(data, ReadingOptions.of(reading))
-    given = table.as_given()
-    added = predict_table(fitted, table, fitted.confidence if level is None else level)
+    fitted = load(model)
+    table = fitted.read(data, **reading)
+    given = (
+        data.copy(deep=False) if isinstance(data, pd.DataFrame) else aligned(table.as_given(), table, data)
+    )
+    added = predict_rows(fitted, table, data, fitted.confidence if level is None else level)
     given.columns = [f"{name} (input)" if name in added else name for name in given.columns]
     return pd.concat([given, added], axis="columns")
 
@@ -120,8 +130,9 @@ def dueto(
     **reading: Any,
 ) -> DueToResult:
     """Split the change in the response from `start` to `end` (rows or periods) among the predictors."""
-    table = read(data, ReadingOptions.of(reading))
-    return DueToResult(**vars(decompose(load(model), table, str(start), str(end), time)))
+    fitted = load(model)
+    table = fitted.read(data, **reading)
+    return DueToResult(**vars(decompose(fitted, table, str(start), str(end), time)))
 
 
 def _pairs(pairs: Pairs, model: Model) -> Sequence[str]:

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from modelsearch.api.recipes import LAGGED, TRANSFORMED, parse_composites, source_named
 from modelsearch.data.dataset import Dataset
 from modelsearch.data.design import Recipe, Source
-from modelsearch.data.naming import matches
+from modelsearch.data.naming import matches, quoted
 from modelsearch.data.pairs import split_pairs
 from modelsearch.data.products import find_name
 from modelsearch.data.table import Table
+from modelsearch.errors import ModelSearchError
 from modelsearch.options import ModelOptions
 
 _WRAPPED = re.compile(rf"{TRANSFORMED.pattern}|{LAGGED.pattern}|(adstock)\((.+)\)")
+_OTHER_NOTATION = re.compile(r"[+*#~]|^(ln|factor|as\.factor|poly|I|C)\(|^[ic]\.")
 _SEASON_NAMES = ("month", "quarter", "season")
 
 
@@ -29,12 +31,24 @@ def mentioned_columns(names: Sequence[str], table: Table, options: ModelOptions)
             name, lagged = wrapped[wrapped.lastindex or 0], lagged or name.startswith("lag")
         from_time = options.trend if name == "trend" else name in _SEASON_NAMES and options.season
         if not from_time and not (lagged and matches(name, [options.target or ""])):
-            columns.append(table.find(name, "In a term"))
+            columns.append(_column(name, table, options))
     columns += [table.find(member, "--composite") for members in composites.values() for member in members]
     for flag, items in (("--lag", options.lag), ("--adstock", options.adstock)):
         carried = [name for name, _ in split_pairs(items, table.names, flag)]
         columns += [name for name in carried if not matches(options.target or "", [name])]
     return columns
+
+
+def _column(name: str, table: Table, options: ModelOptions) -> str:
+    if not matches(name, table.names) and _OTHER_NOTATION.search(name):
+        raise ModelSearchError(
+            f"There is no column {quoted(name)}. Separate terms with commas, and write a product as a:b, a power as "
+            "a^2 and a logarithm as log(a). For a factor, name its column and add --categorical."
+        )
+    column = table.find(name, "In a term")
+    if matches(options.target or "", table.names) == [column]:
+        raise ModelSearchError(f"{quoted(column)} is the response, so it cannot be in a term. Leave it out.")
+    return column
 
 
 def mentioned_lags(names: Sequence[str], table: Table) -> list[str]:
@@ -45,6 +59,17 @@ def mentioned_lags(names: Sequence[str], table: Table) -> list[str]:
         for name in inner
         if not matches(name, table.names) and (lag := LAGGED.fullmatch(name))
     ]
+
+
+def mentioned_sources(names: Sequence[str], offered: Recipe, dataset: Dataset) -> dict[str, Source]:
+    """`tv` stands for `adstock(tv)` or `log(tv)` if an option makes it so, unless that is named as well."""
+    sources = {}
+    for name in names:
+        source, column = mentioned_source(name, offered, dataset), matches(name, list(dataset.frame))
+        if column and source.name != column[0] and matches(source.name, names):
+            source = Source(column[0], (column[0],))
+        sources[source.name] = source
+    return sources
 
 
 def mentioned_source(name: str, offered: Recipe, dataset: Dataset) -> Source:

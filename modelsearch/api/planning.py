@@ -10,7 +10,7 @@ from modelsearch.engine.problem import Plan
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.budget import choose_family
 from modelsearch.method.pool import Shape
-from modelsearch.method.rules import Rules, most_terms
+from modelsearch.method.rules import FEWEST_ROWS, Rules, most_terms
 from modelsearch.method.steering import Steering, forced_products
 from modelsearch.model.least_squares import Fitter
 from modelsearch.options import FamilyOptions, SearchOptions
@@ -23,12 +23,21 @@ _SIGNS = {"+": 1, "+1": 1, "1": 1, "positive": 1, "-": -1, "-1": -1, "negative":
 def make_plan(study: Study, options: FamilyOptions) -> Plan:
     shape = Shape.of(study.design.encoding)
     interactions = _interactions(options.interactions, len(shape.widths))
+    if isinstance(options, SearchOptions) and options.holdout:
+        _check_holdout(len(study.rows), options.holdout)
     aside = isinstance(options, SearchOptions) and bool(options.exact or options.method)
     family = choose_family(
         shape, len(study.rows), options.degree, interactions, options.max_predictors, aside=aside
     )
     keep = renamed([term for text in options.keep for term in parse_terms(text)], study.recipe)
-    steering = Steering(keep, options.hierarchy, options.whole_factors, _signs(study, options), options.vif)
+    steering = Steering(
+        keep,
+        options.hierarchy,
+        options.whole_factors,
+        _signs(study, options),
+        options.vif,
+        _lags(study) if options.sign else (),
+    )
     if keep:
         _check_kept(study, steering)
     # What the user said of a level must mean the same in every fold, so its reference is fixed.
@@ -40,6 +49,24 @@ def make_plan(study: Study, options: FamilyOptions) -> Plan:
         study.recipe, study.design.encoding, {f.name for f in factors if f.level is not None}
     )
     return Plan(recipe, family, Rules(options.threshold, options.alpha, options.rows_per_term), steering)
+
+
+def _check_holdout(rows: int, share: float) -> None:
+    if (left := rows - max(round(rows * share), 1)) < FEWEST_ROWS:
+        raise ModelSearchError(
+            f"--holdout {share:g} leaves {left} of the {rows:,} rows to learn from, and a search needs "
+            f"{FEWEST_ROWS}. Hold out a smaller share."
+        )
+
+
+def _lags(study: Study) -> tuple[tuple[str, str], ...]:
+    names = {source.columns[0]: source.name for source in study.recipe.predictors if len(source.columns) == 1}
+    derived = study.inputs.time.derived if study.inputs.time else ()
+    return tuple(
+        (names[f.source], names[f.name])
+        for f in derived
+        if f.kind == "lag" and {f.source, f.name} <= set(names)
+    )
 
 
 def _interactions(text: str | None, predictors: int) -> int | None:

@@ -50,6 +50,16 @@ class Presented:
 class SearchResult(Presented, Search):
     """What `search` returns."""
 
+    def save(self, out: str | os.PathLike[str] | None = None, format: str | Sequence[str] = ()) -> Path:
+        folder = super().save(out, format)
+        self.discard_checkpoint()
+        return folder
+
+    def discard_checkpoint(self) -> None:
+        """Delete the finished search's checkpoint, as `save` does."""
+        if self.spent_checkpoint:
+            self.spent_checkpoint.unlink(missing_ok=True)
+
 
 class FitResult(Presented, Fit):
     """What `fit` returns."""

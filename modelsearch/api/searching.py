@@ -42,6 +42,10 @@ def check_search_options(options: SearchOptions) -> None:
         raise ModelSearchError("--exact and --method are two ways to choose a model. Use one.")
     if not options.validate and (options.holdout or options.shuffles):
         raise ModelSearchError("--holdout and --shuffles belong to validation. Leave out --no-validate.")
+    if options.time and not options.series:
+        raise ModelSearchError(
+            "--time says that the rows are a series, and --no-series that they are not. Use one."
+        )
     if options.resume and not options.checkpoint:
         raise ModelSearchError("--resume needs --checkpoint, the folder that holds the saved progress.")
     if options.jobs == 0:
@@ -61,7 +65,6 @@ def run_search(study: Study, options: SearchOptions, progress: Progress | None) 
         if options.checkpoint
         else None
     )
-    finished = False
     try:
         with _backend(options) as backend:
             workers = Workers(backend, progress, checkpoint)
@@ -73,11 +76,15 @@ def run_search(study: Study, options: SearchOptions, progress: Progress | None) 
             elif options.method:
                 result, winner = _classical(result, options.method, builder)
             result = validated(result, chooser, winner, workers)
-        finished = not (result.interrupted or (result.exact and result.exact.outcome.stopped))
+        if checkpoint is None:
+            return result
+        if result.interrupted or (result.exact and result.exact.outcome.stopped):
+            checkpoint.flush()
+            return result
+        return replace(result, spent_checkpoint=checkpoint.path)
     finally:
         if checkpoint:
-            checkpoint.close(keep=not finished)
-    return result
+            checkpoint.close()
 
 
 @contextmanager

@@ -3,36 +3,32 @@
 import os
 from collections.abc import Sequence
 from dataclasses import fields, replace
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
-import pandas as pd
-
-from modelsearch.api.mentions import mentioned_columns, mentioned_lags, mentioned_source
+from modelsearch.api.mentions import mentioned_columns, mentioned_lags, mentioned_source, mentioned_sources
 from modelsearch.api.recipes import TRANSFORMED, check_recipe, make_recipe
 from modelsearch.data.calendar import find_calendar
 from modelsearch.data.dataset import Dataset, Selection, drop_incomplete, select
 from modelsearch.data.design import Recipe, is_constant, learn_design
 from modelsearch.data.naming import listed, matches, quoted
 from modelsearch.data.pairs import split_pairs
-from modelsearch.data.reading import ReadOptions, read_table
+from modelsearch.data.reading import Data, ReadOptions, read_table
 from modelsearch.data.rows import Rows
 from modelsearch.data.selection import find_all
 from modelsearch.data.table import Table
 from modelsearch.data.time_features import TimeFeatures, TimeOptions, add_time_features
 from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
+from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.model.inputs import Column, Inputs
 from modelsearch.options import FamilyOptions, FitOptions, ModelOptions, ReadingOptions
 from modelsearch.results.study import Study
 from modelsearch.terms import Term, parse_terms
 
-Data: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 Options = TypeVar("Options", bound=ModelOptions)
 
-FEWEST_ROWS = 5
 
-
-def read(data: Data, options: ReadingOptions) -> Table:
+def _read(data: Data, options: ReadingOptions) -> Table:
     return read_table(
         data, ReadOptions(**{item.name: getattr(options, item.name) for item in fields(ReadOptions)})
     )
@@ -73,7 +69,7 @@ def study_for_terms(command: str, data: Data | None, options: ModelOptions, term
     )
     dataset, time = _dataset(table, settled, columns, unused)
     offered = make_recipe(dataset, settled)
-    sources = {source.name: source for source in (mentioned_source(name, offered, dataset) for name in names)}
+    sources = mentioned_sources(names, offered, dataset)
     named = {column for source in sources.values() for column in source.columns}
     added = {feature.name for feature in (time.derived if time else ())} - named
     sources |= {source.name: source for source in offered.predictors if source.columns[0] in added}
@@ -100,7 +96,7 @@ def _open(data: Data | None, options: Options) -> tuple[Table, Options]:
             "Give either a data file or --example fresh, such as: modelsearch search sales.csv --target demand"
         )
     example = EXAMPLES.get(options.example or "")
-    table = read(example.path if example else data, options)
+    table = _read(example.path if example else data, options)
     target = options.target or (example.target if example else None)
     if target and not matches(target, table.names) and (wrapped := TRANSFORMED.fullmatch(target)):
         return table, replace(

@@ -18,7 +18,7 @@ def validated(result: Search, chooser: Chooser, winner: Winner | None, workers: 
         return result
     if result.exact and result.exact.outcome.stopped:
         return replace(result, skipped="the exact search was stopped, so it cannot be repeated alike")
-    judge = Judge(chooser, winner, study.dataset.time, options.seed, workers)
+    judge = Judge(chooser, winner, study.dataset.time, options.seed, workers, series=options.series)
     try:
         if options.validate:
             result = _with_validation(

@@ -8,11 +8,16 @@ from typing import NoReturn
 
 from modelsearch.errors import ModelSearchError
 
+# BLAS threads would sit idle, and with Arrow's own allocator they reserve more than a 2 GB cap allows.
+_LEAN_LIBRARIES = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    for name, value in _LEAN_LIBRARIES.items():
+        os.environ.setdefault(name, value)
     # As an exception, so that files half written are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.unraisablehook = _stop_if_interrupted
@@ -26,6 +31,8 @@ def main() -> None:
         _refuse(
             "This machine has too little memory for that. Use fewer rows or predictors, or a lower --jobs."
         )
+    except OSError as error:
+        _refuse(f"{error.filename or 'Cannot write the output'}: {error.strerror or error}.")
     except KeyboardInterrupt:
         _stop()
     except SystemExit as ending:

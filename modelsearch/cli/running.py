@@ -45,8 +45,10 @@ def deliver(
     _print(result, as_json)
     if folder:
         note(f"The report is in {folder / 'report.md'}")
-    if isinstance(result, SearchResult) and result.interrupted:
-        raise typer.Exit(130)
+    if isinstance(result, SearchResult):
+        result.discard_checkpoint()
+        if result.interrupted:
+            raise typer.Exit(130)
 
 
 def _print(result: Presented, as_json: bool) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Flags
+from modelsearch.data.cautions import number_cautions
 from modelsearch.data.filters import rows_where, without_rows
 from modelsearch.data.naming import listed, quoted, tidy
 from modelsearch.data.selection import Selection, resolved
@@ -64,6 +65,9 @@ def select(table: Table, selection: Selection) -> Dataset:
         treated[selection.weights] = treat_measure(chosen, selection.weights, "weights", "--weights")
 
     used = {name: column.values for name, column in treated.items() if column.values is not None}
+    numeric = {name: used[name] for name in used if treated[name].treatment.role in ("response", "numeric")}
+    notes = [*table.notes, *total_notes, *(note for column in treated.values() for note in column.notes)]
+    notes += number_cautions(chosen, numeric, selection.target, selection.numeric)
     rows_read = len(table.row_numbers) - len(total_notes)
     return Dataset(
         frame=pd.DataFrame(used, index=pd.Index(chosen.row_numbers, name="row")),
@@ -73,7 +77,7 @@ def select(table: Table, selection: Selection) -> Dataset:
         weights=selection.weights,
         labels={name: label for name, label in table.labels.items() if name in used},
         treatments=tuple(column.treatment for column in treated.values()),
-        notes=(*table.notes, *total_notes, *(note for column in treated.values() for note in column.notes)),
+        notes=tuple(notes),
         rows_read=rows_read,
         rows_filtered=rows_read - len(chosen.row_numbers),
     )

@@ -82,7 +82,7 @@ def read_dates(table: Table, name: str) -> NDArray[np.datetime64]:
         orders = orders[:1]
     readings = [np.array([_date(part, order) for part in parts], dtype="datetime64[us]") for order in orders]
     for reading in readings:
-        reading[missing] = np.datetime64("NaT")
+        reading[missing] = np.datetime64("NaT", "us")
     best = min(readings, key=lambda reading: int(np.isnat(reading).sum()))
     stray = (np.isnat(best) & ~missing)[texts.codes]
     if stray.any():

@@ -61,13 +61,28 @@ def rows_where(table: Table, conditions: Sequence[str]) -> Table:
         if content_of(kept, name).kind in ("text", "category") and not _orders_codes(
             table, name, sign, value
         ):
-            meets = _compare_levels(table, name, sign, value)[np.isin(table.row_numbers, kept.row_numbers)]
+            passing = _compare_levels(table, name, sign, value)[np.isin(table.row_numbers, kept.row_numbers)]
         else:
-            meets = _compare_values(kept, name, sign, value)
-        if not meets.any():
+            passing = _compare_values(kept, name, sign, value)
+        if not passing.any():
             together = " together with the conditions before it" if kept is not table else ""
             raise ModelSearchError(f"No row meets --where {quoted(condition)}{together}. Loosen it.")
-        kept = kept.keep_rows(meets)
+        kept = kept.keep_rows(passing)
+    return kept
+
+
+def meets(table: Table, conditions: Sequence[str]) -> Flags:
+    """Which rows meet the conditions of an earlier run. One that this table cannot answer is passed over."""
+    kept = np.ones(len(table.row_numbers), dtype=bool)
+    for condition in conditions:
+        try:
+            _split(table, condition)
+        except ModelSearchError:
+            continue
+        try:
+            kept &= np.isin(table.row_numbers, rows_where(table, [condition]).row_numbers)
+        except ModelSearchError:  # No row meets it.
+            kept[:] = False
     return kept
 
 

@@ -60,7 +60,12 @@ def add_time_features(dataset: Dataset, options: TimeOptions) -> tuple[Dataset, 
     positions = timeline.positions(times.to_numpy())
     features = TimeFeatures(column, timeline, float(positions[-1]), derived)
     frame = features.replay(frame)
-    derived = tuple(_with_tail(feature, frame.loc[times.index], positions) for feature in derived)
+    # Rows at the end without a response are a plan, so a forecast starts before them.
+    observed = np.flatnonzero(frame.loc[times.index, dataset.target].notna())
+    history = slice(observed[-1] + 1 if len(observed) else None)
+    derived = tuple(
+        _with_tail(feature, frame.loc[times.index[history]], positions[history]) for feature in derived
+    )
 
     notes = faults.notes()
     if not frame.index.equals(dataset.frame.index):
@@ -73,7 +78,7 @@ def add_time_features(dataset: Dataset, options: TimeOptions) -> tuple[Dataset, 
         treatments=_treatments(dataset.treatments, derived, span),
         notes=(*dataset.notes, *notes),
     )
-    return dataset, replace(features, derived=derived)
+    return dataset, replace(features, derived=derived, last_position=float(positions[history][-1]))
 
 
 def _refuse_without_time(options: TimeOptions) -> None:

@@ -12,7 +12,7 @@ from modelsearch.data.date_cells import holds_dates
 from modelsearch.data.design import CONSTANT_RANGE
 from modelsearch.data.identifiers import counts_rows, is_identifier, name_words
 from modelsearch.data.kinds import Content, content_of
-from modelsearch.data.level_cells import LevelReading, read_levels
+from modelsearch.data.level_cells import LevelReading, level_key, read_levels
 from modelsearch.data.naming import listed, quoted
 from modelsearch.data.number_cells import NumberReading, checked, read_numbers
 from modelsearch.data.table import Table
@@ -64,7 +64,7 @@ def treat_time(table: Table, name: str) -> Treated:
 def treat_listed(table: Table, name: str, override: Override) -> Treated:
     """A predictor that the user asked for: it is used, or the reason is an error."""
     if override == "categorical":
-        return _categorical(name, read_levels(table, name))
+        return _categorical(table, name, read_levels(table, name))
     content = content_of(table, name)
     if override == "numeric" or content.kind == "numbers":
         return _numeric(table, name, content.numbers, "numeric")
@@ -80,7 +80,7 @@ def treat_listed(table: Table, name: str, override: Override) -> Treated:
             f"{len(reading.levels):,} different texts in {len(reading.codes):,} rows, too many for a "
             "category. Write it as plain numbers, take it out of --predictors, or insist with --categorical."
         )
-    return _categorical(name, reading)
+    return _categorical(table, name, reading)
 
 
 def treat_unlisted(table: Table, name: str) -> Treated:
@@ -98,7 +98,7 @@ def treat_unlisted(table: Table, name: str) -> Treated:
     if _is_free_text(reading):
         variety = f"{len(reading.levels):,} different values, such as {quoted(reading.levels[0])}"
         return left_out(name, f"it is an identifier or free text: {variety}")
-    return _categorical(name, reading)
+    return _categorical(table, name, reading)
 
 
 def _unlisted_numbers(table: Table, name: str, content: Content) -> Treated:
@@ -133,14 +133,30 @@ def _numeric(table: Table, name: str, reading: NumberReading, role: Role) -> Tre
     return Treated(Treatment(name, role, "; ".join(details)), checked(table, name, reading, remedy))
 
 
-def _categorical(name: str, reading: LevelReading) -> Treated:
+def _categorical(table: Table, name: str, reading: LevelReading) -> Treated:
     if len(reading.levels) > limits.MAX_LEVELS:
         raise ModelSearchError(
             f"{quoted(name)} has {len(reading.levels):,} levels, and a category may have "
             f"{limits.MAX_LEVELS}. Group its levels, or leave it out with --exclude."
         )
     values = pd.Categorical.from_codes(reading.codes, list(reading.levels))
-    return Treated(Treatment(name, "categorical", levels_detail(reading.levels)), values, reading.notes)
+    ordered = _display_order(table, name, reading.levels)
+    treatment = Treatment(name, "categorical", levels_detail(ordered))
+    return Treated(treatment, values.reorder_categories(ordered), reading.notes)
+
+
+def _display_order(table: Table, name: str, levels: tuple[str, ...]) -> tuple[str, ...]:
+    """The order that the file gives the levels, if it gives one. Dummies go by first appearance regardless."""
+    cells = table.columns[name]
+    if name in table.value_labels:
+        codes = sorted(table.value_labels[name].items(), key=lambda item: (isinstance(item[0], str), item[0]))
+        declared = [label for _, label in codes]
+    elif isinstance(cells.dtype, pd.CategoricalDtype):
+        declared = list(map(str, cells.cat.categories))
+    else:
+        declared = sorted(levels, key=int) if all(level.isdecimal() for level in levels) else []
+    places = {level_key(level): place for place, level in enumerate(declared)}
+    return tuple(sorted(levels, key=lambda level: places.get(level_key(level), len(places))))
 
 
 def levels_detail(levels: tuple[str, ...]) -> str:

@@ -56,17 +56,18 @@ class Checkpoint:
     def save(self, call: int, index: int, arrays: Arrays) -> None:
         self._pending.append((call, index, arrays))
         if time.monotonic() - self._saved_at >= SAVE_EVERY_SECONDS:
-            with self._database() as database:
-                rows = ((call, index, _packed(arrays)) for call, index, arrays in self._pending)
-                database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
-            self._pending.clear()
-            self._saved_at = time.monotonic()
+            self.flush()
 
-    def close(self, *, keep: bool) -> None:
+    def flush(self) -> None:
+        with self._database() as database:
+            rows = ((call, index, _packed(arrays)) for call, index, arrays in self._pending)
+            database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
+        self._pending.clear()
+        self._saved_at = time.monotonic()
+
+    def close(self) -> None:
         if self._connection is not None:
             self._connection.close()
-        if not keep and self.path.exists():
-            self.path.unlink()
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:

@@ -24,7 +24,7 @@ class Move(NamedTuple):
     terms: tuple[int, ...]
     f: float | None
     p: float | None
-    sse: float
+    sse: float | None
 
 
 @dataclass(frozen=True)
@@ -102,9 +102,10 @@ def _best_entry(task: Task, terms: list[int]) -> Move | None:
     if not entries:
         return None
     # p underflows for strong terms, so F settles ties in p; of tied terms the earliest enters.
-    strongest = min(entries, key=lambda entry: (entry.p or 0.0, entry.sse))
-    tied = max(strongest.sse + TIE * sqrt(sse * strongest.sse), problem.exact_limit)
-    return next(e for e in entries if len(e.terms) == len(strongest.terms) and e.sse <= tied)
+    strongest = min(entries, key=lambda entry: (entry.p or 0.0, entry.sse or 0.0))
+    least = strongest.sse or 0.0
+    tied = max(least + TIE * sqrt(sse * least), problem.exact_limit)
+    return next(e for e in entries if len(e.terms) == len(strongest.terms) and (e.sse or 0.0) <= tied)
 
 
 def _within_vif(task: Task, terms: list[int], entry: Move) -> bool:
@@ -140,7 +141,9 @@ def _prune(task: Task, terms: list[int], moves: list[Move], *, test: bool) -> tu
         leaving.append(int(term))
         if kind != events.ELIMINATED:
             action = {events.DEPENDENT: "dependent", events.INFLATED: "inflated"}.get(kind, "not needed")
-            moves.append(Move(action, (leaving.pop(),), None, None, before))
+            moves.append(
+                Move(action, (leaving.pop(),), None, None, after if kind == events.INFLATED else None)
+            )
         elif index + 1 == len(recorded) or recorded[index + 1][3] != size:
             moves.append(_tested(problem, "removed", sorted(leaving), before, after, int(size)))
             before, leaving = after, []

@@ -16,7 +16,7 @@ from modelsearch.method.rules import SELECTED, STATUSES
 from modelsearch.method.state import new_workspace
 from modelsearch.terms import Term
 
-_LARGEST_MATRIX_KEPT = 40
+LARGEST_MATRIX_KEPT = 40
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,7 @@ def _rounds(recording: _Recording, named: dict[int, Term], index: int) -> tuple[
 
 
 def _correlations(recording: _Recording, terms: list[int]) -> Floats | None:
-    if len(terms) > _LARGEST_MATRIX_KEPT:
+    if len(terms) > LARGEST_MATRIX_KEPT:
         return None
     problem = recording.task.problem
     matrix = np.ones((len(terms) + 1, len(terms) + 1))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+FEWEST_ROWS = 5
 TIE = 1e-10
 DEPENDENT_NORM = 1e-7
 

@@ -21,13 +21,14 @@ from modelsearch.terms import Factor, Term
 
 @dataclass(frozen=True)
 class Steering:
-    """`signs` pairs a predictor, or one level of it, with +1 or -1."""
+    """`signs` pairs a predictor, or one level of it, with +1 or -1. `lags` pairs one with each of its lags."""
 
     keep: tuple[Term, ...] = ()
     hierarchy: bool = False
     whole_factors: bool = False
     signs: tuple[tuple[Factor, int], ...] = ()
     vif: float | None = None
+    lags: tuple[tuple[str, str], ...] = ()
 
 
 def forced_products(steering: Steering, encoding: Encoding) -> tuple[Product, ...]:
@@ -79,7 +80,10 @@ def _divisors(product: tuple[int, ...]) -> set[tuple[int, ...]]:
 
 
 def signed_slopes(steering: Steering, design: Design, products: Sequence[Product]) -> Floats:
-    """Directions are stated on the original scales, which only the inverse transform reverses."""
+    """Directions are stated on the original scales, which only the inverse transform reverses.
+
+    An effect is a lasting one, so it includes the predictor's lags.
+    """
     encoding = design.encoding
     rows = []
     for factor, sign in steering.signs:
@@ -91,10 +95,16 @@ def signed_slopes(steering: Steering, design: Design, products: Sequence[Product
             if isinstance(column, Numeric) and column.transform and not column.transform.increasing:
                 sign = -sign
         values = design.deviations + encoding.origins[:, None]
+        lags = {lag for name, lag in steering.lags if name == factor.name}
+        lagged = [
+            v for v, (owner, _) in enumerate(encoding.variables) if encoding.predictors[owner].name in lags
+        ]
         for variable in variables:
-            slopes, sizes = (
-                mean_slopes(products, variable, v, design.weights) for v in (values, abs(values))
-            )
+            slopes, sizes = np.zeros((2, len(products)))
+            for one in (variable, *lagged):
+                unit = 2.0 ** (encoding.exponents[variable] - encoding.exponents[one])
+                slopes += unit * mean_slopes(products, one, values, design.weights)
+                sizes += unit * mean_slopes(products, one, abs(values), design.weights)
             # The mean of a centred predictor is rounding, which has no direction.
             rows.append(np.where(abs(slopes) > TIE * sizes, sign * slopes, 0.0))
     return np.array(rows).reshape(len(rows), len(products))

@@ -10,6 +10,7 @@ import pandas as pd
 
 from modelsearch.arrays import Flags, Floats
 from modelsearch.data.cells import numbers
+from modelsearch.data.filters import meets
 from modelsearch.data.naming import rows_named
 from modelsearch.data.periods import rows_in_period
 from modelsearch.data.rows import Rows
@@ -38,6 +39,7 @@ class Decomposition:
     end: Period
     parts: dict[str, float]
     skipped: tuple[int, ...]  # Rows in the periods that lack a value.
+    filtered: int  # Rows in the periods that the model's own --where leaves out.
 
     @property
     def change(self) -> float:
@@ -61,21 +63,31 @@ def decompose(model: Model, table: Table, start: str, end: str, time: str | None
     complete = ~np.isnan(actual + equation.linear(rows))
     time = time or (model.inputs.time.column if model.inputs.time else None)
     wanted = [rows_in_period(table, text, time, flag) for text, flag in ((start, "--from"), (end, "--to"))]
-    sides, periods = [], []
+    fitted_kind = meets(table, model.options.get("where", ()))
+    sides, periods, filtered = [], [], 0
     for label, inside in wanted:
-        chosen = _usable(table, label, inside, complete)
+        # A period wholly outside the fit's filter, such as a later year, is one that the user means.
+        alike = inside & fitted_kind if (inside & fitted_kind).any() else inside
+        filtered += int(np.sum(inside & ~alike))
+        chosen = _usable(model, table, label, alike, complete)
         sides.append(rows.take(np.flatnonzero(chosen)))
         predicted = equation.mean_response(equation.linear(sides[-1]))
         periods.append(Period(label, len(predicted), float(actual[chosen].mean()), float(predicted.mean())))
     skipped = table.row_numbers[(wanted[0][1] | wanted[1][1]) & ~complete]
-    return Decomposition(model, periods[0], periods[1], _shares(model, *sides), tuple(skipped.tolist()))
+    return Decomposition(
+        model, periods[0], periods[1], _shares(model, *sides), tuple(skipped.tolist()), filtered
+    )
 
 
-def _usable(table: Table, label: str, inside: Flags, complete: Flags) -> Flags:
+def _usable(model: Model, table: Table, label: str, inside: Flags, complete: Flags) -> Flags:
     if not (inside & complete).any():
+        carried = model.inputs.time and any(f.kind in ("lag", "adstock") for f in model.inputs.time.derived)
+        history = (
+            " Lags need the rows before, and adstock all rows from the model's first date." if carried else ""
+        )
         raise ModelSearchError(
             f"The period {label} has no complete row: a value that the model needs, or the response, is "
-            f"missing in {rows_named(table.row_numbers[inside].tolist())}. Fill it in or choose other rows."
+            f"missing in {rows_named(table.row_numbers[inside].tolist())}. Fill it in or choose other rows.{history}"
         )
     return inside & complete
 

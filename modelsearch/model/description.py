@@ -66,7 +66,11 @@ def describe(design: Design, rows: Rows, most_scatters: int = 12) -> Description
     for predictor in encoding.predictors:
         if not isinstance(predictor, Numeric):
             cells = rows.columns[predictor.name]
-            masks = {level: np.asarray(cells == level) for level in predictor.all_levels}
+            masks = {
+                level: np.asarray(cells == level)
+                for level in cells.categories
+                if level in predictor.all_levels
+            }
             levels[predictor.name] = [
                 (k, int(at.sum()), float(response[at].mean())) for k, at in masks.items()
             ]

@@ -105,7 +105,9 @@ def work_out_effects(
     baseline = scenarios.typical()
     for name, text in split_pairs(at, list(levers), "--at", "model column"):
         baseline[name] = _changed(
-            levers[name], baseline[name], text if levers[name].levels else f"to {text.removeprefix('to')}"
+            levers[name],
+            baseline[name],
+            text if levers[name].levels or text.endswith("%") else f"to {text.removeprefix('to')}",
         )
     wanted: dict[str, float | str] = {}
     for name, text in split_pairs(changes, list(levers), "whatif", "model column"):
@@ -115,7 +117,11 @@ def work_out_effects(
     steps = tuple(
         Change(n, baseline[n], to, scenarios.effect(baseline, baseline | {n: to})) for n, to in wanted.items()
     )
-    before = scenarios.outcomes([baseline])[0]
+    before, after = scenarios.outcomes([baseline, baseline | wanted])
+    if not math.isfinite(before.estimate + after.estimate):
+        raise ModelSearchError(
+            "The equation gives no finite value there. Choose values inside the fitted range."
+        )
     return Effects(
         model=model,
         level=level,
@@ -165,7 +171,7 @@ def _marginals(scenarios: Scenarios, baseline: Setting, name: str, outcome: floa
         ]
     slope = scenarios.slope(baseline, name)
     # A percentage change means nothing for a quantity that can be negative.
-    meaningful = column.low >= 0 and current > 0 and outcome > 0 and name != "trend"
+    meaningful = column.low >= 0 and current > 0 and outcome > 0 and name != "trend" and column.switch is None
     return [Marginal(name, None, slope, slope.times(current / outcome) if meaningful else None)]
 
 
@@ -183,10 +189,9 @@ def _return_on_spend(
     if spend is None and value is None:
         return None
     numeric = [name for name, column in scenarios.levers.items() if not column.levels]
-    candidates = [change.column for change in changes if change.column in numeric] or numeric
-    if spend is None and len(candidates) != 1:
+    if spend is None and len(numeric) != 1:
         raise ModelSearchError("--value needs --spend, the column that holds the money spent.")
-    name = find_name(spend or candidates[0], numeric, "numeric model column", "--spend")
+    name = find_name(spend or numeric[0], numeric, "numeric model column", "--spend")
     value = 1.0 if value is None else value
     if not (math.isfinite(value) and value > 0):
         raise ModelSearchError("--value is what one unit of the response is worth, and must be above 0.")

@@ -1,6 +1,5 @@
 """A fitted model: its coefficients, its fit and its predictions."""
 
-import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil, isfinite, log10, sqrt
@@ -11,12 +10,14 @@ import pandas as pd
 from scipy import special
 
 from modelsearch.data.columns import term_origins
-from modelsearch.data.reading import ReadOptions, read_table
+from modelsearch.data.reading import Data, ReadOptions, read_table
+from modelsearch.data.table import Table
 from modelsearch.engine.tracing import FTest
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.model.equation import Equation
 from modelsearch.model.inputs import Inputs
-from modelsearch.model.prediction import critical_t, predict_table
+from modelsearch.model.prediction import critical_t, predict_rows
+from modelsearch.options import ReadingOptions
 from modelsearch.terms import INTERCEPT
 
 
@@ -120,7 +121,7 @@ class Model:
     def coefficients(self) -> tuple[Coefficient, ...]:
         estimates, errors = (values.tolist() for values in self.equation.printed_coefficients())
         names = [INTERCEPT, *self.terms][-len(estimates) :]
-        betas = [None, *self.standardised][-len(estimates) :]
+        betas = [None] * len(names) if self.equation.intercept is None else [None, *self.standardised]
         reach = critical_t(self.df_residual, self.confidence)
         rows = []
         for name, estimate, error, beta in zip(names, estimates, errors, betas, strict=True):
@@ -161,18 +162,18 @@ class Model:
         table = pd.DataFrame(self.coefficients)
         return table.astype(dict.fromkeys(table.columns[1:], np.float64))
 
-    def predict(
-        self, data: "pd.DataFrame | str | os.PathLike[str]", *, level: float | None = None
-    ) -> pd.DataFrame:
+    def read(self, data: Data, **reading: Any) -> Table:
+        """New rows, read with the marks for missing values and the order of dates that the fit was given."""
+        earlier = {name: self.options[name] for name in ("missing", "date_order") if name in self.options}
+        options = ReadingOptions.of(
+            earlier | {name: value for name, value in reading.items() if value is not None}
+        )
+        return read_table(data, ReadOptions(**vars(options)))
+
+    def predict(self, data: Data, *, level: float | None = None, **reading: Any) -> pd.DataFrame:
         """For each row: prediction, ci_low, ci_high, pi_low, pi_high and a note, on the original scale."""
-        table = read_table(data, ReadOptions())
-        predictions = predict_table(self, table, self.confidence if level is None else level)
-        if isinstance(data, pd.DataFrame):
-            predictions = (
-                predictions.set_axis(table.row_numbers - 1).reindex(range(len(data))).set_axis(data.index)
-            )
-            predictions["note"] = predictions["note"].fillna("the row is empty")
-        return predictions
+        table = self.read(data, **reading)
+        return predict_rows(self, table, data, self.confidence if level is None else level)
 
     def __repr__(self) -> str:
         return (

@@ -27,6 +27,7 @@ class Column:
     mean: float = 0.0
     levels: tuple[str, ...] = ()
     mode: str = ""
+    switch: float | None = None  # If a numeric column has just two values, the more frequent.
 
     @classmethod
     def of(cls, name: str, rows: Rows) -> "Column":
@@ -39,7 +40,15 @@ class Column:
         known = values[~np.isnan(values)]
         if not len(known):
             return cls(name)
-        return cls(name, float(known.min()), float(known.max()), float(known.mean()))
+        low, high, mean = float(known.min()), float(known.max()), float(known.mean())
+        two_valued = known[0] in (low, high) and ((known == low) | (known == high)).all()
+        return cls(
+            name, low, high, mean, switch=(low if mean - low <= high - mean else high) if two_valued else None
+        )
+
+    @property
+    def typical(self) -> float | str:
+        return self.mode if self.levels else self.mean if self.switch is None else self.switch
 
 
 @dataclass(frozen=True)
@@ -112,6 +121,8 @@ def _known_levels(column: Column, cells: np.typing.NDArray[np.object_], table: T
     codes, seen = pd.factorize(cells)
     known = {level_key(level): position for position, level in enumerate(column.levels)}
     known |= {level: position for position, level in enumerate(column.levels)}
+    if set(map(level_key, column.levels)) == {"true", "false"}:
+        known |= dict.fromkeys(("1", "yes"), known["true"]) | dict.fromkeys(("0", "no"), known["false"])
     positions = [known.get(level, known.get(level_key(level), -1)) for level in seen]
     if -1 in positions:
         unseen = positions.index(-1)

@@ -95,6 +95,9 @@ class Fitter:
         total_squares = float(norms[k] ** 2)
         sse = 0.0 if sse <= exact_fit_limit(total_squares, raw_squares) else sse
 
+        if not sse and abs(constant) <= 1e-15 * np.sqrt(raw_squares) / root_weight:
+            constant = 0.0  # In an exact fit, this much is the rounding of the data.
+
         encoding, renumbered = self.design.encoding.narrowed(products)
         spread = inverse_root * np.sqrt(sse / (compressed.rows - k - intercept))
         equation = Equation(

@@ -1,12 +1,14 @@
 """Predictions for new rows, with confidence and prediction intervals."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from modelsearch.arrays import Flags, Floats
+from modelsearch.data.filters import meets
+from modelsearch.data.reading import Data
 from modelsearch.data.rows import Rows
 from modelsearch.data.table import Table
 from modelsearch.errors import ModelSearchError
@@ -22,6 +24,8 @@ class Fitted(Protocol):
     @property
     def inputs(self) -> Inputs: ...
     @property
+    def options(self) -> dict[str, Any]: ...
+    @property
     def df_residual(self) -> int: ...
     @property
     def residual_se(self) -> float: ...
@@ -33,11 +37,26 @@ def critical_t(freedom: int, level: float) -> float:
     return -float(special.stdtrit(freedom, (1 - level) / 2))
 
 
-def predict_table(model: Fitted, table: Table, level: float) -> pd.DataFrame:
+def predict_rows(model: Fitted, table: Table, data: Data, level: float) -> pd.DataFrame:
+    predictions = aligned(_predict(model, table, level), table, data)
+    return predictions.fillna({"note": "the row is empty"})
+
+
+def aligned(frame: pd.DataFrame, table: Table, data: Data) -> pd.DataFrame:
+    """Put back the empty rows that reading skipped, so that results can be pasted beside the input."""
+    numbered = frame.set_axis(table.row_numbers)
+    if isinstance(data, pd.DataFrame):
+        return numbered.reindex(range(1, len(data) + 1)).set_axis(data.index)
+    return numbered.reindex(range(table.row_numbers[0], table.row_numbers[-1] + 1)).reset_index(drop=True)
+
+
+def _predict(model: Fitted, table: Table, level: float) -> pd.DataFrame:
     """One row for each of the table's. A row that cannot be predicted is blank, and its note says why."""
     equation, transform = model.equation, model.equation.encoding.response.transform
     rows = model.inputs.read(table, equation.encoding)
     notes = _input_notes(model, rows)
+    where = model.options.get("where", ())
+    _note(notes, ~meets(table, where), f"the model was fitted only where {' and '.join(where)}")
     reach = critical_t(model.df_residual, level)
     with np.errstate(over="ignore", invalid="ignore"):
         linear, error = equation.estimate(equation.regressors(rows))

@@ -55,8 +55,8 @@ class Scenarios:
         return True
 
     def typical(self) -> dict[str, float | str]:
-        """Each numeric lever at its mean, and each categorical one at its most frequent level."""
-        return {name: column.mode if column.levels else column.mean for name, column in self.levers.items()}
+        """Each numeric lever at its mean; a category, or a number with two values, at its most frequent."""
+        return {name: column.typical for name, column in self.levers.items()}
 
     def outcomes(self, settings: list[Setting]) -> list[Interval]:
         """The mean response at each setting."""

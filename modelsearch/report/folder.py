@@ -136,9 +136,10 @@ def _staging_area(folder: Path) -> Iterator[Path]:
         yield staging
         shutil.rmtree(staging, ignore_errors=True)
     except OSError as error:
+        # Windows refuses to move a file that another program has open.
+        hint = " Close any of its files that are open." if os.name == "nt" else ""
         raise ModelSearchError(
-            f"Cannot write the report to {folder}: {error.strerror or error}. Close any of its files that "
-            "are open, or choose another folder with --out."
+            f"Cannot write the report to {folder}: {error.strerror or error}.{hint} Choose another folder with --out."
         ) from error
     finally:
         shutil.rmtree(staging / "new", ignore_errors=True)

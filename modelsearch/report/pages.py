@@ -79,7 +79,7 @@ def report_page(result: object) -> Document:
         blocks += [Paragraph("To reproduce this report:"), CodeBlock(command_text(result.study))]
     elif isinstance(result, Effects | Decomposition):
         blocks += (
-            decisions.curves_figure(result, {})
+            decisions.curve_figures(result, {})
             if isinstance(result, Effects)
             else [decisions.waterfall_figure(result)]
         )
@@ -152,6 +152,6 @@ def _model_sections(study: Study, examined: Examined, *, selected: bool) -> list
         Heading("Effects", 2),
         Paragraph(decisions.baseline_sentence(effects)),
         *decisions.marginal_table(effects),
-        *decisions.curves_figure(effects, study.dataset.labels),
+        *decisions.curve_figures(effects, study.dataset.labels),
         *checks.checks_section(study, examined),
     ]

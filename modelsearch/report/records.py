@@ -102,7 +102,7 @@ def _search(result: Search) -> Record:
             move._asdict()
             | {
                 "terms": [encoding.term(task.pool.products[t]) for t in move.terms],
-                "sse": move.sse * task.total_squares,
+                "sse": move.sse and move.sse * task.total_squares,
             }
             for move in classical.path.moves
         ]

@@ -1,5 +1,6 @@
 """The result of a search."""
 
+import pathlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,6 +64,7 @@ class Search:
     stability: Stability | None = None
     skipped: str | None = None
     interrupted: bool = False
+    spent_checkpoint: pathlib.Path | None = None  # Needed until this result is safely stored.
 
     @property
     def best(self) -> Model | None:

@@ -12,6 +12,7 @@ from modelsearch.engine.ordinary import Outcome, search_parents
 from modelsearch.engine.problem import compress_family, make_tasks
 from modelsearch.engine.procedure import Procedure, Winner
 from modelsearch.engine.workers import Workers
+from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.model.least_squares import Fitter
 
 
@@ -73,7 +74,7 @@ class Chooser:
     @property
     def searchable(self) -> bool:
         return (
-            len(self.rows) >= 5
+            len(self.rows) >= FEWEST_ROWS
             and bool(self.design.encoding.predictors)
             and not is_constant(self.design.response)
         )

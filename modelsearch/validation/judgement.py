@@ -8,6 +8,7 @@ import numpy as np
 from modelsearch.data.encoding import Product
 from modelsearch.engine.procedure import Winner
 from modelsearch.engine.workers import Workers
+from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.method.steering import forced_products, signed_slopes
 from modelsearch.model.checks.order import durbin_watson_score, is_sorted
 from modelsearch.model.checks.support import inflation_factors
@@ -20,6 +21,8 @@ from modelsearch.validation.scores import Scores
 
 # Durbin-Watson this far below its mean: autocorrelated, one-sided at 1%.
 _AUTOCORRELATED_Z = -2.326
+# Standard errors by which a model must lead the winner if all it does is add terms to it.
+_ERRORS_TO_ADD_TERMS = 1.0
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,13 @@ class Validation:
     chance: ChanceTest | None
     scores: Scores
     folds: int
+    fewest_training_rows: int
     holdout: float | None
     serial: str | None
     rmse: float
     r2: float
     blow_up: tuple[tuple[int, float], ...]
+    plain_ruled_out: bool
     recommendation: Choice | None
 
     @property
@@ -66,25 +71,34 @@ class Validation:
             return Verdict(
                 True, f"This model does not beat chance ({p}): a search of noise often does as well."
             )
+        if not self.chance.as_good:
+            p += f", better than all {self.chance.shuffles} shuffles"
+        real = f"This model beats chance ({p})"
         if self.recommendation:
-            return Verdict(
-                True,
-                f"This model beats chance ({p}), but {self.recommendation.label} predicts new rows better.",
-            )
+            return Verdict(True, f"{real}, but {self.recommendation.label} predicts new rows better.")
+        if self.fewest_training_rows < FEWEST_ROWS:
+            return Verdict(True, f"{real}, but there are too few rows to test how it predicts.")
         if not self.scores.leads(METHOD, MEAN):
+            return Verdict(True, f"{real}, but the search predicts new rows no better than the mean alone.")
+        if self.plain_ruled_out and self.scores.leads(PLAIN, METHOD):
             return Verdict(
-                True, f"This model beats chance ({p}), but predicts new rows no better than the mean alone."
+                False, f"{real}. Plain regression predicts better, but breaks --keep, --sign or --vif."
             )
-        return Verdict(
-            False, f"This model beats chance ({p}), and no other choice clearly predicts new rows better."
-        )
+        return Verdict(False, f"{real}, and no other model clearly predicts new rows better.")
 
 
 class Judge:
     """Holds the searches of all the rows, plain and centred, so that neither is run twice."""
 
     def __init__(
-        self, chooser: Chooser, winner: Winner | None, time: str | None, seed: int, workers: Workers
+        self,
+        chooser: Chooser,
+        winner: Winner | None,
+        time: str | None,
+        seed: int,
+        workers: Workers,
+        *,
+        series: bool,
     ) -> None:
         self._chooser, self._winner, self._time, self._seed, self._workers = (
             chooser,
@@ -93,12 +107,15 @@ class Judge:
             seed,
             workers,
         )
+        self._may_be_series = series
         self._choices = choices_for(chooser.procedure, chooser.design)
         self._products = winner.products if winner else ()
 
     @cached_property
     def serial(self) -> str | None:
         """Why the rows are taken as a series, if they are."""
+        if not self._may_be_series:
+            return None
         if self._time:
             return f"the rows are in order of {self._time}"
         if is_sorted(self._chooser.design.response) or not _autocorrelated(self._chooser, self._products):
@@ -141,6 +158,8 @@ class Judge:
             chance=chance,
             scores=scores,
             folds=folds.count,
+            fewest_training_rows=int(folds.training(0).sum()),
+            plain_ruled_out=PLAIN in losses and not self._plain_is_allowed,
             holdout=holdout,
             serial=self.serial,
             rmse=square**0.5,
@@ -155,7 +174,7 @@ class Judge:
 
     def _recommend(self, scores: Scores, *, signal: bool) -> Choice | None:
         candidates = [choice for choice in scores.losses if choice not in (METHOD, MEAN)]
-        if PLAIN in candidates and not self._plain_is_allowed():
+        if PLAIN in candidates and not self._plain_is_allowed:
             candidates.remove(PLAIN)
         while True:
             champion = scores.champion(candidates, signal=signal)
@@ -165,10 +184,20 @@ class Judge:
                 return None if self._chooser.procedure.plan.steering.keep else MEAN
             products = self.chooser_for(champion).choose(champion)
             if products:
-                same = products == self._products and (champion != CENTRED or max(map(len, products)) == 1)
-                return None if same else champion
+                return champion if self._improves_on_winner(scores, champion, products) else None
             candidates.remove(champion)
 
+    def _improves_on_winner(self, scores: Scores, champion: Choice, products: tuple[Product, ...]) -> bool:
+        """A search can predict badly in the folds and still, on all rows, choose what a sounder one does."""
+        if not self._winner:
+            return True
+        if products == self._products and (champion != CENTRED or max(map(len, products)) == 1):
+            return False
+        alike = [c for c in scores.losses if c.kind == "family" and self._chooser.choose(c) == self._products]
+        errors = _ERRORS_TO_ADD_TERMS if set(products) > set(self._products) else 0.0
+        return all(scores.leads(champion, choice, errors) for choice in (METHOD, *alike))
+
+    @cached_property
     def _plain_is_allowed(self) -> bool:
         """A recommendation must keep to what the user asked of every model."""
         design, steering = self._chooser.design, self._chooser.procedure.plan.steering

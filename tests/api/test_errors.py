@@ -21,6 +21,7 @@ from tests.samples import noise, shop
         ({"method": "lasso"}, "one of forward, backward, stepwise"),
         ({"rules": False}, "Add --exact"),
         ({"exact": True, "method": "forward"}, "Use one"),
+        ({"holdout": 0.99}, "leaves 1 of the 120 rows"),
         ({"resume": True}, "--resume needs --checkpoint"),
         ({"keep": "prise"}, "Did you mean 'price'"),
         ({"keep": "price^"}, "Cannot read the terms"),
@@ -69,3 +70,7 @@ def test_bad_requests_for_named_models():
         modelsearch.compare(shop(), "sales", ["price"])
     with pytest.raises(ModelSearchError, match="from 1 to 12"):
         modelsearch.explain(example="fresh", parent=13)
+    with pytest.raises(ModelSearchError, match="Separate terms with commas"):
+        modelsearch.fit(shop(), "sales", "price + ads")
+    with pytest.raises(ModelSearchError, match="is the response"):
+        modelsearch.fit(shop(), "sales", "sales")

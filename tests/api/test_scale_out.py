@@ -51,7 +51,9 @@ def test_a_killed_search_resumes_with_the_same_result(stage, tmp_path, monkeypat
     resumed_batches = len(batches)
     assert resumed.to_dict() == modelsearch.search(frame, "y").to_dict()
     assert resumed_batches < len(batches) - resumed_batches
-    assert not list(tmp_path.iterdir())
+    assert list(tmp_path.glob("*.checkpoint"))
+    resumed.save(tmp_path)
+    assert not list(tmp_path.glob("*.checkpoint"))
 
 
 def test_an_interrupted_exact_search_returns_its_best_so_far_and_resumes(tmp_path, monkeypatch):

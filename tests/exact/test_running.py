@@ -100,10 +100,10 @@ def test_an_interrupted_search_resumes_to_the_same_outcome(task, proof, tmp_path
     monkeypatch.setattr(checkpoint, "SAVE_EVERY_SECONDS", 0)
     journal = checkpoint.Checkpoint(tmp_path / "run", "identity", resume=False)
     assert not search_subsets(task, ExactOptions(), Workers(None, interrupt_after(0.7), journal)).proved
-    journal.close(keep=True)
+    journal.close()
     journal = checkpoint.Checkpoint(tmp_path / "run", "identity", resume=True)
     assert contents(search_subsets(task, ExactOptions(), Workers(checkpoint=journal))) == contents(proof)
-    journal.close(keep=False)
+    journal.close()
 
 
 def test_progress_rises_from_nothing_to_all(task):

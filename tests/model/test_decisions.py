@@ -125,3 +125,16 @@ def test_parts_of_a_logged_response_add_up_on_the_original_scale(frame):
 def test_a_bad_period_is_explained(frame, model, start, message):
     with pytest.raises(ModelSearchError, match=message):
         modelsearch.dueto(model, frame, start, 2, time="week")
+
+
+def test_a_flag_starts_from_its_usual_value(frame):
+    flagged = frame.assign(promo=(frame.region == "West") * 1)
+    result = modelsearch.whatif(modelsearch.fit(flagged, "sales", "promo, price").best, {"promo": 1})
+    assert result.effect.estimate == pytest.approx(
+        smf.ols("sales ~ promo + price", flagged).fit().params["promo"]
+    )
+
+
+def test_a_cut_in_spend_that_does_not_pay_is_a_gain():
+    result = modelsearch.whatif(modelsearch.fit(example="andy", terms="advert").best, "advert=-1", value=0.25)
+    assert f"a net gain of {1 - 0.25 * 1.732616:.4f}" in result.summary(999)

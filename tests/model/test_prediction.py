@@ -55,6 +55,23 @@ def test_a_frames_index_is_kept_even_for_an_empty_row(saved):
     assert predictions.prediction.notna().tolist() == [True, False, True]
 
 
+def test_an_empty_row_of_a_file_keeps_its_place(saved, tmp_path):
+    (tmp_path / "new.csv").write_text("price,ads,region\n3,2,West\n,,\n4,2,West\n")
+    assert modelsearch.predict(saved, tmp_path / "new.csv").note.tolist() == ["", "the row is empty", ""]
+
+
+def test_the_fits_missing_marks_and_filter_apply_to_new_rows():
+    frame = shop().assign(region=["West", "North"] * 60)
+    frame.loc[0, "ads"] = -99
+    model = modelsearch.fit(frame, "sales", "ads", missing=-99, where="region = West").best
+    assert model.predict(frame).note[:2].tolist() == [
+        "ads is missing",
+        "the model was fitted only where region = West",
+    ]
+    change = modelsearch.dueto(model, frame, "3..10", "11..20").change
+    assert change == pytest.approx(frame.sales[10:20:2].mean() - frame.sales[2:10:2].mean())
+
+
 def test_a_missing_column_and_an_unseen_level_are_named(saved):
     with pytest.raises(ModelSearchError, match="needs the column 'ads'"):
         modelsearch.predict(saved, shop().drop(columns="ads"))

@@ -79,3 +79,36 @@ def test_a_lag_is_on_the_scale_of_its_column(weekly):
     model = modelsearch.fit(weekly, "log(units)", "price", time="week", lag="units=1").best
     expected = smf.ols("np.log(units) ~ price + np.log(units.shift(1))", weekly).fit()
     np.testing.assert_allclose(model.term_table.estimate, expected.params)
+
+
+def test_a_plan_at_the_end_of_the_fitted_file_can_be_forecast_alone(weekly):
+    planned = weekly.assign(units=weekly.units.where(weekly.index < 150))
+    model = modelsearch.fit(planned, "units", "tv", time="week", adstock="tv=0.5").best
+    np.testing.assert_allclose(
+        model.predict(planned[150:]).prediction, model.predict(planned).prediction[150:]
+    )
+
+
+def test_spend_can_be_compared_with_its_own_adstock(weekly):
+    result = modelsearch.compare(
+        weekly, "units", ["price, tv", "price, adstock(tv)"], time="week", adstock="tv=0.5"
+    )
+    frame = weekly.assign(stock=recursive_filter(weekly.tv, [0.5]))
+    expected = [smf.ols(f"units ~ price + {spend}", frame).fit().ssr for spend in ("tv", "stock")]
+    assert [model.sse for model in result.models] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("sign", "accepted"), [("-", True), ("+", False)])
+def test_a_sign_is_that_of_the_lasting_effect(weekly, sign, accepted):
+    noise = np.random.default_rng(0).normal(0, 0.05, len(weekly))
+    frame = weekly.assign(y=weekly.price - 3 * weekly.price.shift(1) + noise)
+    options = {
+        "predictors": "price",
+        "time": "week",
+        "lag": "price=1",
+        "degree": 1,
+        "interactions": 0,
+        "validate": False,
+    }
+    best = modelsearch.search(frame, "y", sign={"price": sign}, **options).best
+    assert (best is not None and best.terms == ["price", "lag1(price)"]) is accepted

@@ -89,3 +89,12 @@ def test_a_seed_gives_the_same_result_whatever_the_jobs():
     )
     assert one == three
     assert one["validation"]["cv_rmse"] != other["validation"]["cv_rmse"]
+
+
+def test_idle_predictors_are_seldom_recommended_on_top_of_the_true_model():
+    frames = (noise(60, 3, seed).assign(y=lambda rows: rows.y / 2 + rows.x1) for seed in range(30))
+    right = [
+        r for r in (modelsearch.search(frame, "y", shuffles=19) for frame in frames) if r.best.terms == ["x1"]
+    ]
+    assert len(right) >= 10
+    assert sum(result.recommended is not None for result in right) <= 2

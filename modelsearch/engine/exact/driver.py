@@ -34,7 +34,9 @@ def search_subsets(
     try:
         if seeds is not None:
             run.leaders = run.leaders.joined_by(*admissible_seeds(search, seeds))
-        stopped = run.prove((), "Searching every subset of terms")
+        stopped = run.prove(
+            (), f"Searching every subset of {len(task.pool.products)} terms (Ctrl-C gives the best so far)"
+        )
         proved = stopped is None
         if proved and options.by_size:
             if sizes := run.leaders.targets().unsettled_sizes(search, run.listed_sizes()):

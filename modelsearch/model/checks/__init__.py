@@ -1,5 +1,7 @@
 """Phase 4: each check gives a plain verdict and, when it fails, the next thing to try."""
 
+from dataclasses import replace
+
 from modelsearch.data.calendar import Calendar
 from modelsearch.model.checks.check import Check
 from modelsearch.model.checks.influence import cooks_distance, leverage, mahalanobis, outliers
@@ -9,7 +11,7 @@ from modelsearch.model.checks.shape import breusch_pagan, normality, reset
 from modelsearch.model.checks.support import inflation, sample_size
 from modelsearch.model.residuals import Residuals
 
-__all__ = ["Check", "run_checks"]
+__all__ = ["Check", "allowing_for", "run_checks"]
 
 _OF_ORDER = (randomness, runs, durbin_watson)
 _OTHERS = (
@@ -33,3 +35,12 @@ def run_checks(
     checks += [check(residuals, alpha, timed) for check in _OF_ORDER]
     checks += [check(residuals, alpha) for check in _OTHERS]
     return {check.key: check for check in checks if check}
+
+
+def allowing_for(errors: str, checks: dict[str, Check]) -> dict[str, Check]:
+    """Do not advise robust standard errors that are already in use."""
+    covered = {"hc3": ["breusch_pagan"], "newey-west": ["breusch_pagan", "durbin_watson"]}.get(errors, [])
+    advice = "The standard errors in use allow for this."
+    return checks | {
+        key: replace(checks[key], advice=advice) for key in covered if checks[key].passed is False
+    }

@@ -81,6 +81,6 @@ def _gain(regressors: Floats, values: Floats, size: float) -> tuple[float, int]:
 
 def _try_transform(residuals: Residuals) -> str:
     response = residuals.solution.equation.encoding.response
-    if response.transform or residuals.observed.min() < 0:
+    if response.transform or residuals.observed.min() < 0 or len(np.unique(residuals.observed[:1000])) < 3:
         return ""
     return f", or try --transform {response.name}={'log' if residuals.observed.min() > 0 else 'log1p'}"

@@ -21,6 +21,8 @@ def inflation(residuals: Residuals, alpha: float) -> Check:
     equation = residuals.solution.equation
     if not equation.products:
         return question.skipped("the model has no terms")
+    if equation.intercept is None:
+        return question.skipped("the model has no intercept")
     factors = inflation_factors(residuals.solution)
     by_term = dict(
         zip((str(equation.encoding.term(p)) for p in equation.products), factors.tolist(), strict=True)

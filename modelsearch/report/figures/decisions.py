@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from modelsearch.model.decomposition import Decomposition
 from modelsearch.model.effects import Curve
+from modelsearch.model.scenarios import Interval
 from modelsearch.report.figures.canvas import (
     BLUE,
     GREY,
@@ -25,17 +26,8 @@ def effect_curves(curves: Sequence[Curve], names: Sequence[str], response: str) 
     def draw(panels: Sequence[Axes]) -> None:
         for axes, curve, name in zip(panels, curves, names, strict=True):
             middle, low, high = np.array([(o.estimate, o.low, o.high) for o in curve.outcomes]).T
-            if isinstance(curve.values[0], str):
-                places = np.arange(len(middle))
-                axes.vlines(places, low, high, color=BLUE, alpha=0.4, linewidth=4)
-                axes.plot(places, middle, "o", color=BLUE)
-                step = -(-len(places) // 12)
-                ticks = [label(str(value), max(3, 30 // len(places))) for value in curve.values[::step]]
-                axes.set_xticks(places[::step], ticks, fontsize=8 if len(places) < 8 else 6)
-                axes.set_xlim(-0.5, len(places) - 0.5)
-            else:
-                axes.fill_between(np.array(curve.values), low, high, color=BLUE, alpha=0.2, linewidth=0)
-                axes.plot(np.array(curve.values), middle, color=BLUE)
+            axes.fill_between(np.array(curve.values), low, high, color=BLUE, alpha=0.2, linewidth=0)
+            axes.plot(np.array(curve.values), middle, color=BLUE)
             axes.set(xlabel=name, ylabel=response)
         # One scale for all, so that the effects can be compared by eye.
         lows, highs = zip(*(axes.get_ylim() for axes in panels), strict=True)
@@ -43,6 +35,18 @@ def effect_curves(curves: Sequence[Curve], names: Sequence[str], response: str) 
             axes.set_ylim(min(lows), max(highs))
 
     return draw_panels(draw, len(curves))
+
+
+def level_outcomes(levels: Sequence[tuple[str, Interval]], response: str) -> bytes:
+    def draw(axes: Axes) -> None:
+        middle, low, high = np.array([(o.estimate, o.low, o.high) for _, o in levels]).T
+        places = np.arange(len(levels))
+        axes.hlines(places, low, high, color=BLUE, alpha=0.4, linewidth=4)
+        axes.plot(middle, places, "o", color=BLUE)
+        axes.set_yticks(places, [label(name, 36) for name, _ in levels])
+        axes.set(ylim=(len(levels) - 0.4, -0.6), xlabel=response)
+
+    return draw_chart(draw, Layout(height=0.8 + 0.2 * len(levels), left=2.4, top=0.1))
 
 
 def waterfall(result: Decomposition) -> bytes:

@@ -59,6 +59,8 @@ def _treatments(study: Study) -> list[tuple[str, str, str]]:
         elif isinstance(variable, Categorical):
             details += [f"reference {variable.reference}"] * (variable.reference is not None)
         elif variable:
+            if role == "left out":  # Named beside its adstock.
+                role, details = "numeric", []
             details += [f"used as {variable.name}"] * (variable.name != name)
             details += [f"centred at {significant(variable.center, 6)}"] * bool(variable.center)
         elif role in ("numeric", "categorical") or (
@@ -131,7 +133,7 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
             for level, n, mean in found
         ]
         header = ["Predictor", "Level", "Rows", f"Mean {study.response}"]
-        blocks.append(Table("Levels, each predictor's reference first", header, levels, "llrr"))
+        blocks.append(Table("Levels of the categorical predictors", header, levels, "llrr"))
     if not description.scatters:
         return blocks
     names = [legend.short[variable.name] for variable in description.variables]

@@ -6,6 +6,7 @@ from modelsearch.data.predictors import Categorical, Numeric
 from modelsearch.engine.tracing import FTest
 from modelsearch.model.fitted import Coefficient, Model
 from modelsearch.model.residuals import newey_west_lags
+from modelsearch.model.scenarios import lever_of
 from modelsearch.report.document import Block, Bullets, Heading, Paragraph, Table
 from modelsearch.report.numbers import DASH, count, fixed, p_clause, p_value, significant
 
@@ -31,6 +32,9 @@ def fit_sentence(model: Model) -> str:
         f"R² = {fixed(model.r2, 4)}{about}, adjusted R² = {fixed(model.adj_r2, 4)}, residual SE = "
         f"{significant(model.residual_se)} on {count(model.df_residual)} df, SSE = {significant(model.sse, 5)}"
         + (f"; {f_text(model.global_test)}." if model.global_test else ".")
+        + {"hc3": " Standard errors are HC3.", "newey-west": " Standard errors are Newey-West."}.get(
+            model.errors, ""
+        )
     )
 
 
@@ -109,8 +113,16 @@ def _meanings(model: Model) -> list[str]:
     encoding = model.equation.encoding
     terms = [encoding.term(product) for product in model.equation.products]
     rows = model.coefficients[-len(terms) :]
+    levers = [
+        lever_of(model, p.columns[0])[0] if len(p.columns) == 1 else p.name for p in encoding.predictors
+    ]
     sentences = []
-    for predictor in encoding.predictors:
+    for predictor, lever in zip(encoding.predictors, levers, strict=True):
+        if levers.count(lever) > 1:
+            sentences.append(
+                f"{lever} enters in several forms or periods, whose effects add up: see the effects below."
+            )
+            continue
         own = [
             (term, row) for term, row in zip(terms, rows, strict=True) if predictor.name in term.predictors
         ]
@@ -140,7 +152,7 @@ def _meanings(model: Model) -> list[str]:
             ]
         else:
             sentences.append(_slope(model, predictor, own[0][1]))
-    return sentences
+    return list(dict.fromkeys(sentences))
 
 
 def _slope(model: Model, predictor: Numeric, row: Coefficient) -> str:

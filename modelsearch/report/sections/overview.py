@@ -3,7 +3,7 @@
 from modelsearch.model.fitted import Model
 from modelsearch.report.document import Block, Bullets, CodeBlock, Paragraph, Strong, Table, Text
 from modelsearch.report.notation import equation_text, labelled
-from modelsearch.report.numbers import DASH, count, fixed, join_words, p_value, significant
+from modelsearch.report.numbers import DASH, count, fixed, join_words, p_value, plural, significant
 from modelsearch.report.sections.checks import check_verdicts
 from modelsearch.report.sections.model import fit_sentence
 from modelsearch.report.sections.procedures import NAMES, procedure_sentence
@@ -59,10 +59,10 @@ def _votes(result: Search, best: Model) -> str:
 def _why_none(result: Search) -> list[Block]:
     if result.outcome.models:
         return []
-    reasons = "; ".join(
-        f"{count(n)}: {STATUS_MEANINGS[status]}" for status, n in result.status_counts.items()
+    reasons = (
+        f"{plural(n, 'parent')} {STATUS_MEANINGS[status]}" for status, n in result.status_counts.items()
     )
-    text = f"No parent model was selected ({reasons})."
+    text = f"No model was selected: {join_words(reasons)}."
     if not (result.options.center or result.validation) and result.family.degree > 1:
         text += " A curve in a predictor that lies far from 0, such as a year, shows only with --center."
     return [Paragraph(text)]

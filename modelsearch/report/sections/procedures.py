@@ -43,20 +43,20 @@ def procedure_sentence(result: Search) -> str | None:
     pool = f"{kind}subsets of {plural(len(result.outcome.task.pool.products), 'term')}"
     stop = _STOPS.get(found.stopped or "", "")
     if not found.proved:
-        left = (
-            f"an unexplored subset may have criteria up to {percent(found.gap, 2)} lower"
-            if result.best
-            else "none was found so far"
-        )
+        left = f"An unexplored subset may be up to {percent(found.gap, 2)} better by the criteria's geometric mean."
+        if not found.gap:
+            left = "No subset is better by the criteria's geometric mean, but single criteria or places are open."
+        if result.best is None:
+            left = "None was found so far."
         return (
-            f"Not proved: the exact search among the {pool} was stopped by {stop}, and {left}. --resume goes "
-            "on from a checkpoint."
+            f"Not proved: {stop} stopped the exact search among the {pool}. {left} Narrow it with --max-terms, "
+            "--degree or --interactions, or go on from its checkpoint with --resume."
         )
     if result.best is None:
         return f"Proved: there are no {pool}."
-    proof = f"Proved best among all {pool}." + f" The best of each size is not proved, because of {stop}." * (
-        not found.sizes_proved
-    )
+    proof = f"Proved best among all {pool}."
+    if not found.sizes_proved:
+        proof += f" The best of each size is not proved, because of {stop}."
     if ordinary is None:
         return f"{proof} The ordinary search selects no model."
     if ordinary.terms == result.best.terms:
@@ -123,7 +123,7 @@ def steps_table(result: Search, legend: Legend, most: int | None) -> list[Block]
             legend.terms(encoding.term(task.pool.products[t]) for t in move.terms),
             significant(move.f),
             p_value(move.p),
-            fixed(1 - move.sse, 4),
+            fixed(None if move.sse is None else 1 - move.sse, 4),
         ]
         for step, move in enumerate(result.classical.path.moves, 1)
     ]

@@ -1,6 +1,6 @@
 """One parent's way through the steps."""
 
-from modelsearch.engine.tracing import FTest, Round, Trace
+from modelsearch.engine.tracing import LARGEST_MATRIX_KEPT, FTest, Round, Trace
 from modelsearch.report.document import Block, Heading, Paragraph, Strong, Table, Text
 from modelsearch.report.notation import Legend
 from modelsearch.report.numbers import count, fixed, join_words, p_value, plural, significant
@@ -9,19 +9,19 @@ from modelsearch.terms import Term
 
 STATUS_MEANINGS = {
     "selected": "passed every step",
-    "no_terms_left": "every term was removed or eliminated",
-    "too_many_terms": "too many terms for the number of rows",
-    "global_test_failed": "its overall F test was not significant",
-    "wald_test_failed": "the Wald test did not justify the eliminations",
-    "too_few_rows_per_term": "too few rows for each remaining term",
-    "sign_disagrees": "set aside, since an effect disagrees with --sign",
+    "no_terms_left": "lost every term",
+    "too_many_terms": "had too many terms for the number of rows",
+    "global_test_failed": "failed the overall F test",
+    "wald_test_failed": "failed the Wald test of the eliminations",
+    "too_few_rows_per_term": "had too few rows for each remaining term",
+    "sign_disagrees": "disagreed with --sign and had to be set aside",
 }
 _CASES = {
     "A": "one term is in the most pairs",
     "B": "several terms are in the most pairs, so the one least correlated with the response goes",
     "C": "no term is in more than one pair, so the one less correlated with the response goes from each",
 }
-_WIDEST_MATRIX, _MOST_ROUNDS, _MOST_ROWS = 10, 8, 30
+_WIDEST_MATRIX, _MOST_ROUNDS, _MOST_ROWS = 12, 8, 30
 
 
 def trace_blocks(study: Study, trace: Trace, legend: Legend, *, full: bool) -> list[Block]:
@@ -37,6 +37,11 @@ def trace_blocks(study: Study, trace: Trace, legend: Legend, *, full: bool) -> l
     if trace.constant:
         blocks.append(Paragraph(f"Removed as constant: {legend.terms(trace.constant, most)}."))
     blocks.append(Heading("Multicollinearity", 2))
+    if len(trace.rounds[0].terms) > (limit := LARGEST_MATRIX_KEPT if full else _WIDEST_MATRIX):
+        more = "" if full else f"; explain shows them up to {LARGEST_MATRIX_KEPT}"
+        blocks.append(
+            Paragraph(f"Correlation matrices of over {limit} terms are too wide to show here{more}.")
+        )
     detailed = full or (len(trace.rounds) <= _MOST_ROUNDS and len(trace.rounds[0].pairs) <= _MOST_ROWS)
     for one in trace.rounds if detailed else ():
         blocks += _round(study, one, legend, full)
@@ -71,7 +76,7 @@ def trace_blocks(study: Study, trace: Trace, legend: Legend, *, full: bool) -> l
         ]
     return [
         *blocks,
-        Paragraph(["The status is ", Strong(trace.status), f": {STATUS_MEANINGS[trace.status]}."]),
+        Paragraph(["The status is ", Strong(trace.status), f": it {STATUS_MEANINGS[trace.status]}."]),
     ]
 
 

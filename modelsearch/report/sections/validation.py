@@ -23,27 +23,29 @@ def validation_sentences(result: Search) -> list[str]:
     validation, sentences = result.validation, []
     if result.skipped:
         sentences.append(f"Resampling was skipped: {result.skipped}.")
+    elif validation is None and result.best:
+        sentences.append("Not validated (--no-validate): a search finds something even in noise.")
+    if result.stability and result.best:
+        resamples = plural(result.stability.resamples, "bootstrap resample")
+        sentences.append(f"{percent(result.stability.winner)} of {resamples} chose this same model.")
     if validation is None:
-        return sentences or ["Not validated (--no-validate): a search finds something even in noise."] * bool(
-            result.best
+        return sentences
+    if validation.serial and not result.options.time:
+        sentences.append(
+            f"Validation treats the rows as a series, since {validation.serial}, which makes it stricter. If the "
+            "file is only sorted by group, add the group as a predictor, or add --no-series."
         )
     if result.best:
         plain = validation.baseline_cv_rmse
+        others = "" if plain is None else f" and {significant(plain)} for plain regression"
         sentences.append(
-            f"On held-out rows ({scheme(validation)}) the search has RMSE {significant(validation.cv_rmse)} and R² "
-            f"{fixed(validation.cv_r2, 3)}, against {significant(validation.rmse)} and {fixed(validation.r2, 3)} in "
-            "the sample. "
-            f"{'Plain regression has RMSE ' + significant(plain) + ', and the' if plain is not None else 'The'} "
-            f"mean alone {'has RMSE ' * (plain is None)}{significant(validation.mean_cv_rmse)}."
+            f"On held-out rows ({scheme(validation)}) the search has RMSE {significant(validation.cv_rmse)} and "
+            f"R² {fixed(validation.cv_r2, 3)}, against {significant(validation.rmse)} and {fixed(validation.r2, 3)} "
+            f"in the sample. Held-out RMSE is {significant(validation.mean_cv_rmse)} for the mean alone{others}."
         )
     if validation.blow_up and result.best:
         rows = join_words(f"row {row} ({percent(share)})" for row, share in validation.blow_up)
         sentences.append(f"Most of the held-out error comes from {rows}. Check for an extreme value there.")
-    if result.stability:
-        sentences.append(
-            f"{percent(result.stability.winner)} of "
-            f"{plural(result.stability.resamples, 'bootstrap resample')} chose this same model."
-        )
     return sentences
 
 
