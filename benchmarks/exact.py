@@ -19,7 +19,8 @@ from modelsearch.data.design import Recipe, Source, learn_design
 from modelsearch.data.rows import Rows
 from modelsearch.engine.exact import ExactOptions, ExactOutcome, search_subsets
 from modelsearch.engine.problem import Plan, prepare
-from modelsearch.engine.workers import Threads, Workers, one_blas_thread
+from modelsearch.engine.threads import Threads, one_blas_thread
+from modelsearch.engine.workers import Workers
 from modelsearch.method.family import Family
 
 # The number of predictors, and how many seeds leaps has time for.

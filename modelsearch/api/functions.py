@@ -18,7 +18,8 @@ from modelsearch.api.presentation import (
 from modelsearch.api.searching import check_search_options, run_search
 from modelsearch.api.studies import study_for_search
 from modelsearch.data.reading import Data
-from modelsearch.engine.workers import Progress, one_blas_thread
+from modelsearch.engine.threads import one_blas_thread
+from modelsearch.engine.workers import Progress
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.decomposition import decompose
 from modelsearch.model.effects import work_out_effects

@@ -18,8 +18,9 @@ from modelsearch.engine.cluster import Cluster
 from modelsearch.engine.exact import ExactOptions, search_subsets
 from modelsearch.engine.ordinary import Outcome
 from modelsearch.engine.procedure import Procedure, Winner
+from modelsearch.engine.threads import Threads
 from modelsearch.engine.tracing import FTest
-from modelsearch.engine.workers import Backend, Progress, Threads, Workers
+from modelsearch.engine.workers import Backend, Progress, Workers
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.ranking import rank
 from modelsearch.options import SearchOptions

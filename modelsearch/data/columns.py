@@ -33,7 +33,8 @@ def term_columns(
         if head:
             head_column, head_origin = known.get(head) or expand(head, np.empty_like(column))
             np.multiply(head_column, values[last], out=column)
-            column += head_origin * deviations[last]
+            if head_origin:
+                column += head_origin * deviations[last]
         else:
             head_origin = 1.0
             column[:] = deviations[last]

@@ -7,14 +7,11 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from modelsearch.arrays import Arrays
 from modelsearch.errors import ModelSearchError
-
-Arrays: TypeAlias = tuple[NDArray[Any], ...]
 
 SAVE_EVERY_SECONDS = 3.0
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
 
-from modelsearch.engine.checkpoint import Arrays
-from modelsearch.engine.workers import one_blas_thread
+from modelsearch.arrays import Arrays
+from modelsearch.engine.threads import one_blas_thread
 from modelsearch.errors import ModelSearchError
 
 _CONNECT_SECONDS = 3

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg import lapack
 
-from modelsearch.arrays import Flags, Floats
+from modelsearch.arrays import Arrays, Flags, Floats
 from modelsearch.data.columns import term_columns, term_origins
 from modelsearch.data.design import CONSTANT_RANGE, Design
 from modelsearch.data.encoding import Product
+from modelsearch.engine.threads import Threads
 
 _BLOCK_CELLS = 2**19
+_LEAST_STRIP_WORK = 20_000_000
+_MOST_FACTOR_CELLS = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -33,29 +37,31 @@ class Compressed:
     constant: Flags
 
 
-def compress(design: Design, products: Sequence[Product], responses: Floats | None = None) -> Compressed:
-    """Fold blocks of rows into one triangular factor of [1, terms, responses]."""
+def compress(
+    design: Design,
+    products: Sequence[Product],
+    responses: Floats | None = None,
+    threads: Threads | None = None,
+) -> Compressed:
+    """Reduce the rows to one triangular factor of [1, terms, responses].
+
+    Strips of rows are reduced side by side. Their number depends on the shape alone, as rounding must.
+    """
     responses = design.response[None, :] if responses is None else responses
     count, rows = len(products), responses.shape[1]
     width = 1 + count + len(responses)
     origins, shifts = design.encoding.origins, responses.mean(axis=1)
-    step = max(_BLOCK_CELLS // width, 2 * width)
-    low, high = np.full(count, np.inf), np.full(count, -np.inf)
-    factor = np.empty((0, width))
-    for start in range(0, rows, step):
-        part = slice(start, start + step)
-        stacked = np.empty((width, len(factor) + min(step, rows - start)))
-        stacked[:, : len(factor)] = factor.T
-        block = stacked[:, len(factor) :]
-        block[0] = 1.0
-        columns = term_columns(products, design.deviations[:, part], origins, out=block[1 : 1 + count])
-        np.minimum(low, columns.min(axis=1), out=low)
-        np.maximum(high, columns.max(axis=1), out=high)
-        np.subtract(responses[:, part], shifts[:, None], out=block[1 + count :])
-        if design.weights is not None:
-            block *= np.sqrt(design.weights[part])
-        # Unlike scipy's other QR routines, this one lets other threads run.
-        factor = np.triu(lapack.dgeqrf(stacked.T, lwork=64 * width, overwrite_a=True)[0][:width])
+    strips = min(
+        int(rows / (1.5 * width)), rows * width**2 // _LEAST_STRIP_WORK, _MOST_FACTOR_CELLS // width**2, 16
+    )
+    ends = np.linspace(0, rows, max(strips, 1) + 1).astype(int).tolist()
+    reduced = (threads or Threads(1)).run(
+        _reduce, (design, products, responses, shifts), list(pairwise(ends))
+    )
+    factor, low, high = next(reduced)
+    for other, other_low, other_high in reduced:
+        factor = lapack.dtpqrt(width, min(width, 32), factor, other, overwrite_a=True, overwrite_b=True)[0]
+        low, high = np.minimum(low, other_low), np.maximum(high, other_high)
     offsets = term_origins(products, origins)
     constant = high - low <= CONSTANT_RANGE * np.maximum(abs(low + offsets), abs(high + offsets))
     means = factor[0, 1:] / factor[0, 0]
@@ -70,3 +76,30 @@ def compress(design: Design, products: Sequence[Product], responses: Floats | No
         response_means=means[count:] + shifts,
         constant=constant,
     )
+
+
+def _reduce(shared: tuple[Design, Sequence[Product], Floats, Floats], strip: tuple[int, int]) -> Arrays:
+    """Fold a strip into a factor, block by block. Also gives each term's lowest and highest value."""
+    design, products, responses, shifts = shared
+    count = len(products)
+    width = 1 + count + len(responses)
+    step = max(_BLOCK_CELLS // width, 2 * width)
+    low, high = np.full(count, np.inf), np.full(count, -np.inf)
+    factor = np.empty((0, width))
+    for start in range(*strip, step):
+        part = slice(start, min(start + step, strip[1]))
+        stacked = np.empty((width, len(factor) + part.stop - start))
+        stacked[:, : len(factor)] = factor.T
+        block = stacked[:, len(factor) :]
+        block[0] = 1.0
+        columns = term_columns(
+            products, design.deviations[:, part], design.encoding.origins, out=block[1 : 1 + count]
+        )
+        np.minimum(low, columns.min(axis=1), out=low)
+        np.maximum(high, columns.max(axis=1), out=high)
+        np.subtract(responses[:, part], shifts[:, None], out=block[1 + count :])
+        if design.weights is not None:
+            block *= np.sqrt(design.weights[part])
+        # Unlike scipy's other QR routines, this one lets other threads run.
+        factor = np.tril(lapack.dgeqrf(stacked.T, lwork=64 * width, overwrite_a=True)[0][:width].T).T
+    return factor, low, high

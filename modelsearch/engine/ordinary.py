@@ -6,8 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from modelsearch.arrays import Floats, Ints
-from modelsearch.engine.checkpoint import Arrays
+from modelsearch.arrays import Arrays, Floats, Ints
 from modelsearch.engine.models import ModelRegister, Models
 from modelsearch.engine.parents import Batch, run_batch
 from modelsearch.engine.problem import Task

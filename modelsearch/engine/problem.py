@@ -9,6 +9,7 @@ from scipy import special
 from modelsearch.arrays import Floats, Ints
 from modelsearch.data.design import Design, Recipe
 from modelsearch.engine.compression import Compressed, compress
+from modelsearch.engine.threads import Threads
 from modelsearch.method.algebra.lanes import padded
 from modelsearch.method.family import Family
 from modelsearch.method.pool import Pool, Shape, build_pool
@@ -38,13 +39,17 @@ class Task:
     total_squares: float
 
 
-def prepare(plan: Plan, design: Design, responses: Floats | None = None) -> list[Task]:
+def prepare(
+    plan: Plan, design: Design, responses: Floats | None = None, threads: Threads | None = None
+) -> list[Task]:
     """One task for each row of `responses` (by default the design's own), all on one compressed design."""
-    return make_tasks(plan, design, compress_family(plan, design, responses))
+    return make_tasks(plan, design, compress_family(plan, design, responses, threads))
 
 
-def compress_family(plan: Plan, design: Design, responses: Floats | None = None) -> Compressed:
-    return compress(design, _family_and_pool(plan, design)[1].products, responses)
+def compress_family(
+    plan: Plan, design: Design, responses: Floats | None, threads: Threads | None
+) -> Compressed:
+    return compress(design, _family_and_pool(plan, design)[1].products, responses, threads)
 
 
 def _family_and_pool(plan: Plan, design: Design) -> tuple[Family, Pool]:

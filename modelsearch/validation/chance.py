@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from modelsearch.arrays import Arrays
 from modelsearch.data.design import Design
-from modelsearch.engine.checkpoint import Arrays
 from modelsearch.engine.problem import Task, prepare
 from modelsearch.engine.procedure import Procedure, Winner
 from modelsearch.engine.workers import Workers
@@ -83,7 +83,7 @@ def run_chance_test(
         responses = np.empty((count, rows))
         for index in range(count):
             responses[index] = shuffler.draw(generator(seed, SHUFFLES, test.shuffles + index))
-        tasks = prepare(procedure.plan, design, responses)
+        tasks = prepare(procedure.plan, design, responses, workers.local)
         step = int(_LEAST_ITEM_WORK / parents_work(tasks[0].pool.shape, rows, tasks[0].family)) + 1
         scores = list(test.shuffled_scores)
         spans = [slice(start, start + step) for start in range(0, count, step)]

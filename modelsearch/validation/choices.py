@@ -62,7 +62,7 @@ class Chooser:
     ) -> None:
         self.procedure, self.rows, self._workers = procedure, rows, workers
         self.design = design or learn_design(procedure.plan.recipe, rows)
-        self._compressed = compress_family(procedure.plan, self.design)
+        self._compressed = compress_family(procedure.plan, self.design, None, workers.local)
         self.fitter = Fitter(self.design, rows, self._compressed)
 
     @cached_property

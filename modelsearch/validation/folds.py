@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modelsearch.arrays import Flags, Floats, Ints
+from modelsearch.arrays import Arrays, Flags, Floats, Ints
 from modelsearch.data.rows import Rows
-from modelsearch.engine.checkpoint import Arrays
 from modelsearch.engine.procedure import Procedure
 from modelsearch.engine.workers import Workers
 from modelsearch.errors import ModelSearchError

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from modelsearch.arrays import Floats, Ints
+from modelsearch.arrays import Arrays, Floats, Ints
 from modelsearch.data.design import Design, with_references
 from modelsearch.data.rows import Rows
-from modelsearch.engine.checkpoint import Arrays
 from modelsearch.engine.procedure import Procedure
 from modelsearch.engine.workers import Workers
 from modelsearch.validation.choices import METHOD, Chooser

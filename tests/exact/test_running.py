@@ -7,7 +7,8 @@ import pytest
 
 from modelsearch.engine import checkpoint
 from modelsearch.engine.exact import ExactOptions, driver, search_subsets
-from modelsearch.engine.workers import Threads, Workers
+from modelsearch.engine.threads import Threads
+from modelsearch.engine.workers import Workers
 from modelsearch.errors import ModelSearchError
 from modelsearch.method import ranking
 from tests.exact.problems import curved, task_for, weak_signals

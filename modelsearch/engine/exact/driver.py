@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from modelsearch.engine.checkpoint import Arrays
+from modelsearch.arrays import Arrays
 from modelsearch.engine.exact import schedule
 from modelsearch.engine.exact.frontier import deal, join, pick, whole_tree
 from modelsearch.engine.exact.items import Harvest, Item, run_item

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modelsearch.arrays import Flags, Floats, Ints
-from modelsearch.engine.checkpoint import Arrays
+from modelsearch.arrays import Arrays, Flags, Floats, Ints
 from modelsearch.engine.exact.judging import admissible
 from modelsearch.engine.exact.path import new_buffers
 from modelsearch.engine.exact.space import Search
