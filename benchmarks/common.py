@@ -12,6 +12,12 @@ import numpy as np
 import pandas as pd
 from tabulate import tabulate
 
+_GO_BETWEEN = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def planted(predictors: int, rows: int = 1_000, seed: int = 0) -> pd.DataFrame:
     """Predictors N(2, 1), and y = 1 + x1 - 0.8 x2 x3 + 0.1 x4^3 + N(0, 2^2)."""
@@ -34,23 +40,28 @@ def median_seconds(calls: Sequence[Callable[[], object]], repeats: int) -> list[
     return [median(seconds[1:]) for seconds in times]
 
 
-def run_python(*arguments: str, **environment: str) -> tuple[float, float]:
-    """The seconds and peak megabytes of a new process, in an empty folder."""
+def run_python(*arguments: str, **environment: str) -> float:
+    """The seconds that a new process takes, in an empty folder."""
+    start = time.perf_counter()
+    _output(arguments, environment)
+    return time.perf_counter() - start
+
+
+def seconds_and_megabytes(*arguments: str) -> tuple[float, float]:
+    """The peak comes from a small go-between, since a child starts with its parent's peak."""
+    start = time.perf_counter()
+    kilobytes = int(_output(("-c", _GO_BETWEEN, sys.executable, *arguments), {}))
+    return time.perf_counter() - start, kilobytes / 1024
+
+
+def _output(arguments: Sequence[str], environment: dict[str, str]) -> str:
     settings = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    settings |= {"PYTHONPATH": os.getcwd()} | environment
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, *arguments],
-            cwd=folder,
-            env=settings | {"PYTHONPATH": os.getcwd()} | environment,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    if status:
-        raise RuntimeError(f"python {' '.join(arguments)} failed.")
-    return seconds, usage.ru_maxrss / 1024
+        command = [sys.executable, *arguments]
+        return subprocess.run(
+            command, cwd=folder, env=settings, capture_output=True, text=True, check=True
+        ).stdout
 
 
 def show(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

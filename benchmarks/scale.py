@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import modelsearch
-from benchmarks.common import median_seconds, planted, run_python, show
+from benchmarks.common import median_seconds, planted, seconds_and_megabytes, show
 
 SEARCH = """
 import modelsearch
@@ -22,8 +22,8 @@ def main() -> None:
             frame = planted(5, count)
             (seconds,) = median_seconds([partial(modelsearch.search, frame, "y", validate=False)], repeats=3)
             frame.to_csv(file, index=False)
-            whole, memory = run_python("-m", "modelsearch", "search", str(file), "--target", "y")
-            bare_memory = run_python("-c", SEARCH.format(rows=count))[1]
+            whole, memory = seconds_and_megabytes("-m", "modelsearch", "search", str(file), "--target", "y")
+            bare_memory = seconds_and_megabytes("-c", SEARCH.format(rows=count))[1]
             rows.append(
                 [
                     f"{count:,}",
@@ -38,7 +38,7 @@ def main() -> None:
 
         planted(18).to_csv(file, index=False)
         flags = "--target", "y", "--interactions", "1", "--no-validate"
-        seconds, memory = run_python("-m", "modelsearch", "search", str(file), *flags)
+        seconds, memory = seconds_and_megabytes("-m", "modelsearch", "search", str(file), *flags)
         parents = 3 * (2 * (2**18 - 1) - 18)
         row = [f"{parents:,}", f"{seconds:.0f} s", f"{memory:.0f} MB"]
         show(

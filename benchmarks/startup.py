@@ -19,7 +19,7 @@ EXAMPLE = ("-m", "modelsearch", "search", "--example", "fresh")
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        first = run_python(*EXAMPLE, "--out", f"{folder}/report", NUMBA_CACHE_DIR=f"{folder}/cache")[0]
+        first = run_python(*EXAMPLE, "--out", f"{folder}/report", NUMBA_CACHE_DIR=f"{folder}/cache")
         figures = len(list(Path(folder, "report").glob("*.png")))
     commands = [
         ("-c", BLANK.format(figures=figures)),

@@ -1,5 +1,6 @@
 """The entry point: exit status 0 for a result, 2 for bad input or usage, 130 on Ctrl-C."""
 
+import gc
 import io
 import os
 import signal
@@ -18,6 +19,7 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     for name, value in _LEAN_LIBRARIES.items():
         os.environ.setdefault(name, value)
+    gc.set_threshold(50_000)  # Importing makes many objects and little garbage.
     # As an exception, so that files half written are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.unraisablehook = _stop_if_interrupted
@@ -39,6 +41,8 @@ def main() -> None:
         if ending.code == 130:
             _stop()
         raise
+    finally:
+        gc.freeze()  # Collecting the libraries' objects on the way out takes half a second.
 
 
 def _refuse(message: str) -> NoReturn:

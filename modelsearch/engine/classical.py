@@ -167,6 +167,4 @@ def _prune_model(
     orthogonalise(problem, work, k, 0.0)
     invert(work, k, problem.rows)
     sse = work.matrix[0, 0] if work.matrix[0, 0] > problem.exact_limit else 0.0
-    if constraints is None:
-        return k, before, sse, True
     return k, before, sse, signs_agree(constraints, work, k)

@@ -27,6 +27,15 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
+def pasted(function: Function) -> Function:
+    """Paste a function that calls large kernels into its callers, before types are known.
+
+    numba optimises a kernel's callees all over again, so each level of calls costs seconds of
+    compilation. A pasted function cannot test whether an argument is None.
+    """
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, cached on disk where a folder is writable."""
     # numba names cache files after the function and misses changes in its callees' files.

@@ -22,7 +22,7 @@ def eliminate(
     and if doubt remains the decision is taken from QR. With `vif_limit` above 0 the weakest has the largest VIF.
     """
     edges, scores = work.edges, work.scores
-    refits = waiting = 0
+    refits = waiting = k - k  # A literal 0 would have `remove` compiled twice.
     while k > 0:
         if not waiting:
             read_edges(work, k)

@@ -6,7 +6,7 @@ from modelsearch.method import events, rules
 from modelsearch.method.algebra.factors import factorise, invert, is_well_conditioned, orthogonalise
 from modelsearch.method.algebra.tails import log_f_tail
 from modelsearch.method.collinearity import remove_collinear
-from modelsearch.method.compiling import inlined, kernel
+from modelsearch.method.compiling import inlined, kernel, pasted
 from modelsearch.method.elimination import eliminate, eliminate_from_exact_fit
 from modelsearch.method.membership import compact
 from modelsearch.method.state import Constraints, Problem, Workspace
@@ -17,7 +17,7 @@ _UNTRUSTED = 1e-3
 _SSE_ACCURACY = 1e-11
 
 
-@kernel
+@pasted
 def run_steps(
     problem: Problem, constraints: Constraints | None, work: Workspace, size: int
 ) -> tuple[int, int, int, float]:
@@ -38,19 +38,19 @@ def run_steps(
     if k > problem.most_terms:
         return rules.TOO_MANY_TERMS, size - k, 0, 0.0
 
-    error = sse_error = inf
+    error, sse_error, vif_limit = inf, inf, _vif_limit(constraints)
     if factorise(problem, work, k):
         # Most models of noise end here, so spare them the inverse.
         plainly_fails = _global_f(problem, work, k) < 0.99 * problem.critical_f[k]
-        needs_inverse = len(work.events) > 0 or (constraints is not None and constraints.vif_limit > 0)
+        needs_inverse = len(work.events) > 0 or vif_limit > 0
         if plainly_fails and not needs_inverse and is_well_conditioned(work, k):
             return rules.GLOBAL_TEST_FAILED, size - k, 0, 0.0
         error, sse_error = invert(work, k, problem.rows)
     if not error < _UNTRUSTED:
         k = remove_dependent(problem, work, k)
         error, sse_error = invert(work, k, problem.rows)
-    if constraints is not None and constraints.vif_limit:
-        k = eliminate(problem, constraints, work, k, error, constraints.vif_limit)
+    if vif_limit:
+        k = eliminate(problem, constraints, work, k, error, vif_limit)
         if k == 0:
             return rules.NO_TERMS_LEFT, size, 0, 0.0
         _sort(work, k)
@@ -64,14 +64,13 @@ def run_steps(
         _settle(problem, work, k)
         sse = 0.0
     else:
-        if abs(_global_f(problem, work, k) - problem.critical_f[k]) <= sse_error * (
-            problem.critical_f[k] + problem.rows
-        ):
+        critical = problem.critical_f[k]
+        if abs(_global_f(problem, work, k) - critical) <= sse_error * (critical + problem.rows):
             orthogonalise(problem, work, k, 0.0)
             invert(work, k, problem.rows)
         unrestricted_sse, statistic = work.matrix[0, 0], _global_f(problem, work, k)
         events.record(work, events.GLOBAL_TEST, events.NO_TERM, unrestricted_sse, statistic, float(k))
-        if statistic < problem.critical_f[k]:
+        if statistic < critical:
             return rules.GLOBAL_TEST_FAILED, removed, 0, 0.0
         for position in range(1, k + 1):
             work.unrestricted[position] = work.terms[position]
@@ -84,9 +83,16 @@ def run_steps(
 
     if problem.rows < problem.rows_per_term * k:
         return rules.TOO_FEW_ROWS_PER_TERM, removed, unrestricted - k, 0.0
-    if constraints is not None and not signs_agree(constraints, work, k):
+    if not signs_agree(constraints, work, k):
         return rules.SIGN_DISAGREES, removed, unrestricted - k, 0.0
     return rules.SELECTED, removed, unrestricted - k, sse
+
+
+@inlined
+def _vif_limit(constraints: Constraints | None) -> float:
+    if constraints is None:
+        return 0.0
+    return constraints.vif_limit
 
 
 @inlined
@@ -94,7 +100,7 @@ def _global_f(problem: Problem, work: Workspace, k: int) -> float:
     return float((1 / work.matrix[0, 0] - 1) * (problem.rows - k - 1) / k)
 
 
-@kernel
+@pasted
 def remove_dependent(problem: Problem, work: Workspace, k: int) -> int:
     """Step 4, leaving the factor of what remains."""
     while not orthogonalise(problem, work, k, rules.DEPENDENT_NORM):
@@ -115,7 +121,7 @@ def _sort(work: Workspace, k: int) -> None:
         work.terms[place] = term
 
 
-@inlined
+@pasted
 def _settle(problem: Problem, work: Workspace, k: int) -> float:
     """Fit afresh in term order, so that a model has one SSE whichever parent it came from."""
     _sort(work, k)
@@ -125,7 +131,7 @@ def _settle(problem: Problem, work: Workspace, k: int) -> float:
     return float(work.matrix[0, 0])
 
 
-@inlined
+@pasted
 def _wald_passes(
     problem: Problem, work: Workspace, k: int, unrestricted: int, unrestricted_sse: float, sse_error: float
 ) -> bool:
@@ -151,8 +157,10 @@ def _wald_passes(
 
 
 @kernel
-def signs_agree(constraints: Constraints, work: Workspace, k: int) -> bool:
+def signs_agree(constraints: Constraints | None, work: Workspace, k: int) -> bool:
     """Whether every average marginal effect of the model in swept form has its stated direction, or none."""
+    if constraints is None:
+        return True
     for row in range(len(constraints.slopes)):
         effect = scale = 0.0
         for position in range(1, k + 1):
