@@ -47,7 +47,7 @@ class ModelBuilder:
                 model, equation=with_robust_errors(residuals, options.errors), errors=options.errors
             )
         checks = run_checks(residuals, options.alpha, study.calendar, timed=bool(study.dataset.time))
-        return Examined(model, residuals, allowing_for(options.errors, checks))
+        return Examined(model, residuals.by_row(), allowing_for(options.errors, checks))
 
     def _model(self, name: str, solution: Solution, wins: int | None, wald: FTest | None) -> Model:
         return Model(

@@ -7,6 +7,7 @@ from math import isnan
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 from joblib import cpu_count
 
 from modelsearch.api.building import ModelBuilder
@@ -28,6 +29,8 @@ from modelsearch.results.searches import Classical, Exact, Search
 from modelsearch.results.study import Study
 from modelsearch.results.tables import Ranked
 from modelsearch.validation.choices import Chooser
+
+_MANY_ROWS = 100_000
 
 
 def check_search_options(options: SearchOptions) -> None:
@@ -54,6 +57,8 @@ def check_search_options(options: SearchOptions) -> None:
 
 
 def run_search(study: Study, options: SearchOptions, progress: Progress | None) -> Search:
+    if len(study.rows) >= _MANY_ROWS:
+        pa.default_memory_pool().release_unused()  # What reading the file took, and no longer needs.
     plan = make_plan(study, options)
     exact = (
         ExactOptions(options.rules, options.max_terms, options.top, options.time_limit)

@@ -28,6 +28,10 @@ class Rows:
     def __len__(self) -> int:
         return len(self.numbers)
 
+    @property
+    def cells(self) -> int:
+        return len(self) * len(self.columns)
+
     def take(self, positions: Ints | slice) -> "Rows":
         columns = {name: values[positions] for name, values in self.columns.items()}
         return Rows(columns, self.numbers[positions])

@@ -19,7 +19,7 @@ class Threads:
     """The threads start on first use, serve every call, and end when this object is dropped."""
 
     def __init__(self, jobs: int) -> None:
-        self._jobs = jobs
+        self.jobs = jobs
         self._pool = ThreadPoolExecutor(jobs) if jobs > 1 else None
 
     def run(
@@ -38,7 +38,7 @@ class Threads:
             return function(shared, item)
 
         parallel = Parallel(
-            self._jobs, _Waiting(self._pool), return_as="generator", batch_size=1, pre_dispatch="all"
+            self.jobs, _Waiting(self._pool), return_as="generator", batch_size=1, pre_dispatch="all"
         )
         try:
             yield from parallel(map(delayed(run_one), items))

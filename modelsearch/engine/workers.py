@@ -15,6 +15,8 @@ Item = TypeVar("Item")
 # Called with a stage's name, the work done and the work in all.
 Progress = Callable[[str, float, float], None]
 
+_MOST_CELLS_AT_ONCE = 10_000_000
+
 
 class Backend(Protocol):
     def run(
@@ -48,12 +50,20 @@ class Workers:
         items: Sequence[Item],
         stage: str | None = None,
         costs: Sequence[float] | None = None,
+        cells: int = 0,
     ) -> Iterator[Arrays]:
-        """`function(shared, item)` for each item, in order. A cluster is sent `shared` once."""
+        """`function(shared, item)` for each item, in order. A cluster is sent `shared` once.
+
+        `cells` is the size of the table that each item copies, which limits how many run at once here.
+        """
         call, self._calls = self._calls, self._calls + 1
         known = self._checkpoint.finished(call) if self._checkpoint else 0
         done = list(accumulate(np.ones(len(items)) if costs is None else costs))
-        fresh = self._backend.run(function, shared, items[known:])
+        crowded = (
+            cells and isinstance(self._backend, Threads) and self._backend.jobs * cells > _MOST_CELLS_AT_ONCE
+        )
+        backend = Threads(max(_MOST_CELLS_AT_ONCE // cells, 1)) if crowded else self._backend
+        fresh = backend.run(function, shared, items[known:])
         if stage and done:
             self.report(stage, 0, done[-1])
         for index in range(len(items)):

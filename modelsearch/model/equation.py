@@ -1,5 +1,6 @@
 """A fitted equation in plain numbers: all that is needed to evaluate it, with its uncertainty."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,6 +38,11 @@ class Equation:
         matrix[1:] -= np.array(self.term_means)[:, None]
         return matrix
 
+    def regressor_blocks(self, rows: Rows) -> Iterator[tuple[slice, Floats]]:
+        for start in range(0, max(len(rows), 1), _BLOCK_ROWS):
+            part = slice(start, start + _BLOCK_ROWS)
+            yield part, self.regressors(rows.take(part))
+
     def estimate(self, contrasts: Floats) -> tuple[Floats, Floats]:
         """The value and standard error of each column's combination of the parameters."""
         spread = np.array(self.covariance_root).T @ contrasts
@@ -44,11 +50,7 @@ class Equation:
 
     def linear(self, rows: Rows) -> Floats:
         """Fitted values on the scale on which the model was fitted."""
-        parameters, values = np.array(self.parameters), np.empty(len(rows))
-        for start in range(0, len(rows), _BLOCK_ROWS):
-            part = slice(start, start + _BLOCK_ROWS)
-            values[part] = parameters @ self.regressors(rows.take(part))
-        return values
+        return np.concatenate([np.array(self.parameters) @ block for _, block in self.regressor_blocks(rows)])
 
     def printed_coefficients(self) -> tuple[Floats, Floats]:
         """Estimates and standard errors in the data's units: the intercept, if any, then the terms."""

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from modelsearch.arrays import Floats, Ints
 from modelsearch.model.checks.influence import OUTLIER_LIMIT
 from modelsearch.model.description import MOST_POINTS, plotted_rows
-from modelsearch.model.residuals import Residuals
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ class ResidualPicture:
     ordered: Floats
 
 
-def picture_residuals(residuals: Residuals) -> ResidualPicture:
-    values, count = residuals.standardised, len(residuals.rows)
+def picture_residuals(by_row: pd.DataFrame) -> ResidualPicture:
+    values, count = by_row["standardised"].to_numpy(), len(by_row)
     extreme = np.argsort(-np.abs(values), stable=True)[: MOST_POINTS // 20]
     shown = np.union1d(plotted_rows(count), extreme[np.abs(values[extreme]) > OUTLIER_LIMIT])
     counts, edges = np.histogram(values, bins=int(np.clip(np.sqrt(count) + 2, 5, 40)))
@@ -40,8 +40,8 @@ def picture_residuals(residuals: Residuals) -> ResidualPicture:
     ranks = np.unique(np.concatenate([plotted_rows(count), tails, count - 1 - tails]))
     return ResidualPicture(
         positions=shown,
-        row_numbers=residuals.rows.numbers[shown],
-        fitted=residuals.fitted[shown],
+        row_numbers=by_row.index.to_numpy()[shown],
+        fitted=by_row["fitted"].to_numpy()[shown],
         values=values[shown],
         counts=counts,
         edges=edges,

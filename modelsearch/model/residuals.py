@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from modelsearch.arrays import Floats
 from modelsearch.data.design import Design
@@ -12,7 +13,6 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.model.equation import Equation
 from modelsearch.model.least_squares import Solution
 
-ERRORS = ("classical", "hc3", "newey-west")
 # A row with leverage this close to 1 has a parameter to itself.
 _FULL_LEVERAGE = 1 - 1e-9
 
@@ -31,10 +31,12 @@ class Residuals:
     @classmethod
     def of(cls, solution: Solution, design: Design, rows: Rows) -> "Residuals":
         equation = solution.equation
-        regressors = equation.regressors(rows)
-        fitted = np.array(equation.parameters) @ regressors if solution.sse else design.response
+        whitening = solution.inverse_root.T[int(equation.intercept is None) :]
+        fitted, basis = np.empty(len(rows)), np.empty((len(whitening), len(rows)))
+        for part, regressors in equation.regressor_blocks(rows):
+            fitted[part], basis[:, part] = np.array(equation.parameters) @ regressors, whitening @ regressors
+        fitted = fitted if solution.sse else design.response
         root_weights = np.ones(len(rows)) if design.weights is None else np.sqrt(design.weights)
-        basis = solution.inverse_root.T[int(equation.intercept is None) :] @ regressors
         basis *= root_weights
         return cls(solution, rows, design.response, fitted, root_weights, basis)
 
@@ -69,6 +71,19 @@ class Residuals:
         left, values, _ = np.linalg.svd((terms - terms.mean(axis=1, keepdims=True)).T, full_matrices=False)
         spanned = left[:, values > 1e-9 * np.linalg.norm(terms)]
         return np.asarray((len(self.rows) - 1) * np.sum(spanned**2, axis=1))
+
+    def by_row(self) -> pd.DataFrame:
+        """One row for each that was used, by its number, on the scale on which the model was fitted."""
+        columns = {
+            "observed": self.observed,
+            "fitted": self.fitted,
+            "residual": self.observed - self.fitted,
+            "standardised": self.standardised,
+            "leverage": self.leverage,
+            "cooks_distance": self.cooks_distance,
+            "mahalanobis": self.mahalanobis,
+        }
+        return pd.DataFrame(columns, index=pd.Index(self.rows.numbers, name="row"), copy=False)
 
 
 def newey_west_lags(rows: int) -> int:

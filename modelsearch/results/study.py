@@ -24,7 +24,6 @@ from modelsearch.model.effects import Effects, work_out_effects
 from modelsearch.model.fitted import Model
 from modelsearch.model.inputs import Inputs
 from modelsearch.model.picture import ResidualPicture, picture_residuals
-from modelsearch.model.residuals import Residuals
 from modelsearch.options import ModelOptions
 
 VERSION = version("modelsearch")
@@ -78,7 +77,7 @@ class Examined:
     """A model with its residuals and their checks."""
 
     model: Model
-    residuals: Residuals
+    row_table: pd.DataFrame
     checks: dict[str, Check]
 
     @cached_property
@@ -87,22 +86,7 @@ class Examined:
 
     @cached_property
     def picture(self) -> ResidualPicture:
-        return picture_residuals(self.residuals)
-
-    @property
-    def row_table(self) -> pd.DataFrame:
-        """One row for each that was used, by its number, on the scale on which the model was fitted."""
-        residuals = self.residuals
-        columns = {
-            "observed": residuals.observed,
-            "fitted": residuals.fitted,
-            "residual": residuals.observed - residuals.fitted,
-            "standardised": residuals.standardised,
-            "leverage": residuals.leverage,
-            "cooks_distance": residuals.cooks_distance,
-            "mahalanobis": residuals.mahalanobis,
-        }
-        return pd.DataFrame(columns, index=pd.Index(residuals.rows.numbers, name="row"))
+        return picture_residuals(self.row_table)
 
 
 @dataclass(frozen=True, repr=False)

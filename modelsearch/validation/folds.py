@@ -53,7 +53,9 @@ def held_out_predictions(
     groups = [tuple(choice for choice in choices if choice != CENTRED), *[(CENTRED,)] * (CENTRED in choices)]
     items = [(number, group) for group in groups[::-1] for number in range(folds.count)]
     predictions = np.full((len(choices), len(rows)), np.nan)
-    results = workers.map(_predict_fold, (procedure, rows, folds), items, "Cross-validation")
+    results = workers.map(
+        _predict_fold, (procedure, rows, folds), items, "Cross-validation", cells=rows.cells
+    )
     for (found,), (number, group) in zip(results, items, strict=True):
         predictions[np.ix_([choices.index(choice) for choice in group], folds.fold == number)] = found
     return predictions

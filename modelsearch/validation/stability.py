@@ -47,7 +47,9 @@ def bootstrap(
     terms = Counter(dict.fromkeys(best, 0))
     predictors = Counter(dict.fromkeys(names, 0))
     same = empty = 0
-    for chosen, used in workers.map(_search_resample, (fixed, rows, seed, serial), range(count), "Bootstrap"):
+    for chosen, used in workers.map(
+        _search_resample, (fixed, rows, seed, serial), range(count), "Bootstrap", cells=rows.cells
+    ):
         terms.update(chosen.tolist())
         predictors.update(used.tolist())
         same += bool(best) and set(chosen.tolist()) == set(best)

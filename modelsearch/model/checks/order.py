@@ -49,11 +49,17 @@ def runs(residuals: Residuals, alpha: float, timed: bool) -> Check:
 def durbin_watson_score(residuals: Residuals) -> tuple[float, float]:
     """The statistic d, and its distance from its exact mean for these terms, in standard deviations."""
     count, freedom = len(residuals.rows), residuals.freedom
-    changes, steps = np.diff(residuals.standardised), np.diff(residuals.basis, axis=1)
+    changes, basis = np.diff(residuals.standardised), residuals.basis
     d = float(changes @ changes / (residuals.standardised @ residuals.standardised))
-    inner = steps @ steps.T
-    # With A the matrix of d's numerator and Q the basis, |A Q|² follows from the products of the steps.
-    curvature = 2 * inner.trace() - 2 * np.einsum("ij,ij->", steps[:, 1:], steps[:, :-1])
+    # The moments need Q'AQ and |AQ|², with A the matrix of d's numerator and Q the basis. Lagged
+    # products of Q give both without a copy of it.
+    lagged, ends = basis[:, 1:] @ basis[:, :-1].T, basis[:, [0, -1]]
+    inner = 2 * np.eye(len(basis)) - lagged - lagged.T - ends @ ends.T
+    before, middle, after = basis[:, :-2], basis[:, 1:-1], basis[:, 2:]
+    pairs = (after, middle), (middle, before), (after, before), (middle, middle)
+    curvature = 2 * inner.trace() - 2 * np.dot(
+        [1, 1, -1, -1], [np.einsum("ij,ij->", *pair) for pair in pairs]
+    )
     first, second = 2 * (count - 1) - inner.trace(), 2 * (3 * count - 4) - 2 * curvature + np.sum(inner**2)
     variance = 2 * (second - first**2 / freedom) / (freedom * (freedom + 2.0))
     return d, float((d - first / freedom) / np.sqrt(variance))

@@ -40,8 +40,10 @@ def breusch_pagan(residuals: Residuals, alpha: float) -> Check:
     """Koenker's studentised form: n R² of the squared residuals on the terms."""
     question = Question("breusch_pagan", "Constant variance (Breusch-Pagan)", "LM")
     squares = residuals.standardised**2 - np.mean(residuals.standardised**2)
-    terms = residuals.basis / residuals.root_weights
-    gain, added = _gain(terms - terms.mean(axis=1, keepdims=True), squares, float(np.sum(terms**2)))
+    unweighted = (residuals.root_weights == 1).all()
+    terms = residuals.basis if unweighted else residuals.basis / residuals.root_weights
+    products, sums = terms @ terms.T, terms.sum(axis=1)
+    gain, added = _gain(products - np.outer(sums, sums) / len(squares), terms @ squares, products.trace())
     if reason := obstacle(residuals) or ((not added or np.ptp(squares) < 1e-9) and "nothing varies"):
         return question.skipped(reason)
     statistic = len(squares) * gain / (squares @ squares)
@@ -61,7 +63,7 @@ def reset(residuals: Residuals, alpha: float) -> Check:
     powers = np.array([fitted * fitted, fitted * fitted * fitted]) * residuals.root_weights
     size = float(np.sum(powers**2))
     powers -= (powers @ residuals.basis.T) @ residuals.basis
-    gain, added = _gain(powers, residuals.standardised, size)
+    gain, added = _gain(powers @ powers.T, powers @ residuals.standardised, size)
     if reason := obstacle(residuals) or (not added and "the model already fits every distinct point"):
         return question.skipped(reason)
     freedom = residuals.freedom - added
@@ -72,11 +74,11 @@ def reset(residuals: Residuals, alpha: float) -> Check:
     return question.answered(f, p, p > alpha, verdict, advice)
 
 
-def _gain(regressors: Floats, values: Floats, size: float) -> tuple[float, int]:
-    """The sum of squares that these well-scaled rows explain, and their rank."""
-    spreads, directions = np.linalg.eigh(regressors @ regressors.T)
-    real = spreads > 1e-13 * size
-    return float(np.sum(((regressors @ values) @ directions[:, real]) ** 2 / spreads[real])), int(real.sum())
+def _gain(products: Floats, with_values: Floats, size: float) -> tuple[float, int]:
+    """The sum of squares that well-scaled regressors explain, and their rank, from their cross-products."""
+    spreads, directions = np.linalg.eigh(products)
+    real = spreads > 1e-12 * size
+    return float(np.sum((with_values @ directions[:, real]) ** 2 / spreads[real])), int(real.sum())
 
 
 def _try_transform(residuals: Residuals) -> str:
