@@ -19,7 +19,7 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     for name, value in _LEAN_LIBRARIES.items():
         os.environ.setdefault(name, value)
-    gc.set_threshold(50_000)  # Importing makes many objects and little garbage.
+    gc.disable()  # Until the libraries are imported, which makes many objects and no garbage.
     # As an exception, so that files half written are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.unraisablehook = _stop_if_interrupted

@@ -1,5 +1,6 @@
 """Running a command and delivering its result. Imported only once the flags are read."""
 
+import gc
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -29,6 +30,7 @@ def deliver(
     saves: bool = True,
 ) -> None:
     """`saves` is whether the command writes a report without being asked to."""
+    _resume_garbage_collection()
     saving = bool(out or formats) or (saves and not as_json)
     if saving:
         check_output(out, formats or ())
@@ -49,6 +51,12 @@ def deliver(
         result.discard_checkpoint()
         if result.interrupted:
             raise typer.Exit(130)
+
+
+def _resume_garbage_collection() -> None:
+    if not gc.isenabled():
+        gc.freeze()
+        gc.enable()
 
 
 def _print(result: Presented, as_json: bool) -> None:
@@ -81,6 +89,7 @@ def _interruptibly(run: Callable[[], SearchResult]) -> SearchResult:
 
 
 def predict(model_file: Path, file: str, level: float | None, keywords: dict[str, Any]) -> None:
+    _resume_garbage_collection()
     model = functions.load(model_file)
     table = functions.predict(model, file, level=level, **keywords)
     if model.verdict and model.verdict.poor:

@@ -26,24 +26,16 @@ def term_columns(
     """
     columns = np.empty((len(products), deviations.shape[1])) if out is None else out
     values = deviations + origins[:, None]
-    known: dict[Product, tuple[Floats, float]] = {}
-
-    def expand(product: Product, column: Floats) -> tuple[Floats, float]:
-        head, last = product[:-1], product[-1]
-        if head:
-            head_column, head_origin = known.get(head) or expand(head, np.empty_like(column))
-            np.multiply(head_column, values[last], out=column)
-            if head_origin:
-                column += head_origin * deviations[last]
-        else:
-            head_origin = 1.0
-            column[:] = deviations[last]
-        known[product] = column, head_origin * float(origins[last])
-        return known[product]
-
+    known: dict[Product, tuple[Floats | float, float]] = {(): (0.0, 1.0)}
     for product, column in zip(products, columns, strict=True):
-        expand(product, column)
-    known.clear()  # `expand` refers to itself, so its columns would wait for the garbage collector.
+        for length in range(1 if product[:-1] not in known else len(product), len(product) + 1):
+            head, last = product[: length - 1], product[length - 1]
+            target = column if length == len(product) else np.empty_like(column)
+            head_column, head_origin = known[head]
+            np.multiply(head_column, values[last], out=target)
+            if head_origin:
+                target += head_origin * deviations[last]
+            known[product[:length]] = target, head_origin * float(origins[last])
     return columns
 
 
