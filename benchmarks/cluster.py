@@ -10,10 +10,10 @@ from distributed import LocalCluster
 
 import modelsearch
 from benchmarks.common import median_seconds, planted, show
-from modelsearch.engine.cluster import Cluster
+from modelsearch.engine.cluster import MOST_ITEMS_PER_TASK, Cluster
 from modelsearch.engine.workers import Workers
 
-EMPTY_BATCHES = 1_000
+EMPTY_BATCHES = 8_000
 
 
 def _nothing(shared: object, item: int) -> tuple[np.ndarray]:
@@ -41,7 +41,10 @@ def main() -> None:
         ["two threads", f"{threads:.2f} s"],
         ["two Dask workers", f"{cluster:.2f} s"],
         ["work in a batch", f"{2 * threads / batches * 1e3:.0f} ms"],
-        ["cost of an empty batch", f"{overhead * 1e3:.1f} ms"],
+        [
+            f"cost of a task of {MOST_ITEMS_PER_TASK} empty batches",
+            f"{overhead * MOST_ITEMS_PER_TASK * 1e3:.1f} ms",
+        ],
     ]
     show("16 predictors, first order", ["", "measured"], rows)
 

@@ -11,6 +11,7 @@ from modelsearch.arrays import Arrays
 from modelsearch.engine.threads import one_blas_thread
 from modelsearch.errors import ModelSearchError
 
+MOST_ITEMS_PER_TASK = 16
 _CONNECT_SECONDS = 3
 _WAIT_FOR_WORKERS_SECONDS = 10
 
@@ -55,7 +56,10 @@ class Cluster:
             with parallel_config("dask", client=self._client, scatter=[parcel]) as config:
                 self._sent = parcel, config["backend"]
         parcel, backend = self._sent
-        parallel = Parallel(-1, backend, return_as="generator", batch_size=1, pre_dispatch="4*n_jobs")
+        # The scheduler's cost is per task, so items travel in groups while every thread still gets several.
+        threads = max(sum(self._client.nthreads().values()), 1)
+        group = min(max(len(items) // (8 * threads), 1), MOST_ITEMS_PER_TASK)
+        parallel = Parallel(-1, backend, return_as="generator", batch_size=group, pre_dispatch="4*n_jobs")
         yield from parallel(delayed(_run_on_worker)(function, parcel, _Parcel(item)) for item in items)
 
     def close(self) -> None:
