@@ -45,6 +45,10 @@ class Term:
     def predictors(self) -> tuple[str, ...]:
         return tuple(factor.name for factor in self.factors)
 
+    def without_levels(self) -> "Term":
+        """The term that stands for this one and its like at the other levels."""
+        return Term(tuple(Factor(factor.name, factor.power) for factor in self.factors))
+
 
 def quote_name(name: str) -> str:
     """The name as a term spells it: in backticks if it could be read as notation."""

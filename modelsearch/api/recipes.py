@@ -44,7 +44,7 @@ def make_recipe(dataset: Dataset, options: ModelOptions) -> Recipe:
     columns = [dataset.target, *dataset.predictors]
     sources = {name: Source(name, (name,)) for name in columns}
     stocks = [name.removeprefix("adstock(")[:-1] for name in columns if name.startswith("adstock(")]
-    for name, kind in split_pairs(options.transform, [*columns, *stocks], "--transform"):
+    for name, kind in split_pairs(options.transform, [*columns, *stocks], "--transform", "model variable"):
         name = name if name in sources else f"adstock({name})"
         if kind.lower() not in TRANSFORMS:
             raise ModelSearchError(f"--transform takes {', '.join(TRANSFORMS)}, not {quoted(kind)}.")

@@ -46,19 +46,23 @@ def compile_notice() -> Iterator[None]:
         yield
 
 
+def _time_left(seconds: float) -> str:
+    if seconds > 86_400:
+        return "over a day left at this pace"
+    return f"about {seconds:.0f} s left" if seconds < 120 else f"about {seconds / 60:.0f} min left"
+
+
+class _TimeLeft(bars.ProgressColumn):
+    def render(self, task: bars.Task) -> str:
+        return _time_left(task.time_remaining) if task.time_remaining else ""
+
+
 @contextmanager
 def progress_display() -> Iterator[Callable[[str, float, float], None]]:
     """A bar with the time left once a run proves long; a line now and then if nobody is watching."""
     console = Console(stderr=True)
-    columns = (
-        bars.TextColumn("{task.description}"),
-        bars.BarColumn(),
-        bars.TaskProgressColumn(),
-        bars.TimeRemainingColumn(),
-    )
-    display = bars.Progress(
-        *columns, bars.TextColumn("left"), console=console, transient=True, redirect_stdout=False
-    )
+    columns = bars.TextColumn("{task.description}"), bars.BarColumn(), bars.TaskProgressColumn(), _TimeLeft()
+    display = bars.Progress(*columns, console=console, transient=True, redirect_stdout=False)
     stages: dict[str, bars.TaskID] = {}
     due = time.monotonic() + (_QUIET_SECONDS if console.is_terminal else _LOG_EVERY_SECONDS)
 
@@ -75,7 +79,7 @@ def progress_display() -> Iterator[Callable[[str, float, float], None]]:
         if console.is_terminal:
             display.start()
         elif (left := display.tasks[0].time_remaining) and done < total:
-            note(f"{stage}: {done / total:.0%} done, about {left:,.0f} s left.")
+            note(f"{stage}: {done / total:.0%} done, {_time_left(left)}.")
             due = time.monotonic() + _LOG_EVERY_SECONDS
 
     try:

@@ -39,7 +39,7 @@ def forced_products(steering: Steering, encoding: Encoding) -> tuple[Product, ..
     forced: set[Product] = set()
     for term in steering.keep:
         if steering.whole_factors:
-            term = Term(tuple(Factor(factor.name, factor.power) for factor in term.factors))
+            term = term.without_levels()
         try:
             forced.update(resolve_terms([term], encoding))
         except ModelSearchError:

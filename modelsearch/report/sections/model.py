@@ -10,7 +10,7 @@ from modelsearch.model.scenarios import lever_of
 from modelsearch.report.document import Block, Bullets, Heading, Paragraph, Table
 from modelsearch.report.numbers import DASH, count, fixed, p_clause, p_value, significant
 
-_MOST_SENTENCES = 12
+_MOST_SENTENCES = 15
 
 
 def level_text(level: float) -> str:
@@ -100,11 +100,13 @@ def anova_table(model: Model) -> Table:
 
 def coefficients_section(model: Model, *, selected: bool) -> list[Block]:
     meanings = _meanings(model)
+    if len(meanings) > _MOST_SENTENCES:
+        meanings[_MOST_SENTENCES:] = ["The other coefficients are read in the same way."]
     return [
         Heading("Coefficients"),
         coefficient_table(model, selected=selected),
         Paragraph("With the other predictors held fixed (these are associations, and need not be causes):"),
-        Bullets(meanings[:_MOST_SENTENCES]),
+        Bullets(meanings),
         anova_table(model),
     ]
 

@@ -54,16 +54,19 @@ def family_section(result: Search, legend: Legend) -> list[Block]:
         Table("How the parents ended", ["Status", "Meaning", "Parents"], statuses, "llr"),
     ]
     if result.family.parents <= _MOST_PARENTS_LISTED:
+        caption = "Every parent" + "; a category stands for its dummies" * bool(
+            result.study.description.levels
+        )
         rows = [
             [
                 row.parent,
-                legend.terms(terms, 12),
+                legend.terms(dict.fromkeys(term.without_levels() for term in terms), 12),
                 row.name or row.status,
                 row.model if row.model != row.name else "",
             ]
             for row, terms in zip(result.parent_table.itertuples(), result.parent_terms(), strict=True)
         ]
-        blocks.append(Table("Every parent", ["Parent", "Terms", "Ends as", "Same model as"], rows, "llll"))
+        blocks.append(Table(caption, ["Parent", "Terms", "Ends as", "Same model as"], rows, "llll"))
     else:
         sizes: dict[tuple[int, int], int] = {}
         for block in result.family.blocks:
