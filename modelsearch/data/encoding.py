@@ -70,9 +70,6 @@ class Encoding:
             factors.append(Factor(self.predictors[position].name, len(list(repeats)), level))
         return Term(tuple(factors))
 
-    def term_order(self, product: Product) -> tuple[int, list[int], Product]:
-        return len(product), [self.variables[variable][0] for variable in product], product
-
     def narrowed(self, products: Sequence[Product]) -> tuple["Encoding", tuple[Product, ...]]:
         """The encoding of just the predictors in `products`, and the products renumbered for it."""
         used = sorted({self.variables[variable][0] for product in products for variable in product})
