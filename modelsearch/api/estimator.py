@@ -9,9 +9,7 @@ try:
     from sklearn.base import BaseEstimator, RegressorMixin
     from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 except ImportError as error:
-    raise ImportError(
-        "ModelSearchRegressor needs scikit-learn: pip install 'modelsearch[sklearn]'."
-    ) from error
+    raise ImportError("ModelSearchRegressor needs scikit-learn: pip install scikit-learn.") from error
 
 from modelsearch.api.functions import search
 from modelsearch.arrays import Floats

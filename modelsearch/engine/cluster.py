@@ -28,7 +28,7 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError as error:
-            raise ModelSearchError("--scheduler needs Dask: pip install 'modelsearch[dask]'.") from error
+            raise ModelSearchError("--scheduler needs Dask: pip install 'dask[distributed]'.") from error
         self._address = address
         self._sent: tuple[_Parcel, Any] | None = None
         try:

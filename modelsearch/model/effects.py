@@ -176,8 +176,10 @@ def _marginals(scenarios: Scenarios, baseline: Setting, name: str, outcome: floa
 
 
 def _curve(scenarios: Scenarios, baseline: Setting, column: Column) -> Curve:
-    values = column.levels or tuple(np.linspace(column.low, column.high, _CURVE_POINTS).tolist())
-    values = tuple(value for value in values if scenarios.is_defined({**baseline, column.name: value}))
+    grid: Sequence[float | str] = np.linspace(column.low, column.high, _CURVE_POINTS).tolist()
+    values = tuple(
+        value for value in column.levels or grid if scenarios.is_defined({**baseline, column.name: value})
+    )
     return Curve(
         column.name, values, tuple(scenarios.outcomes([{**baseline, column.name: v} for v in values]))
     )

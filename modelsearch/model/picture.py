@@ -43,7 +43,7 @@ def picture_residuals(by_row: pd.DataFrame) -> ResidualPicture:
         row_numbers=by_row.index.to_numpy()[shown],
         fitted=by_row["fitted"].to_numpy()[shown],
         values=values[shown],
-        counts=counts,
+        counts=counts.astype(float),
         edges=edges,
         normal_curve=(grid, curve),
         box=(float(inside.min()), lower, median, upper, float(inside.max())),

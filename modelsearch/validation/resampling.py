@@ -52,8 +52,8 @@ def partial_autocorrelations(series: Floats) -> tuple[float, ...]:
     partials, scores, log_variance = [], [], 0.0
     for order in range(1, max(min(count // 10, 13), 1) + 1):
         forward, backward = forward[1:], backward[:-1]
-        partial = 2 * (forward @ backward) / ((forward @ forward + backward @ backward) or 1.0)
-        partial = float(np.clip(partial, -_MOST_PERSISTENCE, _MOST_PERSISTENCE))
+        ratio = 2 * (forward @ backward) / ((forward @ forward + backward @ backward) or 1.0)
+        partial = float(np.clip(ratio, -_MOST_PERSISTENCE, _MOST_PERSISTENCE))
         forward, backward = forward - partial * backward, backward - partial * forward
         log_variance += np.log1p(-(partial**2))
         partials.append(partial)

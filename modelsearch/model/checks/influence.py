@@ -69,7 +69,7 @@ def mahalanobis(residuals: Residuals, alpha: float) -> Check:
     # Powers and products have long tails even when the predictors are normal, so a few such rows are usual.
     passed = (
         len(rows) <= 0.1 * len(residuals.rows)
-        and residuals.mahalanobis.max() <= _LEVERAGE_LIMIT * len(residuals.rows)
+        and float(residuals.mahalanobis.max()) <= _LEVERAGE_LIMIT * len(residuals.rows)
     ) or not len(rows)
     verdict = "No row is far from the others."
     if len(rows):

@@ -46,7 +46,7 @@ def breusch_pagan(residuals: Residuals, alpha: float) -> Check:
     gain, added = _gain(products - np.outer(sums, sums) / len(squares), terms @ squares, products.trace())
     if reason := obstacle(residuals) or ((not added or np.ptp(squares) < 1e-9) and "nothing varies"):
         return question.skipped(reason)
-    statistic = len(squares) * gain / (squares @ squares)
+    statistic = len(squares) * gain / float(squares @ squares)
     p = special.chdtrc(added, statistic)
     verdict = "Their spread is even." if p > alpha else "Their spread changes with the predictors."
     return question.answered(
