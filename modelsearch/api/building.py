@@ -28,6 +28,12 @@ class ModelBuilder:
         """A model for a list, with classical standard errors. It takes no pass over the rows."""
         return self._model(name, self._fitter.solve(products), wins, wald)
 
+    def finish(
+        self, name: str, products: Sequence[Product], wins: int | None = None, wald: FTest | None = None
+    ) -> Model:
+        """The model at full accuracy, with the standard errors that the user asked for."""
+        return self._finished(name, self._fitter.solve(products, polish=True), wins, wald)[0]
+
     def examine(
         self,
         name: str,
@@ -37,17 +43,22 @@ class ModelBuilder:
         *,
         intercept: bool = True,
     ) -> Examined:
-        """The model with the standard errors that the user asked for, and its checks."""
+        """The finished model, with its checks."""
         study, options = self._study, self._study.options
-        solution = self._fitter.solve(products, intercept=intercept, polish=True)
-        model = self._model(name, solution, wins, wald)
-        residuals = Residuals.of(solution, self._fitter.design, study.rows)
-        if options.errors != "classical":
-            model = replace(
-                model, equation=with_robust_errors(residuals, options.errors), errors=options.errors
-            )
+        model, residuals = self._finished(
+            name, self._fitter.solve(products, intercept=intercept, polish=True), wins, wald
+        )
         checks = run_checks(residuals, options.alpha, study.calendar, timed=bool(study.dataset.time))
         return Examined(model, residuals.by_row(), allowing_for(options.errors, checks))
+
+    def _finished(
+        self, name: str, solution: Solution, wins: int | None, wald: FTest | None
+    ) -> tuple[Model, Residuals]:
+        model, errors = self._model(name, solution, wins, wald), self._study.options.errors
+        residuals = Residuals.of(solution, self._fitter.design, self._study.rows)
+        if errors != "classical":
+            model = replace(model, equation=with_robust_errors(residuals, errors), errors=errors)
+        return model, residuals
 
     def _model(self, name: str, solution: Solution, wins: int | None, wald: FTest | None) -> Model:
         return Model(

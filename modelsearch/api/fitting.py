@@ -49,9 +49,7 @@ def run_comparison(data: Data | None, options: CompareOptions) -> Comparison:
         )
     builder = ModelBuilder.of(study, [product for products in chosen for product in products])
     order, wins = rank(rows, sizes, np.array([builder.build("", products).sse for products in chosen]))
-    models = [
-        builder.examine(ascii_uppercase[n], products, int(wins[n])).model for n, products in enumerate(chosen)
-    ]
+    models = [builder.finish(ascii_uppercase[n], products, int(wins[n])) for n, products in enumerate(chosen)]
     return Comparison(study, tuple(models), tuple(order.tolist()), nestings(models, options.alpha))
 
 
@@ -77,5 +75,5 @@ def run_explanation(data: Data | None, options: ExplainOptions) -> Explanation:
         return Explanation(study, trace, None)
     products = resolve_terms(trace.remaining, encoding)
     return Explanation(
-        study, trace, ModelBuilder.of(study, products).examine(trace.name, products, None, trace.wald).model
+        study, trace, ModelBuilder.of(study, products).finish(trace.name, products, None, trace.wald)
     )

@@ -20,11 +20,14 @@ _SEASON_NAMES = ("month", "quarter", "season")
 
 def mentioned_columns(names: Sequence[str], table: Table, options: ModelOptions) -> list[str]:
     """The predictor columns that these names, and the composite, lag and adstock options, need."""
-    composites = {source.name: source.columns for source in parse_composites(options)}
+    composites = {
+        source.name: [table.find(member, "--composite") for member in source.columns]
+        for source in parse_composites(options)
+    }
     columns = []
     for name in names:
         if name in composites:
-            columns += [table.find(member, "--composite") for member in composites[name]]
+            columns += composites[name]
             continue
         lagged = False
         while not matches(name, table.names) and (wrapped := _WRAPPED.fullmatch(name)):
@@ -32,7 +35,7 @@ def mentioned_columns(names: Sequence[str], table: Table, options: ModelOptions)
         from_time = options.trend if name == "trend" else name in _SEASON_NAMES and options.season
         if not from_time and not (lagged and matches(name, [options.target or ""])):
             columns.append(_column(name, table, options))
-    columns += [table.find(member, "--composite") for members in composites.values() for member in members]
+    columns += [member for members in composites.values() for member in members]
     for flag, items in (("--lag", options.lag), ("--adstock", options.adstock)):
         carried = [name for name, _ in split_pairs(items, table.names, flag)]
         columns += [name for name in carried if not matches(options.target or "", [name])]

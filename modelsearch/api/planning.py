@@ -61,10 +61,9 @@ def _check_holdout(rows: int, share: float) -> None:
 
 def _lags(study: Study) -> tuple[tuple[str, str], ...]:
     names = {source.columns[0]: source.name for source in study.recipe.predictors if len(source.columns) == 1}
-    derived = study.inputs.time.derived if study.inputs.time else ()
     return tuple(
         (names[f.source], names[f.name])
-        for f in derived
+        for f in study.inputs.features
         if f.kind == "lag" and {f.source, f.name} <= set(names)
     )
 

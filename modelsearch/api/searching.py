@@ -169,7 +169,7 @@ def _classical(ordinary: Search, method: str, builder: ModelBuilder) -> tuple[Se
     if number == len(models):
         sizes, sse = np.append(sizes, len(path.terms)), np.append(sse, path.sse)
     order, wins = rank(task.problem.rows, sizes, sse)
-    winner = Winner(tuple(task.pool.products[term] for term in path.terms), path.sse)
+    winner = Winner.of(task, path.terms, path.sse)
     examined = builder.examine(method, winner.products, int(wins[number]))
     same_as = outcome.model_name(number) if number < len(models) else None
     classical = Classical(method, path, int(np.argmax(order == number)) + 1, len(order), same_as)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from modelsearch.api.mentions import mentioned_columns, mentioned_lags, mentioned_source, mentioned_sources
@@ -21,17 +21,11 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
 from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.model.inputs import Column, Inputs
-from modelsearch.options import FamilyOptions, FitOptions, ModelOptions, ReadingOptions
+from modelsearch.options import FamilyOptions, FitOptions, ModelOptions
 from modelsearch.results.study import Study
 from modelsearch.terms import Term, parse_terms
 
 Options = TypeVar("Options", bound=ModelOptions)
-
-
-def _read(data: Data, options: ReadingOptions) -> Table:
-    return read_table(
-        data, ReadOptions(**{item.name: getattr(options, item.name) for item in fields(ReadOptions)})
-    )
 
 
 def study_for_search(command: str, data: Data | None, options: FamilyOptions) -> Study:
@@ -96,7 +90,7 @@ def _open(data: Data | None, options: Options) -> tuple[Table, Options]:
             "Give either a data file or --example fresh, such as: modelsearch search sales.csv --target demand"
         )
     example = EXAMPLES.get(options.example or "")
-    table = _read(example.path if example else data, options)
+    table = read_table(example.path if example else data, ReadOptions.among(options))
     target = options.target or (example.target if example else None)
     if target and not matches(target, table.names) and (wrapped := TRANSFORMED.fullmatch(target)):
         return table, replace(

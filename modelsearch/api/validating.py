@@ -65,7 +65,7 @@ def _recommended(result: Search, judge: Judge, choice: Choice) -> Model:
     products = chooser.choose(choice) or ()
     found = None if choice in (MEAN, PLAIN) else chooser.ordinary_winner(choice)
     name = chooser.outcome.name(found[1]) + "-centred" * (choice == CENTRED) if found else choice.kind
-    model = ModelBuilder(result.study, chooser.fitter).examine(name, products).model
+    model = ModelBuilder(result.study, chooser.fitter).finish(name, products)
     rival = "the search's own winner" if result.best else MEAN.label
     text = f"Recommended: {choice.label} predicts new rows better than {rival}."
     return replace(

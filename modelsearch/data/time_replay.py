@@ -27,6 +27,10 @@ class Derived:
     tail: tuple[float | None, ...] = ()
     """What the next rows need, up to the last time: a lag's source values, or the last adstock."""
 
+    @property
+    def needs_history(self) -> bool:
+        return self.kind in ("lag", "adstock")
+
 
 @dataclass(frozen=True)
 class TimeFeatures:

@@ -1,5 +1,6 @@
 """The way in which a model is chosen, in a form that validation can repeat."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -26,10 +27,12 @@ class Winner(NamedTuple):
     sse: float
 
     @classmethod
+    def of(cls, task: Task, terms: Iterable[int], sse: float) -> "Winner":
+        return cls(tuple(task.pool.products[term] for term in terms), sse)
+
+    @classmethod
     def among(cls, task: Task, models: Models, number: int) -> "Winner":
-        return cls(
-            tuple(task.pool.products[term] for term in models.terms_of(number)), float(models.sse[number])
-        )
+        return cls.of(task, models.terms_of(number), float(models.sse[number]))
 
 
 @dataclass(frozen=True)
@@ -51,11 +54,7 @@ class Procedure:
         """Choose on one thread. `outcome` is the ordinary search of this task, if it has been run."""
         if self.classical:
             path = run_classical(task, self.classical)
-            return (
-                None
-                if path.failure
-                else Winner(tuple(task.pool.products[term] for term in path.terms), path.sse)
-            )
+            return None if path.failure else Winner.of(task, path.terms, path.sse)
         outcome = outcome or search_parents(task, Workers())
         models = outcome.models
         if self.exact:

@@ -17,7 +17,7 @@ from modelsearch.data.rows import Rows
 from modelsearch.data.table import Table
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
-from modelsearch.model.scenarios import lever_of
+from modelsearch.model.scenarios import predictor_levers
 
 _MOST_PAIRS = 10_000_000
 
@@ -81,9 +81,10 @@ def decompose(model: Model, table: Table, start: str, end: str, time: str | None
 
 def _usable(model: Model, table: Table, label: str, inside: Flags, complete: Flags) -> Flags:
     if not (inside & complete).any():
-        carried = model.inputs.time and any(f.kind in ("lag", "adstock") for f in model.inputs.time.derived)
         history = (
-            " Lags need the rows before, and adstock all rows from the model's first date." if carried else ""
+            " Lags need the rows before, and adstock all rows from the model's first date."
+            if model.inputs.carried
+            else ""
         )
         raise ModelSearchError(
             f"The period {label} has no complete row: a value that the model needs, or the response, is "
@@ -99,10 +100,8 @@ def _shares(model: Model, before: Rows, after: Rows) -> dict[str, float]:
     """
     encoding = model.equation.encoding
     old, new = (encoding.deviations(rows) + encoding.origins[:, None] for rows in (before, after))
-    owners = [
-        predictor.name if len(predictor.columns) > 1 else lever_of(model, predictor.columns[0])[0]
-        for predictor in (encoding.predictors[position] for position, _ in encoding.variables)
-    ]
+    levers = predictor_levers(model)
+    owners = [levers[position] for position, _ in encoding.variables]
     secants = _secants(model, before, after)
     parts = dict.fromkeys(owners, 0.0)
     for product, slope in zip(model.equation.products, model.equation.parameters[1:], strict=True):

@@ -81,8 +81,6 @@ class Effects:
                 "level": row.level,
                 "effect": row.effect.estimate,
                 "ci_low": row.effect.low,
-            }
-            | {
                 "ci_high": row.effect.high,
                 "elasticity": row.elasticity.estimate if row.elasticity else np.nan,
             }

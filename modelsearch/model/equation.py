@@ -9,6 +9,7 @@ from modelsearch.arrays import Floats
 from modelsearch.data.columns import term_columns, term_origins
 from modelsearch.data.encoding import Encoding, Product
 from modelsearch.data.rows import Rows
+from modelsearch.data.transforms import Transform
 
 _BLOCK_ROWS = 2**14
 
@@ -68,8 +69,7 @@ class Equation:
         transform = self.encoding.response.transform
         if transform is None:
             return linear
-        # A negative power sends large residuals to infinity, where they would decide the mean.
-        cap = np.maximum(self.ceiling, transform.invert(linear)) if transform.power < 0 else np.inf
+        cap = self._cap(transform, linear)
         total = np.zeros(len(linear))
         for residual in self.smearing:
             total += np.minimum(transform.invert(linear + residual), cap)
@@ -81,7 +81,11 @@ class Equation:
         if transform is None:
             return np.ones(len(linear))
         outcomes = transform.invert(linear + np.array(self.smearing)[:, None])
-        cap = np.maximum(self.ceiling, transform.invert(linear)) if transform.power < 0 else np.inf
+        cap = self._cap(transform, linear)
         with np.errstate(all="ignore"):
             slopes = np.where((outcomes <= cap) & (outcomes != 0), 1 / transform.slope(outcomes), 0.0)
         return np.asarray(slopes.mean(axis=0))
+
+    def _cap(self, transform: Transform, linear: Floats) -> Floats | float:
+        """A negative power sends large residuals to infinity, where they would decide the mean."""
+        return np.maximum(self.ceiling, transform.invert(linear)) if transform.power < 0 else np.inf

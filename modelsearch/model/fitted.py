@@ -168,7 +168,7 @@ class Model:
         options = ReadingOptions.of(
             earlier | {name: value for name, value in reading.items() if value is not None}
         )
-        return read_table(data, ReadOptions(**vars(options)))
+        return read_table(data, ReadOptions.among(options))
 
     def predict(self, data: Data, *, level: float | None = None, **reading: Any) -> pd.DataFrame:
         """For each row: prediction, ci_low, ci_high, pi_low, pi_high and a note, on the original scale."""

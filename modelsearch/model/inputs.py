@@ -59,12 +59,17 @@ class Inputs:
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
 
+    @property
+    def features(self) -> tuple[Derived, ...]:
+        return self.time.derived if self.time else ()
+
+    @property
+    def carried(self) -> list[str]:
+        """The columns whose earlier values the model needs."""
+        return [feature.source for feature in self.features if feature.needs_history]
+
     def derived(self, name: str) -> Derived | None:
-        return (
-            next((feature for feature in self.time.derived if feature.name == name), None)
-            if self.time
-            else None
-        )
+        return next((feature for feature in self.features if feature.name == name), None)
 
     def narrowed(self, encoding: Encoding) -> "Inputs":
         """Only what a model with this encoding needs."""
@@ -77,9 +82,8 @@ class Inputs:
 
     def read(self, table: Table, encoding: Encoding) -> Rows:
         """A new table's rows, typed as the fitted ones were. Missing values stay."""
-        derived = self.time.derived if self.time else ()
+        derived, carried = self.features, self.carried
         plain = [name for name in used_columns(encoding) if not self.derived(name)]
-        carried = [feature.source for feature in derived if feature.kind in ("lag", "adstock")]
         needed = [*plain, *(name for name in carried if name not in encoding.response.columns)]
         time = [self.time.column] if self.time and derived else []
         _require(table, [*needed, *time])

@@ -79,8 +79,9 @@ def _input_notes(model: Fitted, rows: Rows) -> np.typing.NDArray[np.object_]:
     notes = np.full(len(rows), "", dtype=object)
     for name in used_columns(model.equation.encoding):
         values, column, derived = rows.columns[name], model.inputs.column(name), model.inputs.derived(name)
-        carried = derived and derived.kind in ("lag", "adstock")
-        cause = f"needs earlier values of {derived.source}" if derived and carried else "is missing"
+        cause = (
+            f"needs earlier values of {derived.source}" if derived and derived.needs_history else "is missing"
+        )
         _note(notes, np.asarray(pd.isna(values)), f"{name} {cause}")
         if not column.levels:
             slack = 1e-9 * (column.high - column.low)

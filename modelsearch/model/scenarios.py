@@ -37,9 +37,9 @@ class Scenarios:
     """A lever is a column of the user's data. Changes are sustained: lags and carry-over have caught up."""
 
     def __init__(self, model: Model, level: float) -> None:
-        self.model, self._equation = model, model.equation
+        self._equation = model.equation
         self._reach = critical_t(model.df_residual, level)
-        self._feeds = {name: lever_of(model, name) for name in used_columns(model.equation.encoding)}
+        self._feeds = {name: _lever_of(model, name) for name in used_columns(model.equation.encoding)}
         predictors = model.equation.encoding.predictors
         self._transformed = [p for p in predictors if isinstance(p, Numeric) and p.transform]
         self.levers: dict[str, Column] = {name: model.inputs.column(name) for name, _ in self._feeds.values()}
@@ -116,7 +116,15 @@ class Scenarios:
         return rows
 
 
-def lever_of(model: Model, column: str) -> tuple[str, float]:
+def predictor_levers(model: Model) -> list[str]:
+    """The user's column behind each predictor. A composite stands for itself."""
+    return [
+        predictor.name if len(predictor.columns) > 1 else _lever_of(model, predictor.columns[0])[0]
+        for predictor in model.equation.encoding.predictors
+    ]
+
+
+def _lever_of(model: Model, column: str) -> tuple[str, float]:
     """The user's column behind one of the model's, and the latter's settled value per unit of it."""
     derived = model.inputs.derived(column)
     if derived is None or derived.kind in ("trend", "season") or derived.source == model.target:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from modelsearch.data.encoding import Encoding
+from modelsearch.data.naming import listed
 from modelsearch.data.predictors import Numeric
 from modelsearch.model.fitted import Model
 from modelsearch.report.numbers import significant
@@ -29,8 +30,7 @@ class Legend:
 
     def terms(self, terms: Iterable[Term], most: int | None = None) -> str:
         spelt = [self.term(term) for term in terms]
-        hidden = len(spelt) - (most or len(spelt))
-        return ", ".join(spelt[:most]) + (f" and {hidden:,} more" if hidden > 0 else "") or "none"
+        return listed(spelt, most or len(spelt)) or "none"
 
     def model(self, model: Model, most: int | None = None) -> str:
         return self.terms(map(model.equation.encoding.term, model.equation.products), most)

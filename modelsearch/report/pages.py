@@ -16,7 +16,7 @@ from modelsearch.report.sections import (
     ranking,
     validation,
 )
-from modelsearch.report.sections.methods import command_text, methods_section
+from modelsearch.report.sections.methods import methods_section, reproduction
 from modelsearch.report.sections.trace import trace_blocks
 from modelsearch.results.searches import Search
 from modelsearch.results.study import Comparison, Examined, Explanation, Fit, Study
@@ -76,7 +76,7 @@ def report_page(result: object) -> Document:
         ]
         blocks += data.data_section(result.study, Legend(result.study)) + methods_section(result.study)
     elif isinstance(result, Explanation):
-        blocks += [Paragraph("To reproduce this report:"), CodeBlock(command_text(result.study))]
+        blocks += reproduction(result.study)
     elif isinstance(result, Effects | Decomposition):
         blocks += (
             decisions.curve_figures(result, {})

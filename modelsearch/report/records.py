@@ -97,12 +97,11 @@ def _search(result: Search) -> Record:
         record |= {"proved_optimal": found.proved, "gap": found.gap, "sizes_proved": found.sizes_proved}
         record |= {"best_by_size": result.best_by_size, "ordinary_best": result.ordinary_best}
     if classical := result.classical:
-        task, encoding = result.outcome.task, result.study.design.encoding
         steps = [
             move._asdict()
             | {
-                "terms": [encoding.term(task.pool.products[t]) for t in move.terms],
-                "sse": move.sse and move.sse * task.total_squares,
+                "terms": result.terms_numbered(move.terms),
+                "sse": move.sse and move.sse * result.outcome.task.total_squares,
             }
             for move in classical.path.moves
         ]

@@ -1,7 +1,7 @@
 """The result of a search."""
 
 import pathlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -102,7 +102,7 @@ class Search:
         weights: list[float] = self.ranked.akaike[1][self.ranked.order[: len(self.models)]].tolist()
         return weights
 
-    @property
+    @cached_property
     def aic_differences(self) -> list[float]:
         """Every model's AIC less the first's, from best to worst, on the usual logarithmic scale."""
         differences = self.ranked.akaike[0][self.ranked.order]
@@ -132,11 +132,15 @@ class Search:
         """Every parent, as in parents.csv."""
         return pd.concat(parent_frames(self.outcome, self.study.design.encoding), ignore_index=True)
 
+    def terms_numbered(self, numbers: Iterable[int]) -> list[Term]:
+        """The terms that the engine knows by these numbers."""
+        products, encoding = self.outcome.task.pool.products, self.study.design.encoding
+        return [encoding.term(products[number]) for number in numbers]
+
     def parent_terms(self) -> Iterator[list[Term]]:
         """The terms of M1, M2, ... in turn."""
-        task, encoding = self.outcome.task, self.study.design.encoding
-        for parent in task.family:
-            yield [encoding.term(task.pool.products[term]) for term in parent_terms(task, parent).tolist()]
+        for parent in self.family:
+            yield self.terms_numbered(parent_terms(self.outcome.task, parent).tolist())
 
     @cached_property
     def trace(self) -> Trace | None:

@@ -27,7 +27,6 @@ class ChanceTest:
 
     score: float
     shuffled_scores: tuple[float, ...]  # Infinity where the search found no model.
-    serial: bool
 
     @property
     def shuffles(self) -> int:
@@ -70,7 +69,7 @@ def run_chance_test(
     """Shuffle in growing stages, and stop once the rest could not bring p down to 0.05."""
     rows = len(design.response)
     shuffler = Shuffler.of(design.response, design.weights, serial=serial)
-    test = ChanceTest(_score(winner, rows), (), serial)
+    test = ChanceTest(_score(winner, rows), ())
     while test.shuffles < most and (
         test.shuffles < FEWEST_SHUFFLES or test.as_good + 1 <= CHANCE_LEVEL * (most + 1)
     ):
@@ -91,7 +90,7 @@ def run_chance_test(
         for (found,) in workers.map(_score_span, (procedure, tasks), spans):
             scores += found.tolist()
             workers.report("Chance test", len(scores), most)
-        test = ChanceTest(test.score, tuple(scores), serial)
+        test = ChanceTest(test.score, tuple(scores))
     workers.report("Chance test", most, most)
     return test
 

@@ -9,7 +9,7 @@ from modelsearch.data.rows import Rows
 from modelsearch.engine.procedure import Procedure
 from modelsearch.engine.workers import Workers
 from modelsearch.errors import ModelSearchError
-from modelsearch.validation.choices import CENTRED, MEAN, Choice, Chooser
+from modelsearch.validation.choices import CENTRED, Choice, Chooser
 from modelsearch.validation.resampling import FOLDS, generator
 
 
@@ -71,7 +71,7 @@ def _predict_fold(shared: tuple[Procedure, Rows, Folds], item: tuple[int, tuple[
     weights = training.columns[recipe.weights] if recipe.weights else None
     mean = np.average(training.columns[recipe.response.columns[0]], weights=weights)
     chosen = [chooser.choose(choice) for choice in choices]
-    by_terms: dict[object, Floats | float] = {chooser.choose(MEAN): mean, None: np.nan}
+    by_terms: dict[object, Floats | float] = {(): mean, None: np.nan}
     for products in chosen:
         if products and products not in by_terms:
             try:

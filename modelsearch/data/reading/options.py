@@ -1,6 +1,6 @@
 """What the user can state about a file when its content does not settle it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from modelsearch.data.naming import quoted
 from modelsearch.errors import ModelSearchError
@@ -17,6 +17,11 @@ class ReadOptions:
     """The row that holds the names, from 1; 0 if there is none."""
     date_order: str | None = None
     missing: tuple[str, ...] = ()
+
+    @classmethod
+    def among(cls, options: object) -> "ReadOptions":
+        """Those of a command's options that say how to read."""
+        return cls(**{item.name: getattr(options, item.name) for item in fields(cls)})
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from scipy import special
+
 from modelsearch.arrays import Ints
 from modelsearch.data.naming import rows_named
 from modelsearch.model.residuals import Residuals
@@ -67,6 +69,13 @@ def obstacle(residuals: Residuals) -> str | None:
     if residuals.solution.sse == 0:
         return "the fit is exact"
     return "too few rows are left over" if residuals.freedom < 3 else None
+
+
+def added_regressors_test(residuals: Residuals, gain: float, added: int) -> tuple[float, float]:
+    """F and p for `added` regressors that take `gain` off the standardised residuals' sum of squares."""
+    freedom = residuals.freedom - added
+    f = gain / added / (max(residuals.freedom - gain, 1e-300) / freedom)
+    return f, special.fdtrc(added, freedom, f)
 
 
 def named(rows: Ints) -> str:

@@ -1,10 +1,9 @@
 """Whether the residuals depend on the time of year."""
 
 import numpy as np
-from scipy import special
 
 from modelsearch.data.calendar import Calendar
-from modelsearch.model.checks.check import Check, Question, obstacle
+from modelsearch.model.checks.check import Check, Question, added_regressors_test, obstacle
 from modelsearch.model.residuals import Residuals
 
 
@@ -19,11 +18,11 @@ def seasonality(residuals: Residuals, alpha: float, calendar: Calendar, timed: b
     values, vectors = np.linalg.eigh(np.diag(totals) - overlap.T @ overlap)
     new = values > 1e-9 * totals.max()
     gain = np.sum((np.bincount(codes, residuals.standardised * weights) @ vectors[:, new]) ** 2 / values[new])
-    added, freedom = int(new.sum()), residuals.freedom - int(new.sum())
-    if not added or freedom < 3:
+    added = int(new.sum())
+    if not added or residuals.freedom - added < 3:
         return None
-    f = gain / added / (max(residuals.freedom - gain, 1e-300) / freedom)
-    p, unit = special.fdtrc(added, freedom, f), "quarter" if len(seasons) <= 4 else "month"
+    f, p = added_regressors_test(residuals, gain, added)
+    unit = "quarter" if len(seasons) <= 4 else "month"
     verdict = f"The residuals {'do not ' * bool(p > alpha)}vary with the {unit}."
     if calendar.season:
         advice = f"Put every {unit} in the model: name {calendar.season} in --keep, or in --terms."

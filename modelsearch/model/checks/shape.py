@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Floats
-from modelsearch.model.checks.check import Check, Question, obstacle
+from modelsearch.model.checks.check import Check, Question, added_regressors_test, obstacle
 from modelsearch.model.residuals import Residuals
 
 SHAPIRO_ROWS = 5_000
@@ -66,9 +66,7 @@ def reset(residuals: Residuals, alpha: float) -> Check:
     gain, added = _gain(powers @ powers.T, powers @ residuals.standardised, size)
     if reason := obstacle(residuals) or (not added and "the model already fits every distinct point"):
         return question.skipped(reason)
-    freedom = residuals.freedom - added
-    f = gain / added / (max(residuals.freedom - gain, 1e-300) / freedom)
-    p = special.fdtrc(added, freedom, f)
+    f, p = added_regressors_test(residuals, gain, added)
     verdict = "No curve is left in them." if p > alpha else "A curve is left in the residuals."
     advice = "Try --center, higher powers or interactions, or --transform on a skewed column."
     return question.answered(f, p, p > alpha, verdict, advice)

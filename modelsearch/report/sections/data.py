@@ -1,5 +1,6 @@
 """Which rows and columns were used, and what they look like."""
 
+from modelsearch.data.naming import listed
 from modelsearch.data.predictors import Categorical, Numeric
 from modelsearch.model.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_LIMIT
 from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, Table
@@ -34,11 +35,7 @@ def column_sentences(study: Study) -> list[str]:
     for name, role, detail in _treatments(study):
         if role != "response":
             by_role.setdefault(role, []).append(f"{name} ({detail})" if detail else name)
-    return [
-        f"{role.capitalize()}: {', '.join(names[:_MOST_LISTED])}"
-        + (f" and {len(names) - _MOST_LISTED:,} more." if len(names) > _MOST_LISTED else ".")
-        for role, names in by_role.items()
-    ]
+    return [f"{role.capitalize()}: {listed(names, _MOST_LISTED)}." for role, names in by_role.items()]
 
 
 def _treatments(study: Study) -> list[tuple[str, str, str]]:

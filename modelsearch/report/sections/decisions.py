@@ -22,8 +22,7 @@ def baseline_sentence(effects: Effects) -> str:
     setting = ", ".join(f"{name} = {_value(value)}" for name, value in effects.baseline.items())
     where = f"At the baseline ({setting})" if setting else "In every row"
     text = f"{where} the model expects {model.target} of {_with_interval(effects.before, effects.level)}."
-    derived = model.inputs.time.derived if model.inputs.time else ()
-    carried = {feature.source for feature in derived if feature.kind in ("lag", "adstock")}
+    carried = set(model.inputs.carried)
     if carried - {model.target}:
         text += " Changes are taken as lasting, so a predictor's lags and carry-over count in full."
     if model.target in carried:

@@ -38,10 +38,14 @@ def methods_section(study: Study, search: Search | None = None) -> list[Block]:
             Paragraph("Points that the paper leaves open, and that modelsearch settled in this run:"),
             Bullets(_own_rules(search)),
         ]
-    return [*blocks, Paragraph("To reproduce this report:"), CodeBlock(command_text(study))]
+    return blocks + reproduction(study)
 
 
-def command_text(study: Study) -> str:
+def reproduction(study: Study) -> list[Block]:
+    return [Paragraph("To reproduce this report:"), CodeBlock(_command_text(study))]
+
+
+def _command_text(study: Study) -> str:
     given = study.options.given()
     if study.source is None and not study.options.example:
         keywords = ", ".join(f"{name}={value!r}" for name, value in given.items())

@@ -6,7 +6,7 @@ from modelsearch.data.predictors import Categorical, Numeric
 from modelsearch.engine.tracing import FTest
 from modelsearch.model.fitted import Coefficient, Model
 from modelsearch.model.residuals import newey_west_lags
-from modelsearch.model.scenarios import lever_of
+from modelsearch.model.scenarios import predictor_levers
 from modelsearch.report.document import Block, Bullets, Heading, Paragraph, Table
 from modelsearch.report.numbers import DASH, count, fixed, p_clause, p_value, significant
 
@@ -115,9 +115,7 @@ def _meanings(model: Model) -> list[str]:
     encoding = model.equation.encoding
     terms = [encoding.term(product) for product in model.equation.products]
     rows = model.coefficients[-len(terms) :]
-    levers = [
-        lever_of(model, p.columns[0])[0] if len(p.columns) == 1 else p.name for p in encoding.predictors
-    ]
+    levers = predictor_levers(model)
     sentences = []
     for predictor, lever in zip(encoding.predictors, levers, strict=True):
         if levers.count(lever) > 1:

@@ -115,12 +115,11 @@ def procedure_section(result: Search, legend: Legend) -> list[Block]:
 def steps_table(result: Search, legend: Legend, most: int | None) -> list[Block]:
     if not (result.classical and result.classical.path.moves):
         return []
-    task, encoding = result.outcome.task, result.study.design.encoding
     rows = [
         [
             str(step),
             _ACTIONS.get(move.action, move.action),
-            legend.terms(encoding.term(task.pool.products[t]) for t in move.terms),
+            legend.terms(result.terms_numbered(move.terms)),
             significant(move.f),
             p_value(move.p),
             fixed(None if move.sse is None else 1 - move.sse, 4),
