@@ -57,13 +57,7 @@ def rows_where(table: Table, conditions: Sequence[str]) -> Table:
     """The rows that meet every condition. A missing value meets none."""
     kept = table
     for condition in conditions:
-        name, sign, value = _split(table, condition)
-        if content_of(kept, name).kind in ("text", "category") and not _orders_codes(
-            table, name, sign, value
-        ):
-            passing = _compare_levels(table, name, sign, value)[np.isin(table.row_numbers, kept.row_numbers)]
-        else:
-            passing = _compare_values(kept, name, sign, value)
+        passing = _passing(table, kept, *_split(table, condition), replayed=False)
         if not passing.any():
             together = " together with the conditions before it" if kept is not table else ""
             raise ModelSearchError(f"No row meets --where {quoted(condition)}{together}. Loosen it.")
@@ -72,18 +66,35 @@ def rows_where(table: Table, conditions: Sequence[str]) -> Table:
 
 
 def meets(table: Table, conditions: Sequence[str]) -> Flags:
-    """Which rows meet the conditions of an earlier run. One that this table cannot answer is passed over."""
-    kept = np.ones(len(table.row_numbers), dtype=bool)
+    """Which rows meet the conditions of an earlier run. One on a column that is not here is passed over."""
+    kept = table
     for condition in conditions:
         try:
-            _split(table, condition)
+            comparison = _split(table, condition)
         except ModelSearchError:
             continue
-        try:
-            kept &= np.isin(table.row_numbers, rows_where(table, [condition]).row_numbers)
-        except ModelSearchError:  # No row meets it.
-            kept[:] = False
-    return kept
+        passing = _passing(table, kept, *comparison, replayed=True)
+        if not passing.any():
+            return np.zeros(len(table.row_numbers), dtype=bool)
+        kept = kept.keep_rows(passing)
+    return np.isin(table.row_numbers, kept.row_numbers)
+
+
+def _passing(table: Table, kept: Table, name: str, sign: str, value: str, *, replayed: bool) -> Flags:
+    """Which of the kept rows pass. A replayed condition may name levels that this table lacks."""
+    kind = content_of(kept, name).kind
+    by_level = kind in ("text", "category") and not _orders_codes(table, name, sign, value)
+    if replayed and kind == "numbers" and _tests_equality(sign):
+        by_level = pd.isna(
+            _bound(table, name, value, dated=False)
+        )  # Of the levels 12 and 12A, only 12 is here.
+    if not by_level:
+        return _compare_values(kept, name, sign, value)
+    return _compare_levels(table, name, sign, value, replayed)[np.isin(table.row_numbers, kept.row_numbers)]
+
+
+def _tests_equality(sign: str) -> bool:
+    return _COMPARISONS[sign] in (operator.eq, operator.ne)
 
 
 def _split(table: Table, condition: str) -> tuple[str, str, str]:
@@ -110,26 +121,35 @@ def _orders_codes(table: Table, name: str, sign: str, value: str) -> bool:
     if not re.fullmatch(r"-?[\d.]+", value) or read_numbers(table, name).stray.any():
         return False
     is_level = level_key(value) in map(level_key, read_levels(table, name).levels)
-    return not (is_level and _COMPARISONS[sign] in (operator.eq, operator.ne))
+    return not (is_level and _tests_equality(sign))
 
 
-def _compare_levels(table: Table, name: str, sign: str, value: str) -> Flags:
-    if _COMPARISONS[sign] not in (operator.eq, operator.ne):
+def _compare_levels(table: Table, name: str, sign: str, value: str, replayed: bool) -> Flags:
+    if not _tests_equality(sign):
         raise ModelSearchError(f"--where: {quoted(name)} holds text, so compare it with = or !=, not {sign}.")
     reading = read_levels(table, name)
     codes = {level_key(level): code for code, level in enumerate(reading.levels)}
     wanted = [value] if level_key(value) in codes else [_unquoted(part) for part in value.split(",")]
     for level in wanted:
-        if level_key(level) not in codes:
+        if level_key(level) not in codes and not replayed:
             raise ModelSearchError(no_such("level", level, reading.levels, f"--where on {quoted(name)}"))
-    named = np.isin(reading.codes, [codes[level_key(level)] for level in wanted])
+    named = np.isin(reading.codes, [codes[key] for key in map(level_key, wanted) if key in codes])
     return named if _COMPARISONS[sign] is operator.eq else ~named & (reading.codes >= 0)
 
 
 def _compare_values(table: Table, name: str, sign: str, value: str) -> Flags:
     values = times(table, name)
-    bound = _bound(table, name, value, dated=values.dtype.kind == "M")
-    if values.dtype.kind == "M" and bound == bound.astype("datetime64[D]"):
+    if pd.isna(values).all():
+        return np.zeros(len(values), dtype=bool)
+    dated = values.dtype.kind == "M"
+    bound = _bound(table, name, value, dated)
+    if pd.isna(bound):
+        wanted = "a date like 2024-03-31" if dated else "a number like 1234.5"
+        raise ModelSearchError(
+            f"--where: compare {quoted(name)} with {wanted}, not {quoted(value)}. "
+            "Give each condition its own --where."
+        )
+    if dated and bound == bound.astype("datetime64[D]"):
         values = values.astype("datetime64[D]")  # a date without a time stands for the whole day
     elif table.columns[name].dtype == np.float32:
         bound = np.float32(bound)
@@ -137,17 +157,10 @@ def _compare_values(table: Table, name: str, sign: str, value: str) -> Flags:
 
 
 def _bound(table: Table, name: str, value: str, dated: bool) -> Any:
-    """The value to compare with, read like a cell, except that a point is always a decimal point."""
+    """The value read like a cell, except that a point is always a decimal point. None if it cannot be."""
     conventions = replace(table.conventions, decimal=None, point_may_group=False, missing=())
     cell = Table({name: pd.Series([value])}, table.row_numbers[:1], {name: name}, conventions=conventions)
     try:
-        bound = (read_dates(cell, name) if dated else checked(cell, name, read_numbers(cell, name)))[0]
+        return (read_dates(cell, name) if dated else checked(cell, name, read_numbers(cell, name)))[0]
     except ModelSearchError:
-        bound = None
-    if pd.isna(bound):
-        wanted = "a date like 2024-03-31" if dated else "a number like 1234.5"
-        raise ModelSearchError(
-            f"--where: compare {quoted(name)} with {wanted}, not {quoted(value)}. "
-            "Give each condition its own --where."
-        )
-    return bound
+        return None

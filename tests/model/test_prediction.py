@@ -72,6 +72,39 @@ def test_the_fits_missing_marks_and_filter_apply_to_new_rows():
     assert change == pytest.approx(frame.sales[10:20:2].mean() - frame.sales[2:10:2].mean())
 
 
+@pytest.mark.parametrize(
+    ("where", "regions", "outside"),
+    [
+        ("region != North", ["West", "East"], [False, False]),
+        ("region = West, East", ["West", "North"], [False, True]),
+        ("region = West", ["North", "East"], [True, True]),
+        ("region != North", [None, None], [True, True]),
+        ("region != North", [7, 8], [False, False]),
+    ],
+)
+def test_the_fits_filter_holds_on_rows_that_lack_one_of_its_levels(where, regions, outside):
+    frame = shop().assign(region=["West", "North", "East"] * 40)
+    model = modelsearch.fit(frame, "sales", "ads", where=where).best
+    notes = model.predict(frame[:2].assign(region=regions)).note
+    assert notes.str.contains("fitted only where").tolist() == outside
+
+
+def test_dueto_keeps_to_the_fits_levels_when_one_is_absent():
+    frame = shop().assign(region=["West", "North", "East"] * 40)
+    model = modelsearch.fit(frame, "sales", "ads", where="region = West, East").best
+    change = modelsearch.dueto(model, frame.assign(region=["West", "North"] * 60), "1..10", "11..20").change
+    assert change == pytest.approx(frame.sales[10:20:2].mean() - frame.sales[0:10:2].mean())
+
+
+def test_a_stray_word_in_the_filters_column_is_named():
+    frame = shop().assign(year=[2020, 2021] * 60)
+    model = modelsearch.fit(frame, "sales", "ads", where="year > 2020").best
+    new = frame[:3].assign(year=["2021", "soon", "2020"])
+    with pytest.raises(ModelSearchError, match="Row 2, column 'year' holds 'soon'"):
+        model.predict(new)
+    assert model.predict(new, missing="soon").note.str.contains("only where").tolist() == [False, True, True]
+
+
 def test_a_missing_column_and_an_unseen_level_are_named(saved):
     with pytest.raises(ModelSearchError, match="needs the column 'ads'"):
         modelsearch.predict(saved, shop().drop(columns="ads"))
