@@ -56,7 +56,7 @@ def recommendation_blocks(result: Search) -> list[Block]:
     choice, rival = validation.recommendation, METHOD if result.best else MEAN
     text = (
         f" {choice.label}, with held-out RMSE {significant(validation.scores.rmse(choice))} against "
-        f"{significant(validation.scores.rmse(rival))} for {rival.label}. It is saved as recommended.json."
+        f"{significant(validation.scores.rmse(rival))} for {rival.label}. A report's folder has it as recommended.json."
     )
     return [Paragraph([Strong("Recommended for prediction:"), text]), CodeBlock(equation_text(model))]
 
