@@ -2,7 +2,7 @@
 
 A plain string is always text, whatever it holds: each format escapes it. Emphasis is a span, not markup:
 
-    Paragraph(["The best model is ", Strong("M11.3.1"), ", with the term ", Code("advertising^3"), "."])
+    Paragraph(["The best model is ", Strong("M11.3.1"), "."])
 """
 
 import re
@@ -23,12 +23,7 @@ class Strong:
     text: str
 
 
-@dataclass(frozen=True)
-class Code:
-    text: str
-
-
-Span: TypeAlias = str | Strong | Code
+Span: TypeAlias = str | Strong
 Text: TypeAlias = Span | Sequence[Span]
 
 
@@ -121,7 +116,7 @@ def printable(text: str) -> str:
 
 def spans(text: Text) -> list[Span]:
     """The text as printable spans, none empty, with neighbours of one kind joined."""
-    given = [text] if isinstance(text, str | Strong | Code) else text
+    given = [text] if isinstance(text, str | Strong) else text
     return [
         kind(printable("".join(map(_characters, group))))
         for kind, group in groupby(filter(_characters, given), type)

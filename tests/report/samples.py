@@ -38,7 +38,7 @@ def blank_png(width=40, height=20):
 
 def in_every_place(text):
     """A document with the text in eight places that all formats show."""
-    table = model.Table(text, [text], [[text], [model.Code(text)]])
+    table = model.Table(text, [text], [[text], [model.Strong(text)]])
     return model.Document(text, [model.Heading(text), model.Paragraph(text), model.Bullets([text]), table])
 
 
@@ -47,7 +47,7 @@ def small_report():
         "Coefficients", ["Term", "Estimate"], [["price", model.Strong("1.50")], ["Intercept", "-10.25"]]
     )
     figure = model.Figure("residuals.png", "Residuals", blank_png())
-    best = model.Paragraph(["The best is ", model.Strong("M11"), ", with ", model.Code("x^3"), "."])
+    best = model.Paragraph(["The best is ", model.Strong("M11"), ", with x^3."])
     blocks = [
         model.Heading("Fit"),
         best,

@@ -1,6 +1,6 @@
 import pytest
 
-from modelsearch.report.document import Code, Document, Figure, Paragraph, Strong, Table, plain, spans
+from modelsearch.report.document import Document, Figure, Paragraph, Strong, Table, plain, spans
 
 
 def test_tables_and_figures_are_numbered_apart():
@@ -11,7 +11,7 @@ def test_tables_and_figures_are_numbered_apart():
 
 
 def test_neighbouring_spans_of_one_kind_are_joined():
-    assert spans(["a", Code(""), "b", Strong("c"), Strong("d")]) == ["ab", Strong("cd")]
+    assert spans(["a", Strong(""), "b", Strong("c"), Strong("d")]) == ["ab", Strong("cd")]
 
 
 def test_line_breaks_become_spaces_and_controls_a_mark():

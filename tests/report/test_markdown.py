@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from modelsearch.report.document import Code, CodeBlock, Document, Paragraph, Strong, Table
+from modelsearch.report.document import CodeBlock, Document, Paragraph, Strong, Table
 from modelsearch.report.formats import to_markdown
 from tests.report.samples import AWKWARD, in_every_place, markup, small_report
 
@@ -15,8 +15,8 @@ def characters(inline):
     """Each character as parsed, with its kind of span. Fails on any other markup."""
     kind, found = str, []
     for token in inline.children:
-        if token.type in ("text", "code_inline"):
-            found += [(c, Code if token.type == "code_inline" else kind) for c in token.content]
+        if token.type == "text":
+            found += [(c, kind) for c in token.content]
         elif token.tag == "strong" or token.content in STRONG_TAGS:
             kind = Strong if kind is str else str
         else:
@@ -50,7 +50,7 @@ def test_any_markup_stays_text_everywhere(text):
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
-@given(st.lists(st.tuples(markup, st.sampled_from([str, Strong, Code])), min_size=1, max_size=4))
+@given(st.lists(st.tuples(markup, st.sampled_from([str, Strong])), min_size=1, max_size=4))
 def test_spans_keep_their_kind_beside_any_neighbour(parts):
     _, line = read_back(Document("t", [Paragraph([kind(text) for text, kind in parts])]))
     expected = [(c, kind) for text, kind in parts for c in text if c != " "]

@@ -93,6 +93,4 @@ def _inline(text: model.Text) -> str:
 def _span(span: model.Span) -> str:
     # Some notebooks typeset maths whatever the class says, but none finds a delimiter across elements.
     written = escape(model.plain(span)).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
-    if isinstance(span, str):
-        return written
-    return f"<strong>{written}</strong>" if isinstance(span, model.Strong) else f"<code>{written}</code>"
+    return f"<strong>{written}</strong>" if isinstance(span, model.Strong) else written

@@ -8,7 +8,6 @@ from tabulate import tabulate
 from modelsearch.report.document import (
     Block,
     Bullets,
-    Code,
     CodeBlock,
     Document,
     Figure,
@@ -61,7 +60,7 @@ def _block(block: Block, label: str) -> str:
         case Figure(file_name):
             return f"![{label}]({quote(file_name)})\n\n{_paragraph(full_caption(block, label))}".rstrip()
         case CodeBlock(text):
-            fence = _fence(text, 3)
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
             return "\n".join([fence, *block.lines, fence])
 
 
@@ -82,9 +81,7 @@ def _table(table: Table) -> str:
 def _inline(text: Text) -> str:
     parts = spans(text)
     may_hold_maths = plain(parts).count("$") > 1
-    written = [
-        _code(part.text) if isinstance(part, Code) else _escape(plain(part), may_hold_maths) for part in parts
-    ]
+    written = [_escape(plain(part), may_hold_maths) for part in parts]
     padded = [" ", *written, " "]
     for at, part in enumerate(parts):
         if isinstance(part, Strong):
@@ -103,13 +100,3 @@ def _strong(text: str, before: str, after: str) -> str:
     if all(inner.isalnum() or (not inner.isspace() and outer in " (),.:;") for inner, outer in edges):
         return f"**{text}**"
     return f"<strong>{text}</strong>" if text.strip() else text
-
-
-def _code(text: str) -> str:
-    padding = " " if text.strip() and {text[0], text[-1]} & {"`", " "} else ""
-    fence = _fence(text, 1)
-    return f"{fence}{padding}{text}{padding}{fence}"
-
-
-def _fence(text: str, shortest: int) -> str:
-    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])

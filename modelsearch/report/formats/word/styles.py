@@ -52,7 +52,6 @@ def new_word_file() -> WordFile:
     word.core_properties.author = word.core_properties.comments = ""
     for name, measures in _PARAGRAPH_STYLES.items():
         _set_paragraph_style(word, name, *measures)
-    word.styles.add_style("Code", WD_STYLE_TYPE.CHARACTER).font.name = _MONOSPACE
     table_style = element("style", 'w:type="table" w:customStyle="1" w:styleId="ReportTable"', _TABLE_STYLE)
     word.styles.element.append(table_style)
     _set_page(word)
@@ -61,7 +60,7 @@ def new_word_file() -> WordFile:
 
 def add_text(paragraph: Paragraph, text: model.Text) -> None:
     for span in model.spans(text):
-        run = paragraph.add_run(model.plain(span), "Code" if isinstance(span, model.Code) else None)
+        run = paragraph.add_run(model.plain(span))
         if isinstance(span, model.Strong):
             run.bold = True
 

@@ -21,13 +21,11 @@ _CHARACTER_WIDTHS = {
     **dict.fromkeys(" .,:;-()[]|/fijltI²", 0.34),
     "r": 0.45,
 }
-_CODE_WIDTH = 0.6
 
 
 def add_table(word: WordFile, table: model.Table) -> None:
-    has_code = any(isinstance(s, model.Code) for row in table.rows for c in row for s in model.spans(c))
     for size in (*styles.TABLE_FONT_SIZES, _SIZE_WHEN_SPLIT):
-        columns = measure_columns(table, partial(_cell_width, size, _CODE_WIDTH if has_code else 0))
+        columns = measure_columns(table, partial(_cell_width, size))
         panels = split_into_panels(columns, styles.TEXT_WIDTH.pt)
         if len(panels) == 1:
             break
@@ -37,8 +35,8 @@ def add_table(word: WordFile, table: model.Table) -> None:
         word.add_paragraph(style=f"Table Text {size}")
 
 
-def _cell_width(size: int, narrowest: float, text: str) -> float:
-    ems = sum(max(narrowest, _CHARACTER_WIDTHS.get(character, 1)) for character in text)
+def _cell_width(size: int, text: str) -> float:
+    ems = sum(_CHARACTER_WIDTHS.get(character, 1) for character in text)
     return size * ems + 2 * float(styles.CELL_MARGIN.pt) + 1
 
 
