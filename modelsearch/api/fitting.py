@@ -13,12 +13,13 @@ from modelsearch.api.studies import study_for_search, study_for_terms
 from modelsearch.data.encoding import Product
 from modelsearch.data.products import resolve_terms
 from modelsearch.data.reading import Data
-from modelsearch.engine.problem import prepare
+from modelsearch.engine.problem import compress_family, make_tasks
 from modelsearch.engine.tracing import trace_parent
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.ranking import rank
 from modelsearch.method.rules import most_terms
 from modelsearch.model.comparison import nestings
+from modelsearch.model.least_squares import Fitter
 from modelsearch.options import CompareOptions, ExplainOptions, FitOptions
 from modelsearch.results.study import Comparison, Explanation, Fit, Study
 from modelsearch.terms import Factor, Term, parse_terms
@@ -70,10 +71,10 @@ def run_explanation(data: Data | None, options: ExplainOptions) -> Explanation:
             f"--parent takes a number from 1 to {plan.family.parents:,}, as in parents.csv. "
             "Use the same data and options as in the search."
         )
-    trace = trace_parent(prepare(plan, study.design)[0], encoding, int(number[1]) - 1)
+    compressed = compress_family(plan, study.design, None, None)
+    trace = trace_parent(make_tasks(plan, study.design, compressed)[0], encoding, int(number[1]) - 1)
     if trace.name is None:
         return Explanation(study, trace, None)
     products = resolve_terms(trace.remaining, encoding)
-    return Explanation(
-        study, trace, ModelBuilder.of(study, products).finish(trace.name, products, None, trace.wald)
-    )
+    builder = ModelBuilder(study, Fitter(study.design, study.rows, compressed))
+    return Explanation(study, trace, builder.finish(trace.name, products, None, trace.wald))

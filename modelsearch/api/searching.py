@@ -114,9 +114,11 @@ def _ordinary(
     ]
     if not entries:
         return Search(study, options, outcome, ranked, (), None, None), None
-    examined = builder.examine(*entries[0])
-    fitted = (examined.model, *(builder.build(*entry) for entry in entries[1:]))
-    return Search(study, options, outcome, ranked, fitted, examined, examined.model), next(iter(top.values()))
+    # The checks are of the model that is reported, which another procedure may go on to choose.
+    examined = None if options.exact or options.method else builder.examine(*entries[0])
+    best = examined.model if examined else builder.finish(*entries[0])
+    fitted = (best, *(builder.build(*entry) for entry in entries[1:]))
+    return Search(study, options, outcome, ranked, fitted, examined, best), next(iter(top.values()))
 
 
 def _wald_test(outcome: Outcome, model: int) -> FTest | None:
@@ -162,7 +164,7 @@ def _classical(ordinary: Search, method: str, builder: ModelBuilder) -> tuple[Se
     task, path = outcome.task, run_classical(outcome.task, method)
     if path.failure:
         failed = Classical(method, path, None, len(models), None)
-        return replace(ordinary, examined=None, classical=failed), None
+        return replace(ordinary, classical=failed), None
     sizes, sse = models.sizes, models.sse
     alike = np.flatnonzero((sizes == len(path.terms)) & np.isclose(sse, path.sse, rtol=1e-6, atol=0)).tolist()
     number = next((number for number in alike if models.terms_of(number) == path.terms), len(models))
