@@ -83,11 +83,11 @@ def meets(table: Table, conditions: Sequence[str]) -> Flags:
 def _passing(table: Table, kept: Table, name: str, sign: str, value: str, *, replayed: bool) -> Flags:
     """Which of the kept rows pass. A replayed condition may name levels that this table lacks."""
     kind = content_of(kept, name).kind
-    by_level = kind in ("text", "category") and not _orders_codes(table, name, sign, value)
     if replayed and kind == "numbers" and _tests_equality(sign):
-        by_level = pd.isna(
-            _bound(table, name, value, dated=False)
-        )  # Of the levels 12 and 12A, only 12 is here.
+        # A category with the levels 12 and 12A reads as numbers in rows that have only 12.
+        by_level = pd.isna(_bound(table, name, value, dated=False))
+    else:
+        by_level = kind in ("text", "category") and not _orders_codes(table, name, sign, value)
     if not by_level:
         return _compare_values(kept, name, sign, value)
     return _compare_levels(table, name, sign, value, replayed)[np.isin(table.row_numbers, kept.row_numbers)]
