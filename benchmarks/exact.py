@@ -15,13 +15,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import median_seconds, planted, show
-from modelsearch.data.design import Recipe, Source, learn_design
 from modelsearch.data.rows import Rows
-from modelsearch.engine.exact import ExactOptions, ExactOutcome, search_subsets
+from modelsearch.design.learning import Recipe, Source, learn_design
 from modelsearch.engine.problem import Plan, prepare
 from modelsearch.engine.threads import Threads, one_blas_thread
 from modelsearch.engine.workers import Workers
 from modelsearch.method.family import Family
+from modelsearch.procedures.exact import ExactOptions, ExactOutcome, search_subsets
 
 # The number of predictors, and how many seeds leaps has time for.
 BESIDE_LEAPS = {35: 3, 40: 2}

@@ -13,7 +13,7 @@ except ImportError as error:
 
 from modelsearch.api.functions import search
 from modelsearch.arrays import Floats
-from modelsearch.data.design import is_constant
+from modelsearch.design.learning import is_constant
 from modelsearch.method.rules import FEWEST_ROWS
 
 _RESPONSE = "(response)"

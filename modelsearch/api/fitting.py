@@ -10,9 +10,8 @@ from modelsearch.api.building import ModelBuilder
 from modelsearch.api.planning import make_plan
 from modelsearch.api.recipes import renamed
 from modelsearch.api.studies import study_for_search, study_for_terms
-from modelsearch.data.encoding import Product
-from modelsearch.data.products import resolve_terms
-from modelsearch.data.reading import Data
+from modelsearch.design.encoding import Product
+from modelsearch.design.products import resolve_terms
 from modelsearch.engine.problem import compress_family, make_tasks
 from modelsearch.engine.tracing import trace_parent
 from modelsearch.errors import ModelSearchError
@@ -21,6 +20,7 @@ from modelsearch.method.rules import most_terms
 from modelsearch.model.comparison import nestings
 from modelsearch.model.least_squares import Fitter
 from modelsearch.options import CompareOptions, ExplainOptions, FitOptions
+from modelsearch.reading import Data
 from modelsearch.results.study import Comparison, Explanation, Fit, Study
 from modelsearch.terms import Factor, Term, parse_terms
 

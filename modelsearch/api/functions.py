@@ -17,16 +17,16 @@ from modelsearch.api.presentation import (
 )
 from modelsearch.api.searching import check_search_options, run_search
 from modelsearch.api.studies import study_for_search
-from modelsearch.data.reading import Data
+from modelsearch.decisions.dueto import decompose
+from modelsearch.decisions.whatif import work_out_effects
 from modelsearch.engine.threads import one_blas_thread
 from modelsearch.engine.workers import Progress
 from modelsearch.errors import ModelSearchError
-from modelsearch.model.decomposition import decompose
-from modelsearch.model.effects import work_out_effects
 from modelsearch.model.fitted import Model
 from modelsearch.model.prediction import aligned, predict_rows
 from modelsearch.model.storage import load_model
 from modelsearch.options import CompareOptions, ExplainOptions, FitOptions, SearchOptions
+from modelsearch.reading import Data
 
 ModelSource: TypeAlias = Model | str | os.PathLike[str]
 Pairs: TypeAlias = Mapping[str, float | str] | Sequence[str] | str

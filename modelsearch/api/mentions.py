@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 from modelsearch.api.recipes import LAGGED, TRANSFORMED, parse_composites, source_named
 from modelsearch.data.dataset import Dataset
-from modelsearch.data.design import Recipe, Source
-from modelsearch.data.naming import matches, quoted
-from modelsearch.data.pairs import split_pairs
-from modelsearch.data.products import find_name
-from modelsearch.data.table import Table
+from modelsearch.design.learning import Recipe, Source
 from modelsearch.errors import ModelSearchError
+from modelsearch.names import find_name, matches, quoted
 from modelsearch.options import ModelOptions
+from modelsearch.pairs import split_pairs
+from modelsearch.reading.table import Table
 
 _WRAPPED = re.compile(rf"{TRANSFORMED.pattern}|{LAGGED.pattern}|(adstock)\((.+)\)")
 _OTHER_NOTATION = re.compile(r"[+*#~]|^(ln|factor|as\.factor|poly|I|C)\(|^[ic]\.")

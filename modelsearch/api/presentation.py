@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from modelsearch.model.decomposition import Decomposition
-from modelsearch.model.effects import Effects
+from modelsearch.decisions.dueto import Decomposition
+from modelsearch.decisions.whatif import Effects
 from modelsearch.results.searches import Search
 from modelsearch.results.study import Comparison, Explanation, Fit
 

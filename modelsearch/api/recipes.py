@@ -7,14 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from modelsearch.data.dataset import Dataset
-from modelsearch.data.design import Recipe, Source
-from modelsearch.data.naming import matches, quoted
-from modelsearch.data.pairs import split_pairs
-from modelsearch.data.products import find_name
 from modelsearch.data.rows import Rows
-from modelsearch.data.transforms import TRANSFORMS, check_domain
+from modelsearch.design.learning import Recipe, Source
+from modelsearch.design.transforms import TRANSFORMS, check_domain
 from modelsearch.errors import ModelSearchError
+from modelsearch.names import find_name, matches, quoted
 from modelsearch.options import ModelOptions
+from modelsearch.pairs import split_pairs
 from modelsearch.terms import Term
 
 TRANSFORMED = re.compile(rf"({'|'.join(TRANSFORMS)})\((.+)\)")

@@ -14,17 +14,17 @@ from modelsearch.api.building import ModelBuilder
 from modelsearch.api.planning import make_plan
 from modelsearch.api.validating import validated
 from modelsearch.engine.checkpoint import Checkpoint
-from modelsearch.engine.classical import run_classical
 from modelsearch.engine.cluster import Cluster
-from modelsearch.engine.exact import ExactOptions, search_subsets
-from modelsearch.engine.ordinary import Outcome
-from modelsearch.engine.procedure import Procedure, Winner
 from modelsearch.engine.threads import Threads
 from modelsearch.engine.tracing import FTest
 from modelsearch.engine.workers import Backend, Progress, Workers
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.ranking import rank
 from modelsearch.options import SearchOptions
+from modelsearch.procedures.all_possible import Outcome
+from modelsearch.procedures.exact import ExactOptions, search_subsets
+from modelsearch.procedures.procedure import Procedure, Winner
+from modelsearch.procedures.stepwise import run_classical
 from modelsearch.results.searches import Classical, Exact, Search
 from modelsearch.results.study import Study
 from modelsearch.results.tables import Ranked

@@ -7,21 +7,21 @@ from typing import Any, TypeVar
 
 from modelsearch.api.mentions import mentioned_columns, mentioned_lags, mentioned_source, mentioned_sources
 from modelsearch.api.recipes import TRANSFORMED, check_recipe, make_recipe
-from modelsearch.data.calendar import find_calendar
 from modelsearch.data.dataset import Dataset, Selection, drop_incomplete, select
-from modelsearch.data.design import Recipe, is_constant, learn_design
-from modelsearch.data.naming import listed, matches, quoted
-from modelsearch.data.pairs import split_pairs
-from modelsearch.data.reading import Data, ReadOptions, read_table
 from modelsearch.data.rows import Rows
 from modelsearch.data.selection import find_all
-from modelsearch.data.table import Table
-from modelsearch.data.time_features import TimeFeatures, TimeOptions, add_time_features
+from modelsearch.data.time.calendar import find_calendar
+from modelsearch.data.time.features import TimeFeatures, TimeOptions, add_time_features
+from modelsearch.design.learning import Recipe, is_constant, learn_design
 from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
 from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.model.inputs import Column, Inputs
+from modelsearch.names import listed, matches, quoted
 from modelsearch.options import FamilyOptions, FitOptions, ModelOptions
+from modelsearch.pairs import split_pairs
+from modelsearch.reading import Data, ReadOptions, read_table
+from modelsearch.reading.table import Table
 from modelsearch.results.study import Study
 from modelsearch.terms import Term, parse_terms
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from modelsearch.api.building import ModelBuilder
-from modelsearch.engine.procedure import NODES_PER_RERUN, UnprovedRerunError, Winner
 from modelsearch.engine.workers import Workers
 from modelsearch.model.fitted import Model, Verdict
+from modelsearch.procedures.procedure import NODES_PER_RERUN, UnprovedRerunError, Winner
 from modelsearch.results.searches import Search
 from modelsearch.validation.choices import CENTRED, MEAN, PLAIN, Choice, Chooser
 from modelsearch.validation.judgement import Judge, Validation

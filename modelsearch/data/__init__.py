@@ -1,1 +1,1 @@
-"""From a file or DataFrame to checked columns, and the encoding that turns them into terms."""
+"""Which rows and columns are used, and how."""

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from modelsearch.arrays import Floats
-from modelsearch.data.naming import listed, quoted
-from modelsearch.data.table import Table
 from modelsearch.errors import ModelSearchError
+from modelsearch.names import listed, quoted
+from modelsearch.reading.table import Table
 
 _MOST_CODES = 7
 _SAMPLE = 64

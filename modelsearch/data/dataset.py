@@ -9,10 +9,7 @@ import pandas as pd
 from modelsearch.arrays import Flags
 from modelsearch.data.cautions import number_cautions
 from modelsearch.data.filters import rows_where, without_rows
-from modelsearch.data.naming import listed, quoted, tidy
 from modelsearch.data.selection import Selection, resolved
-from modelsearch.data.table import Table
-from modelsearch.data.totals import without_totals
 from modelsearch.data.treatment import (
     ROW_NUMBER,
     Override,
@@ -26,6 +23,9 @@ from modelsearch.data.treatment import (
     treat_unlisted,
 )
 from modelsearch.errors import ModelSearchError
+from modelsearch.names import listed, quoted, tidy
+from modelsearch.reading.table import Table
+from modelsearch.reading.totals import without_totals
 
 __all__ = ["Dataset", "Selection", "Treatment", "drop_incomplete", "select"]
 

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Flags
-from modelsearch.data.cells import level_key, times
-from modelsearch.data.date_cells import read_dates
-from modelsearch.data.kinds import content_of
-from modelsearch.data.level_cells import read_levels
-from modelsearch.data.naming import matches, no_such, quoted
-from modelsearch.data.number_cells import checked, read_numbers
-from modelsearch.data.table import Table
 from modelsearch.errors import ModelSearchError
+from modelsearch.names import matches, no_such, quoted
+from modelsearch.reading.cells.categories import read_levels
+from modelsearch.reading.cells.dates import read_dates
+from modelsearch.reading.cells.kinds import content_of
+from modelsearch.reading.cells.quantities import checked, read_numbers
+from modelsearch.reading.cells.typed import level_key, times
+from modelsearch.reading.table import Table
 
 _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from modelsearch.data.naming import listed, matches, quoted
-from modelsearch.data.table import Table
 from modelsearch.errors import ModelSearchError
+from modelsearch.names import listed, matches, quoted
+from modelsearch.reading.table import Table
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from modelsearch import limits
-from modelsearch.data.cells import times
-from modelsearch.data.date_cells import holds_dates
-from modelsearch.data.design import CONSTANT_RANGE
-from modelsearch.data.identifiers import counts_rows, is_identifier, name_words
-from modelsearch.data.kinds import Content, content_of
-from modelsearch.data.level_cells import LevelReading, level_key, read_levels
-from modelsearch.data.naming import listed, quoted
-from modelsearch.data.number_cells import NumberReading, checked, read_numbers
-from modelsearch.data.table import Table
+from modelsearch.design.learning import CONSTANT_RANGE
 from modelsearch.errors import ModelSearchError
+from modelsearch.names import listed, quoted
+from modelsearch.reading.cells.categories import LevelReading, level_key, read_levels
+from modelsearch.reading.cells.dates import holds_dates
+from modelsearch.reading.cells.identifiers import counts_rows, is_identifier, name_words
+from modelsearch.reading.cells.kinds import Content, content_of
+from modelsearch.reading.cells.quantities import NumberReading, checked, read_numbers
+from modelsearch.reading.cells.typed import times
+from modelsearch.reading.table import Table
 
 Role = Literal["response", "numeric", "categorical", "time", "weights", "left out"]
 Override = Literal["numeric", "categorical"] | None

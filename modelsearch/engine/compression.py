@@ -8,9 +8,9 @@ import numpy as np
 from scipy.linalg import lapack
 
 from modelsearch.arrays import Arrays, Flags, Floats
-from modelsearch.data.columns import term_columns, term_origins
-from modelsearch.data.design import CONSTANT_RANGE, Design
-from modelsearch.data.encoding import Product
+from modelsearch.design.columns import term_columns, term_origins
+from modelsearch.design.encoding import Product
+from modelsearch.design.learning import CONSTANT_RANGE, Design
 from modelsearch.engine.threads import Threads
 
 _BLOCK_CELLS = 2**19

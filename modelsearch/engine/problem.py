@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Floats, Ints
-from modelsearch.data.design import Design, Recipe
+from modelsearch.design.learning import Design, Recipe
 from modelsearch.engine.compression import Compressed, compress
 from modelsearch.engine.threads import Threads
 from modelsearch.method.algebra.lanes import padded

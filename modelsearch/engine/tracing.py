@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Floats
-from modelsearch.data.encoding import Encoding
+from modelsearch.design.encoding import Encoding
 from modelsearch.engine.parents import parent_terms, run_batch
 from modelsearch.engine.problem import Task
 from modelsearch.method import events

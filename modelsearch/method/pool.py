@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from modelsearch.arrays import Ints
-from modelsearch.data.encoding import Encoding, Product
-from modelsearch.data.predictors import Numeric
+from modelsearch.design.encoding import Encoding, Product
+from modelsearch.design.predictors import Numeric
 from modelsearch.method.family import Family
 
 

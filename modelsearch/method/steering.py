@@ -7,11 +7,11 @@ from itertools import combinations
 import numpy as np
 
 from modelsearch.arrays import Floats
-from modelsearch.data.columns import mean_slopes
-from modelsearch.data.design import Design
-from modelsearch.data.encoding import Encoding, Product
-from modelsearch.data.predictors import Numeric
-from modelsearch.data.products import resolve_terms, variables_of
+from modelsearch.design.columns import mean_slopes
+from modelsearch.design.encoding import Encoding, Product
+from modelsearch.design.learning import Design
+from modelsearch.design.predictors import Numeric
+from modelsearch.design.products import resolve_terms, variables_of
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.pool import Pool
 from modelsearch.method.rules import TIE

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.polynomial import Polynomial
 
 from modelsearch.arrays import Floats, Ints
-from modelsearch.data.design import Design
-from modelsearch.data.predictors import Numeric
 from modelsearch.data.rows import Rows
+from modelsearch.design.learning import Design
+from modelsearch.design.predictors import Numeric
 
 SKEWNESS_LIMIT, KURTOSIS_LIMIT = 0.4472, 0.8944
 MOST_POINTS = 2_000

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from modelsearch.arrays import Floats
-from modelsearch.data.columns import term_columns, term_origins
-from modelsearch.data.encoding import Encoding, Product
 from modelsearch.data.rows import Rows
-from modelsearch.data.transforms import Transform
+from modelsearch.design.columns import term_columns, term_origins
+from modelsearch.design.encoding import Encoding, Product
+from modelsearch.design.transforms import Transform
 
 _BLOCK_ROWS = 2**14
 

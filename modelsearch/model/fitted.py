@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from modelsearch.data.columns import term_origins
-from modelsearch.data.reading import Data, ReadOptions, read_table
-from modelsearch.data.table import Table
+from modelsearch.design.columns import term_origins
 from modelsearch.engine.tracing import FTest
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.model.equation import Equation
 from modelsearch.model.inputs import Inputs
 from modelsearch.model.prediction import critical_t, predict_rows
 from modelsearch.options import ReadingOptions
+from modelsearch.reading import Data, ReadOptions, read_table
+from modelsearch.reading.table import Table
 from modelsearch.terms import INTERCEPT
 
 

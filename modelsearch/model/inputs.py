@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from modelsearch.data.cells import level_key, levels, numbers, times
-from modelsearch.data.encoding import Encoding
-from modelsearch.data.naming import listed, matches, quoted
-from modelsearch.data.predictors import Numeric
 from modelsearch.data.rows import Rows
-from modelsearch.data.table import Table
-from modelsearch.data.time_features import Derived, TimeFeatures
-from modelsearch.data.transforms import check_domain
+from modelsearch.data.time.features import Derived, TimeFeatures
+from modelsearch.design.encoding import Encoding
+from modelsearch.design.predictors import Numeric
+from modelsearch.design.transforms import check_domain
 from modelsearch.errors import ModelSearchError
+from modelsearch.names import listed, matches, quoted
+from modelsearch.reading.cells.typed import level_key, levels, numbers, times
+from modelsearch.reading.table import Table
 
 
 @dataclass(frozen=True)

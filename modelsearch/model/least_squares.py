@@ -8,9 +8,9 @@ import numpy as np
 from scipy.linalg import lapack
 
 from modelsearch.arrays import Flags, Floats
-from modelsearch.data.design import Design
-from modelsearch.data.encoding import Product
 from modelsearch.data.rows import Rows
+from modelsearch.design.encoding import Product
+from modelsearch.design.learning import Design
 from modelsearch.engine.compression import Compressed, compress
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.rules import DEPENDENT_NORM, exact_fit_limit

@@ -8,12 +8,12 @@ from scipy import special
 
 from modelsearch.arrays import Flags, Floats
 from modelsearch.data.filters import meets
-from modelsearch.data.reading import Data
 from modelsearch.data.rows import Rows
-from modelsearch.data.table import Table
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.equation import Equation
 from modelsearch.model.inputs import Inputs, used_columns
+from modelsearch.reading import Data
+from modelsearch.reading.table import Table
 
 OUTSIDE = "outside the fitted range"
 

@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from modelsearch.arrays import Floats
-from modelsearch.data.design import Design
-from modelsearch.data.encoding import Product
+from modelsearch.design.encoding import Product
+from modelsearch.design.learning import Design
 
 Pair: TypeAlias = tuple[Any, Any]
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Floats
-from modelsearch.data.design import Design
 from modelsearch.data.rows import Rows
+from modelsearch.design.learning import Design
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.equation import Equation
 from modelsearch.model.least_squares import Solution

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from modelsearch.data.predictors import Categorical
+from modelsearch.design.predictors import Categorical
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
 from modelsearch.model.inputs import used_columns

@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from modelsearch.decisions.dueto import Decomposition
+from modelsearch.decisions.whatif import Effects
 from modelsearch.errors import ModelSearchError
-from modelsearch.model.decomposition import Decomposition
-from modelsearch.model.effects import Effects
 from modelsearch.model.storage import model_json
 from modelsearch.report.folder import check_writable, default_folder, write_folder
 from modelsearch.report.formats import to_docx, to_html, to_markdown

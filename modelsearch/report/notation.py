@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from modelsearch.data.encoding import Encoding
-from modelsearch.data.naming import listed
-from modelsearch.data.predictors import Numeric
+from modelsearch.design.encoding import Encoding
+from modelsearch.design.predictors import Numeric
 from modelsearch.model.fitted import Model
+from modelsearch.names import listed
 from modelsearch.report.numbers import significant
 from modelsearch.results.study import Study
 from modelsearch.terms import Factor, Term, quote_name

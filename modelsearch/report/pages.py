@@ -1,8 +1,8 @@
 """Each result as a short summary and as a full report."""
 
-from modelsearch.data.naming import listed
-from modelsearch.model.decomposition import Decomposition
-from modelsearch.model.effects import Effects
+from modelsearch.decisions.dueto import Decomposition
+from modelsearch.decisions.whatif import Effects
+from modelsearch.names import listed
 from modelsearch.report.document import Block, Bullets, CodeBlock, Document, Heading, Paragraph, Table
 from modelsearch.report.notation import Legend, equation_text, labelled
 from modelsearch.report.numbers import fixed

@@ -5,9 +5,9 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+from modelsearch.decisions.dueto import Decomposition
+from modelsearch.decisions.whatif import Effects
 from modelsearch.model.checks import Check
-from modelsearch.model.decomposition import Decomposition
-from modelsearch.model.effects import Effects
 from modelsearch.model.fitted import Model
 from modelsearch.report.notation import equation_text
 from modelsearch.results.searches import Search

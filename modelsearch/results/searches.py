@@ -8,9 +8,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from modelsearch.engine.classical import Path
-from modelsearch.engine.exact import ExactOutcome
-from modelsearch.engine.ordinary import Outcome
 from modelsearch.engine.parents import parent_terms
 from modelsearch.engine.tracing import Trace, trace_parent
 from modelsearch.method.family import Family
@@ -18,6 +15,9 @@ from modelsearch.method.rules import STATUSES
 from modelsearch.model.checks import Check
 from modelsearch.model.fitted import Model
 from modelsearch.options import SearchOptions
+from modelsearch.procedures.all_possible import Outcome
+from modelsearch.procedures.exact import ExactOutcome
+from modelsearch.procedures.stepwise import Path
 from modelsearch.results.study import Examined, Study, model_table
 from modelsearch.results.tables import Ranked, parent_frames
 from modelsearch.terms import Term

@@ -11,19 +11,19 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
-from modelsearch.data.calendar import Calendar
 from modelsearch.data.dataset import Dataset
-from modelsearch.data.design import Design, Recipe
 from modelsearch.data.rows import Rows
+from modelsearch.data.time.calendar import Calendar
+from modelsearch.decisions.whatif import Effects, work_out_effects
+from modelsearch.design.learning import Design, Recipe
 from modelsearch.engine.tracing import Trace
 from modelsearch.method.criteria import CRITERIA
 from modelsearch.model.checks import Check
 from modelsearch.model.comparison import Nesting
 from modelsearch.model.description import Description, describe
-from modelsearch.model.effects import Effects, work_out_effects
 from modelsearch.model.fitted import Model
 from modelsearch.model.inputs import Inputs
-from modelsearch.model.picture import ResidualPicture, picture_residuals
+from modelsearch.model.residual_plots import ResidualPicture, picture_residuals
 from modelsearch.options import ModelOptions
 
 VERSION = version("modelsearch")

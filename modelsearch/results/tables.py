@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Floats, Ints
-from modelsearch.data.encoding import Encoding
+from modelsearch.design.encoding import Encoding
 from modelsearch.engine.models import Models
-from modelsearch.engine.ordinary import Outcome
 from modelsearch.engine.problem import Task
 from modelsearch.method.criteria import CRITERIA, multipliers
 from modelsearch.method.rules import SELECTED, STATUSES
+from modelsearch.procedures.all_possible import Outcome
 from modelsearch.terms import quote_name
 from modelsearch.validation.stability import akaike
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from modelsearch.arrays import Arrays
-from modelsearch.data.design import Design
+from modelsearch.design.learning import Design
 from modelsearch.engine.problem import Task, prepare
-from modelsearch.engine.procedure import Procedure, Winner
 from modelsearch.engine.workers import Workers
 from modelsearch.method.budget import parents_work
 from modelsearch.method.criteria import mean_multiplier
+from modelsearch.procedures.procedure import Procedure, Winner
 from modelsearch.validation.resampling import SHUFFLES, Shuffler, generator
 
 FEWEST_SHUFFLES, USUAL_SHUFFLES = 19, 199

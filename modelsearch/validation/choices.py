@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from modelsearch.data.design import Design, is_constant, learn_design
-from modelsearch.data.encoding import Product
-from modelsearch.data.predictors import Numeric
 from modelsearch.data.rows import Rows
-from modelsearch.engine.ordinary import Outcome, search_parents
+from modelsearch.design.encoding import Product
+from modelsearch.design.learning import Design, is_constant, learn_design
+from modelsearch.design.predictors import Numeric
 from modelsearch.engine.problem import compress_family, make_tasks
-from modelsearch.engine.procedure import Procedure, Winner
 from modelsearch.engine.workers import Workers
 from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.model.least_squares import Fitter
+from modelsearch.procedures.all_possible import Outcome, search_parents
+from modelsearch.procedures.procedure import Procedure, Winner
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import numpy as np
 
 from modelsearch.arrays import Arrays, Flags, Floats, Ints
 from modelsearch.data.rows import Rows
-from modelsearch.engine.procedure import Procedure
 from modelsearch.engine.workers import Workers
 from modelsearch.errors import ModelSearchError
+from modelsearch.procedures.procedure import Procedure
 from modelsearch.validation.choices import CENTRED, Choice, Chooser
 from modelsearch.validation.resampling import FOLDS, generator
 

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from modelsearch.data.encoding import Product
-from modelsearch.engine.procedure import Winner
+from modelsearch.design.encoding import Product
 from modelsearch.engine.workers import Workers
 from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.method.steering import forced_products, signed_slopes
+from modelsearch.model.checks.adequacy import inflation_factors
 from modelsearch.model.checks.order import durbin_watson_score, is_sorted
-from modelsearch.model.checks.support import inflation_factors
 from modelsearch.model.fitted import Verdict
 from modelsearch.model.residuals import Residuals
+from modelsearch.procedures.procedure import Winner
 from modelsearch.validation.chance import ChanceTest, default_shuffles, run_chance_test
 from modelsearch.validation.choices import CENTRED, MEAN, METHOD, PLAIN, Choice, Chooser, choices_for
 from modelsearch.validation.folds import held_out_predictions, make_folds

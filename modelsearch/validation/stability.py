@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from modelsearch.arrays import Arrays, Floats, Ints
-from modelsearch.data.design import Design, with_references
 from modelsearch.data.rows import Rows
-from modelsearch.engine.procedure import Procedure
+from modelsearch.design.learning import Design, with_references
 from modelsearch.engine.workers import Workers
+from modelsearch.procedures.procedure import Procedure
 from modelsearch.validation.choices import METHOD, Chooser
 from modelsearch.validation.resampling import BOOTSTRAP, generator, resampled_rows
 

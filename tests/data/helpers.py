@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from modelsearch.data.dataset import Selection, drop_incomplete, select
-from modelsearch.data.reading import ReadOptions, read_table
+from modelsearch.reading import ReadOptions, read_table
 
 
 def table_of(content, suffix=".csv", **options):

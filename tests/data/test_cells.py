@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modelsearch.data.cells import level_key, levels, numbers, times
 from modelsearch.errors import ModelSearchError
+from modelsearch.reading.cells.typed import level_key, levels, numbers, times
 from tests.data.helpers import column_table, table_of
 
 

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modelsearch import limits
-from modelsearch.data.cells import numbers
 from modelsearch.data.dataset import Selection, select
-from modelsearch.data.reading import ReadOptions, read_table
 from modelsearch.errors import ModelSearchError
+from modelsearch.reading import ReadOptions, read_table
+from modelsearch.reading.cells.typed import numbers
 from tests.data.helpers import dataset_of, table_of
 
 EXPECTED = {

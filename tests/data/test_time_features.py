@@ -9,7 +9,7 @@ import pytest
 from scipy.signal import lfilter
 
 from modelsearch.data.dataset import Selection, drop_incomplete, select
-from modelsearch.data.time_features import TimeOptions, add_time_features
+from modelsearch.data.time.features import TimeOptions, add_time_features
 from modelsearch.errors import ModelSearchError
 from tests.data.helpers import details, table_of
 

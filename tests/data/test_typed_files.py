@@ -10,8 +10,8 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from modelsearch.data.cells import levels, numbers, times
 from modelsearch.errors import ModelSearchError
+from modelsearch.reading.cells.typed import levels, numbers, times
 from tests.data.helpers import dataset_of, roles, table_of
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from modelsearch.data.design import Recipe, Source, learn_design
 from modelsearch.data.rows import Rows
+from modelsearch.design.learning import Recipe, Source, learn_design
 from modelsearch.engine.problem import Plan, prepare
 from modelsearch.method.family import Family
 from modelsearch.method.rules import Rules

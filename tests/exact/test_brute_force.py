@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from modelsearch.engine.exact import ExactOptions, schedule, search_subsets
-from modelsearch.engine.ordinary import search_parents
 from modelsearch.engine.workers import Workers
 from modelsearch.method import ranking
 from modelsearch.method.rules import Rules
 from modelsearch.method.steering import Steering
+from modelsearch.procedures.all_possible import search_parents
+from modelsearch.procedures.exact import ExactOptions, schedule, search_subsets
 from modelsearch.terms import Factor, parse_terms
 from tests.exact.brute_force import admissible_subsets, best_of_each_size
 from tests.exact.problems import curved, table, task_for, weak_signals

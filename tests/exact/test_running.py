@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from modelsearch.engine import checkpoint
-from modelsearch.engine.exact import ExactOptions, driver, search_subsets
 from modelsearch.engine.threads import Threads
 from modelsearch.engine.workers import Workers
 from modelsearch.errors import ModelSearchError
 from modelsearch.method import ranking
+from modelsearch.procedures.exact import ExactOptions, driver, search_subsets
 from tests.exact.problems import curved, task_for, weak_signals
 
 

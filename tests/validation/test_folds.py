@@ -8,8 +8,8 @@ import statsmodels.formula.api as smf
 import modelsearch
 from modelsearch.api.planning import make_plan
 from modelsearch.data.rows import Rows
-from modelsearch.engine.procedure import Procedure
 from modelsearch.engine.workers import Workers
+from modelsearch.procedures.procedure import Procedure
 from modelsearch.validation.choices import choices_for
 from modelsearch.validation.folds import held_out_predictions, make_folds
 from tests.samples import noise, shop, signal

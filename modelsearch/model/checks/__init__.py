@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from modelsearch.data.calendar import Calendar
+from modelsearch.data.time.calendar import Calendar
+from modelsearch.model.checks.adequacy import inflation, sample_size
+from modelsearch.model.checks.assumptions import breusch_pagan, normality, reset
 from modelsearch.model.checks.check import Check
 from modelsearch.model.checks.influence import cooks_distance, leverage, mahalanobis, outliers
 from modelsearch.model.checks.order import durbin_watson, randomness, runs
 from modelsearch.model.checks.season import seasonality
-from modelsearch.model.checks.shape import breusch_pagan, normality, reset
-from modelsearch.model.checks.support import inflation, sample_size
 from modelsearch.model.residuals import Residuals
 
 __all__ = ["Check", "allowing_for", "run_checks"]

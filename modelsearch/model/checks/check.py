@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from scipy import special
 
 from modelsearch.arrays import Ints
-from modelsearch.data.naming import rows_named
 from modelsearch.model.residuals import Residuals
+from modelsearch.names import rows_named
 
 _MOST_ROWS_KEPT = 100
 

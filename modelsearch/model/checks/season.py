@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modelsearch.data.calendar import Calendar
+from modelsearch.data.time.calendar import Calendar
 from modelsearch.model.checks.check import Check, Question, added_regressors_test, obstacle
 from modelsearch.model.residuals import Residuals
 

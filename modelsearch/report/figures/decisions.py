@@ -6,9 +6,9 @@ from itertools import accumulate
 import numpy as np
 from matplotlib.axes import Axes
 
-from modelsearch.model.decomposition import Decomposition
-from modelsearch.model.effects import Curve
-from modelsearch.model.scenarios import Interval
+from modelsearch.decisions.dueto import Decomposition
+from modelsearch.decisions.scenarios import Interval
+from modelsearch.decisions.whatif import Curve
 from modelsearch.report.figures.canvas import (
     BLUE,
     GREY,

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from modelsearch.model.checks.influence import OUTLIER_LIMIT
-from modelsearch.model.picture import ResidualPicture
+from modelsearch.model.residual_plots import ResidualPicture
 from modelsearch.report.figures.canvas import BLUE, GREY, INK, SKY, VERMILION, Layout, draw_chart
 from modelsearch.report.figures.data import dots
 

@@ -1,8 +1,8 @@
 """Which rows and columns were used, and what they look like."""
 
-from modelsearch.data.naming import listed
-from modelsearch.data.predictors import Categorical, Numeric
+from modelsearch.design.predictors import Categorical, Numeric
 from modelsearch.model.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_LIMIT
+from modelsearch.names import listed
 from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, Table
 from modelsearch.report.notation import Legend, labelled
 from modelsearch.report.numbers import DASH, count, fixed, join_words, percent, plural, significant

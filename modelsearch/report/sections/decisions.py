@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from modelsearch.model.decomposition import Decomposition
-from modelsearch.model.effects import Effects, Return
+from modelsearch.decisions.dueto import Decomposition
+from modelsearch.decisions.scenarios import Interval
+from modelsearch.decisions.whatif import Effects, Return
 from modelsearch.model.fitted import Model
-from modelsearch.model.scenarios import Interval
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table, Text
 from modelsearch.report.numbers import DASH, fixed, join_words, percent, plural, significant
 from modelsearch.report.sections.model import level_text

@@ -4,7 +4,7 @@ import shlex
 from dataclasses import fields
 from pathlib import PurePath
 
-from modelsearch.data.predictors import Categorical
+from modelsearch.design.predictors import Categorical
 from modelsearch.examples import EXAMPLES
 from modelsearch.options import flag_of
 from modelsearch.report.document import Block, Bullets, CodeBlock, Heading, Paragraph

@@ -2,11 +2,11 @@
 
 from math import expm1
 
-from modelsearch.data.predictors import Categorical, Numeric
+from modelsearch.decisions.scenarios import predictor_levers
+from modelsearch.design.predictors import Categorical, Numeric
 from modelsearch.engine.tracing import FTest
 from modelsearch.model.fitted import Coefficient, Model
 from modelsearch.model.residuals import newey_west_lags
-from modelsearch.model.scenarios import predictor_levers
 from modelsearch.report.document import Block, Bullets, Heading, Paragraph, Table
 from modelsearch.report.numbers import DASH, count, fixed, p_clause, p_value, significant
 

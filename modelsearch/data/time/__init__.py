@@ -1,0 +1,1 @@
+"""Rows in time order, and the predictors made from time."""

@@ -1,0 +1,71 @@
+"""Gaps, repeats and times off the step: notes for any model, errors for one that looks back."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from modelsearch.arrays import Ints
+from modelsearch.data.time.timeline import Timeline, time_text
+from modelsearch.errors import ModelSearchError
+from modelsearch.names import listed, quoted
+
+_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Faults:
+    """Each is a sentence without its full stop, or empty."""
+
+    repeats: str
+    uneven: str
+    gaps: str
+
+    def notes(self) -> list[str]:
+        return [f"{fault}." for fault in (self.repeats, self.uneven, self.gaps) if fault]
+
+    def refuse(self, kinds: Collection[str]) -> None:
+        flag = "--adstock" if "adstock" in kinds else "--lag" if "lag" in kinds else None
+        if flag and self.repeats:
+            raise ModelSearchError(
+                f"{self.repeats}. {flag} needs one row for each time: add the rows up, "
+                "or choose one series with --where."
+            )
+        if flag and self.uneven:
+            raise ModelSearchError(f"{self.uneven}. {flag} needs even steps: correct the times.")
+        if flag == "--adstock" and self.gaps:
+            raise ModelSearchError(
+                f"{self.gaps}. --adstock needs the spend at every step: add the missing rows with their "
+                "spend, 0 if none. To keep a row out of the fit, empty its response instead of dropping it."
+            )
+
+
+def find_faults(times: pd.Series, timeline: Timeline) -> Faults:
+    """The faults of these sorted times, which are indexed by row number."""
+    values, rows = times.to_numpy(), times.index
+    positions = timeline.positions(values)
+    steps = np.diff(positions)
+    column, step = quoted(times.name), timeline.step
+
+    repeated = np.flatnonzero((steps == 0) & (np.append(1, steps[:-1]) != 0))
+    repeats = [
+        f"{time_text(values[at])} (rows {listed(rows[values == values[at]], 3)})" for at in repeated[:_SHOWN]
+    ]
+    off_step = np.flatnonzero(positions % 1)
+    uneven = [f"{time_text(values[at])} (row {rows[at]})" for at in off_step[:_SHOWN]]
+    jumps = np.flatnonzero((steps > 1) & (len(off_step) == 0))
+    gaps = [
+        f"{steps[at] - 1:,.0f} missing between {time_text(values[at])} and {time_text(values[at + 1])}"
+        for at in jumps[:_SHOWN]
+    ]
+    return Faults(
+        _sentence(f"Some times in {column} are repeated", repeats, repeated),
+        _sentence(f"Some times in {column} are off its step of {step}", uneven, off_step),
+        _sentence(f"{column} has gaps in its steps of {step}", gaps, jumps),
+    )
+
+
+def _sentence(opening: str, examples: list[str], found: Ints) -> str:
+    more = f"; and {len(found) - _SHOWN:,} more" if len(found) > _SHOWN else ""
+    return f"{opening}: {'; '.join(examples)}{more}" if examples else ""

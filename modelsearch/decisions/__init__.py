@@ -1,0 +1,1 @@
+"""What a model says about a decision: effects, what-ifs, returns and due-tos."""

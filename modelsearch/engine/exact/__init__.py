@@ -1,6 +1,0 @@
-"""The exact search: branch and bound over every subset of a family's terms."""
-
-from modelsearch.engine.exact.driver import search_subsets
-from modelsearch.engine.exact.options import ExactOptions, ExactOutcome
-
-__all__ = ["ExactOptions", "ExactOutcome", "search_subsets"]

@@ -1,0 +1,150 @@
+"""Running the search in rounds, which share their bounds and never depend on the number of workers."""
+
+import time
+import warnings
+from collections.abc import Generator
+from math import inf
+from typing import cast
+
+import numpy as np
+
+from modelsearch.arrays import Arrays
+from modelsearch.engine.models import Models
+from modelsearch.engine.problem import Task
+from modelsearch.engine.workers import Workers
+from modelsearch.procedures.exact import schedule
+from modelsearch.procedures.exact.frontier import deal, join, pick, whole_tree
+from modelsearch.procedures.exact.items import Harvest, Item, run_item
+from modelsearch.procedures.exact.leaders import Leaders
+from modelsearch.procedures.exact.options import ExactOptions, ExactOutcome, Stop
+from modelsearch.procedures.exact.scouting import PATIENCE, neighbourhoods
+from modelsearch.procedures.exact.seeds import admissible_seeds
+from modelsearch.procedures.exact.space import Search, define_search
+from modelsearch.procedures.exact.subtrees import Subtrees
+
+
+def search_subsets(
+    task: Task, options: ExactOptions, workers: Workers, seeds: Models | None = None
+) -> ExactOutcome:
+    """Prove the ranking, then the best subset of each size. Admissible `seeds` give the first bounds."""
+    search = define_search(task, options)
+    run = _Run(search, options, workers)
+    proved = sizes_proved = False
+    stopped: Stop | None = None
+    try:
+        if seeds is not None:
+            run.leaders = run.leaders.joined_by(*admissible_seeds(search, seeds))
+        stopped = run.prove(
+            (), f"Searching every subset of {len(task.pool.products)} terms (Ctrl-C gives the best so far)"
+        )
+        proved = stopped is None
+        if proved and options.by_size:
+            if sizes := run.leaders.targets().unsettled_sizes(search, run.listed_sizes()):
+                stopped = run.prove(sizes, "Proving the best subset of each size")
+            sizes_proved = stopped is None
+    except KeyboardInterrupt:
+        stopped = "interrupt"
+    return ExactOutcome(
+        models=run.leaders.models(),
+        best_by_size=run.leaders.best_by_size(run.listed_sizes()),
+        proved=proved,
+        sizes_proved=sizes_proved,
+        gap=0.0 if proved else run.gap(),
+        nodes=run.nodes,
+        stopped=stopped,
+    )
+
+
+class _Run:
+    """The frontier changes only after a round's finds are kept, so Ctrl-C can land anywhere."""
+
+    def __init__(self, search: Search, options: ExactOptions, workers: Workers) -> None:
+        self._search, self._options, self._workers = search, options, workers
+        self._frontier = whole_tree(~search.problem.constant)
+        self._stage, self._done, self._deadline = "", 0.0, inf
+        self.leaders = Leaders.none(search, max(options.top, 1))
+        self.nodes = 0
+
+    def listed_sizes(self) -> int:
+        """With rules, a size that has no admissible subset may take very long to settle."""
+        if not self._options.by_size:
+            return 0
+        return self.leaders.winning_size() if self._options.rules else self._search.space.largest
+
+    def gap(self) -> float:
+        best, bound = self.leaders.means().min(initial=inf), self._frontier.bounds.min(initial=inf)
+        if best == inf:
+            return 1.0
+        return float(1 - bound / best) if bound < best else 0.0
+
+    def prove(self, sizes: tuple[int, ...], stage: str) -> Stop | None:
+        """Search the whole tree for the best of each of `sizes` or, if there are none, for the ranking."""
+        if not self._search.space.largest:
+            return None
+        self._frontier, self._stage, self._done = whole_tree(~self._search.problem.constant), stage, 0.0
+        self._workers.report(stage, 0.0, 1.0)
+        pool, spent, scouted = len(self._search.space.forced), 0, 0
+        while len(self._frontier.shares):
+            before = self.nodes
+            allowed = inf if self._options.node_limit is None else self._options.node_limit - before
+            if allowed <= 0:
+                return "nodes"
+            if time.monotonic() >= self._deadline:
+                return "time"
+            items, scouts = schedule.scouting_round(pool, spent, scouted, allowed)
+            if items:
+                fruitful = self._scout(sizes, items, scouts)
+                scouted += items * scouts * PATIENCE * (1 if fruitful else schedule.FRUITLESS)
+            else:
+                self._advance(sizes, *schedule.proof_round(pool, spent, allowed))
+                spent += self.nodes - before
+            if self._deadline == inf and self._options.time_limit is not None:
+                # The first round is short, but may have to compile the kernels.
+                self._deadline = time.monotonic() + self._options.time_limit
+        self._workers.report(stage, 1.0, 1.0)
+        return None
+
+    def _scout(self, sizes: tuple[int, ...], items: int, scouts: int) -> bool:
+        roots = neighbourhoods(self._search, self.leaders.centres(sizes), items * scouts, self.nodes)
+        targets, hands = self.leaders.targets(sizes), np.arange(items * scouts).reshape(items, scouts)
+        self._run([Item(pick(roots, hand), targets, 2 * scouts * PATIENCE, PATIENCE) for hand in hands])
+        return not np.array_equal(
+            targets.reach(self._search), self.leaders.targets(sizes).reach(self._search)
+        )
+
+    def _advance(self, sizes: tuple[int, ...], items: int, budget: int) -> None:
+        dealt, waiting = deal(self._frontier, items)
+        targets = self.leaders.targets(sizes)
+        harvests = self._run([Item(roots, targets, budget, budget) for roots in dealt])
+        parts = [waiting, *dealt[len(harvests) :]]
+        for roots, harvest in zip(dealt, harvests, strict=False):
+            parts += [pick(roots, slice(harvest.counts[1], None)), Subtrees(*harvest[3:])]
+        self._frontier = join(parts)
+
+    def _run(self, items: list[Item]) -> list[Harvest]:
+        """Run items until the time is up, and keep what they find, also on Ctrl-C."""
+        results = cast(Generator[Arrays, None, None], self._workers.map(run_item, self._search, items))
+        harvests: list[Harvest] = []
+        try:
+            for result, item in zip(results, items, strict=True):
+                harvest = Harvest(*result)
+                harvests.append(harvest)
+                self._done += item.roots.shares[: harvest.counts[1]].sum() - harvest.shares.sum()
+                self._workers.report(self._stage, min(max(float(self._done), 0.0), 1.0), 1.0)
+                if len(harvests) < len(items) and time.monotonic() >= self._deadline:
+                    break
+        finally:
+            if len(harvests) < len(items):
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore")  # joblib warns of the items that it cancels.
+                    results.close()
+            self._keep(harvests)
+        return harvests
+
+    def _keep(self, harvests: list[Harvest]) -> None:
+        if harvests:
+            subsets = np.concatenate([harvest.subsets for harvest in harvests])
+            self.leaders = self.leaders.joined_by(
+                subsets, np.concatenate([harvest.sse for harvest in harvests])
+            )
+            self.nodes += sum(int(harvest.counts[0]) for harvest in harvests)

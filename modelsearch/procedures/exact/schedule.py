@@ -1,0 +1,46 @@
+"""How large rounds are. Only counts of nodes decide, never the clock or the number of workers."""
+
+from modelsearch.procedures.exact.scouting import PATIENCE
+
+_FEWEST_ITEM_NODES = 2048
+# A node costs up to the square of the pool's size, and a running kernel cannot be interrupted.
+_MOST_ITEM_WORK = 4e8
+_SMALL_POOL = 64
+_USUAL_ITEMS = 16
+_MOST_ITEMS = 256
+# Scouting matters early: past this many nodes it gets only a small share.
+_EAGER_SCOUTING = 400_000
+_FEWEST_SCOUTS = 12
+# A round that finds nothing better counts this many times against scouting's share.
+FRUITLESS = 4
+
+
+def proof_round(pool: int, spent: int, allowed: float) -> tuple[int, int]:
+    """How many items, of how many nodes. Rounds grow with the search, since early bounds change fast."""
+    nodes = int(min(max(spent // 2, 2 * _FEWEST_ITEM_NODES), allowed))
+    longest = _longest_item(pool)
+    items = max(min(nodes // _FEWEST_ITEM_NODES, _USUAL_ITEMS), min(nodes // (2 * longest), _MOST_ITEMS))
+    items = _evenly(items if spent else 1)
+    return items, min(nodes // items, longest)
+
+
+def scouting_round(pool: int, spent: int, scouted: int, allowed: float) -> tuple[int, int]:
+    """How many items, of how many neighbourhoods; no items if scouting has had its share.
+
+    A neighbourhood is small whatever the pool, so in a large pool its nodes are the cheaper ones.
+    """
+    share = min(spent / 2, _EAGER_SCOUTING + spent / 50) * max(1, pool / _SMALL_POOL) ** 2
+    if min(share - scouted, allowed) < _FEWEST_SCOUTS * PATIENCE:
+        return 0, 0
+    scouts = int(min(max(scouted / 4 / PATIENCE, _FEWEST_SCOUTS), allowed / PATIENCE))
+    items = _evenly(min(2 * scouts // _FEWEST_SCOUTS, _USUAL_ITEMS))
+    return items, min(scouts // items, 4 * _FEWEST_SCOUTS, _longest_item(pool) // PATIENCE)
+
+
+def _evenly(items: int) -> int:
+    """Round down to a power of two, which the usual numbers of workers divide."""
+    return 1 << (max(items, 1).bit_length() - 1)
+
+
+def _longest_item(pool: int) -> int:
+    return int(_MOST_ITEM_WORK / max(pool, _SMALL_POOL) ** 2)

@@ -1,0 +1,13 @@
+"""From a file, standard input or a DataFrame to a Table."""
+
+import os
+from typing import TypeAlias
+
+import pandas as pd
+
+from modelsearch.reading.options import ReadOptions
+from modelsearch.reading.sources import read_table
+
+__all__ = ["Data", "ReadOptions", "read_table"]
+
+Data: TypeAlias = pd.DataFrame | str | os.PathLike[str]

@@ -1,0 +1,1 @@
+"""What cells hold: numbers, dates or levels."""

@@ -1,0 +1,93 @@
+"""Reading a column as the levels of a category."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from modelsearch.arrays import Ints
+from modelsearch.names import listed, quoted, tidy
+from modelsearch.reading.cells.texts import ALWAYS_MISSING, MISSING_UNLESS_LEVEL, Texts, cell_text, texts_of
+from modelsearch.reading.table import Table
+
+_DECIMAL = re.compile(r"(-?\d+)\.(\d*?)0*")
+_REGION_CODE = re.compile(r"(?!LOW$|HIGH$)[A-Z]{2,5}")
+_TWO_WAY_ANSWERS = {"yes", "no", "y", "n", "true", "false", "male", "female", "m", "f"}
+
+
+@dataclass(frozen=True, eq=False)
+class LevelReading:
+    levels: tuple[str, ...]
+    """In order of first appearance, each in its most frequent spelling."""
+    codes: Ints
+    """Each row's position in `levels`, or -1 where it is missing."""
+    notes: tuple[str, ...]
+
+
+def level_key(text: str) -> str:
+    """What two spellings of one level have in common: not case, spacing or trailing zeros."""
+    return _spelling(text).casefold()
+
+
+def read_levels(table: Table, name: str) -> LevelReading:
+    texts = _column_texts(table.columns[name])
+    written = [_spelling(text, table.conventions.likely_decimal) for text in texts.distinct.to_pylist()]
+    missing, notes = _missing_marks(table, name, written)
+    labels = {cell_text(code): tidy(label) for code, label in table.value_labels.get(name, {}).items()}
+
+    spellings: dict[str, dict[str, int]] = {}
+    keys: list[str | None] = []
+    for text, count in zip(written, texts.counts().tolist(), strict=True):
+        if text.casefold() in missing:
+            keys.append(None)
+            continue
+        level = labels.get(text) or text
+        counts = spellings.setdefault(level.casefold(), {})
+        counts[level] = counts.get(level, 0) + count
+        keys.append(level.casefold())
+
+    positions: dict[str | None, int] = {key: position for position, key in enumerate(spellings)}
+    codes = np.array([positions.get(key, -1) for key in keys], dtype=np.int64)[texts.codes]
+    levels = tuple(max(counts, key=counts.__getitem__) for counts in spellings.values())
+    merged = [" = ".join(map(quoted, counts)) for counts in spellings.values() if len(counts) > 1]
+    if merged:
+        notes.append(f"In {quoted(name)}, spellings that differ in case are one level: {listed(merged, 3)}.")
+    return LevelReading(levels, codes, tuple(notes))
+
+
+def _column_texts(cells: pd.Series) -> Texts:
+    if cells.dtype == object or isinstance(cells.dtype, pd.StringDtype):
+        return texts_of(cells)
+    codes, distinct = cells.factorize(use_na_sentinel=False)
+    texts = texts_of(pd.Series(distinct))
+    return Texts(texts.distinct, texts.codes[codes])
+
+
+def _spelling(text: str, decimal: str | None = None) -> str:
+    text = tidy(text)
+    number = _DECIMAL.fullmatch(text.replace(",", ".") if decimal == "," else text)
+    return f"{number[1]}.{number[2]}".removesuffix(".") if number else text
+
+
+def _missing_marks(table: Table, name: str, written: list[str]) -> tuple[set[str], list[str]]:
+    """The folded texts that mean missing in this column, and a note on each that could be a level."""
+    missing = {*ALWAYS_MISSING, *map(level_key, table.conventions.missing)}
+    doubtful = [text for text in written if text.casefold() in set(MISSING_UNLESS_LEVEL) - missing]
+    if not doubtful:
+        return missing, []
+    others = [text for text in written if text not in doubtful and text.casefold() not in missing]
+    among_numbers = bool(others) and all(re.fullmatch(r"-?[\d.]+", text) for text in others)
+    among_answers = bool(others) and all(text.casefold() in _TWO_WAY_ANSWERS for text in others)
+    among_codes = bool(others) and all(map(_REGION_CODE.fullmatch, others))
+    notes = []
+    for text in doubtful:
+        evident = text.casefold() in table.conventions.evident_missing
+        if among_numbers or (among_answers and text == "NA"):
+            missing.add(text.casefold())
+        elif evident and not (text == "NA" and among_codes):
+            missing.add(text.casefold())
+            notes.append(f"In {quoted(name)}, {text} is read as missing, which is how this table marks it.")
+        else:
+            notes.append(f"In {quoted(name)}, {text} is a level. If it means missing, add --missing {text}.")
+    return missing, notes

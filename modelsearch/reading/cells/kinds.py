@@ -1,0 +1,54 @@
+"""What a column holds, judged by its content."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from modelsearch.reading.cells.dates import holds_dates
+from modelsearch.reading.cells.quantities import NumberReading, read_numbers
+from modelsearch.reading.cells.texts import cell_text, texts_of
+from modelsearch.reading.table import Table
+
+_MOST_KINDS_OF_SLIP = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    kind: Literal["numbers", "category", "dates", "text"]
+    """A category is declared one by its file or type; text may turn out to be one."""
+    numbers: NumberReading
+
+
+def content_of(table: Table, name: str) -> Content:
+    cells = table.columns[name]
+    if cells.dtype.kind == "M":
+        return Content("dates", NumberReading(np.full(len(cells), np.nan), cells.notna().to_numpy()))
+    reading = read_numbers(table, name)
+    if cells.dtype.kind == "b" or isinstance(cells.dtype, pd.CategoricalDtype):
+        return Content("category", reading)
+    if not reading.stray.any():
+        return Content("category" if _fully_labelled(table, name, reading) else "numbers", reading)
+    if holds_dates(table, name):
+        return Content("dates", reading)
+    return Content("numbers" if _numbers_with_slips(cells, reading) else "text", reading)
+
+
+def _fully_labelled(table: Table, name: str, reading: NumberReading) -> bool:
+    if name not in table.value_labels:
+        return False
+    labelled = {cell_text(code) for code in table.value_labels[name]}
+    return all(cell_text(value) in labelled for value in np.unique(reading.values[~np.isnan(reading.values)]))
+
+
+def _numbers_with_slips(cells: pd.Series, reading: NumberReading) -> bool:
+    """Whether this is a numeric column with words in it, as opposed to text with some numbers in it."""
+    numbers = reading.values[np.isfinite(reading.values)]
+    if not len(numbers):
+        return False
+    strays = int(reading.stray.sum())
+    words = len(texts_of(cells[reading.stray]).distinct)
+    if words > _MOST_KINDS_OF_SLIP:
+        return len(numbers) >= 9 * strays  # else codes such as ticket numbers, some with letters
+    return len(numbers) >= strays or len(np.unique(numbers)) > 2 * words

@@ -1,0 +1,141 @@
+"""Reading a column as numbers, and finding out what stands in the way."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from modelsearch.arrays import Flags, Floats
+from modelsearch.errors import ModelSearchError
+from modelsearch.names import quoted
+from modelsearch.reading.cells import numerals
+from modelsearch.reading.cells.texts import USUAL_MISSING, Texts, among, is_number, matching, texts_of
+from modelsearch.reading.table import Conventions, Table
+
+
+@dataclass(frozen=True, eq=False)
+class NumberReading:
+    values: Floats
+    """NaN where the cell is missing or is not a number."""
+    stray: Flags
+    """The cells that are neither a number nor missing."""
+    doubt: str | None = None
+    """Why the numbers cannot be trusted as read."""
+    unit: str = ""
+    decimal_comma: bool = False
+
+
+def read_numbers(table: Table, name: str) -> NumberReading:
+    cells = table.columns[name]
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        cells = cells.astype(object)
+    if cells.dtype.kind in "fiub":
+        reading = NumberReading(_floats(cells), np.zeros(len(cells), dtype=bool))
+    elif cells.dtype == object:
+        reading = _read_mixed(table, name, cells)
+    else:
+        reading = _read_texts(table, name, texts_of(cells))
+    if table.conventions.missing:
+        codes = numerals.examine(pa.array(table.conventions.missing, pa.string())).values(".")
+        reading = replace(reading, values=np.where(np.isin(reading.values, codes), np.nan, reading.values))
+    return reading
+
+
+def checked(table: Table, name: str, reading: NumberReading, other_remedy: str = "") -> Floats:
+    """The numbers, or an error that names the first cell at fault."""
+    if reading.stray.any():
+        first, count = int(reading.stray.argmax()), int(reading.stray.sum())
+        others = f" ({count:,} cells in the column are not)" if count > 1 else ""
+        raise ModelSearchError(
+            f"{table.cell(name, first)}, which is not a number{others}. Correct the cell, declare it "
+            f"missing with --missing {quoted(str(table.columns[name].iloc[first]).strip())}, or leave the "
+            f"row out with --drop-rows {table.row_numbers[first]}.{other_remedy}"
+        )
+    if reading.doubt:
+        raise ModelSearchError(reading.doubt)
+    infinite = np.isinf(reading.values)
+    if infinite.any():
+        first = int(infinite.argmax())
+        raise ModelSearchError(
+            f"{table.cell(name, first)}, which is infinite. Correct or empty the cell, "
+            f"or leave the row out with --drop-rows {table.row_numbers[first]}."
+        )
+    return reading.values
+
+
+def _floats(cells: pd.Series) -> Floats:
+    if isinstance(cells.dtype, np.dtype):
+        return np.asarray(cells.to_numpy(), dtype=np.float64)
+    return np.asarray(cells.to_numpy(dtype=np.float64, na_value=np.nan))
+
+
+def _read_mixed(table: Table, name: str, cells: pd.Series) -> NumberReading:
+    """Cells that are stored as numbers are taken as they are, whatever the decimal mark of the text."""
+    stored = np.fromiter(map(is_number, cells), dtype=bool, count=len(cells))
+    reading = _read_texts(table, name, texts_of(cells.mask(stored, None)), cells[stored].astype(float))
+    reading.values[stored] = cells[stored].astype(float)
+    return reading
+
+
+def _read_texts(table: Table, name: str, texts: Texts, stored: pd.Series | None = None) -> NumberReading:
+    conventions = table.conventions
+    missing = among(texts.distinct, USUAL_MISSING + conventions.missing)
+    written = texts.distinct.filter(pa.array(~missing))
+    values = np.full(len(missing), np.nan)
+    point_is_decimal = conventions.decimal == "." or not (conventions.decimal or conventions.point_may_group)
+    plain = numerals.plain_values(written) if point_is_decimal else None
+    if plain is not None:
+        values[~missing] = plain
+        return NumberReading(values[texts.codes], np.zeros(len(texts.codes), dtype=bool))
+
+    examined = numerals.examine(texts.distinct)
+    decimal, two_way = _decimal_mark(examined, texts, conventions)
+    values = np.where(missing, np.nan, examined.values(decimal))
+    stray = np.isnan(values) & ~missing
+    has_comma = decimal == "," and bool(matching(written, ".*,.*").any())
+    reading = NumberReading(values[texts.codes], stray[texts.codes], decimal_comma=has_comma)
+    if two_way is not None:
+        doubt = (
+            f"{table.cell(name, int(two_way[texts.codes].argmax()))}, and nothing in the table tells whether "
+            "that mark separates decimals or thousands. State the decimal mark: --decimal . or --decimal ,"
+        )
+        return replace(reading, doubt=doubt)
+    if not examined.decorated:
+        return reading
+    return _with_unit(table, name, texts, reading, stored is not None and bool(stored.fillna(0).any()))
+
+
+def _decimal_mark(
+    examined: numerals.Numerals, texts: Texts, conventions: Conventions
+) -> tuple[str, Flags | None]:
+    """The decimal mark and, if it is only a guess, the texts that the other mark would read otherwise."""
+    if conventions.decimal:
+        return conventions.decimal, None
+    if votes := examined.votes():
+        return "." if votes > 0 else ",", None
+    if conventions.likely_decimal:
+        return conventions.likely_decimal, None
+    two_way = examined.two_way(",." if conventions.point_may_group else ",")
+    two_way &= ~matching(texts.distinct, r"[-+(]?[$£].*")
+    return ".", two_way if two_way.any() else None
+
+
+def _with_unit(table: Table, name: str, texts: Texts, reading: NumberReading, stored: bool) -> NumberReading:
+    """Record the column's currency or percent sign. Two of them make its numbers incomparable."""
+    units = np.array(numerals.units(texts.distinct), dtype=object)[texts.codes]
+    counted = np.nan_to_num(reading.values) != 0
+    marked = counted & (units != "")
+    if not marked.any():
+        return reading
+    first = int(marked.argmax())
+    unit = units[first]
+    # A bare amount among dollars is dollars, but a bare 0.5 among percentages may be 50%.
+    others = (counted if unit == "%" else marked) & (units != unit)
+    if others.any() or (stored and unit == "%"):
+        doubt = (
+            f"{table.cell(name, first)}, but other numbers in that column are not in {unit}. "
+            "Write the whole column in one unit."
+        )
+        return replace(reading, doubt=doubt)
+    return replace(reading, unit=unit)

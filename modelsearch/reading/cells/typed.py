@@ -1,0 +1,35 @@
+"""Typed access to a table's columns. A cell that does not fit is an error that names it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modelsearch.arrays import Floats
+from modelsearch.reading.cells.categories import level_key, read_levels
+from modelsearch.reading.cells.dates import holds_dates, read_dates
+from modelsearch.reading.cells.quantities import checked, read_numbers
+from modelsearch.reading.table import Table
+
+__all__ = ["level_key", "levels", "numbers", "times"]
+
+
+def numbers(table: Table, name: str) -> Floats:
+    """The column as floats, NaN where missing."""
+    return checked(table, name, read_numbers(table, name))
+
+
+def levels(table: Table, name: str) -> NDArray[np.object_]:
+    """The column as text with one spelling for each level, None where missing."""
+    reading = read_levels(table, name)
+    return np.array([*reading.levels, None], dtype=object)[reading.codes]
+
+
+def times(table: Table, name: str) -> NDArray[Any]:
+    """The column as datetime64, or as floats if it counts time in numbers such as years or weeks."""
+    if holds_dates(table, name):
+        return read_dates(table, name)
+    reading = read_numbers(table, name)
+    if reading.stray.any() and np.isnan(reading.values).all():
+        return read_dates(table, name)
+    return checked(table, name, reading)

@@ -1,0 +1,84 @@
+"""Opening a source and handing it to the reader of its format."""
+
+import io
+import os
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import pandas as pd
+
+from modelsearch import limits
+from modelsearch.errors import ModelSearchError
+from modelsearch.names import quoted
+from modelsearch.reading.delimited import read_delimited
+from modelsearch.reading.frames import read_frame, read_parquet, read_statistics_file
+from modelsearch.reading.options import ReadOptions
+from modelsearch.reading.table import Table
+
+_BLOCK_BYTES = 2**20
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SPSS = (b"$FL2", b"$FL3")
+_COMPRESSED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+_OTHER_FORMATS = {".json", ".jsonl", ".html", ".xml", ".pdf", ".rds", ".rdata", ".rda", ".sas7bdat", ".pkl"}
+_FORMATS = "CSV, Excel, OpenDocument, SPSS, Stata or Parquet"
+
+
+def read_table(
+    source: str | os.PathLike[str] | pd.DataFrame,
+    options: ReadOptions = ReadOptions(),  # noqa: B008 (frozen)
+) -> Table:
+    """Read a DataFrame, a file, or standard input ("-"). The content, not the name, tells the format."""
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source, options)
+    if not isinstance(source, str | os.PathLike):
+        raise ModelSearchError(f"The data must be a pandas DataFrame or a path, not {type(source).__name__}.")
+    name = os.fsdecode(source)
+    content = _content(name)
+    suffix = Path(name).suffix.lower()
+    if content.startswith(_COMPRESSED) or suffix in _OTHER_FORMATS | {".zip"}:
+        raise ModelSearchError(f"{name} is not in a format that is read. Save it, unpacked, as {_FORMATS}.")
+    if content.startswith(_WORKBOOK):
+        from modelsearch.reading.spreadsheets import read_spreadsheet
+
+        return read_spreadsheet(content, options)
+    if options.sheet is not None:
+        raise ModelSearchError(f"--sheet is for workbooks, and {name} is not one. Omit it.")
+    if content.startswith(_SPSS):
+        return read_statistics_file(content, "SPSS", options)
+    if content.startswith(b"<stata_dta>") or suffix == ".dta":
+        return read_statistics_file(content, "Stata", options)
+    if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or suffix == ".parquet"):
+        return read_parquet(content, options)
+    return read_delimited(content, options)
+
+
+def _content(name: str) -> bytes:
+    if "://" in name:
+        raise ModelSearchError(f"{quoted(name)} is an address. Download the file and give its path.")
+    try:
+        content = _within_limit(name)
+    except FileNotFoundError:
+        raise ModelSearchError(f"There is no file {name}. Check the name and the folder.") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise ModelSearchError(f"Cannot read {name}: {reason}. Give the path of a {_FORMATS} file.") from None
+    shown = "Standard input" if name == "-" else name
+    if content is None:
+        raise ModelSearchError(
+            f"{shown} is larger than the limit of {limits.MAX_FILE_BYTES // 10**6:,} MB. "
+            "Save only the columns and rows that you need."
+        )
+    if not content:
+        raise ModelSearchError(f"{shown} is empty. Give a table of data.")
+    return content
+
+
+def _within_limit(name: str) -> bytes | None:
+    with nullcontext(sys.stdin.buffer) if name == "-" else open(os.path.expanduser(name), "rb") as file:
+        if name != "-" and os.path.getsize(file.name) > limits.MAX_FILE_BYTES:
+            return None
+        content = io.BytesIO()
+        while content.tell() <= limits.MAX_FILE_BYTES and (block := file.read(_BLOCK_BYTES)):
+            content.write(block)
+    return content.getvalue() if content.tell() <= limits.MAX_FILE_BYTES else None

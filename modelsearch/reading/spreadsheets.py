@@ -1,0 +1,127 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    SheetVisibleEnum,
+)
+
+from modelsearch.errors import ModelSearchError
+from modelsearch.names import listed, matches, no_such, quoted
+from modelsearch.reading import layout
+from modelsearch.reading.assembly import assemble, check_size
+from modelsearch.reading.cells.texts import cell_text
+from modelsearch.reading.options import ReadOptions
+from modelsearch.reading.table import Table
+
+_Row = tuple[int, Sequence[Any]]
+
+
+def read_spreadsheet(content: bytes, options: ReadOptions) -> Table:
+    rows, notes = _sheet_rows(content, options.sheet)
+    head = _as_text(rows[: layout.HEAD_ROWS])
+    header_row = options.header_row
+    if header_row is None:
+        header_row = layout.find_header(head)
+        notes += layout.title_notes(head, header_row)
+    width = len(rows[0][1])
+    headers = [f"column {position + 1}" for position in range(width)]
+    if header_row:
+        found = _as_text([row for row in rows if row[0] == header_row])
+        if not found:
+            raise ModelSearchError(f"--header-row {header_row} is an empty row. Give the row with the names.")
+        headers = list(found[0][1])
+
+    body = [row for row in rows if row[0] > header_row]
+    foot = _as_text(body[-layout.FOOT_ROWS :])
+    end = len(body) - layout.count_footnotes(foot, len(layout.filled(headers)))
+    notes += layout.footnote_notes([number for number, _ in body[end:]])
+    columns = [_column(cells) for cells in zip(*(cells for _, cells in body[:end]), strict=True)]
+    return assemble(headers, columns, np.array([number for number, _ in body[:end]]), options, notes)
+
+
+def _sheet_rows(content: bytes, wanted: str | int | None) -> tuple[list[_Row], list[str]]:
+    """The rows of the sheet asked for, else of the first visible sheet that holds a table."""
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = workbook.sheet_names
+        visible = [tab.name for tab in workbook.sheets_metadata if tab.visible == SheetVisibleEnum.Visible]
+        for name in visible if wanted is None else [_find_sheet(wanted, names)]:
+            rows = _rows(workbook, name)
+            is_last_chance = wanted is not None or name == visible[-1]
+            if (rows and is_last_chance) or _holds_table(rows):
+                others = listed(quoted(other) for other in names if other != name)
+                note = f"Sheet {quoted(name)} is read. Choose another with --sheet: {others}."
+                return rows, [note] if others and wanted is None else []
+    except CalamineError as error:
+        raise ModelSearchError(
+            f"The workbook cannot be read ({error}). Save it again as .xlsx, without a password, or as CSV."
+        ) from None
+    raise ModelSearchError(f"No table was found. Choose a sheet with --sheet: {listed(map(quoted, names))}.")
+
+
+def _rows(workbook: CalamineWorkbook, name: str) -> list[_Row]:
+    """The rows that are not empty. A cell that is merged over several rows counts for each of them."""
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        merges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # OpenDocument
+        sheet, merges = workbook.get_sheet_by_name(name, load_merged_cells=False), []
+    if sheet.start is None:
+        return []
+    check_size(sheet.height - 1, sheet.width)
+    cells: list[list[Any]] = sheet.to_python(preserve_errors=True)
+    first_row, first_column = sheet.start
+    rows: list[_Row] = [
+        (number, row) for number, row in enumerate(cells, first_row + 1) if _filled_count(row)
+    ]
+    for (top, left), (bottom, right) in merges:
+        if left == right and top >= first_row and 0 <= left - first_column < sheet.width:
+            merged = cells[top - first_row : bottom - first_row + 1]
+            for row in merged:
+                row[left - first_column] = merged[0][left - first_column]
+    return rows
+
+
+def _find_sheet(wanted: str | int, names: Sequence[str]) -> str:
+    if found := matches(str(wanted), names):
+        return found[0]
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise ModelSearchError(no_such("sheet", str(wanted), names, "--sheet"))
+
+
+def _filled_count(row: Sequence[Any]) -> int:
+    return sum(not isinstance(cell, str) or bool(cell.strip()) for cell in row)
+
+
+def _holds_table(rows: Sequence[_Row]) -> bool:
+    return len(list(islice((row for _, row in rows if _filled_count(row) > 1), 2))) == 2
+
+
+def _as_text(rows: Sequence[_Row]) -> list[layout.Row]:
+    return [(number, [cell_text(_value(cell)) for cell in cells]) for number, cells in rows]
+
+
+def _value(cell: Any) -> Any:
+    """The cell as a CSV export would have it, so that #DIV/0! is not taken for an empty cell."""
+    return cell.value if isinstance(cell, CellError) else None if cell == "" else cell
+
+
+def _column(cells: Sequence[Any]) -> pd.Series:
+    values = [_value(cell) for cell in cells]
+    types = set(map(type, values)) - {type(None)}
+    if types <= {float, int}:
+        numbers = pd.Series(values, dtype=np.float64)
+        whole = (numbers % 1 == 0) & (numbers.abs() < 2**53)
+        return numbers.astype("Int64") if (whole | numbers.isna()).all() else numbers
+    return pd.Series(values, dtype="boolean" if types == {bool} else object)

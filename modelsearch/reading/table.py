@@ -1,0 +1,76 @@
+"""A table as it was read: named columns of cells that have no type yet."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from modelsearch.arrays import Flags
+from modelsearch.errors import ModelSearchError
+from modelsearch.names import listed, matches, no_such, quoted
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """How the table spells numbers, dates and missing values, as far as that is known."""
+
+    decimal: str | None = None
+    """The decimal mark that the user stated."""
+    likely_decimal: str | None = None
+    """The mark that the table as a whole uses, for a column that cannot tell by itself."""
+    point_may_group: bool = False
+    """Whether 1.234 could be a thousand and more, as in a file separated by semicolons."""
+    date_order: str | None = None
+    missing: tuple[str, ...] = ()
+    """The marks for a missing value that the user added."""
+    evident_missing: tuple[str, ...] = ()
+    """Marks such as NA that the table is seen to use for a missing value."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: Mapping[str, pd.Series]
+    row_numbers: NDArray[np.int64]
+    headers: Mapping[str, str]
+    """Each column's header as written. It differs from the name where it is blank or repeated."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    value_labels: Mapping[str, Mapping[object, str]] = field(default_factory=dict)
+    conventions: Conventions = Conventions()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.columns)
+
+    def find(self, name: str, flag: str) -> str:
+        """The column that the user means by a name given to a flag."""
+        found = matches(name, self.names)
+        if len(found) == 1:
+            return found[0]
+        found = found or [
+            column for column, header in self.headers.items() if header and matches(name, [header])
+        ]
+        if found:
+            raise ModelSearchError(
+                f"{flag}: more than one column is headed {quoted(name)}. "
+                f"Rename one, or name the one you mean: {listed(map(quoted, found))}."
+            )
+        raise ModelSearchError(no_such("column", name, self.names, flag))
+
+    def keep_rows(self, kept: Flags) -> "Table":
+        if kept.all():
+            return self
+        columns = {name: cells[kept] for name, cells in self.columns.items()}
+        return replace(self, columns=columns, row_numbers=self.row_numbers[kept])
+
+    def as_given(self) -> pd.DataFrame:
+        """Every column and row as the user wrote them, indexed from 0."""
+        frame = pd.DataFrame({name: cells.reset_index(drop=True) for name, cells in self.columns.items()})
+        return frame.set_axis([self.headers[name] for name in self.columns], axis="columns")
+
+    def cell(self, name: str, position: int) -> str:
+        """Where a cell is and what it holds, to open a message."""
+        content = str(self.columns[name].iloc[position]).strip()
+        return f"Row {self.row_numbers[position]}, column {quoted(name)} holds {quoted(content)}"
