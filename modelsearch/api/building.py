@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from modelsearch.design.encoding import Product
-from modelsearch.engine.tracing import FTest
+from modelsearch.method.ftest import FTest
 from modelsearch.model.checks import allowing_for, run_checks
 from modelsearch.model.fitted import Model
 from modelsearch.model.least_squares import Fitter, Solution

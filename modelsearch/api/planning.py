@@ -7,7 +7,7 @@ from modelsearch.design.products import find_predictor, resolve_terms, variables
 from modelsearch.engine.problem import Plan
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.budget import choose_family
-from modelsearch.method.pool import Shape
+from modelsearch.method.pool import Dimensions
 from modelsearch.method.rules import FEWEST_ROWS, Rules, most_terms
 from modelsearch.method.steering import Steering, forced_products
 from modelsearch.model.least_squares import Fitter
@@ -21,7 +21,7 @@ _SIGNS = {"+": 1, "+1": 1, "1": 1, "positive": 1, "-": -1, "-1": -1, "negative":
 
 
 def make_plan(study: Study, options: FamilyOptions) -> Plan:
-    shape = Shape.of(study.design.encoding)
+    shape = Dimensions.of(study.design.encoding)
     interactions = _interactions(options.interactions, len(shape.widths))
     if isinstance(options, SearchOptions) and options.holdout:
         _check_holdout(len(study.rows), options.holdout)

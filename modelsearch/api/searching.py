@@ -16,9 +16,9 @@ from modelsearch.api.validating import validated
 from modelsearch.engine.checkpoint import Checkpoint
 from modelsearch.engine.cluster import Cluster
 from modelsearch.engine.threads import Threads
-from modelsearch.engine.tracing import FTest
 from modelsearch.engine.workers import Backend, Progress, Workers
 from modelsearch.errors import ModelSearchError
+from modelsearch.method.ftest import FTest
 from modelsearch.method.ranking import rank
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.all_possible import Outcome

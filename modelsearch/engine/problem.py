@@ -12,7 +12,7 @@ from modelsearch.engine.compression import Compressed, compress
 from modelsearch.engine.threads import Threads
 from modelsearch.method.algebra.lanes import padded
 from modelsearch.method.family import Family
-from modelsearch.method.pool import Pool, Shape, build_pool
+from modelsearch.method.pool import Dimensions, Pool, build_pool
 from modelsearch.method.rules import TIE, Rules, exact_fit_limit, most_terms
 from modelsearch.method.state import Constraints, Problem
 from modelsearch.method.steering import Steering, build_constraints, forced_products
@@ -54,7 +54,7 @@ def compress_family(
 
 def _family_and_pool(plan: Plan, design: Design) -> tuple[Family, Pool]:
     """A resample may have fewer predictors or levels than the rows for which the plan was made."""
-    shape, limits = Shape.of(design.encoding), plan.family
+    shape, limits = Dimensions.of(design.encoding), plan.family
     family = Family.within(len(shape.widths), limits.degree, limits.interactions, limits.max_predictors)
     return family, build_pool(shape, family, forced_products(plan.steering, design.encoding))
 

@@ -12,25 +12,12 @@ from modelsearch.design.encoding import Encoding
 from modelsearch.engine.parents import parent_terms, run_batch
 from modelsearch.engine.problem import Task
 from modelsearch.method import events
+from modelsearch.method.ftest import FTest
 from modelsearch.method.rules import SELECTED, STATUSES
 from modelsearch.method.state import new_workspace
 from modelsearch.terms import Term
 
 LARGEST_MATRIX_KEPT = 40
-
-
-@dataclass(frozen=True)
-class FTest:
-    f: float
-    df1: int
-    df2: int
-    p: float
-    critical: float
-
-    @classmethod
-    def of(cls, f: float, df1: int, df2: int, alpha: float) -> "FTest":
-        f = max(f, 0.0)
-        return cls(f, df1, df2, float(special.fdtrc(df1, df2, f)), float(special.fdtri(df1, df2, 1 - alpha)))
 
 
 @dataclass(frozen=True)

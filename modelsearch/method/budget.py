@@ -11,7 +11,7 @@ from math import comb
 from modelsearch import limits
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.family import Family
-from modelsearch.method.pool import Shape, count_terms
+from modelsearch.method.pool import Dimensions, count_terms
 from modelsearch.method.rules import most_terms
 
 ALWAYS_COMPLETE = 8
@@ -23,19 +23,19 @@ _MOST_WORK = 2e13
 _FEWEST_WITH_INTERACTIONS = 3
 
 
-def parent_work(shape: Shape, rows: int, degree: int, order: int, size: int) -> float:
+def parent_work(dimensions: Dimensions, rows: int, degree: int, order: int, size: int) -> float:
     """The work of an average parent of `size` predictors."""
-    counts = count_terms(shape, degree, order)
-    predictors = len(shape.widths)
+    counts = count_terms(dimensions, degree, order)
+    predictors = len(dimensions.widths)
     terms = sum(count * comb(size, held) / comb(predictors, held) for held, count in enumerate(counts, 1))
     k = min(terms, most_terms(rows))
     return 600 + sum(counts) + 130 * terms + 3.5 * k**2 + 0.05 * k**3
 
 
 @lru_cache(maxsize=256)
-def parents_work(shape: Shape, rows: int, family: Family) -> float:
+def parents_work(dimensions: Dimensions, rows: int, family: Family) -> float:
     return sum(
-        (block.stop - block.start) * parent_work(shape, rows, block.degree, block.order, block.size)
+        (block.stop - block.start) * parent_work(dimensions, rows, block.degree, block.order, block.size)
         for block in family.blocks
     )
 
@@ -44,12 +44,12 @@ def rows_work(terms: int, rows: int) -> float:
     return rows * terms * (4 + 0.07 * terms)
 
 
-def family_terms(shape: Shape, family: Family) -> int:
-    return sum(count_terms(shape, family.degree, family.interactions))
+def family_terms(dimensions: Dimensions, family: Family) -> int:
+    return sum(count_terms(dimensions, family.degree, family.interactions))
 
 
 def choose_family(
-    shape: Shape,
+    dimensions: Dimensions,
     rows: int,
     degree: int,
     interactions: int | None,
@@ -61,7 +61,7 @@ def choose_family(
 
     `aside` says that another search of the same terms is the aim, which many parents must not hold up.
     """
-    predictors = len(shape.widths)
+    predictors = len(dimensions.widths)
     if interactions is not None:
         family = Family.within(predictors, degree, interactions, max_predictors or predictors)
         if aside and max_predictors is None:
@@ -71,19 +71,19 @@ def choose_family(
             if family.parents <= limits.MAX_PARENTS:
                 family = [
                     family,
-                    *takewhile(lambda one: parents_work(shape, rows, one) <= _ASIDE_WORK, wider),
+                    *takewhile(lambda one: parents_work(dimensions, rows, one) <= _ASIDE_WORK, wider),
                 ][-1]
-        return _checked(shape, rows, family)
-    if predictors <= ALWAYS_COMPLETE and max(shape.widths, default=1) == 1:
+        return _checked(dimensions, rows, family)
+    if predictors <= ALWAYS_COMPLETE and max(dimensions.widths, default=1) == 1:
         return Family.within(predictors, degree, predictors, max_predictors or predictors)
 
     def affordable(order: int, size: int) -> bool:
         family = Family.within(predictors, degree, order, size)
-        terms = family_terms(shape, family)
+        terms = family_terms(dimensions, family)
         if terms > _AUTOMATIC_TERMS or family.parents > limits.MAX_PARENTS:
             return False
         # The rows are passed over for about a third as many searches as validation runs.
-        return parents_work(shape, rows, family) + rows_work(terms, rows) / 3 <= _AUTOMATIC_WORK
+        return parents_work(dimensions, rows, family) + rows_work(terms, rows) / 3 <= _AUTOMATIC_WORK
 
     largest = min(max_predictors or _FEWEST_WITH_INTERACTIONS, predictors)
     order = int(affordable(1, largest))
@@ -93,15 +93,15 @@ def choose_family(
             largest += 1
     while 0 < order < largest - 1 and affordable(order + 1, largest):
         order += 1
-    return _checked(shape, rows, Family.within(predictors, degree, order, largest))
+    return _checked(dimensions, rows, Family.within(predictors, degree, order, largest))
 
 
-def _checked(shape: Shape, rows: int, family: Family) -> Family:
+def _checked(dimensions: Dimensions, rows: int, family: Family) -> Family:
     if family.parents > limits.MAX_PARENTS:
         excess = f"{_large(family.parents)} parent models; the limit is {limits.MAX_PARENTS:,}"
-    elif (terms := family_terms(shape, family)) > limits.MAX_TERMS:
+    elif (terms := family_terms(dimensions, family)) > limits.MAX_TERMS:
         excess = f"{_large(terms)} different terms, dummies counted; the limit is {limits.MAX_TERMS:,}"
-    elif (work := parents_work(shape, rows, family)) > _MOST_WORK:
+    elif (work := parents_work(dimensions, rows, family)) > _MOST_WORK:
         excess = (
             f"{_large(family.parents)} parent models of up to {terms:,} terms, "
             f"{work / _MOST_WORK:,.1f} times the work that one search may take"

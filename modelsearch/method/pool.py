@@ -14,14 +14,14 @@ from modelsearch.design.predictors import Numeric
 from modelsearch.method.family import Family
 
 
-class Shape(NamedTuple):
+class Dimensions(NamedTuple):
     """For each predictor, how many variables it has and the highest power that exists."""
 
     widths: tuple[int, ...]
     powers: tuple[int, ...]
 
     @classmethod
-    def of(cls, encoding: Encoding) -> "Shape":
+    def of(cls, encoding: Encoding) -> "Dimensions":
         sizes = [
             (1, p.highest_power) if isinstance(p, Numeric) else (len(p.levels), 1)
             for p in encoding.predictors
@@ -42,7 +42,7 @@ class Membership(NamedTuple):
 
 @dataclass(frozen=True)
 class Pool:
-    shape: Shape
+    dimensions: Dimensions
     products: tuple[Product, ...]
     owners: tuple[tuple[int, ...], ...]  # Each product with predictor positions in place of variables.
     membership: Membership
@@ -50,12 +50,12 @@ class Pool:
 
 
 @lru_cache(maxsize=16)
-def build_pool(shape: Shape, family: Family, extra: tuple[Product, ...] = ()) -> Pool:
+def build_pool(dimensions: Dimensions, family: Family, extra: tuple[Product, ...] = ()) -> Pool:
     """The family's terms and any `extra` ones, which the user forces into every parent."""
-    variables = [range(*ends) for ends in pairwise(accumulate(shape.widths, initial=0))]
-    owner = [position for position, width in enumerate(shape.widths) for _ in range(width)]
+    variables = [range(*ends) for ends in pairwise(accumulate(dimensions.widths, initial=0))]
+    owner = [position for position, width in enumerate(dimensions.widths) for _ in range(width)]
     entries = {(tuple(owner[variable] for variable in term), term) for term in extra}
-    for positions in _patterns(shape, family):
+    for positions in _patterns(dimensions, family):
         entries.update((positions, term) for term in product(*(variables[p] for p in positions)))
     ordered = sorted(entries, key=lambda entry: (len(entry[0]), entry))
     owners = tuple(positions for positions, _ in ordered)
@@ -68,30 +68,32 @@ def build_pool(shape: Shape, family: Family, extra: tuple[Product, ...] = ()) ->
     membership = Membership(
         np.where(degrees == distinct, np.int32(1), degrees), distinct - 1, np.array(words, np.uint64)
     )
-    widest = Shape(tuple(sorted(shape.widths)[-family.max_predictors :]), (3,) * family.max_predictors)
+    widest = Dimensions(
+        tuple(sorted(dimensions.widths)[-family.max_predictors :]), (3,) * family.max_predictors
+    )
     largest = sum(count_terms(widest, family.degree, family.interactions)) + len(extra)
-    return Pool(shape, tuple(term for _, term in ordered), owners, membership, min(largest, len(owners)))
+    return Pool(dimensions, tuple(term for _, term in ordered), owners, membership, min(largest, len(owners)))
 
 
 @lru_cache(maxsize=256)
-def count_terms(shape: Shape, degree: int, order: int) -> tuple[int, ...]:
+def count_terms(dimensions: Dimensions, degree: int, order: int) -> tuple[int, ...]:
     """How many terms hold 1, 2, ... `order + 1` different predictors, without listing them."""
     counts = [1] + [0] * (order + 1)
-    for width in shape.widths:
+    for width in dimensions.widths:
         for distinct in range(order + 1, 0, -1):
             counts[distinct] += width * counts[distinct - 1]
-    counts[1] += sum(min(power, degree) - 1 for power in shape.powers)
+    counts[1] += sum(min(power, degree) - 1 for power in dimensions.powers)
     if degree == 3 and order:
-        counts[2] += sum(power > 1 for power in shape.powers) * (sum(shape.widths) - 1)
+        counts[2] += sum(power > 1 for power in dimensions.powers) * (sum(dimensions.widths) - 1)
     return tuple(counts[1:])
 
 
-def _patterns(shape: Shape, family: Family) -> Iterator[tuple[int, ...]]:
+def _patterns(dimensions: Dimensions, family: Family) -> Iterator[tuple[int, ...]]:
     everyone = range(family.predictors)
     for size in range(1, family.interactions + 2):
         yield from combinations(everyone, size)
     for position in everyone:
-        highest = min(shape.powers[position], family.degree)
+        highest = min(dimensions.powers[position], family.degree)
         yield from ((position,) * power for power in range(2, highest + 1))
         if highest > 1 and family.degree == 3 and family.interactions:
             yield from (tuple(sorted((position, position, other))) for other in everyone if other != position)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from modelsearch.engine.tracing import FTest
+from modelsearch.method.ftest import FTest
 from modelsearch.model.fitted import Model
 
 

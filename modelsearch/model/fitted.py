@@ -10,8 +10,8 @@ import pandas as pd
 from scipy import special
 
 from modelsearch.design.columns import term_origins
-from modelsearch.engine.tracing import FTest
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
+from modelsearch.method.ftest import FTest
 from modelsearch.model.equation import Equation
 from modelsearch.model.inputs import Inputs
 from modelsearch.model.prediction import critical_t, predict_rows

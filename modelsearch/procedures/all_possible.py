@@ -14,7 +14,7 @@ from modelsearch.engine.workers import Workers
 from modelsearch.method import ranking
 from modelsearch.method.budget import parent_work
 from modelsearch.method.family import Family
-from modelsearch.method.pool import Shape
+from modelsearch.method.pool import Dimensions
 
 # A running kernel cannot be interrupted, and a batch much shorter than this is mostly overhead.
 _LEAST_BATCH_WORK = 4e6
@@ -68,7 +68,7 @@ def search_parents(task: Task, workers: Workers) -> Outcome:
     removed, eliminated = np.empty(count, np.uint16), np.empty(count, np.uint16)
     register = ModelRegister()
     first_parents, wald = [np.empty(0, int)], [np.empty(0)]
-    spans, costs = _batches(task.pool.shape, task.problem.rows, task.family)
+    spans, costs = _batches(task.pool.dimensions, task.problem.rows, task.family)
     results = workers.map(_run_span, task, spans, f"Searching {count:,} parent models", costs)
     for result, (start, stop) in zip(results, spans, strict=True):
         batch = Batch(*result)
@@ -94,7 +94,7 @@ def _run_span(task: Task, span: tuple[int, int]) -> Arrays:
 
 
 @lru_cache(maxsize=16)
-def _batches(shape: Shape, rows: int, family: Family) -> tuple[list[tuple[int, int]], list[float]]:
+def _batches(shape: Dimensions, rows: int, family: Family) -> tuple[list[tuple[int, int]], list[float]]:
     """Spans of parents and their work. They shrink towards the end, so that workers finish together."""
     works = [parent_work(shape, rows, block.degree, block.order, block.size) for block in family.blocks]
     left = sum(work * (block.stop - block.start) for work, block in zip(works, family.blocks, strict=True))

@@ -50,7 +50,7 @@ def default_shuffles(procedure: Procedure, task: Task) -> int:
     small = (
         task.family.parents <= _SMALL_FAMILY_PARENTS
         and rows <= _SMALL_ROWS
-        and parents_work(task.pool.shape, rows, task.family) <= _SMALL_FAMILY_WORK
+        and parents_work(task.pool.dimensions, rows, task.family) <= _SMALL_FAMILY_WORK
         and (procedure.exact is None or len(task.pool.products) <= _SMALL_EXACT_POOL)
     )
     return USUAL_SHUFFLES if small else FEWEST_SHUFFLES
@@ -83,7 +83,7 @@ def run_chance_test(
         for index in range(count):
             responses[index] = shuffler.draw(generator(seed, SHUFFLES, test.shuffles + index))
         tasks = prepare(procedure.plan, design, responses, workers.local)
-        step = int(_LEAST_ITEM_WORK / parents_work(tasks[0].pool.shape, rows, tasks[0].family)) + 1
+        step = int(_LEAST_ITEM_WORK / parents_work(tasks[0].pool.dimensions, rows, tasks[0].family)) + 1
         scores = list(test.shuffled_scores)
         spans = [slice(start, start + step) for start in range(0, count, step)]
         workers.report("Chance test", len(scores), most)

@@ -6,7 +6,7 @@ import pytest
 import modelsearch
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.budget import choose_family, family_terms
-from modelsearch.method.pool import Shape
+from modelsearch.method.pool import Dimensions
 from tests.method import tables
 from tests.method.agreement import search
 from tests.oracle.design import Design
@@ -14,7 +14,7 @@ from tests.oracle.steps import Rules, Run
 
 
 def numbers(count):
-    return Shape((1,) * count, (3,) * count)
+    return Dimensions((1,) * count, (3,) * count)
 
 
 @pytest.mark.parametrize("predictors", [1, 2, 5, 8])
@@ -37,7 +37,7 @@ def test_dummies_narrow_the_automatic_family():
 @pytest.mark.parametrize("order", [0, 1, 2, 3])
 def test_terms_are_counted_without_listing_them(degree, order):
     frame = tables.mixed(0).assign(two=np.resize([0, 1], 70), three=np.resize([0, 1, 5], 70))
-    shape = Shape((1, 2, 1, 1, 1), (3, 1, 3, 1, 2))
+    shape = Dimensions((1, 2, 1, 1, 1), (3, 1, 3, 1, 2))
     listed = Design(frame, "y").terms_of(degree, order, range(5))
     assert family_terms(shape, choose_family(shape, 70, degree, order, None)) == len(listed)
 
@@ -46,8 +46,8 @@ def test_terms_are_counted_without_listing_them(degree, order):
     ("shape", "order", "cause"),
     [
         (numbers(30), 0, "3,221,225,469 parent models"),
-        (Shape((99, 99), (1, 1)), 1, "9,999 different terms, dummies counted"),
-        (Shape((4,) * 21, (1,) * 21), 1, "times the work"),
+        (Dimensions((99, 99), (1, 1)), 1, "9,999 different terms, dummies counted"),
+        (Dimensions((4,) * 21, (1,) * 21), 1, "times the work"),
     ],
 )
 def test_a_family_too_large_is_refused(shape, order, cause):

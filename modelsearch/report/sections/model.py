@@ -4,7 +4,7 @@ from math import expm1
 
 from modelsearch.decisions.scenarios import predictor_levers
 from modelsearch.design.predictors import Categorical, Numeric
-from modelsearch.engine.tracing import FTest
+from modelsearch.method.ftest import FTest
 from modelsearch.model.fitted import Coefficient, Model
 from modelsearch.model.residuals import newey_west_lags
 from modelsearch.report.document import Block, Bullets, Heading, Paragraph, Table

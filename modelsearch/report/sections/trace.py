@@ -1,6 +1,7 @@
 """One parent's way through the steps."""
 
-from modelsearch.engine.tracing import LARGEST_MATRIX_KEPT, FTest, Round, Trace
+from modelsearch.engine.tracing import LARGEST_MATRIX_KEPT, Round, Trace
+from modelsearch.method.ftest import FTest
 from modelsearch.report.document import Block, Heading, Paragraph, Strong, Table, Text
 from modelsearch.report.notation import Legend
 from modelsearch.report.numbers import count, fixed, join_words, p_value, plural, significant
