@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from modelsearch.api.mentions import mentioned_columns, mentioned_lags, mentioned_source, mentioned_sources
 from modelsearch.api.recipes import TRANSFORMED, check_recipe, make_recipe
-from modelsearch.data.dataset import Dataset, Selection, drop_incomplete, select
+from modelsearch.data.dataset import Dataset, drop_incomplete, select
 from modelsearch.data.rows import Rows
 from modelsearch.data.selection import find_all
 from modelsearch.data.time.calendar import find_calendar
@@ -20,7 +20,7 @@ from modelsearch.model.inputs import Column, Inputs
 from modelsearch.names import listed, matches, quoted
 from modelsearch.options import FamilyOptions, FitOptions, ModelOptions
 from modelsearch.pairs import split_pairs
-from modelsearch.reading import Data, ReadOptions, read_table
+from modelsearch.reading import Data, read_table
 from modelsearch.reading.table import Table
 from modelsearch.results.study import Study
 from modelsearch.terms import Term, parse_terms
@@ -90,7 +90,7 @@ def _open(data: Data | None, options: Options) -> tuple[Table, Options]:
             "Give either a data file or --example fresh, such as: modelsearch search sales.csv --target demand"
         )
     example = EXAMPLES.get(options.example or "")
-    table = read_table(example.path if example else data, ReadOptions.among(options))
+    table = read_table(example.path if example else data, options)
     target = options.target or (example.target if example else None)
     if target and not matches(target, table.names) and (wrapped := TRANSFORMED.fullmatch(target)):
         return table, replace(
@@ -102,17 +102,6 @@ def _open(data: Data | None, options: Options) -> tuple[Table, Options]:
 def _dataset(
     table: Table, options: ModelOptions, predictors: tuple[str, ...], exclude: tuple[str, ...]
 ) -> tuple[Dataset, TimeFeatures | None]:
-    selection = Selection(
-        options.target,
-        predictors,
-        exclude,
-        options.categorical,
-        options.numeric,
-        options.where,
-        options.drop_rows,
-        options.time,
-        options.weights,
-    )
     season: Any = options.season
     time = TimeOptions(
         options.trend,
@@ -120,7 +109,7 @@ def _dataset(
         _amounts(options.lag, table, "--lag"),
         _amounts(options.adstock, table, "--adstock"),
     )
-    return add_time_features(select(table, selection), time)
+    return add_time_features(select(table, options, predictors, exclude), time)
 
 
 def _amounts(items: Sequence[str], table: Table, flag: str) -> tuple[tuple[str, Any], ...]:

@@ -1,6 +1,6 @@
 """The typed columns and the rows that an analysis uses."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from modelsearch.arrays import Flags
 from modelsearch.data.cautions import number_cautions
 from modelsearch.data.filters import rows_where, without_rows
-from modelsearch.data.selection import Selection, resolved
+from modelsearch.data.selection import find_all, resolved
 from modelsearch.data.treatment import (
     ROW_NUMBER,
     Override,
@@ -24,10 +24,11 @@ from modelsearch.data.treatment import (
 )
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted, tidy
+from modelsearch.options import ModelOptions
 from modelsearch.reading.table import Table
 from modelsearch.reading.totals import without_totals
 
-__all__ = ["Dataset", "Selection", "Treatment", "drop_incomplete", "select"]
+__all__ = ["Dataset", "Treatment", "drop_incomplete", "select"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,33 +49,40 @@ class Dataset:
     missing_by_column: Mapping[str, int] = field(default_factory=dict)
 
 
-def select(table: Table, selection: Selection) -> Dataset:
-    """Choose the rows, and type the columns in use. Missing values are still there."""
-    selection = resolved(table, selection)
-    assert selection.target is not None
-    named = without_rows(table, selection.drop_rows)
-    body, total_notes = without_totals(named)
-    chosen = rows_where(body, selection.where)
+def select(
+    table: Table, options: ModelOptions, predictors: Sequence[str] = (), exclude: Sequence[str] = ()
+) -> Dataset:
+    """Choose the rows, and type the columns in use. Missing values are still there.
 
-    treated = {selection.target: treat_measure(chosen, selection.target, "response", "--target")}
-    predictors = _treat_predictors(chosen, selection)
-    treated |= predictors
-    if selection.time is not None and selection.time not in predictors:
-        treated[selection.time] = treat_time(chosen, selection.time)
-    if selection.weights is not None and selection.weights not in predictors:
-        treated[selection.weights] = treat_measure(chosen, selection.weights, "weights", "--weights")
+    Without `predictors`, every usable column that is not in `exclude` is one.
+    """
+    predictors = find_all(table, predictors, "--predictors")
+    exclude = find_all(table, exclude, "--exclude")
+    options = resolved(table, options, predictors, exclude)
+    assert options.target is not None
+    named = without_rows(table, options.drop_rows)
+    body, total_notes = without_totals(named)
+    chosen = rows_where(body, options.where)
+
+    treated = {options.target: treat_measure(chosen, options.target, "response", "--target")}
+    candidates = _treat_predictors(chosen, options, predictors, exclude)
+    treated |= candidates
+    if options.time is not None and options.time not in candidates:
+        treated[options.time] = treat_time(chosen, options.time)
+    if options.weights is not None and options.weights not in candidates:
+        treated[options.weights] = treat_measure(chosen, options.weights, "weights", "--weights")
 
     used = {name: column.values for name, column in treated.items() if column.values is not None}
     numeric = {name: used[name] for name in used if treated[name].treatment.role in ("response", "numeric")}
     notes = [*table.notes, *total_notes, *(note for column in treated.values() for note in column.notes)]
-    notes += number_cautions(chosen, numeric, selection.target, selection.numeric)
+    notes += number_cautions(chosen, numeric, options.target, options.numeric)
     rows_read = len(table.row_numbers) - len(total_notes)
     return Dataset(
         frame=pd.DataFrame(used, index=pd.Index(chosen.row_numbers, name="row")),
-        target=selection.target,
-        predictors=tuple(name for name in predictors if name in used),
-        time=selection.time,
-        weights=selection.weights,
+        target=options.target,
+        predictors=tuple(name for name in candidates if name in used),
+        time=options.time,
+        weights=options.weights,
         labels={name: label for name, label in table.labels.items() if name in used},
         treatments=tuple(column.treatment for column in treated.values()),
         notes=tuple(notes),
@@ -114,18 +122,20 @@ def drop_incomplete(dataset: Dataset) -> Dataset:
     )
 
 
-def _treat_predictors(table: Table, selection: Selection) -> dict[str, Treated]:
-    overrides: dict[str, Override] = dict.fromkeys(selection.numeric, "numeric")
-    overrides |= dict.fromkeys(selection.categorical, "categorical")
-    taken = (selection.target, selection.time, selection.weights)
+def _treat_predictors(
+    table: Table, options: ModelOptions, predictors: Sequence[str], exclude: Sequence[str]
+) -> dict[str, Treated]:
+    overrides: dict[str, Override] = dict.fromkeys(options.numeric, "numeric")
+    overrides |= dict.fromkeys(options.categorical, "categorical")
+    taken = (options.target, options.time, options.weights)
     treated = {}
-    for name in selection.predictors or [name for name in table.names if name not in taken]:
-        if name in selection.exclude:
+    for name in predictors or [name for name in table.names if name not in taken]:
+        if name in exclude:
             treated[name] = left_out(name, "it is named by --exclude")
-        elif selection.predictors or name in overrides:
+        elif predictors or name in overrides:
             treated[name] = treat_listed(table, name, overrides.get(name))
         else:
-            _refuse_repeated_header(table, name, selection.exclude)
+            _refuse_repeated_header(table, name, exclude)
             treated[name] = treat_unlisted(table, name)
     if all(column.values is None for column in treated.values()):
         # With nothing else to explain the response, 1, 2, 3, ... is the predictor.
@@ -134,7 +144,7 @@ def _treat_predictors(table: Table, selection: Selection) -> dict[str, Treated]:
     return treated
 
 
-def _refuse_repeated_header(table: Table, name: str, excluded: tuple[str, ...]) -> None:
+def _refuse_repeated_header(table: Table, name: str, excluded: Sequence[str]) -> None:
     header = tidy(table.headers[name])
     if not header or name == header:
         return

@@ -1,41 +1,27 @@
-"""The columns and rows that the user asks for, and their names resolved against a table."""
+"""The columns that the options name, resolved against a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, matches, quoted
+from modelsearch.options import ModelOptions
 from modelsearch.reading.table import Table
 
 
-@dataclass(frozen=True)
-class Selection:
-    """Each item of a list of names is one name, or several separated by commas."""
-
-    target: str | None = None
-    predictors: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    categorical: tuple[str, ...] = ()
-    numeric: tuple[str, ...] = ()
-    where: tuple[str, ...] = ()
-    drop_rows: tuple[int | str, ...] = ()
-    time: str | None = None
-    weights: str | None = None
-
-
-def resolved(table: Table, selection: Selection) -> Selection:
-    """The same selection with each name as the table has it, checked for contradictions."""
-    if selection.target is None:
+def resolved(
+    table: Table, options: ModelOptions, predictors: Sequence[str], exclude: Sequence[str]
+) -> ModelOptions:
+    """The same options with each column named as the table has it, checked for contradictions."""
+    if options.target is None:
         raise ModelSearchError(
             f"Name the response with --target. The columns are: {listed(table.names, 60)}."
         )
-    target = table.find(str(selection.target), "--target")
-    time = None if selection.time is None else table.find(str(selection.time), "--time")
-    weights = None if selection.weights is None else table.find(str(selection.weights), "--weights")
-    predictors = find_all(table, selection.predictors, "--predictors")
-    exclude = find_all(table, selection.exclude, "--exclude")
-    categorical = find_all(table, selection.categorical, "--categorical")
-    numeric = find_all(table, selection.numeric, "--numeric")
+    target = table.find(options.target, "--target")
+    time = None if options.time is None else table.find(options.time, "--time")
+    weights = None if options.weights is None else table.find(options.weights, "--weights")
+    categorical = find_all(table, options.categorical, "--categorical")
+    numeric = find_all(table, options.numeric, "--numeric")
 
     _refuse_overlap("--target", [target], "--predictors", predictors)
     _refuse_overlap("--target", [target], "--exclude", exclude)
@@ -47,8 +33,8 @@ def resolved(table: Table, selection: Selection) -> Selection:
         _refuse_overlap("--weights", [weights], "--categorical", categorical)
         _refuse_overlap("--weights", [weights], "--time", [time])
     _refuse_overlap("--categorical", categorical, "--time", [time])
-    return Selection(
-        target, predictors, exclude, categorical, numeric, selection.where, selection.drop_rows, time, weights
+    return replace(
+        options, target=target, time=time, weights=weights, categorical=categorical, numeric=numeric
     )
 
 

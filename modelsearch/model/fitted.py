@@ -16,7 +16,7 @@ from modelsearch.model.equation import Equation
 from modelsearch.model.inputs import Inputs
 from modelsearch.model.prediction import critical_t, predict_rows
 from modelsearch.options import ReadingOptions
-from modelsearch.reading import Data, ReadOptions, read_table
+from modelsearch.reading import Data, read_table
 from modelsearch.reading.table import Table
 from modelsearch.terms import INTERCEPT
 
@@ -168,7 +168,7 @@ class Model:
         options = ReadingOptions.of(
             earlier | {name: value for name, value in reading.items() if value is not None}
         )
-        return read_table(data, ReadOptions.among(options))
+        return read_table(data, options)
 
     def predict(self, data: Data, *, level: float | None = None, **reading: Any) -> pd.DataFrame:
         """For each row: prediction, ci_low, ci_high, pi_low, pi_high and a note, on the original scale."""

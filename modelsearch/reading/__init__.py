@@ -5,9 +5,8 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from modelsearch.reading.options import ReadOptions
 from modelsearch.reading.sources import read_table
 
-__all__ = ["Data", "ReadOptions", "read_table"]
+__all__ = ["Data", "read_table"]
 
 Data: TypeAlias = pd.DataFrame | str | os.PathLike[str]

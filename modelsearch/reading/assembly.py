@@ -11,9 +11,9 @@ from modelsearch import limits
 from modelsearch.arrays import Ints
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import tidy
+from modelsearch.options import ReadingOptions
 from modelsearch.reading.cells import numerals
 from modelsearch.reading.cells.texts import MISSING_UNLESS_LEVEL, USUAL_MISSING, among, texts_of
-from modelsearch.reading.options import ReadOptions
 from modelsearch.reading.table import Conventions, Table
 
 _SAMPLE_CELLS = 100_000
@@ -36,7 +36,7 @@ def assemble(
     headers: Sequence[str],
     columns: Sequence[pd.Series],
     row_numbers: Ints,
-    options: ReadOptions,
+    options: ReadingOptions,
     notes: Sequence[str] = (),
     point_may_group: bool = False,
 ) -> Table:
@@ -71,7 +71,7 @@ def _unique_names(headers: Sequence[str]) -> list[str]:
     return names
 
 
-def _conventions(columns: Sequence[pd.Series], options: ReadOptions, point_may_group: bool) -> Conventions:
+def _conventions(columns: Sequence[pd.Series], options: ReadingOptions, point_may_group: bool) -> Conventions:
     """See from the columns of numbers how the table writes decimals and missing values."""
     decimals, marks = set(), set()
     for cells in columns:

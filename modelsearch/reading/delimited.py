@@ -13,10 +13,10 @@ import pyarrow as pa
 from modelsearch.arrays import Ints
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
+from modelsearch.options import ReadingOptions
 from modelsearch.reading import layout
 from modelsearch.reading.assembly import assemble, check_size
 from modelsearch.reading.layout import Row
-from modelsearch.reading.options import ReadOptions
 from modelsearch.reading.separators import find_separator, split_rows, stated_separator
 from modelsearch.reading.table import Table
 
@@ -24,7 +24,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BATCH_CELLS = 50_000
 
 
-def read_delimited(content: bytes, options: ReadOptions) -> Table:
+def read_delimited(content: bytes, options: ReadingOptions) -> Table:
     encoding = _encoding(content, options.encoding)
     sample = list(islice(_lines(content, encoding), 2 * layout.HEAD_ROWS))
     if any("\0" in line for line in sample):

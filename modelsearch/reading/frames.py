@@ -11,19 +11,19 @@ import pyarrow as pa
 
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import tidy
+from modelsearch.options import ReadingOptions
 from modelsearch.reading.assembly import assemble, check_size
-from modelsearch.reading.options import ReadOptions
 from modelsearch.reading.table import Table
 
 
-def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
+def read_frame(frame: pd.DataFrame, options: ReadingOptions) -> Table:
     check_size(*frame.shape)
     headers = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
     columns = [cells for _, cells in frame.items()]
     return assemble(headers, columns, np.arange(1, len(frame) + 1), options)
 
 
-def read_parquet(content: bytes, options: ReadOptions) -> Table:
+def read_parquet(content: bytes, options: ReadingOptions) -> Table:
     from pyarrow.parquet import ParquetFile
 
     with _refusing_damage("Parquet", "Export it again."):
@@ -34,7 +34,7 @@ def read_parquet(content: bytes, options: ReadOptions) -> Table:
     return read_frame(frame.loc[:, ~frame.columns.str.startswith("__index_level_")], options)
 
 
-def read_statistics_file(content: bytes, program: str, options: ReadOptions) -> Table:
+def read_statistics_file(content: bytes, program: str, options: ReadingOptions) -> Table:
     """An SPSS or Stata file, with its labels. Its declared missing values are missing."""
     import pyreadstat
 

@@ -11,9 +11,9 @@ import pandas as pd
 from modelsearch import limits
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
+from modelsearch.options import ReadingOptions
 from modelsearch.reading.delimited import read_delimited
 from modelsearch.reading.frames import read_frame, read_parquet, read_statistics_file
-from modelsearch.reading.options import ReadOptions
 from modelsearch.reading.table import Table
 
 _BLOCK_BYTES = 2**20
@@ -26,9 +26,13 @@ _FORMATS = "CSV, Excel, OpenDocument, SPSS, Stata or Parquet"
 
 def read_table(
     source: str | os.PathLike[str] | pd.DataFrame,
-    options: ReadOptions = ReadOptions(),  # noqa: B008 (frozen)
+    options: ReadingOptions = ReadingOptions(),  # noqa: B008 (frozen)
 ) -> Table:
     """Read a DataFrame, a file, or standard input ("-"). The content, not the name, tells the format."""
+    if options.decimal not in (None, ".", ","):
+        raise ModelSearchError(f"--decimal is '.' or ',', not {quoted(options.decimal)}.")
+    if options.date_order not in (None, "dmy", "mdy"):
+        raise ModelSearchError(f"--date-order is dmy or mdy, not {quoted(options.date_order)}.")
     if isinstance(source, pd.DataFrame):
         return read_frame(source, options)
     if not isinstance(source, str | os.PathLike):

@@ -17,16 +17,16 @@ from python_calamine import (
 
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, matches, no_such, quoted
+from modelsearch.options import ReadingOptions
 from modelsearch.reading import layout
 from modelsearch.reading.assembly import assemble, check_size
 from modelsearch.reading.cells.texts import cell_text
-from modelsearch.reading.options import ReadOptions
 from modelsearch.reading.table import Table
 
 _Row = tuple[int, Sequence[Any]]
 
 
-def read_spreadsheet(content: bytes, options: ReadOptions) -> Table:
+def read_spreadsheet(content: bytes, options: ReadingOptions) -> Table:
     rows, notes = _sheet_rows(content, options.sheet)
     head = _as_text(rows[: layout.HEAD_ROWS])
     header_row = options.header_row
@@ -49,7 +49,7 @@ def read_spreadsheet(content: bytes, options: ReadOptions) -> Table:
     return assemble(headers, columns, np.array([number for number, _ in body[:end]]), options, notes)
 
 
-def _sheet_rows(content: bytes, wanted: str | int | None) -> tuple[list[_Row], list[str]]:
+def _sheet_rows(content: bytes, wanted: str | None) -> tuple[list[_Row], list[str]]:
     """The rows of the sheet asked for, else of the first visible sheet that holds a table."""
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -92,12 +92,12 @@ def _rows(workbook: CalamineWorkbook, name: str) -> list[_Row]:
     return rows
 
 
-def _find_sheet(wanted: str | int, names: Sequence[str]) -> str:
-    if found := matches(str(wanted), names):
+def _find_sheet(wanted: str, names: Sequence[str]) -> str:
+    if found := matches(wanted, names):
         return found[0]
-    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
-    raise ModelSearchError(no_such("sheet", str(wanted), names, "--sheet"))
+    raise ModelSearchError(no_such("sheet", wanted, names, "--sheet"))
 
 
 def _filled_count(row: Sequence[Any]) -> int:

@@ -5,17 +5,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from modelsearch.data.dataset import Selection, drop_incomplete, select
-from modelsearch.reading import ReadOptions, read_table
+from modelsearch.data.dataset import drop_incomplete, select
+from modelsearch.options import ModelOptions, ReadingOptions
+from modelsearch.reading import read_table
 
 
 def table_of(content, suffix=".csv", **options):
     if isinstance(content, pd.DataFrame | Path):
-        return read_table(content, ReadOptions(**options))
+        return read_table(content, ReadingOptions.of(options))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"table{suffix}")
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, ReadOptions(**options))
+        return read_table(path, ReadingOptions.of(options))
 
 
 def column_table(cells, separator="|", **options):
@@ -24,8 +25,12 @@ def column_table(cells, separator="|", **options):
     return table_of(f"x{separator}y\n{rows}", **options)
 
 
-def dataset_of(content, target="y", **selection):
-    return drop_incomplete(select(table_of(content), Selection(target, **selection)))
+def selected(table, target="y", predictors=(), exclude=(), **options):
+    return select(table, ModelOptions.of({"target": target, **options}), predictors, exclude)
+
+
+def dataset_of(content, target="y", **options):
+    return drop_incomplete(selected(table_of(content), target, **options))
 
 
 def roles(dataset):

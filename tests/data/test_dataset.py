@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from modelsearch.data.dataset import Selection, select
 from modelsearch.errors import ModelSearchError
-from tests.data.helpers import dataset_of, details, roles, table_of
+from tests.data.helpers import dataset_of, details, roles, selected, table_of
 
 Y = [3.1, 4.7, 1.2, 5.9, 2.6, 8.3, 7.4, 6.5]
 X = [2.0, 9.0, 4.0, 4.5, 7.0, 1.0, 8.0, 3.0]
@@ -111,7 +110,7 @@ def test_a_last_row_of_data_is_not_taken_for_totals(frame):
 
 def test_incomplete_rows_are_counted_by_column():
     frame = SHOP.assign(price=[np.nan, np.nan, *X[2:]], day=None)
-    assert select(table_of(frame), Selection("y")).frame["price"].isna().sum() == 2
+    assert selected(table_of(frame)).frame["price"].isna().sum() == 2
     dataset = dataset_of(frame, drop_rows=(4,))
     assert dataset.frame.index.tolist() == [3, 5, 6, 7]
     assert (dataset.rows_read, dataset.rows_filtered, dataset.rows_missing) == (8, 1, 3)

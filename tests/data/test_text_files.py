@@ -9,11 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modelsearch import limits
-from modelsearch.data.dataset import Selection, select
 from modelsearch.errors import ModelSearchError
-from modelsearch.reading import ReadOptions, read_table
+from modelsearch.reading import read_table
 from modelsearch.reading.cells.typed import numbers
-from tests.data.helpers import dataset_of, table_of
+from tests.data.helpers import dataset_of, selected, table_of
 
 EXPECTED = {
     "y": [1200.5, 980.25, 1410.0, 2050.75, 760.5, 1333.0],
@@ -157,7 +156,7 @@ def test_a_wrong_option_is_named(options):
 def test_sources_that_are_not_files(tmp_path):
     for source, message in [(tmp_path / "no.csv", "no file"), (tmp_path, "Cannot read"), ([1], "not list")]:
         with pytest.raises(ModelSearchError, match=message):
-            read_table(source, ReadOptions())
+            read_table(source)
 
 
 @pytest.mark.parametrize("content", [CLEAN, FRAME])
@@ -186,7 +185,7 @@ PIECES = [*',,,;\t\n\n\n\r" .-%$(', "y", "x", "1", "25", "NA", "Total", "inf", "
 @given(st.sampled_from(["", "y,x\n", CLEAN]), st.lists(st.sampled_from(PIECES), max_size=25))
 def test_any_text_gives_a_dataset_or_a_reason(start, pieces):
     try:
-        dataset = select(table_of(start + "".join(pieces)), Selection("y"))
+        dataset = selected(table_of(start + "".join(pieces)))
     except ModelSearchError:
         return
     assert dataset.frame[dataset.target].dtype == float

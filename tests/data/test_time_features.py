@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
-from modelsearch.data.dataset import Selection, drop_incomplete, select
+from modelsearch.data.dataset import drop_incomplete
 from modelsearch.data.time.features import TimeOptions, add_time_features
 from modelsearch.errors import ModelSearchError
-from tests.data.helpers import details, table_of
+from tests.data.helpers import details, selected, table_of
 
 ALL = {"trend": True, "season": "month", "lags": (("price", 2), ("y", 1)), "adstock": (("TV", 0.6),)}
 DERIVED = ["adstock(tv)", "trend", "month", "lag2(price)", "lag1(y)"]
@@ -26,7 +26,7 @@ WEEKS = series(pd.date_range("2023-11-06", periods=30, freq="7D"))
 
 
 def with_features(frame, time="date", **options):
-    return add_time_features(select(table_of(frame), Selection("y", time=time)), TimeOptions(**options))
+    return add_time_features(selected(table_of(frame), time=time), TimeOptions(**options))
 
 
 def expected_features(frame):
