@@ -13,7 +13,6 @@ from modelsearch.method.algebra.lanes import (
     add_product,
     load,
     load_repeated,
-    multiply,
     repeat,
     store,
     subtract_product,
@@ -36,7 +35,7 @@ def _finish_row(out: Floats, factor: Floats, row: int, start: int, stop: int, sc
     """Scale a row, and take it out of the rows above it in its tile."""
     column = start
     while column < stop:
-        store(out, row, column, multiply(load(out, row, column), repeat(scale)))
+        store(out, row, column, load(out, row, column) * repeat(scale))
         column += LANES
     for above in range(row & -LANES, row):
         multiplier = load_repeated(factor, row, above)

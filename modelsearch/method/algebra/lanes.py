@@ -1,10 +1,12 @@
-"""Four doubles at a time, for kernels.
+"""Four doubles at a time, for kernels. The four arithmetic operators work on them.
 
 The matrices here are a few dozen wide. At that size the compiler's own vectorised loops spend
 their time in set-up and remainders, and sums are not vectorised at all without fastmath.
 Nothing is bounds-checked: callers pad their buffers to a multiple of `LANES`.
 """
 
+import operator
+from collections.abc import Callable
 from math import prod
 from typing import Any
 
@@ -12,7 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from modelsearch.arrays import Floats
 
@@ -86,25 +88,28 @@ def _repeat(_: Any, value: Any) -> Any:
     return _LANES(types.float64), lambda _, builder, __, arguments: _broadcast(builder, arguments[0])
 
 
-def _multiply(_: Any, left: Any, right: Any) -> Any:
-    return _LANES(_LANES, _LANES), lambda _, builder, __, arguments: builder.fmul(*arguments)
+def _llvm(builder: Any, name: str, *arguments: Any) -> Any:
+    signature = ir.FunctionType(_VECTOR, [_VECTOR] * len(arguments))
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{LANES}f64")
+    return builder.call(function, arguments)
 
 
-def _fused(builder: Any, start: Any, left: Any, right: Any) -> Any:
-    signature = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.fmuladd.v{LANES}f64")
-    return builder.call(function, [left, right, start])
+def _lanewise(emit: Callable[..., Any]) -> Any:
+    """A function from lanes to lanes, whose code `emit(builder, *arguments)` writes."""
 
-
-def _add_product(_: Any, start: Any, left: Any, right: Any) -> Any:
-    return _LANES(_LANES, _LANES, _LANES), lambda _, builder, __, arguments: _fused(builder, *arguments)
-
-
-def _subtract_product(_: Any, start: Any, left: Any, right: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _fused(builder, arguments[0], builder.fneg(arguments[1]), arguments[2])
+        return emit(builder, *cgutils.unpack_tuple(builder, arguments[0]))
 
-    return _LANES(_LANES, _LANES, _LANES), generate
+    return intrinsic(lambda _, *lanes: (_LANES(types.StarArgTuple.from_types(lanes)), generate))
+
+
+def _define(symbol: Any, emit: Callable[..., Any]) -> None:
+    type_callable(symbol)(lambda _: lambda left, right: _LANES if left == right == _LANES else None)
+    lower_builtin(symbol, _LanesType, _LanesType)(lambda _, builder, __, arguments: emit(builder, *arguments))
+
+
+def _where_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
 
 def _total(_: Any, values: Any) -> Any:
@@ -119,7 +124,17 @@ load = intrinsic(_load)
 load_repeated = intrinsic(_load_repeated)
 store = intrinsic(_store)
 repeat = intrinsic(_repeat)
-multiply = intrinsic(_multiply)
-add_product = intrinsic(_add_product)
-subtract_product = intrinsic(_subtract_product)
 total = intrinsic(_total)
+add_product = _lanewise(lambda builder, start, a, b: _llvm(builder, "fmuladd", a, b, start))
+subtract_product = _lanewise(
+    lambda builder, start, a, b: _llvm(builder, "fmuladd", builder.fneg(a), b, start)
+)
+root = _lanewise(lambda builder, a: _llvm(builder, "sqrt", a))
+magnitude = _lanewise(lambda builder, a: _llvm(builder, "fabs", a))
+where_less = _lanewise(_where_less)
+least = _lanewise(lambda builder, a, b: _where_less(builder, a, b, a, b))
+most = _lanewise(lambda builder, a, b: _where_less(builder, b, a, a, b))
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)

@@ -8,7 +8,6 @@ from modelsearch.method.algebra.lanes import (
     LANES,
     load,
     load_repeated,
-    multiply,
     repeat,
     store,
     subtract_product,
@@ -56,7 +55,7 @@ def remove(work: Workspace, k: int, position: int, waiting: int, at_once: bool) 
             pivot = subtract_product(
                 pivot, load_repeated(multipliers, earlier, k), load(pivots, earlier, column)
             )
-        multiplier = multiply(pivot, scale)
+        multiplier = pivot * scale
         store(pivots, waiting, column, pivot)
         store(multipliers, waiting, column, multiplier)
         store(edges, DIAGONAL, column, subtract_product(load(edges, DIAGONAL, column), multiplier, pivot))

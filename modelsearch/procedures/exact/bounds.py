@@ -1,9 +1,8 @@
 """Lower bounds on the SSE of a node's subsets, size by size."""
 
 from modelsearch.arrays import Floats
-from modelsearch.method.algebra.lanes import LANES, load, load_repeated, repeat, store, total
+from modelsearch.method.algebra.lanes import LANES, load, load_repeated, repeat, store, total, where_less
 from modelsearch.method.compiling import inlined, kernel
-from modelsearch.procedures.exact.arithmetic import where_less
 from modelsearch.procedures.exact.ceiling import DISCOUNT
 from modelsearch.procedures.exact.path import (
     CEILING_EFFECT,

@@ -11,11 +11,12 @@ from modelsearch.method.algebra.lanes import (
     add_product,
     load,
     repeat,
+    root,
     store,
     subtract_product,
+    where_less,
 )
 from modelsearch.method.compiling import inlined, kernel
-from modelsearch.procedures.exact.arithmetic import root, where_less
 from modelsearch.procedures.exact.path import (
     CEILING_EFFECT,
     CEILING_NOISE,

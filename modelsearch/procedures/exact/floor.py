@@ -7,9 +7,18 @@ from math import inf, sqrt
 
 from modelsearch.arrays import Floats
 from modelsearch.method.algebra.factors import ROUNDING
-from modelsearch.method.algebra.lanes import LANES, load, repeat, store, subtract_product
+from modelsearch.method.algebra.lanes import (
+    LANES,
+    load,
+    magnitude,
+    most,
+    repeat,
+    root,
+    store,
+    subtract_product,
+    where_less,
+)
 from modelsearch.method.compiling import inlined
-from modelsearch.procedures.exact.arithmetic import magnitude, most, root, where_less
 from modelsearch.procedures.exact.path import FLOOR_DEVIATION, FLOOR_DIAGONAL, FLOOR_EFFECT, FLOOR_SLOPE, Path
 from modelsearch.procedures.exact.rows import BLOCK, combine
 from modelsearch.procedures.exact.space import Space

@@ -7,7 +7,6 @@ from modelsearch.method.algebra.lanes import (
     aligned_zeros,
     load,
     load_repeated,
-    multiply,
     repeat,
     store,
     subtract_product,
@@ -64,7 +63,7 @@ def _subtract_block(sums: _Block, weight: Any, rows: Floats, row: int, column: i
 
 @inlined
 def _store_block(rows: Floats, column: int, sums: _Block, scales: Any) -> None:
-    store(rows, 0, column, multiply(sums[0], scales))
-    store(rows, 0, column + 4, multiply(sums[1], scales))
-    store(rows, 0, column + 8, multiply(sums[2], scales))
-    store(rows, 0, column + 12, multiply(sums[3], scales))
+    store(rows, 0, column, sums[0] * scales)
+    store(rows, 0, column + 4, sums[1] * scales)
+    store(rows, 0, column + 8, sums[2] * scales)
+    store(rows, 0, column + 12, sums[3] * scales)

@@ -10,9 +10,8 @@ significant and D^2 < 4 (t sqrt(v0) - b0) (t sqrt(v1) - b1), and likewise with -
 
 from math import sqrt
 
-from modelsearch.method.algebra.lanes import LANES, load, repeat, store
+from modelsearch.method.algebra.lanes import LANES, least, load, magnitude, most, repeat, store, where_less
 from modelsearch.method.compiling import inlined
-from modelsearch.procedures.exact.arithmetic import least, magnitude, most, where_less
 from modelsearch.procedures.exact.floor import PRECISE
 from modelsearch.procedures.exact.path import (
     CEILING_EFFECT,
