@@ -35,7 +35,7 @@ def __getattr__(name: str) -> Any:
     if name == "ModelSearchRegressor":
         return import_module("modelsearch.api.estimator").ModelSearchRegressor
     if name == "__version__":
-        return import_module("modelsearch.results.study").VERSION
+        return import_module("modelsearch.model.study").VERSION
     if name in __all__:
         return getattr(import_module("modelsearch.api.functions"), name)
     raise AttributeError(f"module 'modelsearch' has no attribute {name!r}")

@@ -6,22 +6,23 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from modelsearch.api.building import ModelBuilder
 from modelsearch.api.planning import make_plan
-from modelsearch.api.recipes import renamed
 from modelsearch.api.studies import study_for_search, study_for_terms
 from modelsearch.design.encoding import Product
 from modelsearch.design.products import resolve_terms
+from modelsearch.design.recipes import renamed
 from modelsearch.engine.problem import compress_family, make_tasks
 from modelsearch.engine.tracing import trace_parent
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.ranking import rank
 from modelsearch.method.rules import most_terms
+from modelsearch.model.builder import ModelBuilder
 from modelsearch.model.comparison import nestings
 from modelsearch.model.least_squares import Fitter
+from modelsearch.model.study import Study
 from modelsearch.options import CompareOptions, ExplainOptions, FitOptions
 from modelsearch.reading import Data
-from modelsearch.results.study import Comparison, Explanation, Fit, Study
+from modelsearch.results.study import Comparison, Examined, Explanation, Fit
 from modelsearch.terms import Factor, Term, parse_terms
 
 
@@ -31,7 +32,8 @@ def run_fit(data: Data | None, options: FitOptions) -> Fit:
     terms = [term for text in options.terms for term in parse_terms(text)]
     study = study_for_terms("fit", data, options, terms)
     (products,) = _products([terms], study)
-    return Fit(study, ModelBuilder.of(study, products).examine("fit", products, intercept=options.intercept))
+    builder = ModelBuilder.of(study, products)
+    return Fit(study, Examined(*builder.examine("fit", products, intercept=options.intercept)))
 
 
 def run_comparison(data: Data | None, options: CompareOptions) -> Comparison:

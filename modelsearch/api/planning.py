@@ -1,9 +1,9 @@
 """From a study and its options to the plan of a search."""
 
-from modelsearch.api.recipes import renamed
 from modelsearch.design.learning import with_references
 from modelsearch.design.predictors import Categorical
 from modelsearch.design.products import find_predictor, resolve_terms, variables_of
+from modelsearch.design.recipes import renamed
 from modelsearch.engine.problem import Plan
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.budget import choose_family
@@ -11,10 +11,10 @@ from modelsearch.method.pool import Dimensions
 from modelsearch.method.rules import FEWEST_ROWS, Rules, most_terms
 from modelsearch.method.steering import Steering, forced_products
 from modelsearch.model.least_squares import Fitter
+from modelsearch.model.study import Study
 from modelsearch.names import quoted
 from modelsearch.options import FamilyOptions, SearchOptions
 from modelsearch.pairs import single_pairs
-from modelsearch.results.study import Study
 from modelsearch.terms import Factor, Term, parse_terms
 
 _SIGNS = {"+": 1, "+1": 1, "1": 1, "positive": 1, "-": -1, "-1": -1, "negative": -1}

@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 from joblib import cpu_count
 
-from modelsearch.api.building import ModelBuilder
 from modelsearch.api.planning import make_plan
 from modelsearch.api.validating import validated
 from modelsearch.engine.checkpoint import Checkpoint
@@ -20,13 +19,15 @@ from modelsearch.engine.workers import Backend, Progress, Workers
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.ftest import FTest
 from modelsearch.method.ranking import rank
+from modelsearch.model.builder import ModelBuilder
+from modelsearch.model.study import Study
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.all_possible import Outcome
 from modelsearch.procedures.exact import ExactOptions, search_subsets
 from modelsearch.procedures.procedure import Procedure, Winner
 from modelsearch.procedures.stepwise import run_classical
 from modelsearch.results.searches import Classical, Exact, Search
-from modelsearch.results.study import Study
+from modelsearch.results.study import Examined
 from modelsearch.results.tables import Ranked
 from modelsearch.validation.choices import Chooser
 
@@ -115,7 +116,7 @@ def _ordinary(
     if not entries:
         return Search(study, options, outcome, ranked, (), None, None), None
     # The checks are of the model that is reported, which another procedure may go on to choose.
-    examined = None if options.exact or options.method else builder.examine(*entries[0])
+    examined = None if options.exact or options.method else Examined(*builder.examine(*entries[0]))
     best = examined.model if examined else builder.finish(*entries[0])
     fitted = (best, *(builder.build(*entry) for entry in entries[1:]))
     return Search(study, options, outcome, ranked, fitted, examined, best), next(iter(top.values()))
@@ -144,7 +145,7 @@ def _exact(
     ranked = Ranked(task, study.design.encoding, found.models, order, wins, names.__getitem__)
     winners = {number: Winner.among(task, found.models, number) for number in names}
     fitted = {n: builder.build(names[n], winner.products, int(wins[n])) for n, winner in winners.items()}
-    examined = builder.examine("E1", winners[top[0]].products, int(wins[top[0]])) if top else None
+    examined = Examined(*builder.examine("E1", winners[top[0]].products, int(wins[top[0]]))) if top else None
     if examined:
         fitted[top[0]] = examined.model
     exact = Exact(found, tuple(fitted[number] for number in found.best_by_size))
@@ -172,7 +173,7 @@ def _classical(ordinary: Search, method: str, builder: ModelBuilder) -> tuple[Se
         sizes, sse = np.append(sizes, len(path.terms)), np.append(sse, path.sse)
     order, wins = rank(task.problem.rows, sizes, sse)
     winner = Winner.of(task, path.terms, path.sse)
-    examined = builder.examine(method, winner.products, int(wins[number]))
+    examined = Examined(*builder.examine(method, winner.products, int(wins[number])))
     same_as = outcome.model_name(number) if number < len(models) else None
     classical = Classical(method, path, int(np.argmax(order == number)) + 1, len(order), same_as)
     return replace(ordinary, examined=examined, classical=classical), winner

@@ -5,24 +5,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from modelsearch.api.mentions import mentioned_columns, mentioned_lags, mentioned_source, mentioned_sources
-from modelsearch.api.recipes import TRANSFORMED, check_recipe, make_recipe
 from modelsearch.data.dataset import Dataset, drop_incomplete, select
 from modelsearch.data.rows import Rows
 from modelsearch.data.selection import find_all
 from modelsearch.data.time.calendar import find_calendar
 from modelsearch.data.time.features import TimeFeatures, TimeOptions, add_time_features
+from modelsearch.design.formula import mentioned_columns, mentioned_lags, mentioned_source, mentioned_sources
 from modelsearch.design.learning import Recipe, is_constant, learn_design
+from modelsearch.design.recipes import TRANSFORMED, check_recipe, make_recipe
 from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
 from modelsearch.method.rules import FEWEST_ROWS
-from modelsearch.model.inputs import Column, Inputs
+from modelsearch.model.inputs import ColumnSummary, DataSummary
+from modelsearch.model.study import Study
 from modelsearch.names import listed, matches, quoted
 from modelsearch.options import FamilyOptions, FitOptions, ModelOptions
 from modelsearch.pairs import split_pairs
 from modelsearch.reading import Data, read_table
 from modelsearch.reading.table import Table
-from modelsearch.results.study import Study
 from modelsearch.terms import Term, parse_terms
 
 Options = TypeVar("Options", bound=ModelOptions)
@@ -157,7 +157,7 @@ def _study(
         )
     design = learn_design(recipe, rows, screen=isinstance(options, FamilyOptions))
     described = [name for name in rows.columns if name != dataset.time or name in dataset.predictors]
-    inputs = Inputs(tuple(Column.of(name, rows) for name in described), time)
+    inputs = DataSummary(tuple(ColumnSummary.of(name, rows) for name in described), time)
     notes = (
         *dataset.notes,
         *(f"{quoted(name)} is left out: {reason}." for name, reason in design.left_out.items()),

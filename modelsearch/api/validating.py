@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from modelsearch.api.building import ModelBuilder
 from modelsearch.engine.workers import Workers
+from modelsearch.model.builder import ModelBuilder
 from modelsearch.model.fitted import Model, Verdict
 from modelsearch.procedures.procedure import NODES_PER_RERUN, UnprovedRerunError, Winner
 from modelsearch.results.searches import Search

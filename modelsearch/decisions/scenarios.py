@@ -13,7 +13,7 @@ from modelsearch.design.columns import mean_slopes
 from modelsearch.design.predictors import Numeric
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
-from modelsearch.model.inputs import Column, used_columns
+from modelsearch.model.inputs import ColumnSummary, used_columns
 from modelsearch.model.prediction import critical_t
 
 Setting: TypeAlias = Mapping[str, float | str]
@@ -42,7 +42,9 @@ class Scenarios:
         self._feeds = {name: _lever_of(model, name) for name in used_columns(model.equation.encoding)}
         predictors = model.equation.encoding.predictors
         self._transformed = [p for p in predictors if isinstance(p, Numeric) and p.transform]
-        self.levers: dict[str, Column] = {name: model.inputs.column(name) for name, _ in self._feeds.values()}
+        self.levers: dict[str, ColumnSummary] = {
+            name: model.inputs.column(name) for name, _ in self._feeds.values()
+        }
 
     def is_defined(self, setting: Setting) -> bool:
         """Whether every transform can take these values."""

@@ -11,7 +11,7 @@ import pandas as pd
 from modelsearch.decisions.scenarios import Interval, Scenarios, Setting
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
-from modelsearch.model.inputs import Column
+from modelsearch.model.inputs import ColumnSummary
 from modelsearch.names import find_name, quoted
 from modelsearch.pairs import split_pairs
 
@@ -137,7 +137,7 @@ def work_out_effects(
     )
 
 
-def _changed(column: Column, current: float | str, text: str) -> float | str:
+def _changed(column: ColumnSummary, current: float | str, text: str) -> float | str:
     if isinstance(current, str):
         return find_name(text, column.levels, "level", column.name)
     match = _CHANGE.fullmatch(text.strip().lower().replace("−", "-"))
@@ -154,7 +154,7 @@ def _changed(column: Column, current: float | str, text: str) -> float | str:
     return current + amount if match["sign"] and not match["to"] else amount
 
 
-def _is_outside(column: Column, value: float | str) -> bool:
+def _is_outside(column: ColumnSummary, value: float | str) -> bool:
     return not isinstance(value, str) and not column.low <= value <= column.high
 
 
@@ -172,7 +172,7 @@ def _marginals(scenarios: Scenarios, baseline: Setting, name: str, outcome: floa
     return [Marginal(name, None, slope, slope.times(current / outcome) if meaningful else None)]
 
 
-def _curve(scenarios: Scenarios, baseline: Setting, column: Column) -> Curve:
+def _curve(scenarios: Scenarios, baseline: Setting, column: ColumnSummary) -> Curve:
     grid: Sequence[float | str] = np.linspace(column.low, column.high, _CURVE_POINTS).tolist()
     values = tuple(
         value for value in column.levels or grid if scenarios.is_defined({**baseline, column.name: value})

@@ -13,7 +13,7 @@ from modelsearch.design.columns import term_origins
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.method.ftest import FTest
 from modelsearch.model.equation import Equation
-from modelsearch.model.inputs import Inputs
+from modelsearch.model.inputs import DataSummary
 from modelsearch.model.prediction import critical_t, predict_rows
 from modelsearch.options import ReadingOptions
 from modelsearch.reading import Data, read_table
@@ -49,7 +49,7 @@ class Model:
 
     id: str
     equation: Equation
-    inputs: Inputs
+    inputs: DataSummary
     rows: int
     sse: float
     total_squares: float

@@ -18,7 +18,7 @@ from modelsearch.reading.table import Table
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnSummary:
     """A numeric column's range and mean, or a categorical one's levels and the most frequent of them."""
 
     name: str
@@ -30,7 +30,7 @@ class Column:
     switch: float | None = None  # If a numeric column has just two values, the more frequent.
 
     @classmethod
-    def of(cls, name: str, rows: Rows) -> "Column":
+    def of(cls, name: str, rows: Rows) -> "ColumnSummary":
         values = rows.columns[name]
         if rows.is_categorical(name):
             present = values.codes[values.codes >= 0]
@@ -52,11 +52,11 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Inputs:
-    columns: tuple[Column, ...]
+class DataSummary:
+    columns: tuple[ColumnSummary, ...]
     time: TimeFeatures | None = None
 
-    def column(self, name: str) -> Column:
+    def column(self, name: str) -> ColumnSummary:
         return next(column for column in self.columns if column.name == name)
 
     @property
@@ -71,14 +71,14 @@ class Inputs:
     def derived(self, name: str) -> Derived | None:
         return next((feature for feature in self.features if feature.name == name), None)
 
-    def narrowed(self, encoding: Encoding) -> "Inputs":
+    def narrowed(self, encoding: Encoding) -> "DataSummary":
         """Only what a model with this encoding needs."""
         names = {*used_columns(encoding), encoding.weights, *encoding.response.columns}
         time = self.time and replace(
             self.time, derived=tuple(f for f in self.time.derived if f.name in names)
         )
         names.update(feature.source for feature in (time.derived if time else ()))
-        return Inputs(tuple(column for column in self.columns if column.name in names), time)
+        return DataSummary(tuple(column for column in self.columns if column.name in names), time)
 
     def read(self, table: Table, encoding: Encoding) -> Rows:
         """A new table's rows, typed as the fitted ones were. Missing values stay."""
@@ -121,7 +121,9 @@ def _require(table: Table, names: Iterable[str]) -> None:
         )
 
 
-def _known_levels(column: Column, cells: np.typing.NDArray[np.object_], table: Table) -> pd.Categorical:
+def _known_levels(
+    column: ColumnSummary, cells: np.typing.NDArray[np.object_], table: Table
+) -> pd.Categorical:
     codes, seen = pd.factorize(cells)
     known = {level_key(level): position for position, level in enumerate(column.levels)}
     known |= {level: position for position, level in enumerate(column.levels)}

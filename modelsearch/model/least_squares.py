@@ -13,7 +13,8 @@ from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design
 from modelsearch.engine.compression import Compressed, compress
 from modelsearch.errors import ModelSearchError
-from modelsearch.method.rules import DEPENDENT_NORM, exact_fit_limit
+from modelsearch.method.dependence import inflation_factors, orthonormalised
+from modelsearch.method.rules import exact_fit_limit
 from modelsearch.model.equation import Equation
 from modelsearch.model.refinement import needs_refinement, refine
 
@@ -32,6 +33,11 @@ class Solution:
     total_squares: float
     inverse_root: Floats
     standardised: tuple[float, ...]
+    df_residual: int
+
+    @property
+    def inflation_factors(self) -> Floats:
+        return inflation_factors(np.asarray(np.linalg.inv(self.inverse_root[1:, 1:]).T, dtype=float))
 
 
 class Fitter:
@@ -48,23 +54,15 @@ class Fitter:
 
     def independent(self, products: Sequence[Product]) -> list[Product]:
         """Those that are neither constant nor dependent on earlier ones."""
-        kept: list[Product] = []
-        basis = np.empty((len(products), self._columns.shape[1]))
-        for product in products:
-            left = column = self._columns[self._position[product]]
-            for _ in range(2):
-                left = left - (basis[: len(kept)] @ left) @ basis[: len(kept)]
-            norm = np.linalg.norm(left)
-            constant = self._compressed.constant[self._position[product]]
-            if not constant and norm > DEPENDENT_NORM * np.linalg.norm(column):
-                basis[len(kept)] = left / norm
-                kept.append(product)
-        return kept
+        varying = [product for product in products if not self._compressed.constant[self._position[product]]]
+        kept, _ = orthonormalised(self._columns[[self._position[product] for product in varying]])
+        return [varying[position] for position in kept]
 
     def solve(self, products: Sequence[Product], *, intercept: bool = True, polish: bool = False) -> Solution:
         """`polish` refines an ill-conditioned fit, which takes more passes over the rows."""
         compressed, k = self._compressed, len(products)
-        if compressed.rows <= k + intercept:
+        df_residual = compressed.rows - k - intercept
+        if df_residual < 1:
             raise ModelSearchError(
                 f"A model with {k + intercept} coefficients needs at least {k + intercept + 1} rows, and "
                 f"{compressed.rows} are usable. Add rows or name fewer terms."
@@ -99,7 +97,7 @@ class Fitter:
             constant = 0.0  # In an exact fit, this much is the rounding of the data.
 
         encoding, renumbered = self.design.encoding.narrowed(products)
-        spread = inverse_root * np.sqrt(sse / (compressed.rows - k - intercept))
+        spread = inverse_root * np.sqrt(sse / df_residual)
         equation = Equation(
             encoding,
             renumbered,
@@ -110,7 +108,12 @@ class Fitter:
         )
         standardised = slopes * centred_norms[:k] / (centred_norms[k] or np.nan)
         return Solution(
-            self._smeared(equation), sse, total_squares, inverse_root, tuple(standardised.tolist())
+            self._smeared(equation),
+            sse,
+            total_squares,
+            inverse_root,
+            tuple(standardised.tolist()),
+            df_residual,
         )
 
     def _check(self, products: Sequence[Product], factor: Floats, norms: Floats, constant: Flags) -> None:

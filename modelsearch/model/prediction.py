@@ -11,7 +11,7 @@ from modelsearch.data.filters import meets
 from modelsearch.data.rows import Rows
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.equation import Equation
-from modelsearch.model.inputs import Inputs, used_columns
+from modelsearch.model.inputs import DataSummary, used_columns
 from modelsearch.reading import Data
 from modelsearch.reading.table import Table
 
@@ -22,7 +22,7 @@ class Fitted(Protocol):
     @property
     def equation(self) -> Equation: ...
     @property
-    def inputs(self) -> Inputs: ...
+    def inputs(self) -> DataSummary: ...
     @property
     def options(self) -> dict[str, Any]: ...
     @property

@@ -46,7 +46,7 @@ class Residuals:
 
     @property
     def freedom(self) -> int:
-        return len(self.rows) - len(self.basis)
+        return self.solution.df_residual
 
     @cached_property
     def standardised(self) -> Floats:

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Numeric
 from modelsearch.model.fitted import Model
+from modelsearch.model.study import Study
 from modelsearch.names import listed
 from modelsearch.report.numbers import significant
-from modelsearch.results.study import Study
 from modelsearch.terms import Factor, Term, quote_name
 
 _LINE = 90

@@ -2,6 +2,7 @@
 
 from modelsearch.decisions.dueto import Decomposition
 from modelsearch.decisions.whatif import Effects
+from modelsearch.model.study import Study
 from modelsearch.names import listed
 from modelsearch.report.document import Block, Bullets, CodeBlock, Document, Heading, Paragraph, Table
 from modelsearch.report.notation import Legend, equation_text, labelled
@@ -19,7 +20,7 @@ from modelsearch.report.sections import (
 from modelsearch.report.sections.methods import methods_section, reproduction
 from modelsearch.report.sections.trace import trace_blocks
 from modelsearch.results.searches import Search
-from modelsearch.results.study import Comparison, Examined, Explanation, Fit, Study
+from modelsearch.results.study import Comparison, Examined, Explanation, Fit
 
 _RUNNERS_UP = 3
 

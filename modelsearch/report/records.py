@@ -9,9 +9,10 @@ from modelsearch.decisions.dueto import Decomposition
 from modelsearch.decisions.whatif import Effects
 from modelsearch.model.checks import Check
 from modelsearch.model.fitted import Model
+from modelsearch.model.study import Study
 from modelsearch.report.notation import equation_text
 from modelsearch.results.searches import Search
-from modelsearch.results.study import Comparison, Explanation, Fit, Study
+from modelsearch.results.study import Comparison, Explanation, Fit
 from modelsearch.terms import Term
 from modelsearch.validation.judgement import Validation
 

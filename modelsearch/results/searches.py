@@ -14,11 +14,12 @@ from modelsearch.method.family import Family
 from modelsearch.method.rules import STATUSES
 from modelsearch.model.checks import Check
 from modelsearch.model.fitted import Model
+from modelsearch.model.study import Study
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.all_possible import Outcome
 from modelsearch.procedures.exact import ExactOutcome
 from modelsearch.procedures.stepwise import Path
-from modelsearch.results.study import Examined, Study, model_table
+from modelsearch.results.study import Examined, model_table
 from modelsearch.results.tables import Ranked, parent_frames
 from modelsearch.terms import Term
 from modelsearch.validation.judgement import Validation

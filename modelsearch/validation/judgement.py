@@ -9,7 +9,6 @@ from modelsearch.design.encoding import Product
 from modelsearch.engine.workers import Workers
 from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.method.steering import forced_products, signed_slopes
-from modelsearch.model.checks.adequacy import inflation_factors
 from modelsearch.model.checks.order import durbin_watson_score, is_sorted
 from modelsearch.model.fitted import Verdict
 from modelsearch.model.residuals import Residuals
@@ -208,7 +207,7 @@ class Judge:
             return True
         solution = self._chooser.fitter.solve(products)
         effects = signed_slopes(steering, design, products) @ solution.equation.parameters[1:]
-        return bool((effects >= 0).all() and inflation_factors(solution).max() <= (steering.vif or np.inf))
+        return bool((effects >= 0).all() and solution.inflation_factors.max() <= (steering.vif or np.inf))
 
 
 def _autocorrelated(chooser: Chooser, products: tuple[Product, ...]) -> bool:

@@ -1,4 +1,4 @@
-"""Inputs on which users of other regression tools have reported a crash or a wrong result."""
+"""DataSummary on which users of other regression tools have reported a crash or a wrong result."""
 
 import numpy as np
 import pandas as pd

@@ -1,19 +1,10 @@
 """Whether the data can carry the model: variance inflation and sample size."""
 
-import numpy as np
-
-from modelsearch.arrays import Floats
 from modelsearch.model.checks.check import Check, Question
-from modelsearch.model.least_squares import Solution
 from modelsearch.model.residuals import Residuals
 
 _VIF_LIMIT = 10.0
 _ROWS_PER_TERM = 15
-
-
-def inflation_factors(solution: Solution) -> Floats:
-    inverse = solution.inverse_root[1:, 1:]
-    return np.asarray(np.sum(inverse**2, axis=1) * np.sum(np.linalg.inv(inverse) ** 2, axis=0))
 
 
 def inflation(residuals: Residuals, alpha: float) -> Check:
@@ -23,7 +14,7 @@ def inflation(residuals: Residuals, alpha: float) -> Check:
         return question.skipped("the model has no terms")
     if equation.intercept is None:
         return question.skipped("the model has no intercept")
-    factors = inflation_factors(residuals.solution)
+    factors = residuals.solution.inflation_factors
     by_term = dict(
         zip((str(equation.encoding.term(p)) for p in equation.products), factors.tolist(), strict=True)
     )

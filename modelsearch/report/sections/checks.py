@@ -2,9 +2,10 @@
 
 from modelsearch.model.checks import Check
 from modelsearch.model.description import MOST_POINTS
+from modelsearch.model.study import Study
 from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, Strong, Table, Text
 from modelsearch.report.numbers import DASH, count, p_value, significant
-from modelsearch.results.study import Examined, Study
+from modelsearch.results.study import Examined
 
 _OUTCOMES: dict[bool | None, Text] = {True: "passed", False: Strong("failed"), None: "not tested"}
 

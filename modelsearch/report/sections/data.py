@@ -2,11 +2,11 @@
 
 from modelsearch.design.predictors import Categorical, Numeric
 from modelsearch.model.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_LIMIT
+from modelsearch.model.study import Study
 from modelsearch.names import listed
 from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, Table
 from modelsearch.report.notation import Legend, labelled
 from modelsearch.report.numbers import DASH, count, fixed, join_words, percent, plural, significant
-from modelsearch.results.study import Study
 
 _WIDEST_MATRIX = 13
 _MOST_LISTED = 12

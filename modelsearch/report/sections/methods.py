@@ -6,13 +6,13 @@ from pathlib import PurePath
 
 from modelsearch.design.predictors import Categorical
 from modelsearch.examples import EXAMPLES
+from modelsearch.model.study import VERSION, Study
 from modelsearch.options import flag_of
 from modelsearch.report.document import Block, Bullets, CodeBlock, Heading, Paragraph
 from modelsearch.report.numbers import join_words, plural
 from modelsearch.report.sections.procedures import NAMES
 from modelsearch.report.sections.validation import scheme
 from modelsearch.results.searches import Search
-from modelsearch.results.study import VERSION, Study
 
 _CITATION = "Zainodin, Abdullah and Khuneswari (2014), Science International 2(3):64-71"
 

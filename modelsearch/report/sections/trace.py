@@ -2,10 +2,10 @@
 
 from modelsearch.engine.tracing import LARGEST_MATRIX_KEPT, Round, Trace
 from modelsearch.method.ftest import FTest
+from modelsearch.model.study import Study
 from modelsearch.report.document import Block, Heading, Paragraph, Strong, Table, Text
 from modelsearch.report.notation import Legend
 from modelsearch.report.numbers import count, fixed, join_words, p_value, plural, significant
-from modelsearch.results.study import Study
 from modelsearch.terms import Term
 
 STATUS_MEANINGS = {

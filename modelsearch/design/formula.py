@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from modelsearch.api.recipes import LAGGED, TRANSFORMED, parse_composites, source_named
 from modelsearch.data.dataset import Dataset
 from modelsearch.design.learning import Recipe, Source
+from modelsearch.design.recipes import LAGGED, TRANSFORMED, parse_composites, source_named
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import find_name, matches, quoted
 from modelsearch.options import ModelOptions

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import pandas as pd
+
 from modelsearch.design.encoding import Product
 from modelsearch.method.ftest import FTest
-from modelsearch.model.checks import allowing_for, run_checks
+from modelsearch.model.checks import Check, allowing_for, run_checks
 from modelsearch.model.fitted import Model
 from modelsearch.model.least_squares import Fitter, Solution
 from modelsearch.model.residuals import Residuals, with_robust_errors
-from modelsearch.results.study import Examined, Study
+from modelsearch.model.study import Study
 
 
 class ModelBuilder:
@@ -42,14 +44,14 @@ class ModelBuilder:
         wald: FTest | None = None,
         *,
         intercept: bool = True,
-    ) -> Examined:
-        """The finished model, with its checks."""
+    ) -> tuple[Model, pd.DataFrame, dict[str, Check]]:
+        """The finished model, its table of residuals and its checks."""
         study, options = self._study, self._study.options
         model, residuals = self._finished(
             name, self._fitter.solve(products, intercept=intercept, polish=True), wins, wald
         )
         checks = run_checks(residuals, options.alpha, study.calendar, timed=bool(study.dataset.time))
-        return Examined(model, residuals.by_row(), allowing_for(options.errors, checks))
+        return model, residuals.by_row(), allowing_for(options.errors, checks)
 
     def _finished(
         self, name: str, solution: Solution, wins: int | None, wald: FTest | None
