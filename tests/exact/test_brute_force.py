@@ -9,7 +9,7 @@ from modelsearch.method import ranking
 from modelsearch.method.rules import Rules
 from modelsearch.method.steering import Steering
 from modelsearch.procedures.all_possible import search_parents
-from modelsearch.procedures.exact import ExactOptions, schedule, search_subsets
+from modelsearch.procedures.exact import ExactOptions, rounds, search_subsets
 from modelsearch.terms import Factor, parse_terms
 from tests.exact.brute_force import admissible_subsets, best_of_each_size
 from tests.exact.problems import curved, table, task_for, weak_signals
@@ -141,8 +141,8 @@ def test_ties_in_an_orthogonal_design(rules, top):
 @seeds
 @pytest.mark.parametrize("steering", [None, Steering(hierarchy=True)], ids=["free", "hierarchy"])
 def test_subtrees_handed_back_after_a_few_nodes(rules, seed, steering, monkeypatch):
-    monkeypatch.setattr(schedule, "proof_round", lambda *_: (3, 20))
-    monkeypatch.setattr(schedule, "PATIENCE", 10)
+    monkeypatch.setattr(rounds, "proof_round", lambda *_: (3, 20))
+    monkeypatch.setattr(rounds, "PATIENCE", 10)
     assert check(curved(seed, 100, 3, mean=0.5), 2, 2, steering=steering, rules=rules)
 
 

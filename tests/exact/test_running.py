@@ -10,7 +10,7 @@ from modelsearch.engine.threads import Threads
 from modelsearch.engine.workers import Workers
 from modelsearch.errors import ModelSearchError
 from modelsearch.method import ranking
-from modelsearch.procedures.exact import ExactOptions, driver, search_subsets
+from modelsearch.procedures.exact import ExactOptions, branch_and_bound, search_subsets
 from tests.exact.problems import curved, task_for, weak_signals
 
 
@@ -81,7 +81,7 @@ def test_a_limit_after_the_ranking_leaves_only_the_sizes_unproved(task, proof):
 @pytest.mark.parametrize("share", [0.3, 0.6, 0.8])
 def test_a_time_limit_claims_no_proof(task, proof, monkeypatch, jobs, share):
     clock = [0.0]
-    monkeypatch.setattr(driver, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr(branch_and_bound, "time", SimpleNamespace(monotonic=lambda: clock[0]))
     workers = Workers(
         Threads(jobs), lambda stage, done, total: clock.__setitem__(0, clock[0] + 60 * (done > share))
     )

@@ -19,9 +19,15 @@ from modelsearch.method.algebra.lanes import (
     where_less,
 )
 from modelsearch.method.compiling import inlined
-from modelsearch.procedures.exact.path import FLOOR_DEVIATION, FLOOR_DIAGONAL, FLOOR_EFFECT, FLOOR_SLOPE, Path
-from modelsearch.procedures.exact.rows import BLOCK, combine
-from modelsearch.procedures.exact.space import Space
+from modelsearch.procedures.exact.pivoting import BLOCK, combine
+from modelsearch.procedures.exact.stack import (
+    FLOOR_DEVIATION,
+    FLOOR_DIAGONAL,
+    FLOOR_EFFECT,
+    FLOOR_SLOPE,
+    Stack,
+)
+from modelsearch.procedures.exact.subsets import Space
 
 # Past this error, first-order error bounds no longer hold.
 _UNTRUSTED = 1e-3
@@ -30,29 +36,29 @@ PRECISE = 1e6
 
 
 @inlined
-def clear_floor(response_correlations: Floats, path: Path) -> None:
+def clear_floor(response_correlations: Floats, stack: Stack) -> None:
     for term in range(len(response_correlations)):
-        path.vectors[0, FLOOR_DIAGONAL, term] = 1.0
-        path.vectors[0, FLOOR_SLOPE, term] = response_correlations[term]
-    path.levels[0].floor_sse, path.levels[0].floor_error = 1.0, ROUNDING
+        stack.vectors[0, FLOOR_DIAGONAL, term] = 1.0
+        stack.vectors[0, FLOOR_SLOPE, term] = response_correlations[term]
+    stack.levels[0].floor_sse, stack.levels[0].floor_error = 1.0, ROUNDING
 
 
 @inlined
-def sweep_in(correlations: Floats, path: Path, k: int) -> None:
+def sweep_in(correlations: Floats, stack: Stack, k: int) -> None:
     """Fit level k + 1 from level k and its `term`."""
-    level, child, before, after = path.levels[k], path.levels[k + 1], path.vectors[k], path.vectors[k + 1]
+    level, child, before, after = stack.levels[k], stack.levels[k + 1], stack.vectors[k], stack.vectors[k + 1]
     term = level.term
     pivot = before[FLOOR_DIAGONAL, term]
     child.floor_sse, child.floor_error = 0.0, inf
     if not pivot > 2 * level.floor_error:
         return
     scale = 1 / sqrt(pivot)
-    combine(path.pivots[k:], correlations[term:], path.pivots[:k], term, scale)
+    combine(stack.pivots[k:], correlations[term:], stack.pivots[:k], term, scale)
     # With this entry, the rank-one update also writes the sweep's own row and column.
-    path.pivots[k, term] = (pivot - 1) * scale
+    stack.pivots[k, term] = (pivot - 1) * scale
     effect = before[FLOOR_SLOPE, term] * scale
     for column in range(0, before.shape[1] & -BLOCK, LANES):
-        row = load(path.pivots, k, column)
+        row = load(stack.pivots, k, column)
         store(after, FLOOR_DIAGONAL, column, subtract_product(load(before, FLOOR_DIAGONAL, column), row, row))
         store(
             after,
@@ -63,7 +69,7 @@ def sweep_in(correlations: Floats, path: Path, k: int) -> None:
     after[FLOOR_DIAGONAL, term] = -scale * scale
     inflation = 1.0
     for above in range(k + 1):
-        inflation -= after[FLOOR_DIAGONAL, path.levels[above].term]
+        inflation -= after[FLOOR_DIAGONAL, stack.levels[above].term]
     error = ROUNDING * sqrt(k + 2.0) * inflation
     if error < _UNTRUSTED:
         child.floor_sse, child.floor_error = level.floor_sse - effect * effect, error
@@ -87,14 +93,14 @@ def standardise_floor(vectors: Floats, error: float) -> None:
 
 
 @inlined
-def may_be_significant(space: Space, path: Path, k: int) -> bool:
-    level, vectors = path.levels[k], path.vectors[k]
+def may_be_significant(space: Space, stack: Stack, k: int) -> bool:
+    level, vectors = stack.levels[k], stack.vectors[k]
     error = level.floor_error
     needed = space.least_effects[k] * sqrt(level.floor_sse - error) * (1 - 1e-6 - error) - 2 * error
     if not (needed > 0 and level.floor_sse - error > space.exact_limit):
         return True
     for above in range(k - 1, -1, -1):
-        term = path.levels[above].term
+        term = stack.levels[above].term
         if (
             space.tested[0, term]
             and vectors[FLOOR_SLOPE, term] ** 2 < -(needed**2) * vectors[FLOOR_DIAGONAL, term]
@@ -104,26 +110,26 @@ def may_be_significant(space: Space, path: Path, k: int) -> bool:
 
 
 @inlined
-def is_inflated(space: Space, path: Path, k: int) -> bool:
+def is_inflated(space: Space, stack: Stack, k: int) -> bool:
     """Whether a VIF is over the limit. More terms only raise it."""
-    limit = space.vif_limit * (1 + 1e-6 + 2 * path.levels[k].floor_error)
+    limit = space.vif_limit * (1 + 1e-6 + 2 * stack.levels[k].floor_error)
     for above in range(k):
-        term = path.levels[above].term
-        if space.exposed[term] and -path.vectors[k, FLOOR_DIAGONAL, term] > limit:
+        term = stack.levels[above].term
+        if space.exposed[term] and -stack.vectors[k, FLOOR_DIAGONAL, term] > limit:
             return True
     return False
 
 
 @inlined
-def keep_last_terms(path: Path, k: int, reach: float) -> None:
+def keep_last_terms(stack: Stack, k: int, reach: float) -> None:
     """With room for one more term, only those that bring SSE within reach stay free."""
-    level, vectors = path.levels[k], path.vectors[k]
+    level, vectors = stack.levels[k], stack.vectors[k]
     error = level.floor_error
     excess, kept = level.floor_sse - error - reach, 0
     if not excess > 0:
         return
     for index in range(level.free):
-        term = path.free[k, kept] = path.free[k, index]
+        term = stack.free[k, kept] = stack.free[k, index]
         kept += (abs(vectors[FLOOR_SLOPE, term]) + error) ** 2 >= excess * (
             vectors[FLOOR_DIAGONAL, term] - error
         )

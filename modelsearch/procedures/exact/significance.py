@@ -13,17 +13,17 @@ from math import sqrt
 from modelsearch.method.algebra.lanes import LANES, least, load, magnitude, most, repeat, store, where_less
 from modelsearch.method.compiling import inlined
 from modelsearch.procedures.exact.floor import PRECISE
-from modelsearch.procedures.exact.path import (
+from modelsearch.procedures.exact.pivoting import BLOCK
+from modelsearch.procedures.exact.stack import (
     CEILING_EFFECT,
     CEILING_PRECISION,
     FLOOR_DEVIATION,
     FLOOR_DIAGONAL,
     FLOOR_EFFECT,
-    Path,
     Scratch,
+    Stack,
 )
-from modelsearch.procedures.exact.rows import BLOCK
-from modelsearch.procedures.exact.space import Space
+from modelsearch.procedures.exact.subsets import Space
 
 # Both are generous beside the six digits that the floor and the ceiling are trusted to.
 _MARGIN = 1 - 1e-4
@@ -31,27 +31,27 @@ _PADDING = 2e-5
 
 
 @inlined
-def mark_hopeless(space: Space, path: Path, scratch: Scratch, k: int) -> int:
+def mark_hopeless(space: Space, stack: Stack, scratch: Scratch, k: int) -> int:
     """Mark the free terms that are hopeless, and count them. -1 if a term that is in is hopeless."""
-    if not _measure_margins(space, path, scratch, k):
+    if not _measure_margins(space, stack, scratch, k):
         return 0
     highest, count = 0.0, 0
     for above in range(k):
-        highest = max(highest, scratch.margins[0, path.levels[above].term])
+        highest = max(highest, scratch.margins[0, stack.levels[above].term])
     if highest > 0:
         return -1
-    for index in range(path.levels[k].free):
-        term = path.free[k, index]
+    for index in range(stack.levels[k].free):
+        term = stack.free[k, index]
         scratch.hopeless[term] = hopeless = scratch.margins[0, term] > 0
         count += hopeless
     return count
 
 
 @inlined
-def _measure_margins(space: Space, path: Path, scratch: Scratch, k: int) -> bool:
+def _measure_margins(space: Space, stack: Stack, scratch: Scratch, k: int) -> bool:
     """Above 0 for a hopeless term; the inequality is divided by v1. False if rounding allows no verdict."""
-    level = path.levels[k]
-    floor, ceiling = path.vectors[k], path.vectors[level.source]
+    level = stack.levels[k]
+    floor, ceiling = stack.vectors[k], stack.vectors[level.source]
     needed = _MARGIN * space.least_effects[level.smallest] * sqrt(level.ceiling_sse)
     square, fall = needed * needed, level.floor_sse - level.ceiling_sse
     if not (square > PRECISE * level.floor_error and level.ceiling_sse > space.exact_limit):

@@ -1,4 +1,4 @@
-"""Arithmetic on whole rows, which have one entry for each term of the pool."""
+"""Pivoting on whole rows of the swept cross-products, with an entry for each term of the pool."""
 
 from typing import Any, TypeAlias
 

@@ -1,7 +1,7 @@
-"""One worker's buffers: the path from a subtree's root to the current node.
+"""One worker's buffers: the stack of nodes from a root to the current node.
 
 A node has some terms in, some out and the rest free, and stands for every subset between its floor
-model (the terms that are in) and its ceiling model (those and the free ones). Level k of the path is
+model (the terms that are in) and its ceiling model (those and the free ones). Level k of the stack is
 the node with k terms in. Taking a term in goes down a level; leaving one out changes a level in place.
 """
 
@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.method.compiling import inlined
-from modelsearch.procedures.exact.rows import row_buffer
-from modelsearch.procedures.exact.space import Search
+from modelsearch.procedures.exact.pivoting import row_buffer
+from modelsearch.procedures.exact.subsets import SubsetProblem
 
 Records: TypeAlias = NDArray[Any]
 
@@ -47,14 +47,14 @@ _LEVEL = np.dtype(
         ("floor_error", np.float64),  # What rounding may have done to the floor model's sums.
         ("ceiling_sse", np.float64),
         ("source", np.uint64),  # The level that holds the ceiling's vectors.
-        ("inverse", np.int64),  # The inverse last computed on this path, or -1,
+        ("inverse", np.int64),  # The inverse last computed on this stack, or -1,
         ("first_pivot", np.int64),  # and the pivot rows taken out of it since.
         ("last_pivot", np.int64),
     ]
 )
 
 
-class Path(NamedTuple):
+class Stack(NamedTuple):
     """No level holds a matrix: a row of one is worked out, when needed, from the `pivots` before it.
 
     The first pivots are the floor's, one for each level, and the ceiling's follow. `free[k]` lists a
@@ -93,16 +93,16 @@ class Basis(NamedTuple):
 
 
 @inlined
-def spare_inverse(path: Path, k: int, top: int) -> int:
+def spare_inverse(stack: Stack, k: int, top: int) -> int:
     """The number of an inverse that level k may overwrite, or -1 if there is no room for one."""
-    inverse = 0 if k == top else path.levels[k - 1].inverse + 1
-    return inverse if inverse * len(path.inside) < len(path.inverses) else -1
+    inverse = 0 if k == top else stack.levels[k - 1].inverse + 1
+    return inverse if inverse * len(stack.inside) < len(stack.inverses) else -1
 
 
-def new_buffers(search: Search) -> tuple[Path, Scratch, Basis]:
+def new_buffers(search: SubsetProblem) -> tuple[Stack, Scratch, Basis]:
     count, depth = len(search.space.forced), search.space.largest + 1
     pivots = row_buffer(depth + count, count)
-    path = Path(
+    stack = Stack(
         levels=np.zeros(depth, _LEVEL),
         vectors=row_buffer(depth * len(_VECTORS), count).reshape(depth, len(_VECTORS), -1),
         pivots=pivots,
@@ -124,4 +124,4 @@ def new_buffers(search: Search) -> tuple[Path, Scratch, Basis]:
         margins=row_buffer(1, count),
         hopeless=np.zeros(count, np.bool_),
     )
-    return path, scratch, basis
+    return stack, scratch, basis

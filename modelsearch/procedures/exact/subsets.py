@@ -11,7 +11,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.method.criteria import mean_multiplier, multipliers
 from modelsearch.method.state import Constraints, Problem
 from modelsearch.procedures.exact.options import ExactOptions
-from modelsearch.procedures.exact.rows import row_buffer
+from modelsearch.procedures.exact.pivoting import row_buffer
 
 MAX_POOL = 500
 # With terms more entangled than this, the additive bounds cost more time than they save.
@@ -47,7 +47,7 @@ class Space(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Search:
+class SubsetProblem:
     """All that a worker needs. Above `passing_sse[k]`, a subset of k terms fails the global test."""
 
     problem: Problem
@@ -57,7 +57,7 @@ class Search:
     multipliers: Floats
 
 
-def define_search(task: Task, options: ExactOptions) -> Search:
+def define_subsets(task: Task, options: ExactOptions) -> SubsetProblem:
     count = len(task.problem.constant)
     if count > MAX_POOL:
         raise ModelSearchError(
@@ -92,7 +92,7 @@ def define_search(task: Task, options: ExactOptions) -> Search:
         mean_multipliers=mean_multiplier(problem.rows, sizes + 1),
     )
     passing_sse = 1 / (1 + problem.critical_f[sizes] * sizes / freedom)
-    return Search(problem, task.constraints, space, passing_sse, multipliers(problem.rows, sizes + 1))
+    return SubsetProblem(problem, task.constraints, space, passing_sse, multipliers(problem.rows, sizes + 1))
 
 
 def _without_rules(problem: Problem) -> Problem:

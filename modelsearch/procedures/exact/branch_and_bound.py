@@ -1,4 +1,4 @@
-"""Running the search in rounds, which share their bounds and never depend on the number of workers."""
+"""Branch and bound in rounds, which share their incumbents and never depend on the number of workers."""
 
 import time
 import warnings
@@ -12,41 +12,40 @@ from modelsearch.arrays import Arrays
 from modelsearch.engine.models import Models
 from modelsearch.engine.problem import Task
 from modelsearch.engine.workers import Workers
-from modelsearch.procedures.exact import schedule
-from modelsearch.procedures.exact.frontier import deal, join, pick, whole_tree
-from modelsearch.procedures.exact.items import Harvest, Item, run_item
-from modelsearch.procedures.exact.leaders import Leaders
+from modelsearch.procedures.exact import rounds
+from modelsearch.procedures.exact.admissibility import admissible_seeds
+from modelsearch.procedures.exact.depth_first import Findings, Item, run_item
+from modelsearch.procedures.exact.incumbents import Incumbents
+from modelsearch.procedures.exact.nodes import Nodes, deal, join, pick, whole_tree
 from modelsearch.procedures.exact.options import ExactOptions, ExactOutcome, Stop
-from modelsearch.procedures.exact.scouting import PATIENCE, neighbourhoods
-from modelsearch.procedures.exact.seeds import admissible_seeds
-from modelsearch.procedures.exact.space import Search, define_search
-from modelsearch.procedures.exact.subtrees import Subtrees
+from modelsearch.procedures.exact.rounds import PATIENCE, neighbourhoods
+from modelsearch.procedures.exact.subsets import SubsetProblem, define_subsets
 
 
 def search_subsets(
     task: Task, options: ExactOptions, workers: Workers, seeds: Models | None = None
 ) -> ExactOutcome:
     """Prove the ranking, then the best subset of each size. Admissible `seeds` give the first bounds."""
-    search = define_search(task, options)
+    search = define_subsets(task, options)
     run = _Run(search, options, workers)
     proved = sizes_proved = False
     stopped: Stop | None = None
     try:
         if seeds is not None:
-            run.leaders = run.leaders.joined_by(*admissible_seeds(search, seeds))
+            run.incumbents = run.incumbents.joined_by(*admissible_seeds(search, seeds))
         stopped = run.prove(
             (), f"Searching every subset of {len(task.pool.products)} terms (Ctrl-C gives the best so far)"
         )
         proved = stopped is None
         if proved and options.by_size:
-            if sizes := run.leaders.targets().unsettled_sizes(search, run.listed_sizes()):
+            if sizes := run.incumbents.cutoffs().unsettled_sizes(search, run.listed_sizes()):
                 stopped = run.prove(sizes, "Proving the best subset of each size")
             sizes_proved = stopped is None
     except KeyboardInterrupt:
         stopped = "interrupt"
     return ExactOutcome(
-        models=run.leaders.models(),
-        best_by_size=run.leaders.best_by_size(run.listed_sizes()),
+        models=run.incumbents.models(),
+        best_by_size=run.incumbents.best_by_size(run.listed_sizes()),
         proved=proved,
         sizes_proved=sizes_proved,
         gap=0.0 if proved else run.gap(),
@@ -58,21 +57,21 @@ def search_subsets(
 class _Run:
     """The frontier changes only after a round's finds are kept, so Ctrl-C can land anywhere."""
 
-    def __init__(self, search: Search, options: ExactOptions, workers: Workers) -> None:
+    def __init__(self, search: SubsetProblem, options: ExactOptions, workers: Workers) -> None:
         self._search, self._options, self._workers = search, options, workers
         self._frontier = whole_tree(~search.problem.constant)
         self._stage, self._done, self._deadline = "", 0.0, inf
-        self.leaders = Leaders.none(search, max(options.top, 1))
+        self.incumbents = Incumbents.none(search, max(options.top, 1))
         self.nodes = 0
 
     def listed_sizes(self) -> int:
         """With rules, a size that has no admissible subset may take very long to settle."""
         if not self._options.by_size:
             return 0
-        return self.leaders.winning_size() if self._options.rules else self._search.space.largest
+        return self.incumbents.winning_size() if self._options.rules else self._search.space.largest
 
     def gap(self) -> float:
-        best, bound = self.leaders.means().min(initial=inf), self._frontier.bounds.min(initial=inf)
+        best, bound = self.incumbents.means().min(initial=inf), self._frontier.bounds.min(initial=inf)
         if best == inf:
             return 1.0
         return float(1 - bound / best) if bound < best else 0.0
@@ -91,12 +90,12 @@ class _Run:
                 return "nodes"
             if time.monotonic() >= self._deadline:
                 return "time"
-            items, scouts = schedule.scouting_round(pool, spent, scouted, allowed)
+            items, scouts = rounds.neighbourhood_round(pool, spent, scouted, allowed)
             if items:
-                fruitful = self._scout(sizes, items, scouts)
-                scouted += items * scouts * PATIENCE * (1 if fruitful else schedule.FRUITLESS)
+                fruitful = self._search_neighbourhoods(sizes, items, scouts)
+                scouted += items * scouts * PATIENCE * (1 if fruitful else rounds.FRUITLESS)
             else:
-                self._advance(sizes, *schedule.proof_round(pool, spent, allowed))
+                self._advance(sizes, *rounds.proof_round(pool, spent, allowed))
                 spent += self.nodes - before
             if self._deadline == inf and self._options.time_limit is not None:
                 # The first round is short, but may have to compile the kernels.
@@ -104,47 +103,47 @@ class _Run:
         self._workers.report(stage, 1.0, 1.0)
         return None
 
-    def _scout(self, sizes: tuple[int, ...], items: int, scouts: int) -> bool:
-        roots = neighbourhoods(self._search, self.leaders.centres(sizes), items * scouts, self.nodes)
-        targets, hands = self.leaders.targets(sizes), np.arange(items * scouts).reshape(items, scouts)
-        self._run([Item(pick(roots, hand), targets, 2 * scouts * PATIENCE, PATIENCE) for hand in hands])
+    def _search_neighbourhoods(self, sizes: tuple[int, ...], items: int, scouts: int) -> bool:
+        roots = neighbourhoods(self._search, self.incumbents.centres(sizes), items * scouts, self.nodes)
+        cutoffs, hands = self.incumbents.cutoffs(sizes), np.arange(items * scouts).reshape(items, scouts)
+        self._run([Item(pick(roots, hand), cutoffs, 2 * scouts * PATIENCE, PATIENCE) for hand in hands])
         return not np.array_equal(
-            targets.reach(self._search), self.leaders.targets(sizes).reach(self._search)
+            cutoffs.reach(self._search), self.incumbents.cutoffs(sizes).reach(self._search)
         )
 
     def _advance(self, sizes: tuple[int, ...], items: int, budget: int) -> None:
         dealt, waiting = deal(self._frontier, items)
-        targets = self.leaders.targets(sizes)
-        harvests = self._run([Item(roots, targets, budget, budget) for roots in dealt])
-        parts = [waiting, *dealt[len(harvests) :]]
-        for roots, harvest in zip(dealt, harvests, strict=False):
-            parts += [pick(roots, slice(harvest.counts[1], None)), Subtrees(*harvest[3:])]
+        cutoffs = self.incumbents.cutoffs(sizes)
+        findings = self._run([Item(roots, cutoffs, budget, budget) for roots in dealt])
+        parts = [waiting, *dealt[len(findings) :]]
+        for roots, finding in zip(dealt, findings, strict=False):
+            parts += [pick(roots, slice(finding.counts[1], None)), Nodes(*finding[3:])]
         self._frontier = join(parts)
 
-    def _run(self, items: list[Item]) -> list[Harvest]:
+    def _run(self, items: list[Item]) -> list[Findings]:
         """Run items until the time is up, and keep what they find, also on Ctrl-C."""
         results = cast(Generator[Arrays, None, None], self._workers.map(run_item, self._search, items))
-        harvests: list[Harvest] = []
+        findings: list[Findings] = []
         try:
             for result, item in zip(results, items, strict=True):
-                harvest = Harvest(*result)
-                harvests.append(harvest)
-                self._done += item.roots.shares[: harvest.counts[1]].sum() - harvest.shares.sum()
+                finding = Findings(*result)
+                findings.append(finding)
+                self._done += item.roots.shares[: finding.counts[1]].sum() - finding.shares.sum()
                 self._workers.report(self._stage, min(max(float(self._done), 0.0), 1.0), 1.0)
-                if len(harvests) < len(items) and time.monotonic() >= self._deadline:
+                if len(findings) < len(items) and time.monotonic() >= self._deadline:
                     break
         finally:
-            if len(harvests) < len(items):
+            if len(findings) < len(items):
                 with warnings.catch_warnings():
                     warnings.simplefilter("ignore")  # joblib warns of the items that it cancels.
                     results.close()
-            self._keep(harvests)
-        return harvests
+            self._keep(findings)
+        return findings
 
-    def _keep(self, harvests: list[Harvest]) -> None:
-        if harvests:
-            subsets = np.concatenate([harvest.subsets for harvest in harvests])
-            self.leaders = self.leaders.joined_by(
-                subsets, np.concatenate([harvest.sse for harvest in harvests])
+    def _keep(self, findings: list[Findings]) -> None:
+        if findings:
+            subsets = np.concatenate([finding.subsets for finding in findings])
+            self.incumbents = self.incumbents.joined_by(
+                subsets, np.concatenate([finding.sse for finding in findings])
             )
-            self.nodes += sum(int(harvest.counts[0]) for harvest in harvests)
+            self.nodes += sum(int(finding.counts[0]) for finding in findings)

@@ -1,6 +1,13 @@
-"""How large rounds are. Only counts of nodes decide, never the clock or the number of workers."""
+"""Rounds of the proof, and between them of neighbourhood search, whose incumbents shorten the proof.
 
-from modelsearch.procedures.exact.scouting import PATIENCE
+Only counts of nodes decide their sizes, never the clock or the number of workers.
+"""
+
+import numpy as np
+
+from modelsearch.arrays import Flags
+from modelsearch.procedures.exact.nodes import FREE, IN, OUT, Nodes
+from modelsearch.procedures.exact.subsets import SubsetProblem
 
 _FEWEST_ITEM_NODES = 2048
 # A node costs up to the square of the pool's size, and a running kernel cannot be interrupted.
@@ -13,6 +20,9 @@ _EAGER_SCOUTING = 400_000
 _FEWEST_SCOUTS = 12
 # A round that finds nothing better counts this many times against scouting's share.
 FRUITLESS = 4
+PATIENCE = 300
+_MOST_FIXED = 0.9
+_NEWCOMERS = 10, 30
 
 
 def proof_round(pool: int, spent: int, allowed: float) -> tuple[int, int]:
@@ -24,7 +34,7 @@ def proof_round(pool: int, spent: int, allowed: float) -> tuple[int, int]:
     return items, min(nodes // items, longest)
 
 
-def scouting_round(pool: int, spent: int, scouted: int, allowed: float) -> tuple[int, int]:
+def neighbourhood_round(pool: int, spent: int, scouted: int, allowed: float) -> tuple[int, int]:
     """How many items, of how many neighbourhoods; no items if scouting has had its share.
 
     A neighbourhood is small whatever the pool, so in a large pool its nodes are the cheaper ones.
@@ -44,3 +54,20 @@ def _evenly(items: int) -> int:
 
 def _longest_item(pool: int) -> int:
     return int(_MOST_ITEM_WORK / max(pool, _SMALL_POOL) ** 2)
+
+
+def neighbourhoods(search: SubsetProblem, centres: Flags, count: int, seed: int) -> Nodes:
+    """Each fixes a random part of one centre, and frees the rest of it and some other terms."""
+    space, random = search.space, np.random.default_rng(seed)
+    if not len(centres):
+        centres = np.zeros((1, len(space.forced)), np.bool_)
+    members = random.choice(centres, count)
+    draws = random.random(members.shape)
+    fixed = members & (draws < random.uniform(0, _MOST_FIXED, (count, 1)))
+    free = members | space.forced | (draws * draws.shape[1] < random.uniform(*_NEWCOMERS, (count, 1)))
+    if space.linked:
+        free |= free @ space.needs
+    free &= ~(search.problem.constant | (fixed.astype(np.float32) @ space.bars > 0))
+    return Nodes(
+        np.where(fixed, IN, np.where(free, FREE, OUT)).astype(np.uint8), np.zeros(count), np.zeros(count)
+    )
