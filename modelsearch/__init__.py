@@ -6,7 +6,7 @@ Names are imported on first use, so that the command line starts quickly.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from modelsearch.errors import ModelSearchError
+from modelsearch.errors import ModelSearchError, ModelSearchWarning
 
 if TYPE_CHECKING:
     from modelsearch.api.estimator import ModelSearchRegressor as ModelSearchRegressor
@@ -19,6 +19,7 @@ __all__ = [
     "FitResult",
     "Model",
     "ModelSearchError",
+    "ModelSearchWarning",
     "SearchResult",
     "compare",
     "dueto",

@@ -60,6 +60,7 @@ def explain(
     from modelsearch.cli.running import deliver
 
     deliver(
+        "explain",
         lambda: modelsearch.explain(file, **keywords(ExplainOptions, flags)),
         out,
         formats,
@@ -76,7 +77,7 @@ def fit(
     """Fit a model that you name, and check it."""
     from modelsearch.cli.running import deliver
 
-    deliver(lambda: modelsearch.fit(file, **keywords(FitOptions, flags)), out, formats, as_json)
+    deliver("fit", lambda: modelsearch.fit(file, **keywords(FitOptions, flags)), out, formats, as_json)
 
 
 @app.command()
@@ -87,7 +88,9 @@ def compare(
     """Set models that you name side by side."""
     from modelsearch.cli.running import deliver
 
-    deliver(lambda: modelsearch.compare(file, **keywords(CompareOptions, flags)), out, formats, as_json)
+    deliver(
+        "compare", lambda: modelsearch.compare(file, **keywords(CompareOptions, flags)), out, formats, as_json
+    )
 
 
 @app.command()
@@ -124,6 +127,7 @@ def whatif(
     from modelsearch.cli.running import deliver
 
     deliver(
+        "whatif",
         lambda: modelsearch.whatif(model, changes or (), at=at or (), spend=spend, value=value, level=level),
         out,
         formats,
@@ -154,6 +158,7 @@ def dueto(
     from modelsearch.cli.running import deliver
 
     deliver(
+        "dueto",
         lambda: modelsearch.dueto(model, file, start, end, time=time, **keywords(ReadingOptions, flags)),
         out,
         formats,

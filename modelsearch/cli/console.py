@@ -3,6 +3,7 @@
 import shutil
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +12,7 @@ from numba.core import event
 from rich import progress as bars
 from rich.console import Console
 
+from modelsearch.errors import ModelSearchWarning
 from modelsearch.report.document import printable
 
 _QUIET_SECONDS = 1.0
@@ -19,6 +21,17 @@ _LOG_EVERY_SECONDS = 10.0
 
 def note(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def warnings_as_notes() -> Iterator[None]:
+    """Printed afterwards, so that they come below the summary."""
+    with warnings.catch_warnings(record=True, action="always", category=ModelSearchWarning) as caught:
+        try:
+            yield
+        finally:
+            for warning in caught or ():
+                note(f"Note: {warning.message}")
 
 
 def width() -> int:

@@ -12,16 +12,18 @@ import typer
 
 from modelsearch.api import functions
 from modelsearch.api.presentation import Presented, SearchResult
-from modelsearch.cli.console import compile_notice, note, progress_display, width
+from modelsearch.cli.console import compile_notice, note, progress_display, warnings_as_notes, width
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.prediction import OUTSIDE
-from modelsearch.report.files import REPORTS, check_output
+from modelsearch.report.files import check_output
+from modelsearch.report.folder import REPORTS
 from modelsearch.report.numbers import plural
 from modelsearch.report.records import result_json
 from modelsearch.report.spreadsheet import to_csv
 
 
 def deliver(
+    command: str,
     compute: Callable[[], Presented],
     out: Path | None,
     formats: list[str] | None,
@@ -33,18 +35,20 @@ def deliver(
     _resume_garbage_collection()
     saving = bool(out or formats) or (saves and not as_json)
     if saving:
-        check_output(out, formats or ())
+        with warnings_as_notes():
+            check_output(command, out, formats or ())
     with compile_notice():
         result = compute()
     for text in getattr(getattr(result, "study", None), "notes", ()):
         note(f"Note: {text}")
     # Saved first, so that a closed pipe cannot cost the report; printed even if saving fails.
-    try:
-        folder = result.save(out, formats or ()) if saving else None
-    except ModelSearchError:
+    with warnings_as_notes():
+        try:
+            folder = result.save(out, formats or ()) if saving else None
+        except ModelSearchError:
+            _print(result, as_json)
+            raise
         _print(result, as_json)
-        raise
-    _print(result, as_json)
     if folder:
         note(f"The report is in {folder / 'report.md'}")
     if isinstance(result, SearchResult):
@@ -75,7 +79,7 @@ def search(
             # The exact search takes Ctrl-C itself, to return its best so far.
             return run() if keywords["exact"] else _interruptibly(run)
 
-    deliver(compute, out, formats, as_json)
+    deliver("search", compute, out, formats, as_json)
 
 
 def _interruptibly(run: Callable[[], SearchResult]) -> SearchResult:

@@ -1,14 +1,14 @@
 """The files of a result's folder."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from modelsearch.decisions.dueto import Decomposition
 from modelsearch.decisions.whatif import Effects
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.storage import model_json
-from modelsearch.report.folder import check_writable, default_folder, write_folder
+from modelsearch.report.folder import Run, check_folder, save_files
 from modelsearch.report.formats import to_docx, to_html, to_markdown
 from modelsearch.report.pages import report_page
 from modelsearch.report.records import result_json
@@ -17,20 +17,22 @@ from modelsearch.results.searches import Search
 from modelsearch.results.study import Comparison, Explanation, Fit
 from modelsearch.results.tables import parent_frames
 
-REPORTS = Path("reports")
 _FORMATS = ("md", "html", "docx")
 _SEARCH_FILES = ("result.json", "model.json", "models.csv", "parents.csv")
 
 
-def check_output(out: Path | None, formats: Sequence[str]) -> None:
+def check_output(command: str, out: Path | None, formats: Sequence[str]) -> None:
     """Fail now, not after a long search."""
     names = [*(f"report.{ending}" for ending in _endings(formats)), *_SEARCH_FILES]
-    check_writable(out or REPORTS, names if out else ())
+    check_folder(out, command, names)
 
 
 def save_result(result: object, out: Path | None, formats: Sequence[str]) -> Path:
     endings, page, record = _endings(formats), report_page(result), result_json(result).encode()
-    files: dict[str, bytes | Iterable[bytes]] = {"report.md": to_markdown(page).encode(), **page.figure_files}
+    files: dict[str, bytes | Callable[[], Iterable[bytes]]] = {
+        "report.md": to_markdown(page).encode(),
+        **page.figure_files,
+    }
     if "html" in endings:
         files["report.html"] = to_html(page).encode()
     if "docx" in endings:
@@ -39,19 +41,20 @@ def save_result(result: object, out: Path | None, formats: Sequence[str]) -> Pat
     if isinstance(result, Search | Fit | Comparison) and result.best:
         files["model.json"] = model_json(result.best).encode()
     if isinstance(result, Search):
-        files["models.csv"] = csv_chunks(result.ranked.frames())
-        files["parents.csv"] = csv_chunks(parent_frames(result.outcome, result.study.design.encoding))
+        files["models.csv"] = lambda: csv_chunks(result.ranked.frames())
+        files["parents.csv"] = lambda: csv_chunks(parent_frames(result.outcome, result.study.design.encoding))
         if result.recommended:
             files["recommended.json"] = model_json(result.recommended).encode()
     if isinstance(result, Effects | Decomposition):
-        name = f"{result.model.target}-{'whatif' if isinstance(result, Effects) else 'dueto'}"
-        run_id = hashlib.sha256(record).hexdigest()
+        command = "whatif" if isinstance(result, Effects) else "dueto"
+        run = Run(command, hashlib.sha256(record).hexdigest(), f"{result.model.target}-{command}")
     else:
         assert isinstance(result, Search | Fit | Comparison | Explanation)
-        name, run_id = result.study.name, result.study.identity
-    folder = out or default_folder(REPORTS, name, run_id, list(files))
-    write_folder(folder, files, run_id)
-    return folder
+        study = result.study
+        run = Run(
+            study.command, study.identity, study.name, isinstance(result, Search) and result.interrupted
+        )
+    return save_files(files, run, out)
 
 
 def _endings(formats: Sequence[str]) -> list[str]:

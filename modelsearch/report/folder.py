@@ -1,62 +1,150 @@
-"""Writing a report's folder: all of it or nothing, and never over a file that is the user's.
+"""Which folder a report goes to, and what becomes of the report that is there.
 
-A hidden manifest lists what the last run wrote, with hashes. A file is ours only while it matches.
+A file is replaced only by a repeat of the run that wrote it, and one that got at least as far. The same command's
+report of other data or options moves to a subfolder. Anything else stays, and the new report goes elsewhere.
 """
 
-import hashlib
 import itertools
 import json
 import os
 import re
-import shutil
 import unicodedata
-import uuid
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+import warnings
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeAlias
 
-from modelsearch.errors import ModelSearchError
+from modelsearch.errors import ModelSearchError, ModelSearchWarning
+from modelsearch.report.manifest import MANIFEST, PLAIN_NAME, RECORD, Manifest, read_json
+from modelsearch.report.staging import is_unsettled, staging_area
 
-MANIFEST = ".modelsearch.json"
-_PLAIN_NAME = re.compile(r"\w[\w.-]{0,199}")
+# A long file is a function that gives its chunks, since it is written again if the first folder fails.
+Files: TypeAlias = Mapping[str, bytes | Callable[[], Iterable[bytes]]]
+
+REPORTS = Path("reports")
 _WINDOWS_DEVICE = re.compile(r"^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))", re.IGNORECASE)
 _MAX_NAME_BYTES = 120
 
 
 @dataclass(frozen=True)
-class _Manifest:
-    run_id: str
-    hashes: Mapping[str, object]
+class Run:
+    """`id` stands for the command, data and options. `name` is that of the default folder."""
+
+    command: str
+    id: str
+    name: str
+    interrupted: bool = False
 
 
-def default_folder(base: Path, name: str, run_id: str, names: Collection[str] = ()) -> Path:
-    """The first of base/name, base/name-2, ... that is free, or holds this same run unedited.
-
-    With `names`, a folder where the user has put a file of one of those names is passed over too.
-    """
-    stem = _safe_name(name)
-    numbered = (f"{stem}-{number}" for number in itertools.count(2))
-    folders = (base / candidate for candidate in itertools.chain([stem], numbered))
-    return next(path for path in folders if not os.path.lexists(path) or _is_reusable(path, run_id, names))
+class _TakenError(ModelSearchError):
+    """The folder holds something that must stay."""
 
 
-def check_writable(folder: Path, names: Collection[str]) -> None:
-    """Raise now what `write_folder` would raise after a long search. Leaves nothing behind."""
-    with _staging_area(folder):
-        _replaceable_files(folder, names)
+class _LessCompleteError(_TakenError):
+    """The folder holds the report of a run that got further."""
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes | Iterable[bytes]], run_id: str) -> None:
-    """Replace the previous run's files in the folder by these. Names are plain: no subfolders."""
-    if not all(map(_PLAIN_NAME.fullmatch, files)):
+def check_folder(out: Path | None, command: str, names: Collection[str]) -> None:
+    """Refuse now what `save_files` would refuse after a long search. Leaves nothing behind."""
+    with staging_area(out or REPORTS):
+        if out:
+            _check_free(out, Manifest.read(out), command, names)
+
+
+def save_files(files: Files, run: Run, out: Path | None) -> Path:
+    """What cannot go into `out` is saved in the default folder. The files' names are plain: no subfolders."""
+    if not all(map(PLAIN_NAME.fullmatch, files)):
         raise ValueError(f"A report's files need plain names: {list(files)}")
-    with _staging_area(folder) as staging:
-        hashes = {name: _write(staging / "new" / name, content) for name, content in files.items()}
-        manifest = json.dumps({"run_id": run_id, "sha256": hashes}, indent=1, sort_keys=True)
-        _write(staging / "new" / MANIFEST, f"{manifest}\n".encode())
-        # Checked last, since the user may save a file while a long one is being written.
-        _swap(folder, staging, _replaceable_files(folder, files), [*files, MANIFEST])
+    if out is None:
+        return _save_by_default(files, run)
+    try:
+        return _save(out, files, run, shared=True)
+    except _LessCompleteError as reason:
+        folder = _save_by_default(files, run)
+        warnings.warn(ModelSearchWarning(f"{reason} This one is in {folder}."), stacklevel=1)
+        return folder
+    except ModelSearchError as reason:
+        try:
+            folder = _save_by_default(files, run)
+        except ModelSearchError:
+            raise reason from None
+        raise ModelSearchError(f"{reason} The new report is in {folder} instead.") from None
+
+
+def _save_by_default(files: Files, run: Run) -> Path:
+    """In the first of reports/name, reports/name-2, ... that is free, or holds this same run unedited."""
+    for number in itertools.count(1):
+        folder = REPORTS / (_safe_name(run.name) + (f"-{number}" if number > 1 else ""))
+        if not os.path.lexists(folder) or is_unsettled(folder) or _holds(folder, run):
+            with suppress(_TakenError):
+                return _save(folder, files, run, shared=False)
+    raise AssertionError
+
+
+def _save(folder: Path, files: Files, run: Run, *, shared: bool) -> Path:
+    """Only a `shared` folder, which the user named, makes room for another run or keeps edited files."""
+    with staging_area(folder) as staging:
+        held = Manifest.read(folder)
+        if held and not (shared or _holds(folder, run)):
+            raise _TakenError
+        _check_free(folder, held, run.command, files)
+        if held and _got_further(folder, held, files, run):
+            raise _LessCompleteError(f"{folder} keeps its report, which is of a more complete run.")
+        hashes = {
+            name: staging.write(name, [content] if isinstance(content, bytes) else content())
+            for name, content in files.items()
+        }
+        # Again, since the user may save a file while a long one is being written.
+        _check_free(folder, held, run.command, files)
+        earlier = held.hashes if held else {}
+        repeat = held is not None and held.run_id == run.id
+        if repeat and all(earlier.get(name) == hashes.get(name) for name in ("report.md", RECORD)):
+            # The same result, so the formats that were not asked for this time are still true.
+            staging.swap(Manifest(run.command, run.id, {**earlier, **hashes}), hashes, keep_old=False)
+        else:
+            superseded = repeat and earlier.keys() <= hashes.keys()
+            staging.swap(Manifest(run.command, run.id, hashes), earlier, keep_old=not superseded)
+    return folder
+
+
+def _holds(folder: Path, run: Run) -> bool:
+    held = Manifest.read(folder)
+    return held is not None and held.run_id == run.id and not _not_ours(folder, held, held.hashes)
+
+
+def _check_free(folder: Path, held: Manifest | None, command: str, names: Collection[str]) -> None:
+    if held and held.command not in (None, command) and held.unedited(folder):
+        raise _TakenError(
+            f"{folder} holds the report of modelsearch {held.command}. Choose another folder with --out."
+        )
+    if others := _not_ours(folder, held, [*names, MANIFEST]):
+        raise _TakenError(
+            f"{folder / others[0]} would be overwritten, but it was edited or not written by modelsearch. "
+            "Move it, or choose another folder with --out."
+        )
+
+
+def _not_ours(folder: Path, held: Manifest | None, names: Iterable[str]) -> list[str]:
+    ours = [*held.unedited(folder), MANIFEST] if held else []
+    return [name for name in names if name not in ours and os.path.lexists(folder / name)]
+
+
+def _got_further(folder: Path, held: Manifest, files: Files, run: Run) -> bool:
+    """Whether the folder's run did. One that was interrupted displaces no other run either."""
+    if held.run_id != run.id:
+        return run.interrupted and bool(held.unedited(folder))
+    record = files.get(RECORD)
+    before, now = read_json(folder / RECORD), json.loads(record) if isinstance(record, bytes) else {}
+    return any(old > new for old, new in zip(_progress(before), _progress(now), strict=True))
+
+
+def _progress(record: Mapping[str, Any]) -> list[float]:
+    """How far a run got, in each respect in which Ctrl-C or a time limit can cut it short."""
+    stages = ("proved_optimal", "sizes_proved", "validation", "stability")
+    gap = record.get("gap")
+    return [*(bool(record.get(stage)) for stage in stages), -gap if isinstance(gap, float) else -1.0]
 
 
 def _safe_name(name: str) -> str:
@@ -64,101 +152,3 @@ def _safe_name(name: str) -> str:
     kept = "".join(c if c in "._" or unicodedata.category(c)[0] in "LMN" else "-" for c in letters)
     short = re.sub("-+", "-", kept).lstrip(".-").encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
     return _WINDOWS_DEVICE.sub("_", short.rstrip(".-")) or "report"
-
-
-def _is_reusable(folder: Path, run_id: str, names: Collection[str]) -> bool:
-    manifest = _read_manifest(folder)
-    if manifest is None or manifest.run_id != run_id:
-        return False
-    return not _in_the_way(folder, [*manifest.hashes, *names], _our_files(folder, manifest))
-
-
-def _replaceable_files(folder: Path, names: Collection[str]) -> list[str]:
-    """Our files in the folder. An error if writing `names` would overwrite any other."""
-    manifest = _read_manifest(folder)
-    ours = _our_files(folder, manifest) if manifest else []
-    if others := _in_the_way(folder, [*names, MANIFEST], ours):
-        raise ModelSearchError(
-            f"{folder / others[0]} would be overwritten, but it was edited or not written by modelsearch. "
-            "Move it, or choose another folder with --out."
-        )
-    return ours
-
-
-def _in_the_way(folder: Path, names: Iterable[str], ours: Collection[str]) -> list[str]:
-    return [name for name in names if name not in ours and os.path.lexists(folder / name)]
-
-
-def _our_files(folder: Path, manifest: _Manifest) -> list[str]:
-    unedited = [name for name, digest in manifest.hashes.items() if _has_hash(folder / name, digest)]
-    return [*unedited, MANIFEST]
-
-
-def _read_manifest(folder: Path) -> _Manifest | None:
-    """Anyone may have written the file, so it counts only if it is exactly what we would write."""
-    path = folder / MANIFEST
-    with suppress(OSError, ValueError, RecursionError):
-        match json.loads(path.read_bytes()) if _is_regular(path) else None:
-            case {"run_id": str(run_id), "sha256": dict(hashes)} if all(map(_PLAIN_NAME.fullmatch, hashes)):
-                return _Manifest(run_id, hashes)
-    return None
-
-
-def _has_hash(path: Path, digest: object) -> bool:
-    with suppress(OSError):
-        if _is_regular(path):
-            with path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest() == digest
-    return False
-
-
-def _is_regular(path: Path) -> bool:
-    return path.is_file() and not path.is_symlink()
-
-
-def _write(path: Path, content: bytes | Iterable[bytes]) -> str:
-    digest = hashlib.sha256()
-    with path.open("xb") as file:
-        for chunk in [content] if isinstance(content, bytes) else content:
-            file.write(chunk)
-            digest.update(chunk)
-    return digest.hexdigest()
-
-
-@contextmanager
-def _staging_area(folder: Path) -> Iterator[Path]:
-    """A place for the new and the old files, inside the folder so that a move is a rename."""
-    staging = folder / f".modelsearch-{uuid.uuid4().hex}"
-    created = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
-    try:
-        (staging / "new").mkdir(parents=True)
-        (staging / "old").mkdir()
-        yield staging
-        shutil.rmtree(staging, ignore_errors=True)
-    except OSError as error:
-        # Windows refuses to move a file that another program has open.
-        hint = " Close any of its files that are open." if os.name == "nt" else ""
-        raise ModelSearchError(
-            f"Cannot write the report to {folder}: {error.strerror or error}.{hint} Choose another folder with --out."
-        ) from error
-    finally:
-        shutil.rmtree(staging / "new", ignore_errors=True)
-        # Only empty folders go: an old file that could not be put back is not thrown away.
-        for path in (staging / "old", staging, *created):
-            with suppress(OSError):
-                path.rmdir()
-
-
-def _swap(folder: Path, staging: Path, old_names: list[str], new_names: list[str]) -> None:
-    moves = [(folder / name, staging / "old" / name) for name in old_names]
-    moves += [(staging / "new" / name, folder / name) for name in new_names]
-    begun = []
-    try:
-        for source, target in moves:
-            begun.append((source, target))
-            os.replace(source, target)
-    except BaseException:
-        for source, target in reversed(begun):
-            if target.exists() and not source.exists():
-                os.replace(target, source)
-        raise
