@@ -1,0 +1,43 @@
+"""Files that release 1 wrote give the numbers that it got from them. Never write these files again."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import modelsearch
+from modelsearch.model import storage
+
+STORED = Path(__file__).with_name("stored") / "format-1"
+EXPECTED = json.loads((STORED / "expected.json").read_text(encoding="utf-8"))
+
+
+def assert_columns(table, expected):
+    for name, values in expected.items():
+        found = [None if pd.isna(value) else value for value in table[name]]
+        assert found == pytest.approx(values, rel=1e-9), name
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_stored_model_gives_the_numbers_that_it_gave(name):
+    model, expected = modelsearch.load(STORED / f"{name}.json"), EXPECTED[name]
+    assert_columns(model.term_table, expected["terms"])
+    assert model.r2 == pytest.approx(expected["r2"])
+    assert model.criteria == pytest.approx(expected["criteria"])
+    assert_columns(model.predict(STORED / "rows.csv"), expected["predictions"])
+    effects = modelsearch.whatif(model, expected["changes"])
+    effect = effects.effect and [effects.effect.estimate, effects.effect.low, effects.effect.high]
+    assert effect == pytest.approx(expected["effect"], rel=1e-9)
+    assert_columns(effects.marginal_table, expected["marginals"])
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_stored_model_keeps_its_record_and_can_be_saved_again(name, tmp_path):
+    stored = json.loads((STORED / f"{name}.json").read_text(encoding="utf-8"))["model"]
+    model = modelsearch.load(STORED / f"{name}.json")
+    (tmp_path / "model.json").write_text(storage.model_json(model), encoding="utf-8")
+    saved = json.loads((tmp_path / "model.json").read_text(encoding="utf-8"))["model"]
+    for key in ("id", "rows", "confidence", "errors", "wins", "wald", "verdict", "options"):
+        assert saved[key] == stored[key]
+    assert modelsearch.load(tmp_path) == model
