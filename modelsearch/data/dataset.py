@@ -134,9 +134,15 @@ def _treat_predictors(
             treated[name] = left_out(name, "it is named by --exclude")
         elif predictors or name in overrides:
             treated[name] = treat_listed(table, name, overrides.get(name))
+        elif name == table.frequency_weight:
+            treated[name] = left_out(name, "it is the file's weight")
         else:
             _refuse_repeated_header(table, name, exclude)
             treated[name] = treat_unlisted(table, name)
+    if not predictors:
+        treated |= {
+            name: left_out(name, f"it cannot be read: {why}") for name, why in table.unreadable.items()
+        }
     if all(column.values is None for column in treated.values()):
         # With nothing else to explain the response, 1, 2, 3, ... is the predictor.
         counters = [name for name, column in treated.items() if column.treatment.detail == ROW_NUMBER]

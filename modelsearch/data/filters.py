@@ -15,7 +15,7 @@ from modelsearch.names import matches, no_such, quoted
 from modelsearch.reading.cells.categories import read_levels
 from modelsearch.reading.cells.dates import read_dates
 from modelsearch.reading.cells.kinds import content_of
-from modelsearch.reading.cells.quantities import checked, read_numbers
+from modelsearch.reading.cells.quantities import as_stored, checked, read_numbers
 from modelsearch.reading.cells.typed import level_key, times
 from modelsearch.reading.table import Table
 
@@ -151,8 +151,8 @@ def _compare_values(table: Table, name: str, sign: str, value: str) -> Flags:
         )
     if dated and bound == bound.astype("datetime64[D]"):
         values = values.astype("datetime64[D]")  # a date without a time stands for the whole day
-    elif table.columns[name].dtype == np.float32:
-        bound = np.float32(bound)
+    elif not dated:
+        bound = as_stored(table, name, bound)
     return np.asarray(_COMPARISONS[sign](values, bound) & ~pd.isna(values))
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, matches, quoted
 from modelsearch.options import ModelOptions
+from modelsearch.reading.cells.quantities import read_numbers
 from modelsearch.reading.table import Table
 
 
@@ -19,7 +20,7 @@ def resolved(
         )
     target = table.find(options.target, "--target")
     time = None if options.time is None else table.find(options.time, "--time")
-    weights = None if options.weights is None else table.find(options.weights, "--weights")
+    weights = _weights(table, options.weights, exclude)
     categorical = find_all(table, options.categorical, "--categorical")
     numeric = find_all(table, options.numeric, "--numeric")
 
@@ -54,6 +55,21 @@ def find_all(table: Table, items: Sequence[str], flag: str) -> tuple[str, ...]:
     if items and not found and flag == "--predictors":
         raise ModelSearchError("--predictors names no column. Name some, or omit it to use them all.")
     return tuple(dict.fromkeys(found))
+
+
+def _weights(table: Table, stated: str | None, exclude: Sequence[str]) -> str | None:
+    """The column of weights. A file's own frequency weight is neither used nor ignored unasked."""
+    declared = table.frequency_weight
+    if stated is not None:
+        ignored = stated.lower() == "none" and not matches(stated, table.names)
+        return None if ignored else table.find(stated, "--weights")
+    if declared is None or declared in exclude or (read_numbers(table, declared).values == 1).all():
+        return None
+    raise ModelSearchError(
+        f"The file is weighted by {quoted(declared)}, so SPSS counts each row as that many cases. Choose: "
+        f"--weights {declared} gives SPSS's coefficients, with tests that count the {len(table.row_numbers):,} "
+        "rows and not the cases; --weights none gives every row the same weight."
+    )
 
 
 def _refuse_overlap(flag: str, names: Sequence[str], other_flag: str, others: Sequence[str | None]) -> None:

@@ -14,7 +14,9 @@ from modelsearch.reading.cells.categories import LevelReading, level_key, read_l
 from modelsearch.reading.cells.dates import holds_dates
 from modelsearch.reading.cells.identifiers import counts_rows, is_identifier, name_words
 from modelsearch.reading.cells.kinds import Content, content_of
+from modelsearch.reading.cells.labels import level_names
 from modelsearch.reading.cells.quantities import NumberReading, checked, read_numbers
+from modelsearch.reading.cells.texts import cell_text
 from modelsearch.reading.cells.typed import times
 from modelsearch.reading.table import Table
 
@@ -149,8 +151,9 @@ def _display_order(table: Table, name: str, levels: tuple[str, ...]) -> tuple[st
     """The order that the file gives the levels, if it gives one. Dummies go by first appearance regardless."""
     cells = table.columns[name]
     if name in table.value_labels:
-        codes = sorted(table.value_labels[name].items(), key=lambda item: (isinstance(item[0], str), item[0]))
-        declared = [label for _, label in codes]
+        codes = sorted(table.value_labels[name], key=lambda code: (isinstance(code, str), code))
+        names = level_names(table, name)
+        declared = [names.get(cell_text(code), "") for code in codes]
     elif isinstance(cells.dtype, pd.CategoricalDtype):
         declared = list(map(str, cells.cat.categories))
     else:

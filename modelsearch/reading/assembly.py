@@ -74,6 +74,7 @@ def _unique_names(headers: Sequence[str]) -> list[str]:
 def _conventions(columns: Sequence[pd.Series], options: ReadingOptions, point_may_group: bool) -> Conventions:
     """See from the columns of numbers how the table writes decimals and missing values."""
     decimals, marks = set(), set()
+    unless_lists = set()
     for cells in columns:
         if cells.dtype != object and not isinstance(cells.dtype, pd.StringDtype):
             continue
@@ -85,11 +86,14 @@ def _conventions(columns: Sequence[pd.Series], options: ReadingOptions, point_ma
         examined = numerals.examine(written)
         if 2 * (examined.with_point | examined.with_comma).sum() <= len(written):
             continue
-        if votes := examined.votes():
+        if numerals.lists_codes(written):
+            unless_lists.add(",")
+        elif votes := examined.votes():
             decimals.add("." if votes > 0 else ",")
         if len(written) < len(distinct):
             found = distinct.filter(pa.array(among(distinct, MISSING_UNLESS_LEVEL)))
             marks |= {mark.lower() for mark in found.to_pylist()}
+    decimals = decimals or unless_lists
     return Conventions(
         decimal=options.decimal,
         likely_decimal=options.decimal or (next(iter(decimals)) if len(decimals) == 1 else None),

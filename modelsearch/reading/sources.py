@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -13,14 +14,23 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
 from modelsearch.options import ReadingOptions
 from modelsearch.reading.delimited import read_delimited
-from modelsearch.reading.frames import read_frame, read_parquet, read_statistics_file
+from modelsearch.reading.frames import read_frame
 from modelsearch.reading.table import Table
 
 _BLOCK_BYTES = 2**20
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SPSS = (b"$FL2", b"$FL3")
-_COMPRESSED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
-_OTHER_FORMATS = {".json", ".jsonl", ".html", ".xml", ".pdf", ".rds", ".rdata", ".rda", ".sas7bdat", ".pkl"}
+_OTHER_CONTENT = re.compile(
+    rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a"  # compressed
+    rb"|.{0,200}SPSS PORT FILE|HEADER RECORD\*{7}|RD[AX]\d\n|ARROW1\0|SQLite format|\x89HDF|MATLAB \d|%PDF-"
+    rb"|(?:\xef\xbb\xbf)?\s*(?i:<\?xml|<!doctype|<html|<table)",
+    re.DOTALL,
+)
+_OTHER_SUFFIXES = {
+    ".accdb", ".arff", ".arrow", ".dbf", ".doc", ".docx", ".feather", ".gdt", ".html", ".jasp", ".jmp", ".json",
+    ".jsonl", ".mat", ".mdb", ".mpx", ".mtw", ".mwx", ".npy", ".npz", ".numbers", ".omv", ".pdf", ".pickle",
+    ".pkl", ".por", ".rda", ".rdata", ".rds", ".sas7bdat", ".spv", ".wf1", ".xml", ".xpt", ".zip",
+}  # fmt: skip
 _FORMATS = "CSV, Excel, OpenDocument, SPSS, Stata or Parquet"
 
 
@@ -40,7 +50,7 @@ def read_table(
     name = os.fsdecode(source)
     content = _content(name)
     suffix = Path(name).suffix.lower()
-    if content.startswith(_COMPRESSED) or suffix in _OTHER_FORMATS | {".zip"}:
+    if _OTHER_CONTENT.match(content[:1024]) or suffix in _OTHER_SUFFIXES:
         raise ModelSearchError(f"{name} is not in a format that is read. Save it, unpacked, as {_FORMATS}.")
     if content.startswith(_WORKBOOK):
         from modelsearch.reading.spreadsheets import read_spreadsheet
@@ -48,11 +58,13 @@ def read_table(
         return read_spreadsheet(content, options)
     if options.sheet is not None:
         raise ModelSearchError(f"--sheet is for workbooks, and {name} is not one. Omit it.")
-    if content.startswith(_SPSS):
-        return read_statistics_file(content, "SPSS", options)
-    if content.startswith(b"<stata_dta>") or suffix == ".dta":
-        return read_statistics_file(content, "Stata", options)
+    if content.startswith((*_SPSS, b"<stata_dta>")) or suffix == ".dta":
+        from modelsearch.reading.spss_stata import read_spss_or_stata
+
+        return read_spss_or_stata(content, "SPSS" if content.startswith(_SPSS) else "Stata", options)
     if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or suffix == ".parquet"):
+        from modelsearch.reading.parquet import read_parquet
+
         return read_parquet(content, options)
     return read_delimited(content, options)
 

@@ -21,6 +21,7 @@ from modelsearch.options import ReadingOptions
 from modelsearch.reading import layout
 from modelsearch.reading.assembly import assemble, check_size
 from modelsearch.reading.cells.texts import cell_text
+from modelsearch.reading.extent import check_excel_extent, check_opendocument_extent
 from modelsearch.reading.table import Table
 
 _Row = tuple[int, Sequence[Any]]
@@ -51,11 +52,13 @@ def read_spreadsheet(content: bytes, options: ReadingOptions) -> Table:
 
 def _sheet_rows(content: bytes, wanted: str | None) -> tuple[list[_Row], list[str]]:
     """The rows of the sheet asked for, else of the first visible sheet that holds a table."""
+    check_opendocument_extent(content)
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = workbook.sheet_names
         visible = [tab.name for tab in workbook.sheets_metadata if tab.visible == SheetVisibleEnum.Visible]
         for name in visible if wanted is None else [_find_sheet(wanted, names)]:
+            check_excel_extent(content, name)
             rows = _rows(workbook, name)
             is_last_chance = wanted is not None or name == visible[-1]
             if (rows and is_last_chance) or _holds_table(rows):
@@ -82,7 +85,9 @@ def _rows(workbook: CalamineWorkbook, name: str) -> list[_Row]:
     cells: list[list[Any]] = sheet.to_python(preserve_errors=True)
     first_row, first_column = sheet.start
     rows: list[_Row] = [
-        (number, row) for number, row in enumerate(cells, first_row + 1) if _filled_count(row)
+        (number, row)
+        for number, row in enumerate(cells, first_row + 1)
+        if row.count("") < len(row) and _filled_count(row)
     ]
     for (top, left), (bottom, right) in merges:
         if left == right and top >= first_row and 0 <= left - first_column < sheet.width:

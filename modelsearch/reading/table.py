@@ -39,6 +39,10 @@ class Table:
     value_labels: Mapping[str, Mapping[object, str]] = field(default_factory=dict)
     conventions: Conventions = Conventions()
     notes: tuple[str, ...] = ()
+    frequency_weight: str | None = None
+    """The column that the file declares to count each row's cases."""
+    unreadable: Mapping[str, str] = field(default_factory=dict)
+    """Why each column that is in the file, but not here, could not be decoded."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -56,6 +60,11 @@ class Table:
             raise ModelSearchError(
                 f"{flag}: more than one column is headed {quoted(name)}. "
                 f"Rename one, or name the one you mean: {listed(map(quoted, found))}."
+            )
+        if found := matches(name, list(self.unreadable)):
+            raise ModelSearchError(
+                f"{flag}: column {quoted(found[0])} cannot be read ({self.unreadable[found[0]]}). "
+                "Export it again, or leave it out."
             )
         raise ModelSearchError(no_such("column", name, self.names, flag))
 

@@ -3,11 +3,14 @@
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from modelsearch.data.dataset import drop_incomplete, select
 from modelsearch.options import ModelOptions, ReadingOptions
 from modelsearch.reading import read_table
+
+FILES = Path(__file__).parent / "files"
 
 
 def table_of(content, suffix=".csv", **options):
@@ -31,6 +34,12 @@ def selected(table, target="y", predictors=(), exclude=(), **options):
 
 def dataset_of(content, target="y", **options):
     return drop_incomplete(selected(table_of(content), target, **options))
+
+
+def coefficients(dataset, *columns):
+    """NumPy's least squares on the rows that were chosen, with the intercept first."""
+    design = pd.get_dummies(dataset.frame[list(columns)], drop_first=True).to_numpy(float)
+    return np.linalg.lstsq(np.insert(design, 0, 1, axis=1), dataset.frame[dataset.target], rcond=None)[0]
 
 
 def roles(dataset):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from modelsearch.errors import ModelSearchError
 from modelsearch.reading.cells.typed import level_key, levels, numbers, times
-from tests.data.helpers import column_table, table_of
+from tests.data.helpers import FILES, coefficients, column_table, dataset_of, roles, table_of
 
 
 @pytest.mark.parametrize(
@@ -145,3 +145,28 @@ def test_times_that_are_numbers():
     table = table_of(pd.DataFrame({"year": [2023, 2024], "date": [45292, np.nan]}))
     assert times(table, "year").tolist() == [2023, 2024]
     assert times(table, "date")[0] == np.datetime64("2024-01-01")
+
+
+def test_ticked_answers_are_levels_where_other_columns_use_a_point():
+    dataset = dataset_of(FILES / "multiselect_dec.csv", "rating")
+    assert "1,2" in set(dataset.frame["channels"])
+    assert coefficients(dataset, "hours", "channels")[1] == pytest.approx(1.1616, abs=1e-4)
+    assert (
+        dataset_of(FILES / "multiselect_dec.csv", "rating", numeric="channels").frame["channels"].iloc[0]
+        == 2.3
+    )
+    assert dataset_of("x;y\n1,2;5\n3,4;2\n2;9\n").frame["x"].tolist() == [1.2, 3.4, 2]
+    assert roles(dataset_of("x;y\n" + "1,2;5\n1,2,4;2\n2;9\n" * 2))["x"] == "categorical"
+
+
+@pytest.mark.parametrize("zone", ["GMT+1", "GMT-03:30", "CEST", "UTC +0200"])
+def test_a_named_time_zone_is_ignored(zone):
+    table = column_table([f"2024/01/05 1:00:00 PM {zone}", f"2024/01/12 12:00:00 AM {zone}"])
+    assert times(table, "x").astype("datetime64[h]").astype(str).tolist() == [
+        "2024-01-05T13",
+        "2024-01-12T00",
+    ]
+
+
+def test_two_dots_are_missing():
+    assert len(dataset_of(FILES / "wb_databank.csv", "Income").frame) == 27

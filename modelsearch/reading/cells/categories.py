@@ -8,7 +8,8 @@ import pandas as pd
 
 from modelsearch.arrays import Ints
 from modelsearch.names import listed, quoted, tidy
-from modelsearch.reading.cells.texts import ALWAYS_MISSING, MISSING_UNLESS_LEVEL, Texts, cell_text, texts_of
+from modelsearch.reading.cells.labels import level_names, missing_marks
+from modelsearch.reading.cells.texts import ALWAYS_MISSING, MISSING_UNLESS_LEVEL, Texts, texts_of
 from modelsearch.reading.table import Table
 
 _DECIMAL = re.compile(r"(-?\d+)\.(\d*?)0*")
@@ -26,15 +27,15 @@ class LevelReading:
 
 
 def level_key(text: str) -> str:
-    """What two spellings of one level have in common: not case, spacing or trailing zeros."""
-    return _spelling(text).casefold()
+    """What two spellings of one level have in common: not case, spacing, decimal mark or trailing zeros."""
+    return _spelling(text, ",").casefold()
 
 
 def read_levels(table: Table, name: str) -> LevelReading:
     texts = _column_texts(table.columns[name])
     written = [_spelling(text, table.conventions.likely_decimal) for text in texts.distinct.to_pylist()]
     missing, notes = _missing_marks(table, name, written)
-    labels = {cell_text(code): tidy(label) for code, label in table.value_labels.get(name, {}).items()}
+    labels = level_names(table, name)
 
     spellings: dict[str, dict[str, int]] = {}
     keys: list[str | None] = []
@@ -60,7 +61,7 @@ def _column_texts(cells: pd.Series) -> Texts:
     if cells.dtype == object or isinstance(cells.dtype, pd.StringDtype):
         return texts_of(cells)
     codes, distinct = cells.factorize(use_na_sentinel=False)
-    texts = texts_of(pd.Series(distinct))
+    texts = texts_of(pd.Series(distinct).astype(cells.dtype))
     return Texts(texts.distinct, texts.codes[codes])
 
 
@@ -72,7 +73,7 @@ def _spelling(text: str, decimal: str | None = None) -> str:
 
 def _missing_marks(table: Table, name: str, written: list[str]) -> tuple[set[str], list[str]]:
     """The folded texts that mean missing in this column, and a note on each that could be a level."""
-    missing = {*ALWAYS_MISSING, *map(level_key, table.conventions.missing)}
+    missing = {*ALWAYS_MISSING, *(_spelling(mark).casefold() for mark in missing_marks(table, name))}
     doubtful = [text for text in written if text.casefold() in set(MISSING_UNLESS_LEVEL) - missing]
     if not doubtful:
         return missing, []

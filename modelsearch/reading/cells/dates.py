@@ -25,7 +25,7 @@ _YEAR = r"(?P<year>\d{4}|\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _CLOCK = (
     r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r" ?(?P<half>[ap]m)? ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?"
+    r" ?(?P<half>[ap]m)? ?(?:Z|UTC|MES?Z|[A-Z]{1,4}T)? ?(?:[-+]\d\d?(?::?\d\d)?)?)?"
 )
 _FORMS = tuple(
     re.compile(_WEEKDAY + form + _CLOCK, re.IGNORECASE | re.ASCII)
@@ -57,8 +57,12 @@ def holds_dates(table: Table, name: str) -> bool:
         return True
     distinct = texts_of(cells.dropna().iloc[:_SAMPLE]).distinct
     written = np.array(distinct.to_pylist(), dtype=object)[~among(distinct, USUAL_MISSING)]
-    parts = [_parts(text) for text in written]
-    return 2 * sum(bool(_date(part, "dmy") or _date(part, "mdy")) for part in parts) > len(parts)
+    return 2 * sum(map(looks_dated, written)) > len(written)
+
+
+def looks_dated(text: str) -> bool:
+    parts = _parts(text)
+    return bool(_date(parts, "dmy") or _date(parts, "mdy"))
 
 
 def read_dates(table: Table, name: str) -> NDArray[np.datetime64]:

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.reading.cells.dates import holds_dates
+from modelsearch.reading.cells.numerals import lists_codes
 from modelsearch.reading.cells.quantities import NumberReading, read_numbers
-from modelsearch.reading.cells.texts import cell_text, texts_of
+from modelsearch.reading.cells.texts import USUAL_MISSING, among, cell_text, matching, texts_of
 from modelsearch.reading.table import Table
 
 _MOST_KINDS_OF_SLIP = 10
+_SAMPLE = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,16 +25,28 @@ class Content:
 
 def content_of(table: Table, name: str) -> Content:
     cells = table.columns[name]
-    if cells.dtype.kind == "M":
+    if cells.dtype.kind == "M" or isinstance(cells.dtype, pd.PeriodDtype):
         return Content("dates", NumberReading(np.full(len(cells), np.nan), cells.notna().to_numpy()))
     reading = read_numbers(table, name)
     if cells.dtype.kind == "b" or isinstance(cells.dtype, pd.CategoricalDtype):
+        return Content("category", reading)
+    if _holds_ticked_answers(table, cells, reading):
         return Content("category", reading)
     if not reading.stray.any():
         return Content("category" if _fully_labelled(table, name, reading) else "numbers", reading)
     if holds_dates(table, name):
         return Content("dates", reading)
     return Content("numbers" if _numbers_with_slips(cells, reading) else "text", reading)
+
+
+def _holds_ticked_answers(table: Table, cells: pd.Series, reading: NumberReading) -> bool:
+    """Whether 1,2 lists two codes: the other columns use a decimal point, or another cell is like 1,2,3."""
+    if not (reading.stray.any() or (reading.decimal_comma and table.conventions.likely_decimal == ".")):
+        return False
+    distinct = texts_of(cells.iloc[:_SAMPLE]).distinct
+    written = distinct.filter(~among(distinct, USUAL_MISSING + table.conventions.missing))
+    plain = table.conventions.likely_decimal == "." or matching(written, ".*,.*,.*").any()
+    return bool(plain) and lists_codes(written)
 
 
 def _fully_labelled(table: Table, name: str, reading: NumberReading) -> bool:

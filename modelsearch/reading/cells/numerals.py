@@ -78,6 +78,14 @@ def look_numeric(strings: pa.Array) -> Flags:
     return numerals.with_point | numerals.with_comma
 
 
+def lists_codes(strings: pa.Array) -> bool:
+    """Whether the texts could all be the codes of ticked answers, such as 2 and 1,3, with a comma in some."""
+    if not matching(strings, r"[1-9]\d?(?:,[1-9]\d?)*").all():
+        return False
+    lists = [text.split(",") for text in strings.to_pylist() if "," in text]
+    return bool(lists) and all(len(set(codes)) == len(codes) for codes in lists)
+
+
 def plain_values(strings: pa.Array) -> Floats | None:
     """The numbers if every text is one as a program writes it: the common case, and the quick one."""
     try:

@@ -1,6 +1,7 @@
 """Reading a column as numbers, and finding out what stands in the way."""
 
 from dataclasses import dataclass, replace
+from datetime import time, timedelta
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,16 @@ from modelsearch.arrays import Flags, Floats
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
 from modelsearch.reading.cells import numerals
-from modelsearch.reading.cells.texts import USUAL_MISSING, Texts, among, is_number, matching, texts_of
+from modelsearch.reading.cells.labels import missing_marks
+from modelsearch.reading.cells.texts import (
+    USUAL_MISSING,
+    Texts,
+    among,
+    is_number,
+    matching,
+    precision_of,
+    texts_of,
+)
 from modelsearch.reading.table import Conventions, Table
 
 
@@ -28,18 +38,27 @@ class NumberReading:
 
 def read_numbers(table: Table, name: str) -> NumberReading:
     cells = table.columns[name]
-    if isinstance(cells.dtype, pd.CategoricalDtype):
+    if isinstance(cells.dtype, pd.CategoricalDtype) or str(cells.dtype).startswith(("time32", "time64")):
         cells = cells.astype(object)
     if cells.dtype.kind in "fiub":
         reading = NumberReading(_floats(cells), np.zeros(len(cells), dtype=bool))
+    elif cells.dtype.kind == "m":
+        hours = _floats(cells.dt.total_seconds()) / 3600
+        reading = NumberReading(hours, np.zeros(len(cells), dtype=bool), unit="hours")
     elif cells.dtype == object:
         reading = _read_mixed(table, name, cells)
     else:
         reading = _read_texts(table, name, texts_of(cells))
-    if table.conventions.missing:
-        codes = numerals.examine(pa.array(table.conventions.missing, pa.string())).values(".")
+    if marks := missing_marks(table, name):
+        codes = as_stored(table, name, numerals.examine(pa.array(marks, pa.string())).values("."))
         reading = replace(reading, values=np.where(np.isin(reading.values, codes), np.nan, reading.values))
     return reading
+
+
+def as_stored(table: Table, name: str, numbers: Floats) -> Floats:
+    """Numbers that the user typed, rounded as the column's own were."""
+    with np.errstate(over="ignore"):
+        return np.asarray(numbers).astype(precision_of(table.columns[name])).astype(np.float64)
 
 
 def checked(table: Table, name: str, reading: NumberReading, other_remedy: str = "") -> Floats:
@@ -73,9 +92,22 @@ def _floats(cells: pd.Series) -> Floats:
 def _read_mixed(table: Table, name: str, cells: pd.Series) -> NumberReading:
     """Cells that are stored as numbers are taken as they are, whatever the decimal mark of the text."""
     stored = np.fromiter(map(is_number, cells), dtype=bool, count=len(cells))
+    if not stored.any():
+        hours = np.fromiter(map(_hours, cells), dtype=np.float64, count=len(cells))
+        if (timed := ~np.isnan(hours)).any():
+            texts = texts_of(cells.mask(timed, None))
+            stray = ~among(texts.distinct, USUAL_MISSING + table.conventions.missing)
+            return NumberReading(hours, stray[texts.codes], unit="hours")
     reading = _read_texts(table, name, texts_of(cells.mask(stored, None)), cells[stored].astype(float))
     reading.values[stored] = cells[stored].astype(float)
     return reading
+
+
+def _hours(cell: object) -> float:
+    """A duration, or a time of day since midnight."""
+    if isinstance(cell, time):
+        return cell.hour + cell.minute / 60 + (cell.second + cell.microsecond / 1e6) / 3600
+    return cell.total_seconds() / 3600 if isinstance(cell, timedelta) else np.nan
 
 
 def _read_texts(table: Table, name: str, texts: Texts, stored: pd.Series | None = None) -> NumberReading:
