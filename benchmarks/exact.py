@@ -16,7 +16,8 @@ import pandas as pd
 
 from benchmarks.common import median_seconds, planted, show
 from modelsearch.data.rows import Rows
-from modelsearch.design.learning import Recipe, Source, learn_design
+from modelsearch.design.learning import Recipe, learn_design
+from modelsearch.design.shapes import Plain
 from modelsearch.engine.problem import Plan, prepare
 from modelsearch.engine.threads import Threads, one_blas_thread
 from modelsearch.engine.workers import Workers
@@ -45,7 +46,7 @@ def searcher(
 ) -> Callable[[], ExactOutcome]:
     """The call to time: from a matrix of predictors, through its QR factor, to the proof."""
     names = list(frame.columns[:-1])
-    recipe = Recipe(Source("y", ("y",)), tuple(Source(name, (name,)) for name in names))
+    recipe = Recipe(Plain("y"), tuple(map(Plain, names)))
     plan = Plan(recipe, Family.within(len(names), degree, order, len(names)))
     design = learn_design(recipe, Rows.from_frame(frame))
     return lambda: search_subsets(prepare(plan, design)[0], options, Workers(Threads(jobs)))

@@ -1,16 +1,13 @@
 """Fitting, comparing and explaining models that the user names."""
 
 import re
-from collections.abc import Sequence
 from string import ascii_uppercase
 
 import numpy as np
 
 from modelsearch.api.planning import make_plan
 from modelsearch.api.studies import study_for_search, study_for_terms
-from modelsearch.design.encoding import Product
 from modelsearch.design.products import resolve_terms
-from modelsearch.design.recipes import renamed
 from modelsearch.engine.problem import compress_family, make_tasks
 from modelsearch.engine.tracing import trace_parent
 from modelsearch.errors import ModelSearchError
@@ -19,19 +16,16 @@ from modelsearch.method.rules import most_terms
 from modelsearch.model.builder import ModelBuilder
 from modelsearch.model.comparison import nestings
 from modelsearch.model.least_squares import Fitter
-from modelsearch.model.study import Study
 from modelsearch.options import CompareOptions, ExplainOptions, FitOptions
 from modelsearch.reading import Data
 from modelsearch.results.study import Comparison, Examined, Explanation, Fit
-from modelsearch.terms import Factor, Term, parse_terms
 
 
 def run_fit(data: Data | None, options: FitOptions) -> Fit:
     if not options.terms:
         raise ModelSearchError("Name the model with --terms, such as --terms 'price, advertising^2'.")
-    terms = [term for text in options.terms for term in parse_terms(text)]
-    study = study_for_terms("fit", data, options, terms)
-    (products,) = _products([terms], study)
+    terms = ", ".join(text.strip().removesuffix(",") for text in options.terms)
+    study, (products,) = study_for_terms("fit", data, options, [terms], intercept=options.intercept)
     builder = ModelBuilder.of(study, products)
     return Fit(study, Examined(*builder.examine("fit", products, intercept=options.intercept)))
 
@@ -39,9 +33,7 @@ def run_fit(data: Data | None, options: FitOptions) -> Fit:
 def run_comparison(data: Data | None, options: CompareOptions) -> Comparison:
     if not 2 <= len(options.models) <= len(ascii_uppercase):
         raise ModelSearchError("Name 2 to 26 models, such as --model 'price' --model 'price, advertising'.")
-    typed = [parse_terms(text) for text in options.models]
-    study = study_for_terms("compare", data, options, [term for terms in typed for term in terms])
-    chosen = _products(typed, study)
+    study, chosen = study_for_terms("compare", data, options, options.models)
     if len(set(map(frozenset, chosen))) < len(chosen):
         raise ModelSearchError("Two of the models have the same terms. Give each --model once.")
     rows, sizes = len(study.rows), np.array([len(products) for products in chosen])
@@ -54,14 +46,6 @@ def run_comparison(data: Data | None, options: CompareOptions) -> Comparison:
     order, wins = rank(rows, sizes, np.array([builder.build("", products).sse for products in chosen]))
     models = [builder.finish(ascii_uppercase[n], products, int(wins[n])) for n, products in enumerate(chosen)]
     return Comparison(study, tuple(models), tuple(order.tolist()), nestings(models, options.alpha))
-
-
-def _products(models: Sequence[Sequence[Term]], study: Study) -> list[tuple[Product, ...]]:
-    """A trend, season or lag that an option adds, and no model names, joins every model."""
-    spelt = [renamed(terms, study.recipe) for terms in models]
-    named = {name for terms in spelt for term in terms for name in term.predictors}
-    added = [Term((Factor(name),)) for name in study.predictors if name not in named]
-    return [resolve_terms([*terms, *added], study.design.encoding) for terms in spelt]
 
 
 def run_explanation(data: Data | None, options: ExplainOptions) -> Explanation:

@@ -91,13 +91,8 @@ class Scenarios:
 
     def _rate(self, predictor: Numeric, rows: Rows, lever: str) -> float:
         """How fast the predictor's scaled value changes with the lever."""
-        rate = 0.0
-        for index, name in enumerate(predictor.columns):
-            if self._feeds[name][0] == lever:
-                inner = predictor.transform.slope(rows.columns[name])[0] if predictor.transform else 1.0
-                rate += self._feeds[name][1] * (
-                    predictor.composite.weights[index] if predictor.composite else inner
-                )
+        fed = [name for name in predictor.columns if self._feeds[name][0] == lever]
+        rate = sum(self._feeds[name][1] * predictor.shape.slope(rows, name)[0] for name in fed)
         return float(rate * 2.0**-predictor.exponent)
 
     def _rows(self, settings: list[Setting]) -> Rows:

@@ -73,6 +73,7 @@ class Encoding:
     def narrowed(self, products: Sequence[Product]) -> tuple["Encoding", tuple[Product, ...]]:
         """The encoding of just the predictors in `products`, and the products renumbered for it."""
         used = sorted({self.variables[variable][0] for product in products for variable in product})
-        kept = [number for number, (position, _) in enumerate(self.variables) if position in used]
+        kept = (number for number, (position, _) in enumerate(self.variables) if position in used)
+        renumbered = {old: new for new, old in enumerate(kept)}
         narrow = Encoding(self.response, tuple(self.predictors[position] for position in used), self.weights)
-        return narrow, tuple(tuple(map(kept.index, product)) for product in products)
+        return narrow, tuple(tuple(renumbered[variable] for variable in product) for product in products)

@@ -1,83 +1,122 @@
-"""Finding the table's columns behind the names in terms and options, such as `log(lag1(price))`."""
+"""The terms that a user writes, read against a table: the columns, features and shapes that they need."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from modelsearch.data.dataset import Dataset
-from modelsearch.design.learning import Recipe, Source
-from modelsearch.design.recipes import LAGGED, TRANSFORMED, parse_composites, source_named
+from modelsearch.data.time.features import carried_features
+from modelsearch.data.time.replay import Derived
+from modelsearch.design.learning import Recipe
+from modelsearch.design.predictors import Dummies
+from modelsearch.design.recipes import parse_composites
+from modelsearch.design.shapes import Plain, Shape, Transformed
 from modelsearch.errors import ModelSearchError
+from modelsearch.expressions import (
+    OVER_TIME,
+    TRANSFORMS,
+    Call,
+    Expression,
+    calls_in,
+    column_in,
+    parse_expression,
+)
 from modelsearch.names import find_name, matches, quoted
 from modelsearch.options import ModelOptions
-from modelsearch.pairs import split_pairs
 from modelsearch.reading.table import Table
+from modelsearch.terms import Factor, Term, parse_terms
 
-_WRAPPED = re.compile(rf"{TRANSFORMED.pattern}|{LAGGED.pattern}|(adstock)\((.+)\)")
-_OTHER_NOTATION = re.compile(r"[+*#~]|^(ln|factor|as\.factor|poly|I|C)\(|^[ic]\.")
-_SEASON_NAMES = ("month", "quarter", "season")
-
-
-def mentioned_columns(names: Sequence[str], table: Table, options: ModelOptions) -> list[str]:
-    """The predictor columns that these names, and the composite, lag and adstock options, need."""
-    composites = {
-        source.name: [table.find(member, "--composite") for member in source.columns]
-        for source in parse_composites(options)
-    }
-    columns = []
-    for name in names:
-        if name in composites:
-            columns += composites[name]
-            continue
-        lagged = False
-        while not matches(name, table.names) and (wrapped := _WRAPPED.fullmatch(name)):
-            name, lagged = wrapped[wrapped.lastindex or 0], lagged or name.startswith("lag")
-        from_time = options.trend if name == "trend" else name in _SEASON_NAMES and options.season
-        if not from_time and not (lagged and matches(name, [options.target or ""])):
-            columns.append(_column(name, table, options))
-    columns += [member for members in composites.values() for member in members]
-    for flag, items in (("--lag", options.lag), ("--adstock", options.adstock)):
-        carried = [name for name, _ in split_pairs(items, table.names, flag)]
-        columns += [name for name in carried if not matches(options.target or "", [name])]
-    return columns
+_OTHER_NOTATION = re.compile(r"[+*#~]|^(ln|factor|as\.factor|poly|I|C)\(|^[ic]\.|^\(")
 
 
-def _column(name: str, table: Table, options: ModelOptions) -> str:
-    if not matches(name, table.names) and _OTHER_NOTATION.search(name):
-        raise ModelSearchError(
-            f"There is no column {quoted(name)}. Separate terms with commas, and write a product as a:b, a power as "
-            "a^2 and a logarithm as log(a). For a factor, name its column and add --categorical."
-        )
-    column = table.find(name, "In a term")
-    if matches(options.target or "", table.names) == [column]:
-        raise ModelSearchError(f"{quoted(column)} is the response, so it cannot be in a term. Leave it out.")
-    return column
+class Formula:
+    """Each of `texts` is a list of terms. The target in `options` is a plain column."""
 
+    def __init__(self, texts: Sequence[str], table: Table, options: ModelOptions) -> None:
+        self._table, self._options = table, options
+        self._composites = {
+            composite.name: [table.find(member, "--composite") for member in composite.columns]
+            for composite in parse_composites(options)
+        }
+        self._from_time = ["trend"] if options.trend else []
+        self._from_time += ["month", "quarter", "season"] if options.season else []
+        names = list(dict.fromkeys([*table.names, *self._composites, *self._from_time]))
+        self._models = [parse_terms(text, names) for text in texts]
+        typed = (name for terms in self._models for term in terms for name in term.predictors)
+        self._expressions = {name: parse_expression(name, names) for name in typed}
 
-def mentioned_lags(names: Sequence[str], table: Table) -> list[str]:
-    """As --lag would have them."""
-    inner = (wrapped[2] if (wrapped := TRANSFORMED.fullmatch(name)) else name for name in names)
-    return [
-        f"{lag[2]}={lag[1]}"
-        for name in inner
-        if not matches(name, table.names) and (lag := LAGGED.fullmatch(name))
-    ]
+    def columns(self) -> list[str]:
+        """The predictor columns that the terms, and the composite, lag and adstock options, need."""
+        target, columns = matches(self._options.target or "", self._table.names), []
+        for expression in self._expressions.values():
+            name, lagged = column_in(expression), any(call.function == "lag" for call in calls_in(expression))
+            if name in self._composites:
+                columns += self._composites[name]
+            elif name in target and not lagged:
+                raise ModelSearchError(
+                    f"{quoted(name)} is the response, so it cannot be in a term. Leave it out."
+                )
+            elif name not in self._from_time:
+                columns.append(self._column(name))
+        columns += [member for members in self._composites.values() for member in members]
+        columns += [feature.source for feature in carried_features(self._options, self._table.names)]
+        return [name for name in columns if name not in target]
 
+    def features(self) -> list[Derived]:
+        """The lags that the terms spell out."""
+        calls = (call for expression in self._expressions.values() for call in calls_in(expression))
+        return [
+            Derived.of(call.function, str(call.argument), call.number)
+            for call in calls
+            if call.function in OVER_TIME and call.number is not None
+        ]
 
-def mentioned_sources(names: Sequence[str], offered: Recipe, dataset: Dataset) -> dict[str, Source]:
-    """`tv` stands for `adstock(tv)` or `log(tv)` if an option makes it so, unless that is named as well."""
-    sources = {}
-    for name in names:
-        source, column = mentioned_source(name, offered, dataset), matches(name, list(dataset.frame))
-        if column and source.name != column[0] and matches(source.name, names):
-            source = Source(column[0], (column[0],))
-        sources[source.name] = source
-    return sources
+    def resolve(
+        self, offered: Recipe, dataset: Dataset, derived: Sequence[Derived], *, intercept: bool
+    ) -> tuple[Recipe, list[list[Term]]]:
+        """The recipe for just these terms, and each text's terms under the recipe's names.
 
+        A trend, season or lag that an option adds, and that no term names, joins every model.
+        """
+        shapes = {
+            name: self._shape(expression, offered, dataset) for name, expression in self._expressions.items()
+        }
+        names = {typed: shape.name for typed, shape in shapes.items()}
+        unused = {feature.name for feature in derived} - {
+            c for shape in shapes.values() for c in shape.columns
+        }
+        added = [shape for shape in offered.predictors if shape.columns[0] in unused]
+        models = [[term.renamed(names) for term in terms] for terms in self._models]
+        used = {shape.name: shape for shape in (*shapes.values(), *added)}
+        if not intercept:  # The first category that stands alone takes the intercept's place.
+            alone = (term.factors[0] for terms in models for term in terms if len(term.factors) == 1)
+            for factor in alone:
+                shape = used[factor.name]
+                if (
+                    factor.level is None
+                    and isinstance(shape, Plain | Dummies)
+                    and dataset.frame[shape.name].dtype == "category"
+                ):
+                    used[shape.name] = Dummies(shape.name, every_level=True)
+                    break
+        joining = [Term((Factor(shape.name),)) for shape in added]
+        return replace(offered, predictors=tuple(used.values())), [terms + joining for terms in models]
 
-def mentioned_source(name: str, offered: Recipe, dataset: Dataset) -> Source:
-    """A predictor that the options make, or else one that the name itself describes."""
-    if source := source_named(name, offered):
-        return source
-    wrapped = TRANSFORMED.fullmatch(name)
-    column = find_name(wrapped[2] if wrapped else name, dataset.predictors, "predictor", "In a term")
-    return Source(f"{wrapped[1]}({column})", (column,), wrapped[1]) if wrapped else Source(column, (column,))
+    def _column(self, name: str) -> str:
+        if not matches(name, self._table.names) and _OTHER_NOTATION.search(name):
+            raise ModelSearchError(
+                f"There is no column {quoted(name)}. Separate terms with commas, and write a product as a:b, a "
+                "power as a^2 and a logarithm as log(a). For a factor, name its column and add --categorical."
+            )
+        return self._table.find(name, "In a term")
+
+    def _shape(self, expression: Expression, offered: Recipe, dataset: Dataset) -> Shape | Dummies:
+        """`tv` stands for `adstock(tv)` or `log(tv)` if an option makes it so, unless that is named as well."""
+        name = str(expression)
+        if shape := offered.find(name):
+            beside = shape.name != name and shape.name in map(str, self._expressions.values())
+            return Plain(name) if beside and name in dataset.frame else shape
+        if isinstance(expression, Call) and expression.function in TRANSFORMS:
+            column = find_name(str(expression.argument), dataset.predictors, "predictor", "In a term")
+            return Transformed.of(column, expression.function)
+        return Plain(find_name(name, dataset.predictors, "predictor", "In a term"))

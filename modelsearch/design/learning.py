@@ -2,41 +2,39 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from math import frexp
 
 import numpy as np
-import pandas as pd
-from scipy import linalg
 
 from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
 from modelsearch.design.encoding import Encoding
-from modelsearch.design.predictors import COMPOSITES, Categorical, Numeric, Predictor, learn_composite
-from modelsearch.design.transforms import learn_transform
+from modelsearch.design.predictors import Categorical, Dummies, Numeric, Predictor
+from modelsearch.design.shapes import Plain, Shape, Transformed
+from modelsearch.names import matches
 
 CONSTANT_RANGE = 16 * float(np.finfo(float).eps)
 _DUPLICATE_NORM = 1e-12
 
 
 @dataclass(frozen=True)
-class Source:
-    """How to make one predictor: `form` is a transform or composite, `reference` a level."""
-
-    name: str
-    columns: tuple[str, ...]
-    form: str | None = None
-    reference: str | None = None
-    every_level: bool = False  # A dummy for the reference too, in place of an intercept.
-
-
-@dataclass(frozen=True)
 class Recipe:
-    """What the user asked for, before anything is learnt from rows."""
+    """The shapes that are asked for, before anything is learnt from rows. A column may have several."""
 
-    response: Source
-    predictors: tuple[Source, ...]
+    response: Plain | Transformed
+    predictors: tuple[Shape | Dummies, ...]
     weights: str | None = None
     center: bool = False
+    replaced: tuple[
+        tuple[str, str], ...
+    ] = ()  # Each column whose carry-over takes its place, and the latter.
+
+    def find(self, name: str) -> Shape | Dummies | None:
+        """The predictor meant by its own name, or by that of the column whose place it takes."""
+        by_name = {shape.columns[0]: shape for shape in self.predictors if len(shape.columns) == 1}
+        by_name |= {column: by_name[stock] for column, stock in self.replaced if stock in by_name}
+        by_name |= {shape.name: shape for shape in self.predictors}
+        found = matches(name, list(by_name))
+        return by_name[found[0]] if len(found) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -57,67 +55,33 @@ def is_constant(values: Floats) -> bool:
 
 def learn_design(recipe: Recipe, rows: Rows, *, screen: bool = True) -> Design:
     """Learn the encoding. `screen` leaves out constant and duplicate predictors."""
-    learnt = [_learn(source, rows, recipe.center) for source in recipe.predictors]
+    learnt = [_learn(shape, rows, recipe.center) for shape in recipe.predictors]
     left_out = _redundant(learnt, rows) if screen else {}
     predictors = tuple(predictor for predictor in learnt if predictor.name not in left_out)
     weights = rows.columns[recipe.weights] if recipe.weights else None
-    encoding = Encoding(Numeric(recipe.response.name, recipe.response.columns), predictors, recipe.weights)
+    response = recipe.response
+    encoding = Encoding(Numeric(response.name, response), predictors, recipe.weights)
     deviations = encoding.deviations(rows)
-    if recipe.response.form:
-        unit_weights = np.ones(len(rows)) if weights is None else weights
-        regressors = deviations if 2 * len(deviations) < len(rows) else deviations[:0]
-        basis = linalg.orth((np.vstack([np.ones(len(rows)), regressors]) * np.sqrt(unit_weights)).T)
-        transform = learn_transform(recipe.response.form, encoding.response.values(rows), basis, unit_weights)
-        encoding = replace(encoding, response=replace(encoding.response, transform=transform))
-    return Design(encoding, deviations, encoding.response.values(rows), weights, left_out)
+    if isinstance(response, Transformed):
+        response = response.learn(rows, deviations if 2 * len(deviations) < len(rows) else None, weights)
+        encoding = replace(encoding, response=Numeric(response.name, response))
+    return Design(encoding, deviations, response.values(rows), weights, left_out)
 
 
 def with_references(recipe: Recipe, encoding: Encoding, names: Collection[str]) -> Recipe:
     """The recipe with these predictors' reference levels fixed at the encoding's."""
     fixed = {
-        p.name: p.reference for p in encoding.predictors if isinstance(p, Categorical) and p.name in names
+        p.name: Dummies(p.name, p.reference, every_level=p.reference is None)
+        for p in encoding.predictors
+        if isinstance(p, Categorical) and p.name in names
     }
-    sources = (
-        replace(source, reference=fixed.get(source.name, source.reference)) for source in recipe.predictors
-    )
-    return replace(recipe, predictors=tuple(sources))
+    return replace(recipe, predictors=tuple(fixed.get(shape.name, shape) for shape in recipe.predictors))
 
 
-def _learn(source: Source, rows: Rows, center: bool) -> Predictor:
-    if rows.is_categorical(source.columns[0]):
-        return _learn_levels(source, rows.columns[source.name])
-    predictor = Numeric(source.name, source.columns)
-    if source.form in COMPOSITES:
-        columns = np.column_stack([rows.columns[name] for name in source.columns])
-        predictor = replace(predictor, composite=learn_composite(source.form, columns))
-    elif source.form:
-        ones = np.ones(len(rows))
-        basis = ones[:, None] / np.sqrt(len(rows))
-        transform = learn_transform(source.form, predictor.values(rows), basis, ones)
-        predictor = replace(predictor, transform=transform)
-    values = predictor.values(rows)
-    middle, low, high = float(values.mean()) if center else 0.0, float(values.min()), float(values.max())
-    distinct = len(set(values[:16].tolist()))
-    distinct = distinct if distinct > 3 else len(pd.unique(values))
-    return replace(
-        predictor,
-        center=middle,
-        origin=min(max(middle, low), high),
-        exponent=frexp(max(high - middle, middle - low))[1],
-        highest_power=min(3, max(1, distinct - 1)),
-    )
-
-
-def _learn_levels(source: Source, column: pd.Categorical) -> Categorical:
-    codes = pd.unique(column.codes)
-    seen = [str(level) for level in column.categories[codes]]
-    if source.every_level:
-        return Categorical(source.name, tuple(seen), None)
-    most_frequent = seen[int(np.argmax(np.bincount(column.codes)[codes]))]
-    reference = (
-        source.reference if source.reference is not None and source.reference in seen else most_frequent
-    )
-    return Categorical(source.name, tuple(level for level in seen if level != reference), reference)
+def _learn(shape: Shape | Dummies, rows: Rows, center: bool) -> Predictor:
+    if isinstance(shape, Plain) and rows.is_categorical(shape.column):
+        return Dummies(shape.column).learn(rows)
+    return shape.learn(rows) if isinstance(shape, Dummies) else Numeric.learn(shape, rows, center)
 
 
 def _redundant(predictors: list[Predictor], rows: Rows) -> dict[str, str]:

@@ -1,31 +1,15 @@
 """Predictors as learnt from some rows, ready to be replayed on others."""
 
 from dataclasses import dataclass
+from math import frexp
 
 import numpy as np
+import pandas as pd
 
 from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
+from modelsearch.design.shapes import Shape, Transformed
 from modelsearch.design.transforms import Transform
-
-COMPOSITES = ("mean", "pca")
-
-
-@dataclass(frozen=True)
-class Composite:
-    """A score made of several columns: the sum of `weight * (value - offset)`.
-
-    `loadings` are the columns' correlations with the score, and `explained` their mean square.
-    """
-
-    kind: str
-    offsets: tuple[float, ...]
-    weights: tuple[float, ...]
-    loadings: tuple[float, ...]
-    explained: float
-
-    def score(self, columns: Floats) -> Floats:
-        return np.asarray((columns - self.offsets) @ np.array(self.weights))
 
 
 @dataclass(frozen=True)
@@ -33,19 +17,55 @@ class Numeric:
     """A numeric predictor. Terms are products of `value - center`; `center` is 0 unless centred."""
 
     name: str
-    columns: tuple[str, ...]
-    transform: Transform | None = None
-    composite: Composite | None = None
+    shape: Shape
     center: float = 0.0
     origin: float = 0.0  # The point of the range nearest to `center`. Terms are expanded about it.
     exponent: int = 0  # Values are scaled by 2^-exponent, exactly, so that no power overflows.
     highest_power: int = 3
 
+    @classmethod
+    def learn(cls, shape: Shape, rows: Rows, center: bool) -> "Numeric":
+        learnt = shape.learn(rows)
+        values = learnt.values(rows)
+        middle, low, high = float(values.mean()) if center else 0.0, float(values.min()), float(values.max())
+        distinct = len(set(values[:16].tolist()))
+        distinct = distinct if distinct > 3 else len(pd.unique(values))
+        origin, exponent = min(max(middle, low), high), frexp(max(high - middle, middle - low))[1]
+        return cls(shape.name, learnt, middle, origin, exponent, min(3, max(1, distinct - 1)))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.shape.columns
+
+    @property
+    def transform(self) -> Transform | None:
+        return self.shape.transform if isinstance(self.shape, Transformed) else None
+
     def values(self, rows: Rows) -> Floats:
-        if self.composite:
-            return self.composite.score(np.column_stack([rows.columns[name] for name in self.columns]))
-        values: Floats = rows.columns[self.columns[0]]
-        return self.transform.apply(values) if self.transform else values
+        return self.shape.values(rows)
+
+
+@dataclass(frozen=True)
+class Dummies:
+    """How a category is to be coded. Unless `reference` is among its levels, the most frequent one is it."""
+
+    name: str
+    reference: str | None = None
+    every_level: bool = False  # A dummy for the reference too, in place of an intercept.
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    def learn(self, rows: Rows) -> "Categorical":
+        column = rows.columns[self.name]
+        codes = pd.unique(column.codes)
+        seen = [str(level) for level in column.categories[codes]]
+        if self.every_level:
+            return Categorical(self.name, tuple(seen), None)
+        most_frequent = seen[int(np.argmax(np.bincount(column.codes)[codes]))]
+        reference = self.reference if self.reference in seen else most_frequent
+        return Categorical(self.name, tuple(level for level in seen if level != reference), reference)
 
 
 @dataclass(frozen=True)
@@ -72,28 +92,3 @@ class Categorical:
 
 
 Predictor = Numeric | Categorical
-
-
-def learn_composite(kind: str, columns: Floats) -> Composite:
-    """The mean score, or the first principal component of the standardised columns."""
-    count = columns.shape[1]
-    centred = columns - columns.mean(axis=0)
-    deviations = np.sqrt((centred**2).sum(axis=0) / max(len(columns) - 1, 1))
-    deviations[np.ptp(columns, axis=0) == 0] = np.inf
-    standardised = centred / deviations
-    if kind == "mean":
-        offsets, weights = np.zeros(count), np.full(count, 1 / count)
-    else:
-        direction = np.linalg.eigh(standardised.T @ standardised)[1][:, -1]
-        # The sign is arbitrary: let the score rise with the first column that matters.
-        direction *= np.sign(direction[np.argmax(np.abs(direction) > 1e-8)])
-        offsets, weights = columns.mean(axis=0), direction / deviations
-    score = centred @ weights
-    loadings = standardised.T @ score / (np.linalg.norm(score) * np.sqrt(len(columns) - 1) or np.inf)
-    return Composite(
-        kind,
-        tuple(offsets.tolist()),
-        tuple(weights.tolist()),
-        tuple(loadings.tolist()),
-        float(np.mean(loadings**2)),
-    )

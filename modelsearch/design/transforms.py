@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import linalg, optimize, special
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.errors import ModelSearchError
+from modelsearch.expressions import TRANSFORMS
 
 FIXED_POWERS = {"log": 0.0, "log1p": 0.0, "sqrt": 0.5, "inverse": -1.0}
-TRANSFORMS = (*FIXED_POWERS, "boxcox", "tukey")
 TUKEY_LADDER = (-2.0, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0)
 
 _DOMAINS = {"log1p": "above -1", "sqrt": "of 0 or more", "inverse": "other than 0"}
@@ -73,9 +73,16 @@ class Transform:
 
 
 def check_domain(
-    kind: str, values: Floats, column: str, row_numbers: Ints, *, response: bool = False, fitted: bool = False
+    transform: Transform,
+    values: Floats,
+    column: str,
+    row_numbers: Ints,
+    *,
+    response: bool = False,
+    fitted: bool = False,
 ) -> None:
     """A response must be positive for `inverse` too, or its predictions could not be turned back."""
+    kind = transform.kind
     domains = {other: "log" if response and other == "inverse" else other for other in TRANSFORMS}
     outside = np.flatnonzero(_outside(domains[kind], values))
     if not len(outside):
@@ -94,19 +101,16 @@ def check_domain(
     )
 
 
-def learn_transform(kind: str, values: Floats, basis: Floats, weights: Floats) -> Transform:
-    """Settle the power. A fitted one maximises the likelihood of the regression on `basis`.
-
-    `basis` has orthonormal columns that span the predictors times the square roots of `weights`.
-    """
-    if kind in FIXED_POWERS:
-        return Transform(kind, FIXED_POWERS[kind])
+def fit_power(kind: str, values: Floats, regressors: Floats, weights: Floats | None) -> Transform:
+    """The power that maximises the likelihood of the regression on `regressors`, which has a row for each."""
+    roots = np.ones(len(values)) if weights is None else np.sqrt(weights)
+    basis = linalg.orth((np.vstack([np.ones(len(values)), regressors]) * roots).T)
     log_typical = float(np.log(values).mean())
     # On values scaled by their geometric mean, the likelihood falls with the residual sum of squares.
     scaled = values / np.exp(log_typical)
 
     def residual_sum(power: float) -> float:
-        powered = special.boxcox(scaled, power) * np.sqrt(weights)
+        powered = special.boxcox(scaled, power) * roots
         return float(np.sum((powered - basis @ (basis.T @ powered)) ** 2))
 
     if kind == "tukey":

@@ -68,6 +68,7 @@ class ModelBuilder:
             equation=solution.equation,
             inputs=self._study.inputs.narrowed(solution.equation.encoding),
             rows=len(self._study.rows),
+            df_residual=solution.df_residual,
             sse=solution.sse,
             total_squares=solution.total_squares,
             standardised=solution.standardised,

@@ -51,6 +51,7 @@ class Model:
     equation: Equation
     inputs: DataSummary
     rows: int
+    df_residual: int
     sse: float
     total_squares: float
     standardised: tuple[float, ...]
@@ -81,10 +82,6 @@ class Model:
     @property
     def parameters(self) -> int:
         return len(self.equation.products) + (self.equation.intercept is not None)
-
-    @property
-    def df_residual(self) -> int:
-        return self.rows - self.parameters
 
     @property
     def residual_se(self) -> float:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.data.rows import Rows
-from modelsearch.data.time.features import Derived, TimeFeatures
+from modelsearch.data.time.replay import Derived, TimeFeatures
 from modelsearch.design.encoding import Encoding
-from modelsearch.design.predictors import Numeric
+from modelsearch.design.predictors import Numeric, Predictor
 from modelsearch.design.transforms import check_domain
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, matches, quoted
@@ -71,6 +71,11 @@ class DataSummary:
     def derived(self, name: str) -> Derived | None:
         return next((feature for feature in self.features if feature.name == name), None)
 
+    def sources(self, predictor: Predictor) -> tuple[str, ...]:
+        """The columns of the user's table that the predictor comes from."""
+        sources = {feature.name: feature.source for feature in self.features}
+        return tuple(dict.fromkeys(sources.get(name, name) for name in predictor.columns))
+
     def narrowed(self, encoding: Encoding) -> "DataSummary":
         """Only what a model with this encoding needs."""
         names = {*used_columns(encoding), encoding.weights, *encoding.response.columns}
@@ -101,7 +106,7 @@ class DataSummary:
         for predictor in encoding.predictors:
             if isinstance(predictor, Numeric) and predictor.transform:
                 name = predictor.columns[0]
-                check_domain(predictor.transform.kind, rows.columns[name], name, rows.numbers, fitted=True)
+                check_domain(predictor.transform, rows.columns[name], name, rows.numbers, fitted=True)
         return rows
 
     def _typed(self, table: Table, name: str) -> object:

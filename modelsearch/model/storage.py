@@ -3,16 +3,17 @@
 import hashlib
 import json
 import os
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from modelsearch.design.predictors import Categorical
 from modelsearch.errors import ModelSearchError
+from modelsearch.model import schema
+from modelsearch.model.conversion import from_record, to_stored
 from modelsearch.model.fitted import Model
 from modelsearch.model.inputs import used_columns
+from modelsearch.model.migrations import FORMAT, MIGRATIONS
 
-FORMAT = 1
 _KIND = "modelsearch model"
 
 
@@ -25,8 +26,8 @@ def model_json(model: Model) -> str:
         "target": model.target,
         "terms": model.terms,
         "coefficients": {row.term: row.estimate for row in model.coefficients},
-        "verdict": model.verdict and asdict(model.verdict),
-        "model": asdict(model),
+        "verdict": to_stored(model.verdict),
+        "model": to_stored(model),
     }
     return (
         json.dumps(content | {"sha256": _digest(content)}, indent=1, ensure_ascii=False, allow_nan=False)
@@ -50,15 +51,17 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         raise ModelSearchError(f"{file} is not a saved model. {again}")
     if isinstance(content.get("format"), int) and content["format"] > FORMAT:
         raise ModelSearchError(
-            f"{file} has format {content['format']}, from a newer modelsearch; this one reads format {FORMAT}. "
+            f"{file} has format {content['format']}, from a newer modelsearch; this one reads up to format {FORMAT}. "
             "Upgrade modelsearch."
         )
     if content.pop("sha256", None) != _digest(content):
         raise ModelSearchError(f"{file} is damaged: it has changed since it was saved. {again}")
     try:
-        model: Model = TypeAdapter(Model).validate_python(content["model"])
+        for migrate in MIGRATIONS[range(1, FORMAT + 1).index(content["format"]) :]:
+            migrate(content["model"])
+        model: Model = from_record(TypeAdapter(schema.Model).validate_python(content["model"]))
         _check_consistent(model)
-    except (ValueError, LookupError, StopIteration, TypeError) as error:
+    except (ValueError, LookupError, StopIteration, TypeError, AttributeError) as error:
         raise ModelSearchError(f"{file} is damaged: its parts do not fit together. {again}") from error
     return model
 
@@ -76,7 +79,7 @@ def _check_consistent(model: Model) -> None:
     if (
         sizes != {size}
         or not all(equation.products)
-        or model.df_residual < 1
+        or not 1 <= model.df_residual <= model.rows - model.parameters
         or not 0 <= model.sse <= 2 * model.total_squares
         or bool(encoding.response.transform) != bool(equation.smearing)
         or categorical != {name for name in used_columns(encoding) if model.inputs.column(name).levels}

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -11,11 +12,17 @@ import pandas as pd
 
 from modelsearch.data.dataset import Dataset
 from modelsearch.data.rows import Rows
-from modelsearch.data.time.calendar import Calendar
-from modelsearch.design.learning import Design, Recipe
+from modelsearch.data.time.calendar import Calendar, find_calendar
+from modelsearch.data.time.replay import TimeFeatures
+from modelsearch.design.learning import Design, Recipe, is_constant, learn_design
+from modelsearch.design.recipes import check_recipe
+from modelsearch.errors import ModelSearchError
 from modelsearch.model.description import Description, describe
-from modelsearch.model.inputs import DataSummary
-from modelsearch.options import ModelOptions
+from modelsearch.model.inputs import ColumnSummary, DataSummary
+from modelsearch.names import listed, quoted
+from modelsearch.options import FamilyOptions, ModelOptions
+from modelsearch.reading import Data
+from modelsearch.reading.table import Table
 
 VERSION = version("modelsearch")
 
@@ -61,3 +68,59 @@ class Study:
     @cached_property
     def description(self) -> Description:
         return describe(self.design, self.rows)
+
+
+def make_study(
+    command: str,
+    data: Data | None,
+    options: ModelOptions,
+    table: Table,
+    dataset: Dataset,
+    recipe: Recipe,
+    time: TimeFeatures | None,
+) -> Study:
+    """Check the rows against the recipe, and learn the encoding from them."""
+    rows = Rows.from_frame(dataset.frame)
+    check_recipe(recipe, rows)
+    if is_constant(rows.columns[dataset.target]):
+        raise ModelSearchError(
+            f"The response {quoted(dataset.target)} is constant ({rows.columns[dataset.target][0]:g} in every "
+            "row used), so there is nothing to explain. Choose another --target."
+        )
+    design = learn_design(recipe, rows, screen=isinstance(options, FamilyOptions))
+    described = [name for name in rows.columns if name != dataset.time or name in dataset.predictors]
+    inputs = DataSummary(tuple(ColumnSummary.of(name, rows) for name in described), time)
+    notes = (
+        *dataset.notes,
+        *(f"{quoted(name)} is left out: {reason}." for name, reason in design.left_out.items()),
+    )
+    source = os.fspath(data) if isinstance(data, str | os.PathLike) else None
+    return Study(
+        command,
+        source,
+        options,
+        dataset,
+        rows,
+        recipe,
+        design,
+        inputs,
+        find_calendar(table, dataset, time),
+        notes,
+    )
+
+
+def check_row_count(dataset: Dataset, fewest: int) -> None:
+    if len(dataset.frame) >= fewest:
+        return
+    causes = (
+        [f"{dataset.rows_filtered:,} are left out by --where or --drop-rows"] if dataset.rows_filtered else []
+    )
+    if dataset.rows_missing:
+        costs = listed(f"{name}: {count:,}" for name, count in dataset.missing_by_column.items())
+        causes.append(
+            f"{dataset.rows_missing:,} miss a value ({costs}); leave out a column that is mostly empty"
+        )
+    raise ModelSearchError(
+        f"Too few rows: {len(dataset.frame)} of {dataset.rows_read:,} are usable, and at least {fewest} are needed. "
+        + (f"{', and '.join(causes)}." if causes else "Add more rows.")
+    )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Numeric
+from modelsearch.design.shapes import Composite
 from modelsearch.model.fitted import Model
 from modelsearch.model.study import Study
 from modelsearch.names import listed
@@ -26,7 +27,7 @@ class Legend:
         self.short = dict(zip(names, short if self.used else names, strict=True))
 
     def term(self, term: Term) -> str:
-        return str(Term(tuple(Factor(self.short[f.name], f.power, f.level) for f in term.factors)))
+        return str(term.renamed(self.short))
 
     def terms(self, terms: Iterable[Term], most: int | None = None) -> str:
         spelt = [self.term(term) for term in terms]
@@ -79,7 +80,7 @@ def _definitions(encoding: Encoding, digits: int) -> list[str]:
             continue
         if variable.transform and variable.transform.kind not in ("log", "sqrt"):
             definitions.append(f"{variable.name} = {variable.transform.formula(variable.columns[0])}")
-        if composite := variable.composite:
+        if isinstance(composite := variable.shape, Composite):
             parts = zip(composite.weights, variable.columns, composite.offsets, strict=True)
             summed = " + ".join(
                 f"{_trimmed(weight, digits)} {f'({_less(name, offset, digits)})' if offset else name}"

@@ -71,6 +71,6 @@ def test_bad_requests_for_named_models():
     with pytest.raises(ModelSearchError, match="from 1 to 12"):
         modelsearch.explain(example="fresh", parent=13)
     with pytest.raises(ModelSearchError, match="Separate terms with commas"):
-        modelsearch.fit(shop(), "sales", "price + ads")
+        modelsearch.fit(shop(), "sales", "sales ~ price")
     with pytest.raises(ModelSearchError, match="is the response"):
         modelsearch.fit(shop(), "sales", "sales")

@@ -9,11 +9,12 @@ import pytest
 from scipy.signal import lfilter
 
 from modelsearch.data.dataset import drop_incomplete
-from modelsearch.data.time.features import TimeOptions, add_time_features
+from modelsearch.data.time.features import add_time_features, carried_features
 from modelsearch.errors import ModelSearchError
+from modelsearch.options import ModelOptions
 from tests.data.helpers import details, selected, table_of
 
-ALL = {"trend": True, "season": "month", "lags": (("price", 2), ("y", 1)), "adstock": (("TV", 0.6),)}
+ALL = {"trend": True, "season": "month", "lag": "price=2,y=1", "adstock": "TV=0.6"}
 DERIVED = ["adstock(tv)", "trend", "month", "lag2(price)", "lag1(y)"]
 
 
@@ -26,7 +27,8 @@ WEEKS = series(pd.date_range("2023-11-06", periods=30, freq="7D"))
 
 
 def with_features(frame, time="date", **options):
-    return add_time_features(selected(table_of(frame), time=time), TimeOptions(**options))
+    table, options = table_of(frame), ModelOptions.of(options)
+    return add_time_features(selected(table, time=time), options, carried_features(options, table.names))
 
 
 def expected_features(frame):
@@ -66,7 +68,7 @@ def test_replay_continues_the_series(rows):
 
 
 def test_scenarios_for_one_date_share_the_past_but_give_no_single_future():
-    dataset, features = with_features(WEEKS[:20], adstock=(("tv", 0.5),), lags=(("y", 1),))
+    dataset, features = with_features(WEEKS[:20], adstock="tv=0.5", lag="y=1")
     replayed = features.replay(pd.DataFrame({"date": WEEKS["date"][[20, 20, 21]], "tv": [0.0, 10.0, 1.0]}))
     carried = dataset.frame["adstock(tv)"].iloc[-1] / 2
     np.testing.assert_array_equal(replayed["adstock(tv)"], [carried, carried + 10, np.nan])
@@ -74,7 +76,7 @@ def test_scenarios_for_one_date_share_the_past_but_give_no_single_future():
 
 
 def test_features_are_plain_and_short():
-    _, features = with_features(WEEKS.drop(28), lags=(("price", 3),))
+    _, features = with_features(WEEKS.drop(28), lag="price=3")
     saved = json.loads(json.dumps(dataclasses.asdict(features), allow_nan=False))
     assert saved["derived"][0]["tail"] == [WEEKS["price"][27], None, WEEKS["price"][29]]
 
@@ -97,7 +99,7 @@ def test_features_are_plain_and_short():
 )  # fmt: skip
 def test_the_step_is_found_despite_a_gap(times, step):
     frame = series(times).drop(8)
-    dataset, _ = with_features(frame, trend=True, lags=(("price", 1),))
+    dataset, _ = with_features(frame, trend=True, lag="price=1")
     assert f"in steps of {step}" in details(dataset)["date"]
     assert dataset.frame["trend"].tolist() == frame.index.tolist()
     assert np.flatnonzero(dataset.frame["lag1(price)"].isna()).tolist() == [0, 8]
@@ -133,19 +135,19 @@ OFF_STEP = WEEKS.assign(date=WEEKS["date"] + pd.to_timedelta((WEEKS.index == 5) 
     ("frame", "options", "message"),
     [
         (WEEKS, {"time": None, "trend": True}, "--trend needs --time"),
-        (WEEKS, {"season": "week"}, "month or quarter"),
-        (WEEKS, {"lags": (("price", 0),)}, "whole number"),
-        (WEEKS, {"lags": (("price", 10**12),)}, "shorter lag"),
-        (WEEKS, {"lags": (("prise", 1),)}, "Did you mean 'price'"),
-        (WEEKS, {"adstock": (("tv", 1.0),)}, "below 1"),
-        (WEEKS, {"adstock": (("tv", 0.1), ("tv", 0.2))}, "two rates"),
-        (WEEKS.assign(kind=["a", "b"] * 15), {"lags": (("kind", 1),)}, "is a category"),
+        (WEEKS, {"season": "week"}, "month, quarter"),
+        (WEEKS, {"lag": "price=0"}, "whole number"),
+        (WEEKS, {"lag": "price=1e12"}, "shorter lag"),
+        (WEEKS, {"lag": "prise=1"}, "Did you mean 'price'"),
+        (WEEKS, {"adstock": "tv=1.0"}, "below 1"),
+        (WEEKS, {"adstock": "tv=0.1,tv=0.2"}, "two rates"),
+        (WEEKS.assign(kind=["a", "b"] * 15), {"lag": "kind=1"}, "is a category"),
         (WEEKS.assign(trend=WEEKS["tv"] ** 2), {"trend": True}, "has that name"),
         (WEEKS.assign(date=range(30)), {"season": "month"}, "needs dates"),
         (WEEKS.assign(date=7), {}, "different times"),
         (WEEKS.assign(date=["spring", "fall"] * 15), {}, "'spring', which is not a date"),
-        (WEEKS.loc[[0, 1, 1, 2]], {"lags": (("tv", 1),)}, r"2023-11-13 \(rows 2, 3\).*one row for each"),
-        (OFF_STEP, {"lags": (("tv", 1),)}, r"2023-12-12 \(row 6\).*even steps"),
+        (WEEKS.loc[[0, 1, 1, 2]], {"lag": "tv=1"}, r"2023-11-13 \(rows 2, 3\).*one row for each"),
+        (OFF_STEP, {"lag": "tv=1"}, r"2023-12-12 \(row 6\).*even steps"),
         (WEEKS.drop([3, 4]), ALL, "2 missing between 2023-11-20 and 2023-12-11.*add the missing rows"),
         (WEEKS.assign(tv=WEEKS["tv"].mask(WEEKS.index == 3)), ALL, "Row 4, column 'tv' is missing"),
     ],

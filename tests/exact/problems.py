@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.data.rows import Rows
-from modelsearch.design.learning import Recipe, Source, learn_design
+from modelsearch.design.learning import Recipe, learn_design
+from modelsearch.design.shapes import Plain
 from modelsearch.engine.problem import Plan, prepare
 from modelsearch.method.family import Family
 from modelsearch.method.rules import Rules
@@ -14,7 +15,7 @@ from modelsearch.method.steering import Steering
 def task_for(frame, degree=1, interactions=0, steering=None, rules=None):
     """A search for column y on all the others. Duplicate and constant predictors stay in."""
     names = [name for name in frame.columns if name != "y"]
-    recipe = Recipe(Source("y", ("y",)), tuple(Source(name, (name,)) for name in names))
+    recipe = Recipe(Plain("y"), tuple(map(Plain, names)))
     family = Family.within(len(names), degree, interactions, len(names))
     plan = Plan(recipe, family, rules or Rules(), steering or Steering())
     return prepare(plan, learn_design(recipe, Rows.from_frame(frame), screen=False))[0]

@@ -141,8 +141,12 @@ def resealed(content, **changes):
     [
         (lambda text: text[:300], "not JSON"),
         (lambda text: "[]", "not a saved model"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "newer modelsearch"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "newer modelsearch"),
         (lambda text: text.replace('"rows": 120', '"rows": 121'), "changed since it was saved"),
+        (lambda text: resealed(json.loads(text), unknown=1), "do not fit together"),
+        (lambda text: resealed(json.loads(text.replace('"origin":', '"start":'))), "do not fit together"),
+        (lambda text: resealed(json.loads(text.replace('"wins": null,', ""))), "do not fit together"),
+        (lambda text: resealed(json.loads(text) | {"format": 0}), "do not fit together"),
         (lambda text: resealed(json.loads(text), standardised=[1]), "do not fit together"),
         (lambda text: resealed(json.loads(text), equation="__import__('os')"), "do not fit together"),
     ],

@@ -16,7 +16,8 @@ EXPECTED = json.loads((STORED / "expected.json").read_text(encoding="utf-8"))
 def assert_columns(table, expected):
     for name, values in expected.items():
         found = [None if pd.isna(value) else value for value in table[name]]
-        assert found == pytest.approx(values, rel=1e-9), name
+        close = [pytest.approx(value, rel=1e-9) if isinstance(value, float) else value for value in values]
+        assert found == close, name
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -28,7 +29,7 @@ def test_a_stored_model_gives_the_numbers_that_it_gave(name):
     assert_columns(model.predict(STORED / "rows.csv"), expected["predictions"])
     effects = modelsearch.whatif(model, expected["changes"])
     effect = effects.effect and [effects.effect.estimate, effects.effect.low, effects.effect.high]
-    assert effect == pytest.approx(expected["effect"], rel=1e-9)
+    assert effect == (expected["effect"] and pytest.approx(expected["effect"], rel=1e-9))
     assert_columns(effects.marginal_table, expected["marginals"])
 
 

@@ -102,5 +102,5 @@ def test_composites(kind):
     expected = smf.ols("Fertility ~ Catholic + score", swiss.assign(score=score)).fit()
     np.testing.assert_allclose(result.term_table.estimate, expected.params)
     np.testing.assert_allclose(result.best.predict(swiss).prediction, expected.fittedvalues)
-    loadings = result.best.equation.encoding.predictors[1].composite.loadings
+    loadings = result.best.equation.encoding.predictors[1].shape.loadings
     assert loadings == pytest.approx([np.corrcoef(score, columns[name])[0, 1] for name in columns])

@@ -6,7 +6,7 @@ import numpy as np
 
 from modelsearch.arrays import Ints
 from modelsearch.data.dataset import Dataset
-from modelsearch.data.time.features import TimeFeatures
+from modelsearch.data.time.replay import TimeFeatures
 from modelsearch.errors import ModelSearchError
 from modelsearch.reading.cells.dates import holds_dates
 from modelsearch.reading.cells.typed import times

@@ -1,8 +1,7 @@
 """Putting rows in time order, and adding a trend, seasons, lags and advertising carry-over."""
 
-from dataclasses import dataclass, replace
-from numbers import Real
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,35 +13,34 @@ from modelsearch.data.time.replay import SEASONS, Derived, TimeFeatures
 from modelsearch.data.time.timeline import Timeline, find_timeline, time_text
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import matches, no_such, quoted
+from modelsearch.options import ModelOptions
+from modelsearch.pairs import split_pairs
 
-__all__ = ["Derived", "TimeFeatures", "TimeOptions", "add_time_features"]
 
-
-@dataclass(frozen=True)
-class TimeOptions:
-    trend: bool = False
-    season: Literal["month", "quarter"] | None = None
-    lags: tuple[tuple[str, int], ...] = ()
-    adstock: tuple[tuple[str, float], ...] = ()
-
-    def __post_init__(self) -> None:
-        if self.season is not None and self.season not in SEASONS:
-            raise ModelSearchError(f"--season is month or quarter, not {quoted(self.season)}.")
-        for name, steps in self.lags:
-            if not (isinstance(steps, Real) and steps >= 1 and steps % 1 == 0):
-                raise ModelSearchError(f"--lag {name}={steps}: a lag is a whole number of steps, from 1.")
-        for name, rate in self.adstock:
-            if not (isinstance(rate, Real) and 0 <= rate < 1):
+def carried_features(options: ModelOptions, columns: Sequence[str]) -> list[Derived]:
+    """The lags and adstocks that the options ask for."""
+    features = []
+    for kind, items in (("lag", options.lag), ("adstock", options.adstock)):
+        for name, text in split_pairs(items, columns, f"--{kind}"):
+            try:
+                amount = float(text)
+            except ValueError:
                 raise ModelSearchError(
-                    f"--adstock {name}={rate}: the rate is the share carried over, from 0 to below 1."
-                )
+                    f"--{kind} takes a number after {name}=, not {quoted(text)}."
+                ) from None
+            features.append(Derived.of(kind, name, amount, replaces=kind == "adstock"))
+    return features
 
 
-def add_time_features(dataset: Dataset, options: TimeOptions) -> tuple[Dataset, TimeFeatures | None]:
+def add_time_features(
+    dataset: Dataset, options: ModelOptions, carried: Sequence[Derived]
+) -> tuple[Dataset, TimeFeatures | None]:
     """Sort the rows by time and add the derived predictors, before incomplete rows are dropped."""
     column = dataset.time
     if column is None:
-        _refuse_without_time(options)
+        asked = [kind for kind in ("trend", "season") if getattr(options, kind)]
+        if kinds := [*asked, *(feature.kind for feature in carried)]:
+            raise ModelSearchError(f"--{kinds[0]} needs --time, the column that holds the dates.")
         return dataset, None
     if dataset.frame[column].dtype.kind not in "fM":
         raise ModelSearchError(f"--time needs dates or numbers, and {quoted(column)} is a category.")
@@ -52,7 +50,7 @@ def add_time_features(dataset: Dataset, options: TimeOptions) -> tuple[Dataset, 
     if len(distinct) < 2:
         raise ModelSearchError(f"--time needs a column with different times, and {quoted(column)} has none.")
     timeline = find_timeline(distinct)
-    derived = _plan(dataset, column, options, timeline)
+    derived = _plan(dataset, column, options, carried, timeline)
     faults = find_faults(times, timeline)
     faults.refuse({feature.kind for feature in derived})
     _check_spend(frame.loc[times.index], derived)
@@ -81,19 +79,9 @@ def add_time_features(dataset: Dataset, options: TimeOptions) -> tuple[Dataset, 
     return dataset, replace(features, derived=derived, last_position=float(positions[history][-1]))
 
 
-def _refuse_without_time(options: TimeOptions) -> None:
-    asked = {
-        "trend": options.trend,
-        "season": options.season,
-        "lag": options.lags,
-        "adstock": options.adstock,
-    }
-    for flag, value in asked.items():
-        if value:
-            raise ModelSearchError(f"--{flag} needs --time, the column that holds the dates.")
-
-
-def _plan(dataset: Dataset, column: str, options: TimeOptions, timeline: Timeline) -> tuple[Derived, ...]:
+def _plan(
+    dataset: Dataset, column: str, options: ModelOptions, carried: Sequence[Derived], timeline: Timeline
+) -> tuple[Derived, ...]:
     derived = [Derived("trend", "trend", column)] if options.trend else []
     if options.season:
         if not timeline.dated or (timeline.unit == "month" and timeline.size % 12 == 0):
@@ -103,14 +91,9 @@ def _plan(dataset: Dataset, column: str, options: TimeOptions, timeline: Timelin
             )
         name = "season" if matches(options.season, [column]) else options.season
         derived.append(Derived(name, "season", column, float(len(SEASONS[options.season]))))
-    for typed, steps in options.lags:
-        source = _source(dataset, typed, "--lag", (dataset.target, *dataset.predictors))
-        if steps >= len(dataset.frame):
-            raise ModelSearchError(f"--lag {typed}={steps} leaves none of the rows. Use a shorter lag.")
-        derived.append(Derived(f"lag{int(steps)}({source})", "lag", source, float(steps)))
-    for typed, rate in options.adstock:
-        source = _source(dataset, typed, "--adstock", dataset.predictors)
-        derived.append(Derived(f"adstock({source})", "adstock", source, float(rate)))
+    for feature in sorted(carried, key=lambda feature: feature.kind != "lag"):
+        _check_source(dataset, feature)
+        derived.append(feature)
 
     planned = tuple(dict.fromkeys(derived))
     for position, feature in enumerate(planned):
@@ -124,15 +107,19 @@ def _plan(dataset: Dataset, column: str, options: TimeOptions, timeline: Timelin
     return planned
 
 
-def _source(dataset: Dataset, typed: str, flag: str, allowed: tuple[str, ...]) -> str:
-    found = matches(typed, allowed)
-    if len(found) != 1:
-        raise ModelSearchError(f"{no_such('predictor', typed, allowed, flag)} Name it in --predictors too.")
-    if dataset.frame[found[0]].dtype != np.float64:
+def _check_source(dataset: Dataset, feature: Derived) -> None:
+    source, flag = feature.source, f"--{feature.kind}"
+    allowed = (dataset.target, *dataset.predictors) if feature.kind == "lag" else dataset.predictors
+    if source not in allowed:
+        raise ModelSearchError(f"{no_such('predictor', source, allowed, flag)} Name it in --predictors too.")
+    if dataset.frame[source].dtype != np.float64:
         raise ModelSearchError(
-            f"{flag} needs numbers, and {quoted(found[0])} is a category. Code it as 0 and 1."
+            f"{flag} needs numbers, and {quoted(source)} is a category. Code it as 0 and 1."
         )
-    return found[0]
+    if feature.kind == "lag" and feature.amount >= len(dataset.frame):
+        raise ModelSearchError(
+            f"--lag {source}={feature.amount:g} leaves none of the rows. Use a shorter lag."
+        )
 
 
 def _check_spend(frame: pd.DataFrame, derived: tuple[Derived, ...]) -> None:
@@ -156,15 +143,15 @@ def _with_tail(feature: Derived, frame: pd.DataFrame, positions: Floats) -> Deri
 
 
 def _predictors(predictors: tuple[str, ...], derived: tuple[Derived, ...]) -> tuple[str, ...]:
-    stocks = {feature.source: feature.name for feature in derived if feature.kind == "adstock"}
-    added = [feature.name for feature in derived if feature.kind != "adstock"]
+    stocks = {feature.source: feature.name for feature in derived if feature.replaces}
+    added = [feature.name for feature in derived if not feature.replaces]
     return (*(stocks.get(name, name) for name in predictors), *added)
 
 
 def _treatments(
     before: tuple[Treatment, ...], derived: tuple[Derived, ...], span: str
 ) -> tuple[Treatment, ...]:
-    stocks = {feature.source: feature.name for feature in derived if feature.kind == "adstock"}
+    stocks = {feature.source: feature.name for feature in derived if feature.replaces}
     treatments = []
     for treatment in before:
         if treatment.column in stocks:

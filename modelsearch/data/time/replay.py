@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from modelsearch.arrays import Floats
 from modelsearch.data.time.timeline import Timeline, Times
 from modelsearch.errors import ModelSearchError
+from modelsearch.expressions import OVER_TIME, Call
 from modelsearch.names import quoted
 from modelsearch.reading.cells.dates import MONTHS
 
@@ -19,17 +19,31 @@ SEASONS = {"month": MONTHS, "quarter": ("Q1", "Q2", "Q3", "Q4")}
 @dataclass(frozen=True)
 class Derived:
     name: str
-    kind: Literal["trend", "season", "lag", "adstock"]
+    kind: str
+    """trend, season, lag or adstock."""
     source: str
     """The column it is computed from: the time column for a trend or season."""
     amount: float = 0.0
     """The steps of a lag, the rate of an adstock, or the seasons in a year."""
     tail: tuple[float | None, ...] = ()
     """What the next rows need, up to the last time: a lag's source values, or the last adstock."""
+    replaces: bool = False
+    """Whether it takes its source's place among the predictors, as with --adstock."""
+
+    @classmethod
+    def of(cls, kind: str, source: str, amount: float, *, replaces: bool = False) -> "Derived":
+        """A lag or an adstock."""
+        if kind == "lag" and not (amount >= 1 and amount % 1 == 0):
+            raise ModelSearchError(f"--lag {source}={amount:g}: a lag is a whole number of steps, from 1.")
+        if kind == "adstock" and not 0 <= amount < 1:
+            raise ModelSearchError(
+                f"--adstock {source}={amount:g}: the rate is the share carried over, from 0 to below 1."
+            )
+        return cls(str(Call(kind, source, None if replaces else amount)), kind, source, amount, (), replaces)
 
     @property
     def needs_history(self) -> bool:
-        return self.kind in ("lag", "adstock")
+        return self.kind in OVER_TIME
 
 
 @dataclass(frozen=True)

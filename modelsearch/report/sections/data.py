@@ -1,6 +1,7 @@
 """Which rows and columns were used, and what they look like."""
 
 from modelsearch.design.predictors import Categorical, Numeric
+from modelsearch.design.shapes import Composite
 from modelsearch.model.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_LIMIT
 from modelsearch.model.study import Study
 from modelsearch.names import listed
@@ -85,7 +86,7 @@ def data_section(study: Study, legend: Legend) -> list[Block]:
     if study.notes:
         blocks.append(Bullets(study.notes))
     for predictor in encoding.predictors:
-        if isinstance(predictor, Numeric) and (composite := predictor.composite):
+        if isinstance(predictor, Numeric) and isinstance(composite := predictor.shape, Composite):
             kind = "first principal component" if composite.kind == "pca" else "mean score"
             caption = (
                 f"{predictor.name}, the {kind}; it carries {percent(composite.explained)} of its columns' "

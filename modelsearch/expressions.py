@@ -1,0 +1,82 @@
+"""What a factor's name can say: a column, or a function of one, such as `log(lag1(price))`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from modelsearch.names import matches
+
+TRANSFORMS = ("log", "log1p", "sqrt", "inverse", "boxcox", "tukey")
+OVER_TIME = ("lag", "adstock")
+
+QUOTED = r"`(?:[^`]|``)*+`"
+_FUNCTION = rf"\b(?:{'|'.join(TRANSFORMS)}|adstock|lag\d+)"
+_BALANCED = ""
+for _ in range(6):  # Parentheses that go deeper than this are put in backticks.
+    _BALANCED = rf"(?:{QUOTED}|[^:^\[\]`()]|\({_BALANCED}\))*+"
+CALL = rf"{_FUNCTION}\({_BALANCED}\)"
+_BARE = re.compile(rf"(?:{CALL}|(?!{_FUNCTION}\()[^:^,\[\]`])++")
+_CALL_PARTS = re.compile(rf"(?P<function>{_FUNCTION})\(\s*(?P<inside>.*\S)\s*\)")
+
+
+@dataclass(frozen=True)
+class Call:
+    """`number` is a lag's steps."""
+
+    function: str
+    argument: "Expression"
+    number: float | None = None
+
+    def __str__(self) -> str:
+        inside = str(self.argument)
+        if not (is_bare(inside) and re.fullmatch(_BALANCED, inside)):
+            inside = backticked(inside)
+        if self.number is None:
+            return f"{self.function}({inside})"
+        return f"lag{_exactly(self.number)}({inside})"
+
+
+Expression: TypeAlias = str | Call
+
+
+def parse_expression(text: str, names: Sequence[str]) -> Expression:
+    """A column of that name comes first. Text that is neither a column nor a call is returned as it is."""
+    if re.fullmatch(QUOTED, text) and text not in names:
+        text = unquoted(text)
+    found, call = matches(text, names), _CALL_PARTS.fullmatch(text)
+    if found or call is None:
+        return found[0] if len(found) == 1 else text
+    function, inside = call["function"], call["inside"]
+    if function.startswith("lag"):
+        return Call("lag", parse_expression(inside, names), float(function.removeprefix("lag")))
+    return Call(function, parse_expression(inside, names))
+
+
+def calls_in(expression: Expression) -> Iterator[Call]:
+    """From the outermost in."""
+    while isinstance(expression, Call):
+        yield expression
+        expression = expression.argument
+
+
+def column_in(expression: Expression) -> str:
+    return expression if isinstance(expression, str) else column_in(expression.argument)
+
+
+def is_bare(name: str) -> bool:
+    """Whether the name can stand in a term without backticks."""
+    return _BARE.fullmatch(name) is not None
+
+
+def backticked(text: str) -> str:
+    return "`" + text.replace("`", "``") + "`"
+
+
+def unquoted(text: str) -> str:
+    return text[1:-1].replace("``", "`") if text.startswith("`") else text.strip()
+
+
+def _exactly(number: float) -> str:
+    """The shortest text that reads back as this number."""
+    return repr(float(number) + 0.0).removesuffix(".0")

@@ -1,0 +1,28 @@
+"""Each step turns the `model` of one format into that of the next. A released step never changes."""
+
+from typing import Any
+
+Stored = dict[str, Any]
+
+
+def _from_1_to_2(model: Stored) -> None:
+    equation, time = model["equation"], model["inputs"]["time"]
+    encoding = equation["encoding"]
+    for variable in (encoding["response"], *encoding["predictors"]):
+        if "levels" not in variable:
+            variable["shape"] = _shape(variable)
+    for feature in time["derived"] if time else ():
+        feature["replaces"] = feature["kind"] == "adstock"
+    model["df_residual"] = model["rows"] - len(equation["products"]) - (equation["intercept"] is not None)
+
+
+def _shape(variable: Stored) -> Stored:
+    columns, transform, composite = (variable.pop(key) for key in ("columns", "transform", "composite"))
+    if composite:
+        return {"name": variable["name"], "columns": columns, **composite}
+    (column,) = columns
+    return {"column": column, "transform": transform} if transform else {"column": column}
+
+
+MIGRATIONS = (_from_1_to_2,)
+FORMAT = len(MIGRATIONS) + 1

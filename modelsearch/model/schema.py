@@ -1,0 +1,142 @@
+"""What the `model` in model.json holds, in the current format.
+
+These names are the file's, and change only with a migration. No field has a default, and no other key is allowed.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal, dataclass_transform
+
+Numbers = tuple[float, ...]
+Texts = tuple[str, ...]
+
+
+@dataclass_transform()
+class Record:
+    __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls)
+
+
+class Transform(Record):
+    kind: Literal["log", "log1p", "sqrt", "inverse", "boxcox", "tukey"]
+    power: float
+    unit: float
+
+
+class Plain(Record):
+    column: str
+
+
+class Transformed(Record):
+    column: str
+    transform: Transform
+
+
+class Composite(Record):
+    name: str
+    columns: Texts
+    kind: Literal["mean", "pca"]
+    offsets: Numbers
+    weights: Numbers
+    loadings: Numbers
+    explained: float
+
+
+class Numeric(Record):
+    name: str
+    shape: Plain | Transformed | Composite
+    center: float
+    origin: float
+    exponent: int
+    highest_power: int
+
+
+class Categorical(Record):
+    name: str
+    levels: Texts
+    reference: str | None
+
+
+class Encoding(Record):
+    response: Numeric
+    predictors: tuple[Numeric | Categorical, ...]
+    weights: str | None
+
+
+class Equation(Record):
+    encoding: Encoding
+    products: tuple[tuple[int, ...], ...]
+    intercept: float | None
+    parameters: Numbers
+    term_means: Numbers
+    covariance_root: tuple[Numbers, ...]
+    smearing: Numbers
+    ceiling: float
+
+
+class Column(Record):
+    name: str
+    low: float
+    high: float
+    mean: float
+    levels: Texts
+    mode: str
+    switch: float | None
+
+
+class Timeline(Record):
+    unit: Literal["number", "second", "day", "business day", "month"]
+    size: float
+    origin: float
+
+
+class Derived(Record):
+    name: str
+    kind: Literal["trend", "season", "lag", "adstock"]
+    source: str
+    amount: float
+    tail: tuple[float | None, ...]
+    replaces: bool
+
+
+class Time(Record):
+    column: str
+    timeline: Timeline
+    last_position: float
+    derived: tuple[Derived, ...]
+
+
+class Inputs(Record):
+    columns: tuple[Column, ...]
+    time: Time | None
+
+
+class FTest(Record):
+    f: float
+    df1: int
+    df2: int
+    p: float
+    critical: float
+
+
+class Verdict(Record):
+    poor: bool
+    text: str
+
+
+class Model(Record):
+    id: str
+    equation: Equation
+    inputs: Inputs
+    rows: int
+    df_residual: int
+    sse: float
+    total_squares: float
+    standardised: Numbers
+    confidence: float
+    errors: str
+    wins: int | None
+    wald: FTest | None
+    verdict: Verdict | None
+    options: dict[str, Any]
