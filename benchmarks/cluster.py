@@ -31,13 +31,16 @@ def main() -> None:
         )
         with closing(Cluster(address)) as backend:
             start = time.perf_counter()
-            list(Workers(backend).map(_nothing, result.outcome.task, range(EMPTY_BATCHES)))
+            list(Workers(backend).map(_nothing, result.selection.ordinary.task, range(EMPTY_BATCHES)))
             overhead = (time.perf_counter() - start) / EMPTY_BATCHES
     batches = len(calls) - 1
     rows = [
         ["parents", f"{result.family.parents:,}"],
         ["batches", batches],
-        ["data sent once to each worker", f"{len(pickle.dumps(result.outcome.task)) / 1e6:.1f} MB"],
+        [
+            "data sent once to each worker",
+            f"{len(pickle.dumps(result.selection.ordinary.task)) / 1e6:.1f} MB",
+        ],
         ["two threads", f"{threads:.2f} s"],
         ["two Dask workers", f"{cluster:.2f} s"],
         ["work in a batch", f"{2 * threads / batches * 1e3:.0f} ms"],

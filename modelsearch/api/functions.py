@@ -44,9 +44,7 @@ def search(
     settings = SearchOptions.of({"target": target, **options})
     check_search_options(settings)
     with one_blas_thread():
-        return SearchResult(
-            **vars(run_search(study_for_search("search", data, settings), settings, progress))
-        )
+        return run_search(study_for_search("search", data, settings), settings, progress)
 
 
 def fit(

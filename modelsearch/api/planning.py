@@ -15,17 +15,31 @@ from modelsearch.model.study import Study
 from modelsearch.names import quoted
 from modelsearch.options import FamilyOptions, SearchOptions
 from modelsearch.pairs import single_pairs
+from modelsearch.procedures.all_possible import AllPossibleModels
+from modelsearch.procedures.best_subsets import BestSubsets
+from modelsearch.procedures.exact import ExactOptions
+from modelsearch.procedures.procedure import Procedure
+from modelsearch.procedures.stepwise import Stepwise
 from modelsearch.terms import Factor, Term, parse_terms
 
 _SIGNS = {"+": 1, "+1": 1, "1": 1, "positive": 1, "-": -1, "-1": -1, "negative": -1}
 
 
-def make_plan(study: Study, options: FamilyOptions) -> Plan:
+def choose_procedure(study: Study, options: SearchOptions) -> Procedure:
+    if options.holdout:
+        _check_holdout(len(study.rows), options.holdout)
+    if options.exact:
+        exact = ExactOptions(options.rules, options.max_terms, options.top, options.time_limit)
+        return BestSubsets(make_plan(study, options, aside=True), exact)
+    if options.method:
+        return Stepwise(make_plan(study, options, aside=True), options.method)
+    return AllPossibleModels(make_plan(study, options))
+
+
+def make_plan(study: Study, options: FamilyOptions, *, aside: bool = False) -> Plan:
+    """`aside` means that the ordinary search is run only for comparison with another procedure."""
     shape = Dimensions.of(study.design.encoding)
     interactions = _interactions(options.interactions, len(shape.widths))
-    if isinstance(options, SearchOptions) and options.holdout:
-        _check_holdout(len(study.rows), options.holdout)
-    aside = isinstance(options, SearchOptions) and bool(options.exact or options.method)
     family = choose_family(
         shape, len(study.rows), options.degree, interactions, options.max_predictors, aside=aside
     )

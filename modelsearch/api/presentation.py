@@ -8,7 +8,7 @@ from typing import Any
 
 from modelsearch.decisions.dueto import Decomposition
 from modelsearch.decisions.whatif import Effects
-from modelsearch.results.searches import Search
+from modelsearch.results.searches import ModelSearch
 from modelsearch.results.study import Comparison, Explanation, Fit
 
 
@@ -47,7 +47,7 @@ class Presented:
         return to_html_fragment(summary_page(self))
 
 
-class SearchResult(Presented, Search):
+class SearchResult(Presented, ModelSearch):
     """What `search` returns."""
 
     def save(self, out: str | os.PathLike[str] | None = None, format: str | Sequence[str] = ()) -> Path:

@@ -1,5 +1,6 @@
 """From a plan and some rows to the problems that the kernels solve."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -7,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Floats, Ints
+from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design, Recipe
 from modelsearch.engine.compression import Compressed, compress
 from modelsearch.engine.threads import Threads
@@ -37,6 +39,9 @@ class Task:
     problem: Problem
     constraints: Constraints | None
     total_squares: float
+
+    def products(self, terms: Iterable[int]) -> tuple[Product, ...]:
+        return tuple(self.pool.products[term] for term in terms)
 
 
 def prepare(

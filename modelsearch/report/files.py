@@ -13,9 +13,9 @@ from modelsearch.report.formats import to_docx, to_html, to_markdown
 from modelsearch.report.pages import report_page
 from modelsearch.report.records import result_json
 from modelsearch.report.spreadsheet import csv_chunks
-from modelsearch.results.searches import Search
+from modelsearch.results.searches import ModelSearch
 from modelsearch.results.study import Comparison, Explanation, Fit
-from modelsearch.results.tables import parent_frames
+from modelsearch.results.tables import model_frames, parent_frames
 
 _FORMATS = ("md", "html", "docx")
 _SEARCH_FILES = ("result.json", "model.json", "models.csv", "parents.csv")
@@ -38,21 +38,25 @@ def save_result(result: object, out: Path | None, formats: Sequence[str]) -> Pat
     if "docx" in endings:
         files["report.docx"] = to_docx(page)
     files["result.json"] = record
-    if isinstance(result, Search | Fit | Comparison) and result.best:
+    if isinstance(result, ModelSearch | Fit | Comparison) and result.best:
         files["model.json"] = model_json(result.best).encode()
-    if isinstance(result, Search):
-        files["models.csv"] = lambda: csv_chunks(result.ranked.frames())
-        files["parents.csv"] = lambda: csv_chunks(parent_frames(result.outcome, result.study.design.encoding))
+    if isinstance(result, ModelSearch):
+        files["models.csv"] = lambda: csv_chunks(
+            model_frames(result.selection.ranking, result.study.design.encoding)
+        )
+        files["parents.csv"] = lambda: csv_chunks(
+            parent_frames(result.selection.ordinary, result.study.design.encoding)
+        )
         if result.recommended:
             files["recommended.json"] = model_json(result.recommended).encode()
     if isinstance(result, Effects | Decomposition):
         command = "whatif" if isinstance(result, Effects) else "dueto"
         run = Run(command, hashlib.sha256(record).hexdigest(), f"{result.model.target}-{command}")
     else:
-        assert isinstance(result, Search | Fit | Comparison | Explanation)
+        assert isinstance(result, ModelSearch | Fit | Comparison | Explanation)
         study = result.study
         run = Run(
-            study.command, study.identity, study.name, isinstance(result, Search) and result.interrupted
+            study.command, study.identity, study.name, isinstance(result, ModelSearch) and result.interrupted
         )
     return save_files(files, run, out)
 

@@ -19,7 +19,7 @@ from modelsearch.report.sections import (
 )
 from modelsearch.report.sections.methods import methods_section, reproduction
 from modelsearch.report.sections.trace import trace_blocks
-from modelsearch.results.searches import Search
+from modelsearch.results.searches import ModelSearch
 from modelsearch.results.study import Comparison, Examined, Explanation, Fit
 
 _RUNNERS_UP = 3
@@ -28,16 +28,16 @@ _RUNNERS_UP = 3
 def summary_page(result: object, *, notes: bool = True) -> Document:
     """The first screen, the main table and how the data was treated. It has no figures."""
     title, blocks = _first_screen(result)
-    if isinstance(result, Search):
+    if isinstance(result, ModelSearch):
         blocks += [model.coefficient_table(result.best, selected=True, caption="")] if result.best else []
-        blocks += procedures.steps_table(result, Legend(result.study, shorten=False), 12)
+        blocks += procedures.account_of(result).steps(Legend(result.study, shorten=False), 12)
         others = [m for m in result.models[: _RUNNERS_UP + 1] if m is not result.best]
         rows = [[m.id, listed(m.terms), fixed(m.adj_r2, 4)] for m in others]
         blocks += (
             [
                 Table(
                     "",
-                    ["Full search" if result.classical else "Next best", "Terms", "Adjusted R²"],
+                    [procedures.account_of(result).runners_up, "Terms", "Adjusted R²"],
                     rows,
                     "llr",
                 )
@@ -50,7 +50,7 @@ def summary_page(result: object, *, notes: bool = True) -> Document:
             model.coefficient_table(result.best, selected=False, caption=""),
             model.anova_table(result.best),
         ]
-    if isinstance(result, Search | Fit | Comparison):
+    if isinstance(result, ModelSearch | Fit | Comparison):
         study = result.study
         blocks += [
             Paragraph(data.rows_sentence(study)),
@@ -61,7 +61,7 @@ def summary_page(result: object, *, notes: bool = True) -> Document:
 
 def report_page(result: object) -> Document:
     title, blocks = _first_screen(result)
-    if isinstance(result, Search):
+    if isinstance(result, ModelSearch):
         blocks += _search_sections(result)
     elif isinstance(result, Fit):
         legend = Legend(result.study)
@@ -93,7 +93,7 @@ def report_page(result: object) -> Document:
 
 
 def _first_screen(result: object) -> tuple[str, list[Block]]:
-    if isinstance(result, Search):
+    if isinstance(result, ModelSearch):
         return overview.search_title(result), overview.search_overview(result)
     if isinstance(result, Fit):
         blocks: list[Block] = [
@@ -125,12 +125,12 @@ def _first_screen(result: object) -> tuple[str, list[Block]]:
     return f"The change in {result.model.target}", decisions.dueto_blocks(result)
 
 
-def _search_sections(result: Search) -> list[Block]:
+def _search_sections(result: ModelSearch) -> list[Block]:
     study, legend = result.study, Legend(result.study)
     blocks = data.data_section(study, legend) + data.description_section(study, legend)
-    blocks += ranking.family_section(result, legend) + procedures.procedure_section(result, legend)
+    blocks += ranking.family_section(result, legend) + procedures.account_of(result).section(legend)
     blocks += ranking.ranking_section(result, legend)
-    if result.trace and not (result.exact or result.classical):
+    if result.trace and procedures.account_of(result).is_ordinary:
         whole = (
             f"modelsearch explain, with the same data and options and --parent {result.trace.parent}, prints "
             "every step."

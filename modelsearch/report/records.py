@@ -11,10 +11,11 @@ from modelsearch.model.checks import Check
 from modelsearch.model.fitted import Model
 from modelsearch.model.study import Study
 from modelsearch.report.notation import equation_text
-from modelsearch.results.searches import Search
+from modelsearch.report.sections.procedures import account_of
+from modelsearch.results.searches import ModelSearch
 from modelsearch.results.study import Comparison, Explanation, Fit
 from modelsearch.terms import Term
-from modelsearch.validation.judgement import Validation
+from modelsearch.validation.verdict import Validation
 
 FORMAT = 1
 Record = dict[str, Any]
@@ -42,7 +43,7 @@ def _record(result: object) -> Record:
             if isinstance(result, Decomposition)
             else {}
         )
-    assert isinstance(result, Search | Fit | Comparison | Explanation)
+    assert isinstance(result, ModelSearch | Fit | Comparison | Explanation)
     record = _study(result.study)
     if isinstance(result, Explanation):
         return record | {"trace": result.trace, "model": result.model}
@@ -53,7 +54,7 @@ def _record(result: object) -> Record:
             "nested": result.nestings,
         }
     record |= {"ranking": [result.best], "diagnostics": _checks(result.diagnostics), "validation": None}
-    return record | (_search(result) if isinstance(result, Search) else {})
+    return record | (_search(result) if isinstance(result, ModelSearch) else {})
 
 
 def _study(study: Study) -> Record:
@@ -73,7 +74,7 @@ def _study(study: Study) -> Record:
     }
 
 
-def _search(result: Search) -> Record:
+def _search(result: ModelSearch) -> Record:
     family = result.family
     record: Record = {
         "family": {
@@ -83,7 +84,7 @@ def _search(result: Search) -> Record:
             "parents": family.parents,
         },
         "status_counts": result.status_counts,
-        "distinct_models": len(result.outcome.models),
+        "distinct_models": len(result.selection.ordinary.models),
         "recommended": result.recommended,
         "ranking": result.models,
         "akaike_weights": dict(
@@ -91,30 +92,17 @@ def _search(result: Search) -> Record:
         ),
         "validation": result.validation and _validation(result.validation),
         "validation_skipped": result.skipped,
-        "stability": result.stability,
+        "stability": result.stability
+        and {
+            "resamples": result.stability.resamples,
+            "serial": result.stability.resampling.name == "serial",
+            "winner": result.stability.winner,
+            "no_model": result.stability.no_model,
+            "terms": result.stability.terms,
+            "predictors": result.stability.predictors,
+        },
     }
-    if result.exact:
-        found = result.exact.outcome
-        record |= {"proved_optimal": found.proved, "gap": found.gap, "sizes_proved": found.sizes_proved}
-        record |= {"best_by_size": result.best_by_size, "ordinary_best": result.ordinary_best}
-    if classical := result.classical:
-        steps = [
-            move._asdict()
-            | {
-                "terms": result.terms_numbered(move.terms),
-                "sse": move.sse and move.sse * result.outcome.task.total_squares,
-            }
-            for move in classical.path.moves
-        ]
-        record["classical"] = {
-            "method": classical.method,
-            "steps": steps,
-            "failure": classical.path.failure,
-            "place": classical.place,
-            "of": classical.field,
-        }
-        record["ordinary_best"] = result.ordinary_best
-    return record
+    return record | account_of(result).record()
 
 
 def _validation(validation: Validation) -> Record:
@@ -132,10 +120,8 @@ def _validation(validation: Validation) -> Record:
     )
     return {name: getattr(validation, name) for name in names} | {
         "shuffles": validation.chance.shuffles if validation.chance else 0,
-        "serial": validation.serial is not None,
-        "choices": [
-            {"choice": c.label, "cv_rmse": scores.rmse(c), "cv_r2": scores.r2(c)} for c in scores.losses
-        ],
+        "serial": validation.resampling.name == "serial",
+        "choices": [{"choice": c, "cv_rmse": scores.rmse(c), "cv_r2": scores.r2(c)} for c in scores.losses],
         "recommendation": validation.recommendation and validation.recommendation.label,
         "blow_up": [{"row": row, "share": share} for row, share in validation.blow_up],
         "verdict": validation.verdict,

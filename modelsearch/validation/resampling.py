@@ -1,87 +1,149 @@
-"""Responses without a signal, and resampled rows. Each draw has its own seed, so no worker count matters."""
+"""How the rows depend on each other, and so how they are shuffled, split and drawn again."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
-from scipy import special
 
-from modelsearch.arrays import Floats, Ints
+from modelsearch.arrays import Flags, Floats, Ints
+from modelsearch.data.rows import Rows
+from modelsearch.model.checks.order import durbin_watson_score, is_sorted
+from modelsearch.model.residuals import Residuals, long_run_covariance, newey_west_lags
+from modelsearch.validation.autoregression import serial_reordering
 
 SHUFFLES, FOLDS, BOOTSTRAP = range(3)
-_MOST_PERSISTENCE = 0.995
-
-
-def generator(seed: int, purpose: int, draw: int = 0) -> np.random.Generator:
-    return np.random.default_rng([seed, purpose, draw])
+# Durbin-Watson this far below its mean: autocorrelated, one-sided at 1%.
+_AUTOCORRELATED_Z = -2.326
 
 
 @dataclass(frozen=True)
-class Shuffler:
-    """Reorders the response's own values, at random or so that neighbours stay as alike as they were.
+class Resampling:
+    """For independent rows. A subclass overrides what dependence changes, and says so in its own words."""
 
-    Under weights it is the scaled deviations that are alike in spread, so those are what move.
-    """
+    seed: int
+    name: ClassVar[str] = "independent"
+    folds_phrase: ClassVar[str] = "{} folds"
+    holdout_phrase: ClassVar[str] = "a holdout of {} of the rows"
+    bootstrap_phrase: ClassVar[str] = "{} of the rows"
 
-    values: Floats
-    level: float
-    root_weights: Floats | float
-    partials: tuple[float, ...] | None
+    @property
+    def description(self) -> str | None:
+        """How and why it departs from independent rows."""
+        return None
 
-    @classmethod
-    def of(cls, response: Floats, weights: Floats | None, *, serial: bool) -> "Shuffler":
+    @property
+    def caution(self) -> str | None:
+        """What the first screen must say, because the user did not ask for it."""
+        return None
+
+    def generator(self, purpose: int, draw: int = 0) -> np.random.Generator:
+        """Each draw has its own seed, so that the number of workers does not matter."""
+        return np.random.default_rng([self.seed, purpose, draw])
+
+    def shuffler(self, response: Floats, weights: Floats | None) -> Callable[[int], Floats]:
+        """From the number of a draw to a response with the same values and no signal.
+
+        Under weights it is the scaled deviations that are alike in spread, so those are what move.
+        """
         level = float(np.average(response, weights=weights))
         root_weights = 1.0 if weights is None else np.sqrt(weights)
-        values = (response - level) * root_weights
-        if serial:
-            return cls(np.sort(values), level, root_weights, partial_autocorrelations(_normal_scores(values)))
-        return cls(values, level, root_weights, None)
+        reorder = self._reordering((response - level) * root_weights)
+        return lambda draw: level + reorder(self.generator(SHUFFLES, draw)) / root_weights
 
-    def draw(self, random: np.random.Generator) -> Floats:
-        if self.partials is None:
-            moved = random.permutation(self.values)
-        else:
-            moved = np.empty_like(self.values)
-            moved[np.argsort(_autoregression(self.partials, len(moved), random))] = self.values
-        return np.asarray(self.level + moved / self.root_weights)
+    def folds(self, rows: Rows, count: int, holdout: float | None) -> Ints:
+        """The number of the fold in which each row is held out, or -1."""
+        return self.generator(FOLDS).permutation(_blocks(len(rows), 1 if holdout else count, holdout))
+
+    def training(self, folds: Ints, number: int) -> Flags:
+        """The rows from which a fold may learn."""
+        return np.asarray(folds != number)
+
+    def bootstrap(self, rows: Rows, draw: int) -> Ints:
+        """Positions of rows drawn with replacement, in circular blocks."""
+        count, length = len(rows), self._block_length(len(rows))
+        starts = self.generator(BOOTSTRAP, draw).integers(count, size=-(-count // length))
+        return np.sort((starts[:, None] + np.arange(length)).ravel()[:count] % count)
+
+    def variance_of_sum(self, deviations: Floats) -> float:
+        """Of one figure for each row, given as its distance from their mean."""
+        return float(deviations @ deviations)
+
+    def _reordering(self, values: Floats) -> Callable[[np.random.Generator], Floats]:
+        return lambda random: random.permutation(values)
+
+    def _block_length(self, rows: int) -> int:
+        return 1
 
 
-def partial_autocorrelations(series: Floats) -> tuple[float, ...]:
-    """Burg's estimates, as many as BIC wants and at least one. The first is corrected for its bias."""
-    count = len(series)
-    forward = backward = series - series.mean()
-    partials, scores, log_variance = [], [], 0.0
-    for order in range(1, max(min(count // 10, 13), 1) + 1):
-        forward, backward = forward[1:], backward[:-1]
-        ratio = 2 * (forward @ backward) / ((forward @ forward + backward @ backward) or 1.0)
-        partial = float(np.clip(ratio, -_MOST_PERSISTENCE, _MOST_PERSISTENCE))
-        forward, backward = forward - partial * backward, backward - partial * forward
-        log_variance += np.log1p(-(partial**2))
-        partials.append(partial)
-        scores.append(count * log_variance + order * np.log(count))
-    # Kendall (1954) gives the bias. It is undone twice: too little persistence finds false models.
-    first = float(
-        np.clip(partials[0] + 2 * (1 + 3 * partials[0]) / count, -_MOST_PERSISTENCE, _MOST_PERSISTENCE)
+@dataclass(frozen=True)
+class Serial(Resampling):
+    """For a series, in order of the column `time` or else as the rows came."""
+
+    time: str | None = None
+    name = "serial"
+    folds_phrase = "{} forward folds"
+    holdout_phrase = "a holdout of the last {} of the rows"
+    bootstrap_phrase = "{} of the rows, drawn in blocks"
+
+    @property
+    def description(self) -> str:
+        reason = f"the rows are in order of {self.time}" if self.time else "neighbouring residuals are alike"
+        return (
+            f"The rows are treated as a series, since {reason}: shuffles keep the serial dependence, and "
+            "each fold predicts later rows from earlier ones."
+        )
+
+    @property
+    def caution(self) -> str | None:
+        if self.time:
+            return None
+        return (
+            "Validation treats the rows as a series, since neighbouring residuals are alike, which makes it "
+            "stricter. If the file is only sorted by group, add the group as a predictor, or add --no-series."
+        )
+
+    def folds(self, rows: Rows, count: int, holdout: float | None) -> Ints:
+        folds = _blocks(len(rows), 1 if holdout else count, holdout or 0.5)
+        if self.time is None:
+            return folds
+        # Rows of one date stay together, or a fold would learn from the date that it predicts.
+        whole = folds[np.searchsorted(rows.columns[self.time], rows.columns[self.time])]
+        return np.unique(whole, return_inverse=True)[1] - 1 if whole.max() >= 0 else folds
+
+    def training(self, folds: Ints, number: int) -> Flags:
+        return np.asarray(folds < number)
+
+    def variance_of_sum(self, deviations: Floats) -> float:
+        return max(
+            float(long_run_covariance(deviations[None, :], newey_west_lags(len(deviations)))[0, 0]), 0.0
+        )
+
+    def _reordering(self, values: Floats) -> Callable[[np.random.Generator], Floats]:
+        return serial_reordering(values)
+
+    def _block_length(self, rows: int) -> int:
+        return round(float(np.sqrt(rows)))
+
+
+def choose_resampling(
+    seed: int, time: str | None, response: Floats, residuals: Iterable[Residuals], *, series: bool
+) -> Resampling:
+    """Rows without a `time` are a series only if every model's `residuals` are autocorrelated."""
+    if series and (time or (not is_sorted(response) and all(map(_autocorrelated, residuals)))):
+        return Serial(seed, time)
+    return Resampling(seed)
+
+
+def _autocorrelated(residuals: Residuals) -> bool:
+    return (
+        bool(residuals.solution.sse)
+        and residuals.freedom > 2
+        and durbin_watson_score(residuals)[1] < _AUTOCORRELATED_Z
     )
-    return (first, *partials[1 : int(np.argmin(scores)) + 1])
 
 
-def resampled_rows(count: int, random: np.random.Generator, *, serial: bool) -> Ints:
-    """Rows drawn with replacement; for a series, in circular blocks of about the square root of its length."""
-    length = round(np.sqrt(count)) if serial else 1
-    starts = random.integers(count, size=-(-count // length))
-    return np.sort((starts[:, None] + np.arange(length)).ravel()[:count] % count)
-
-
-def _normal_scores(values: Floats) -> Floats:
-    _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray(special.ndtri((np.cumsum(counts) - counts / 2) / len(values))[inverse])
-
-
-def _autoregression(partials: tuple[float, ...], count: int, random: np.random.Generator) -> Floats:
-    from scipy.signal import lfilter
-
-    polynomial = np.ones(1)
-    for partial in partials:
-        polynomial = np.append(polynomial, 0.0) - partial * np.append(0.0, polynomial[::-1])
-    warm_up = int(5 / (1 - _MOST_PERSISTENCE))
-    return np.asarray(lfilter([1.0], polynomial, random.standard_normal(warm_up + count))[warm_up:])
+def _blocks(rows: int, count: int, share: float | None) -> Ints:
+    """The last `share` of the rows, or all of them, numbered in at most `count` runs. The rest get -1."""
+    held = rows if share is None else min(max(round(rows * share), 1), rows - 2)
+    return np.concatenate([np.full(rows - held, -1), np.arange(held) * min(count, held) // held])

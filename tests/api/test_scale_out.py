@@ -12,8 +12,7 @@ from distributed import LocalCluster
 
 import modelsearch
 from modelsearch import ModelSearchError
-from modelsearch.engine import checkpoint
-from modelsearch.procedures import all_possible
+from modelsearch.engine import checkpoint, family_search
 from tests import samples
 
 # Kills itself, with no chance to tidy up, halfway through the given stage.
@@ -42,12 +41,12 @@ def test_a_killed_search_resumes_with_the_same_result(stage, tmp_path, monkeypat
         [sys.executable, "-c", KILLED_RUN, tmp_path, stage], cwd=Path(__file__).parents[2]
     )
     assert killed.returncode == -signal.SIGKILL
-    frame, batches, run_batch = samples.signal(300, 8), [], all_possible.run_batch
+    frame, batches, run_batch = samples.signal(300, 8), [], family_search.run_batch
     for other_data, other_options in ((frame.assign(y=frame.y + 1), {}), (frame, {"alpha": 0.01})):
         with pytest.raises(ModelSearchError, match="from other data, other options"):
             modelsearch.search(other_data, "y", checkpoint=tmp_path, resume=True, **other_options)
 
-    monkeypatch.setattr(all_possible, "run_batch", lambda *span: batches.append(1) or run_batch(*span))
+    monkeypatch.setattr(family_search, "run_batch", lambda *span: batches.append(1) or run_batch(*span))
     resumed = modelsearch.search(frame, "y", checkpoint=tmp_path, resume=True, jobs=1)
     resumed_batches = len(batches)
     assert resumed.to_dict() == modelsearch.search(frame, "y").to_dict()
@@ -77,7 +76,7 @@ def test_an_interrupted_exact_search_returns_its_best_so_far_and_resumes(tmp_pat
     stopped = modelsearch.search(frame, "y", checkpoint=tmp_path, progress=interrupt, **options)
     assert stopped.interrupted
     assert stopped.best
-    assert not stopped.exact.outcome.sizes_proved
+    assert not stopped.selection.proof.sizes_proved
     resumed = modelsearch.search(frame, "y", checkpoint=tmp_path, resume=True, **options)
     assert resumed.proved_optimal
     assert resumed.to_dict() == modelsearch.search(frame, "y", **options).to_dict()

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from modelsearch.engine.family_search import search_parents
 from modelsearch.engine.workers import Workers
 from modelsearch.method import ranking
 from modelsearch.method.rules import Rules
 from modelsearch.method.steering import Steering
-from modelsearch.procedures.all_possible import search_parents
 from modelsearch.procedures.exact import ExactOptions, rounds, search_subsets
 from modelsearch.terms import Factor, parse_terms
 from tests.exact.brute_force import admissible_subsets, best_of_each_size

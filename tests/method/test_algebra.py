@@ -37,7 +37,7 @@ def test_compression_keeps_every_regression(rows, responses, weighted):
     weights = np.exp(tables.noise(0, rows)) if weighted else np.ones(rows)
     options = {"weights": "w"} if weighted else {}
     result = search(frame.assign(w=weights) if weighted else frame, **options)
-    design, products = result.study.design, result.outcome.task.pool.products
+    design, products = result.study.design, result.selection.ordinary.task.pool.products
     values = 50 + frame.y.to_numpy() + np.random.default_rng(1).normal(size=(responses, rows))
     compressed = compress(design, products, values)
 

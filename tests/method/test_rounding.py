@@ -79,4 +79,4 @@ def test_forward_selection_tells_two_close_fits_apart():
     frame = pd.DataFrame({"x": x, "y": x**2 + tables.noise(1, 60, 0.01)})
     result = search(frame, method="forward", degree=2)
     assert result.best.terms == ["x^2"]
-    assert result.classical.path.moves[0].f == pytest.approx(result.best.global_test.f, rel=1e-5)
+    assert result.selection.path.moves[0].f == pytest.approx(result.best.global_test.f, rel=1e-5)

@@ -93,8 +93,8 @@ def test_classical_procedures(method, frame, options):
     design = Design(frame, "y", options.get("weights"))
     steps, terms = classical(design, design.terms_of(3, 2, range(3)), method, options.get("alpha", 0.05))
     result = search(frame, method=method, interactions="all", **options)
-    encoding, products = result.study.design.encoding, result.outcome.task.pool.products
-    moves = result.classical.path.moves
+    encoding, products = result.study.design.encoding, result.selection.ordinary.task.pool.products
+    moves = result.selection.path.moves
     assert [(move.action, *(str(encoding.term(products[t])) for t in move.terms)) for move in moves] == [
         (action, design.spell(term)) for action, term, _ in steps
     ]

@@ -7,7 +7,7 @@ from scipy.signal import lfilter
 from scipy.stats import gmean
 
 import modelsearch
-from modelsearch.validation.resampling import SHUFFLES, Shuffler, generator
+from modelsearch.validation.resampling import SHUFFLES, Serial
 from tests.samples import noise, signal
 
 
@@ -38,7 +38,9 @@ def relative_criteria(frame, **options):
 def test_each_shuffle_is_a_whole_search(options):
     frame = noise(40, 3).assign(y=lambda rows: rows.y + 0.5 * rows.x1)
     chance = modelsearch.search(frame, "y", shuffles=19, seed=4, **options).validation.chance
-    shuffled = [frame.assign(y=generator(4, SHUFFLES, draw).permutation(frame.y)) for draw in range(19)]
+    shuffled = [
+        frame.assign(y=np.random.default_rng([4, SHUFFLES, draw]).permutation(frame.y)) for draw in range(19)
+    ]
     expected = np.array([relative_criteria(rows, **options) for rows in shuffled])
     assert np.isfinite(expected).any()
     assert chance.shuffled_scores == pytest.approx(expected)
@@ -67,13 +69,13 @@ def test_a_clear_signal_gets_every_shuffle(predictors, shuffles):
 def test_unrelated_series_do_not_beat_shuffles_that_keep_their_dependence():
     found = [r.validation for r in (modelsearch.search(wandering(seed), "y") for seed in range(30)) if r.best]
     assert len(found) >= 15
-    assert all(validation.serial for validation in found)
+    assert all(validation.resampling.name == "serial" for validation in found)
     assert sum(validation.chance_p <= 0.05 for validation in found) <= 3
 
 
 def test_a_serial_shuffle_keeps_the_values_and_their_autocorrelation():
     series = np.exp(wandering(0, rows=2_000).y / 4)
-    drawn = pd.Series(Shuffler.of(series.to_numpy(), None, serial=True).draw(np.random.default_rng(1)))
+    drawn = pd.Series(Serial(seed=1).shuffler(series.to_numpy(), None)(0))
     np.testing.assert_allclose(np.sort(drawn), np.sort(series))
     assert drawn.autocorr() == pytest.approx(series.autocorr(), abs=0.05)
     assert abs(drawn.corr(series)) < 0.15
@@ -83,11 +85,14 @@ def test_a_file_sorted_by_the_response_is_not_a_series():
     frame = noise(200).assign(y=lambda rows: rows.y + rows.x1).sort_values("y")
     result = modelsearch.search(frame, "y")
     assert result.diagnostics["durbin_watson"].passed is False
-    assert result.validation.serial is None
-    assert modelsearch.search(frame.assign(t=range(len(frame))), "y", time="t").validation.serial
+    assert result.validation.resampling.name == "independent"
+    assert (
+        modelsearch.search(frame.assign(t=range(len(frame))), "y", time="t").validation.resampling.name
+        == "serial"
+    )
 
 
 def test_the_first_screen_says_when_rows_are_taken_as_a_series_and_how_to_overrule_it():
     frame = signal().assign(y=lambda rows: rows.y + np.repeat([0, 5, -5, 2], 50))
     assert "--no-series" in modelsearch.search(frame, "y").summary(999)
-    assert modelsearch.search(frame, "y", series=False).validation.serial is None
+    assert modelsearch.search(frame, "y", series=False).validation.resampling.name == "independent"

@@ -6,17 +6,13 @@ import pytest
 import statsmodels.formula.api as smf
 
 import modelsearch
-from modelsearch.api.planning import make_plan
+from modelsearch.api.planning import choose_procedure
 from modelsearch.data.rows import Rows
 from modelsearch.engine.workers import Workers
-from modelsearch.procedures.procedure import Procedure
-from modelsearch.validation.choices import choices_for
-from modelsearch.validation.folds import held_out_predictions, make_folds
+from modelsearch.validation.folds import held_out_predictions
+from modelsearch.validation.recommendation import Rivals
+from modelsearch.validation.resampling import Resampling, Serial
 from tests.samples import noise, shop, signal
-
-
-def folds_of(result, forward=False):
-    return make_folds(result.study.rows, 5, result.options.holdout, 0, result.options.time, forward=forward)
 
 
 def rmse(errors):
@@ -28,7 +24,10 @@ def rmse(errors):
 )
 def test_errors_equal_those_of_searching_each_fold_anew(frame, holdout):
     result = modelsearch.search(frame, "y", holdout=holdout)
-    fold, errors = folds_of(result).fold, {"search": [], "plain": [], "mean": []}
+    fold, errors = (
+        Resampling(seed=0).folds(result.study.rows, 5, holdout),
+        {"search": [], "plain": [], "mean": []},
+    )
     for number in range(fold.max() + 1):
         training, held_out = frame[fold != number], frame[fold == number]
         best = modelsearch.search(training, "y", validate=False).best
@@ -45,8 +44,8 @@ def test_errors_equal_those_of_searching_each_fold_anew(frame, holdout):
     )
 
 
-@pytest.mark.parametrize("forward", [False, True])
-def test_nothing_is_learnt_from_held_out_rows(forward):
+@pytest.mark.parametrize("resampling", [Resampling(seed=0), Serial(seed=0)])
+def test_nothing_is_learnt_from_held_out_rows(resampling):
     """Wreck every row that a fold may not learn from, but for one row's predictors: its predictions stand."""
     frame = shop().assign(
         a=lambda rows: rows.ads + rows.w,
@@ -60,14 +59,14 @@ def test_nothing_is_learnt_from_held_out_rows(forward):
         "sign": "price=-",
     }
     result = modelsearch.search(frame, "sales", validate=False, **options)
-    procedure = Procedure(make_plan(result.study, result.options))
-    choices, folds, typed = (
-        choices_for(procedure, result.study.design),
-        folds_of(result, forward),
-        result.study.dataset.frame,
-    )
-    probe = np.flatnonzero(folds.fold == 2)[0]
-    unseen = ~folds.training(2)
+    procedure = choose_procedure(result.study, result.options)
+    sample = procedure.sample(result.study.rows, Workers())
+    learners = Rivals(
+        procedure, sample, result.selection.ordinary, result.selection.winner, Workers()
+    ).learners
+    folds, typed = resampling.folds(sample.rows, 5, None), result.study.dataset.frame
+    probe = np.flatnonzero(folds == 2)[0]
+    unseen = ~resampling.training(folds, 2)
     others = unseen & (np.arange(len(frame)) != probe)
     wrecked = typed.copy()
     wrecked.loc[unseen, ["sales", "w"]] *= 50
@@ -75,21 +74,24 @@ def test_nothing_is_learnt_from_held_out_rows(forward):
     wrecked.loc[others, numeric] = np.random.default_rng(0).lognormal(3, 1, (others.sum(), len(numeric)))
     wrecked.loc[others, "region"] = "West"
     clean, dirty = (
-        held_out_predictions(procedure, Rows.from_frame(rows), folds, choices, Workers())
+        np.array(
+            list(held_out_predictions(learners, Rows.from_frame(rows), resampling, folds, Workers()).values())
+        )
         for rows in (typed, wrecked)
     )
     assert np.isfinite(clean[:, probe]).all()
     np.testing.assert_array_equal(clean[:, probe], dirty[:, probe])
-    assert (clean[:, folds.fold == 4] != dirty[:, folds.fold == 4]).all()
+    assert (clean[:, folds == 4] != dirty[:, folds == 4]).all()
 
 
 def test_forward_folds_learn_only_from_earlier_dates():
     frame = signal(63).assign(day=np.repeat(np.arange(9), 7)).sample(frac=1, random_state=0)
     result = modelsearch.search(frame, "y", time="day")
-    folds, days = folds_of(result, forward=True), result.study.rows.columns["day"]
-    assert result.validation.folds == folds.count > 1
-    for number in range(folds.count):
-        assert days[folds.training(number)].max() < days[folds.fold == number].min()
+    resampling = result.validation.resampling
+    folds, days = resampling.folds(result.study.rows, 5, None), result.study.rows.columns["day"]
+    assert result.validation.folds == folds.max() + 1 > 1
+    for number in range(folds.max() + 1):
+        assert days[resampling.training(folds, number)].max() < days[folds == number].min()
 
 
 def test_a_rare_level_and_a_nearly_constant_column_do_not_break_a_fold():

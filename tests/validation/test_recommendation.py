@@ -6,7 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 import modelsearch
-from modelsearch.validation.resampling import BOOTSTRAP, generator, resampled_rows
+from modelsearch.validation.resampling import Resampling
 from tests.samples import example, noise, shop, signal
 
 
@@ -57,9 +57,7 @@ def test_a_recommendation_keeps_to_what_the_user_asked(steering):
 def test_the_bootstrap_counts_whole_searches():
     frame = example("fresh")[["demand", "price_difference", "advertising"]]
     result = modelsearch.search(frame, "demand", bootstrap=25, validate=False)
-    samples = (
-        frame.iloc[resampled_rows(30, generator(0, BOOTSTRAP, draw), serial=False)] for draw in range(25)
-    )
+    samples = (frame.iloc[Resampling(seed=0).bootstrap(result.study.rows, draw)] for draw in range(25))
     chosen = [modelsearch.search(rows, "demand", validate=False).best.terms for rows in samples]
     assert result.stability.winner == np.mean([terms == result.best.terms for terms in chosen])
     assert result.stability.terms == pytest.approx(

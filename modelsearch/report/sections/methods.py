@@ -10,14 +10,14 @@ from modelsearch.model.study import VERSION, Study
 from modelsearch.options import flag_of
 from modelsearch.report.document import Block, Bullets, CodeBlock, Heading, Paragraph
 from modelsearch.report.numbers import join_words, plural
-from modelsearch.report.sections.procedures import NAMES
+from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.validation import scheme
-from modelsearch.results.searches import Search
+from modelsearch.results.searches import ModelSearch
 
 _CITATION = "Zainodin, Abdullah and Khuneswari (2014), Science International 2(3):64-71"
 
 
-def methods_section(study: Study, search: Search | None = None) -> list[Block]:
+def methods_section(study: Study, search: ModelSearch | None = None) -> list[Block]:
     weights = study.dataset.weights
     squares = f"least squares weighted by {weights}" if weights else "ordinary least squares"
     sentences = [
@@ -62,7 +62,7 @@ def _command_text(study: Study) -> str:
     return shlex.join(words)
 
 
-def _search_sentences(result: Search) -> list[str]:
+def _search_sentences(result: ModelSearch) -> list[str]:
     options, family = result.options, result.family
     sentences = [
         f"The search followed {_CITATION}. All {plural(family.parents, 'possible model')} up to degree {family.degree} "
@@ -80,14 +80,8 @@ def _search_sentences(result: Search) -> list[str]:
     ]
     if steering:
         sentences.append(f"The search {join_words(steering)}.")
-    if options.method:
-        sentences.append(
-            f"{NAMES[options.method]} on the same terms, with α to enter and to leave, chose the model reported."
-        )
-    if options.exact:
-        sentences.append(
-            "The model reported comes from a branch-and-bound search of all subsets of the same terms."
-        )
+    if sentence := account_of(result).methods_sentence:
+        sentences.append(sentence)
     if validation := result.validation:
         shuffles = (
             f"on {plural(validation.chance.shuffles, 'shuffled response')} and " if validation.chance else ""
@@ -98,7 +92,7 @@ def _search_sentences(result: Search) -> list[str]:
     return sentences
 
 
-def _own_rules(result: Search) -> list[str]:
+def _own_rules(result: ModelSearch) -> list[str]:
     study, counts, trace = result.study, result.status_counts, result.trace
     predictors = study.design.encoding.predictors
     few_values = [

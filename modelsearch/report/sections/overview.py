@@ -1,34 +1,31 @@
 """The first screen of each report, which the terminal shows too."""
 
-from modelsearch.model.fitted import Model
 from modelsearch.report.document import Block, Bullets, CodeBlock, Paragraph, Strong, Table, Text
 from modelsearch.report.notation import equation_text, labelled
 from modelsearch.report.numbers import DASH, count, fixed, join_words, p_value, plural, significant
 from modelsearch.report.sections.checks import check_verdicts
 from modelsearch.report.sections.model import fit_sentence
-from modelsearch.report.sections.procedures import NAMES, procedure_sentence
+from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.ranking import criteria_table, family_sentence
 from modelsearch.report.sections.trace import STATUS_MEANINGS
 from modelsearch.report.sections.validation import recommendation_blocks, validation_sentences
-from modelsearch.results.searches import Search
+from modelsearch.results.searches import ModelSearch
 from modelsearch.results.study import Comparison
 
 
-def search_title(result: Search) -> str:
+def search_title(result: ModelSearch) -> str:
     response = labelled(result.study, result.study.response)
     if result.best is None:
         return f"No model found for {response}"
     if result.validation and result.validation.chance and not result.validation.chance.passed:
         return f"The best model for {response} does not beat chance"
-    if result.classical:
-        return f"{NAMES[result.classical.method]} for {response}"
-    return f"Best model {'so far ' * (result.proved_optimal is False)}for {response}: {result.best.id}"
+    return account_of(result).title(response, result.best)
 
 
-def search_overview(result: Search) -> list[Block]:
-    best = result.best
+def search_overview(result: ModelSearch) -> list[Block]:
+    best, account = result.best, account_of(result)
     facts: list[Text] = [
-        *filter(None, [procedure_sentence(result)]),
+        *filter(None, [account.sentence()]),
         *validation_sentences(result),
         family_sentence(result),
     ]
@@ -40,7 +37,7 @@ def search_overview(result: Search) -> list[Block]:
     return [
         *verdict,
         CodeBlock(equation_text(best)),
-        Paragraph(f"{fit_sentence(best)} {_votes(result, best)}"),
+        Paragraph(f"{fit_sentence(best)} {account.votes(best)}"),
         *recommendation_blocks(result),
         Bullets(facts),
         Paragraph("Checks of the model:"),
@@ -48,16 +45,8 @@ def search_overview(result: Search) -> list[Block]:
     ]
 
 
-def _votes(result: Search, best: Model) -> str:
-    if result.classical:
-        return f"Beside the full search's models it wins {best.wins} of the eight criteria."
-    others = [f"{model.id} wins {model.wins}" for model in result.models[1:4] if model.wins]
-    share = "all eight" if best.wins == len(best.criteria) else f"{best.wins} of the eight"
-    return f"{best.id} wins {share} criteria{f'; {join_words(others)}' if others else ''}."
-
-
-def _why_none(result: Search) -> list[Block]:
-    if result.outcome.models:
+def _why_none(result: ModelSearch) -> list[Block]:
+    if result.selection.ordinary.models:
         return []
     reasons = (
         f"{plural(n, 'parent')} {STATUS_MEANINGS[status]}" for status, n in result.status_counts.items()

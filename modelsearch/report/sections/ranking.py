@@ -5,26 +5,27 @@ from collections.abc import Sequence
 from modelsearch.method.criteria import CRITERIA
 from modelsearch.method.rules import TIE
 from modelsearch.model.fitted import Model
+from modelsearch.procedures.selection import RIVAL_AIC
 from modelsearch.report.document import Block, Figure, Heading, Paragraph, Strong, Table, Text
 from modelsearch.report.notation import Legend
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
+from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.trace import STATUS_MEANINGS
-from modelsearch.results.searches import Search
-from modelsearch.validation.stability import RIVAL_AIC
+from modelsearch.results.searches import ModelSearch
 
 _MOST_PARENTS_LISTED, _MOST_PLOTTED = 40, 10
 
 
-def family_sentence(result: Search) -> str:
+def family_sentence(result: ModelSearch) -> str:
     """What was searched, what was left out, and which flag widens it."""
-    family = result.family
+    family, distinct = result.family, len(result.selection.ordinary.models)
     order = f"interactions up to order {family.interactions}" if family.interactions else "no interactions"
     text = (
         f"{plural(family.parents, 'parent model')} of {plural(family.predictors, 'predictor')}, up to degree "
-        f"{family.degree} with {order}, gave {plural(len(result.outcome.models), 'distinct selected model')}."
+        f"{family.degree} with {order}, gave {plural(distinct, 'distinct selected model')}."
     )
     left_out, flags = [], []
-    if result.exact or result.classical:
+    if not account_of(result).is_ordinary:
         text = f"In the ordinary search, {text}"
         if family.max_predictors < family.predictors:
             text += f" Its parents have at most {plural(family.max_predictors, 'predictor')}."
@@ -44,7 +45,7 @@ def family_sentence(result: Search) -> str:
     return f"{text} Left out: {join_words(left_out)}. Widen it with {' or '.join(flags)}."
 
 
-def family_section(result: Search, legend: Legend) -> list[Block]:
+def family_section(result: ModelSearch, legend: Legend) -> list[Block]:
     statuses = [[status, STATUS_MEANINGS[status], count(n)] for status, n in result.status_counts.items()]
     blocks: list[Block] = [
         Heading("Possible models"),
@@ -108,7 +109,7 @@ def criteria_figure(models: Sequence[Model]) -> list[Block]:
     return [Figure("criteria.png", caption, criteria_plot(models[:_MOST_PLOTTED]))]
 
 
-def ranking_section(result: Search, legend: Legend) -> list[Block]:
+def ranking_section(result: ModelSearch, legend: Legend) -> list[Block]:
     models = result.models
     if not models:
         return []
@@ -148,7 +149,7 @@ def ranking_section(result: Search, legend: Legend) -> list[Block]:
                     else f"No other model comes close to {models[0].id}"
                 )
                 + f" (ΔAIC of {RIVAL_AIC:g} or less, on AIC's usual logarithmic scale). An Akaike weight is a model's "
-                f"share of the support among the {plural(len(result.ranked.models), 'model')} compared."
+                f"share of the support among the {plural(len(result.selection.ranking.models), 'model')} compared."
             )
         )
     return [*blocks, criteria_table(models), *criteria_figure(models)]

@@ -4,22 +4,20 @@ from modelsearch.report.document import Block, CodeBlock, Figure, Heading, Parag
 from modelsearch.report.notation import equation_text
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
 from modelsearch.report.sections.model import coefficient_table
-from modelsearch.results.searches import Search
-from modelsearch.validation.choices import MEAN, METHOD, PLAIN
-from modelsearch.validation.judgement import Validation
+from modelsearch.results.searches import ModelSearch
+from modelsearch.validation.scores import MEAN, METHOD, PLAIN
+from modelsearch.validation.verdict import Validation
 
 _MOST_TERMS_SHOWN = 20
 
 
 def scheme(validation: Validation) -> str:
     if validation.holdout:
-        return (
-            f"a holdout of {'the last ' * bool(validation.serial)}{percent(validation.holdout)} of the rows"
-        )
-    return f"{validation.folds} {'forward ' * bool(validation.serial)}folds"
+        return validation.resampling.holdout_phrase.format(percent(validation.holdout))
+    return validation.resampling.folds_phrase.format(validation.folds)
 
 
-def validation_sentences(result: Search) -> list[str]:
+def validation_sentences(result: ModelSearch) -> list[str]:
     validation, sentences = result.validation, []
     if result.skipped:
         sentences.append(f"Resampling was skipped: {result.skipped}.")
@@ -30,11 +28,8 @@ def validation_sentences(result: Search) -> list[str]:
         sentences.append(f"{percent(result.stability.winner)} of {resamples} chose this same model.")
     if validation is None:
         return sentences
-    if validation.serial and not result.options.time:
-        sentences.append(
-            f"Validation treats the rows as a series, since {validation.serial}, which makes it stricter. If the "
-            "file is only sorted by group, add the group as a predictor, or add --no-series."
-        )
+    if caution := validation.resampling.caution:
+        sentences.append(caution)
     if result.best:
         plain = validation.baseline_cv_rmse
         others = "" if plain is None else f" and {significant(plain)} for plain regression"
@@ -49,32 +44,27 @@ def validation_sentences(result: Search) -> list[str]:
     return sentences
 
 
-def recommendation_blocks(result: Search) -> list[Block]:
+def recommendation_blocks(result: ModelSearch) -> list[Block]:
     model, validation = result.recommended, result.validation
     if model is None or validation is None or validation.recommendation is None:
         return []
-    choice, rival = validation.recommendation, METHOD if result.best else MEAN
+    choice, rival = validation.recommendation.label, METHOD if result.best else MEAN
     text = (
-        f" {choice.label}, with held-out RMSE {significant(validation.scores.rmse(choice))} against "
-        f"{significant(validation.scores.rmse(rival))} for {rival.label}. A report's folder has it as recommended.json."
+        f" {choice}, with held-out RMSE {significant(validation.scores.rmse(choice))} against "
+        f"{significant(validation.scores.rmse(rival))} for {rival}. A report's folder has it as recommended.json."
     )
     return [Paragraph([Strong("Recommended for prediction:"), text]), CodeBlock(equation_text(model))]
 
 
-def validation_section(result: Search) -> list[Block]:
+def validation_section(result: ModelSearch) -> list[Block]:
     from modelsearch.report.figures.data import chance_plot
 
     validation = result.validation
     if validation is None:
         return []
     blocks: list[Block] = [Heading("Validation")]
-    if validation.serial:
-        blocks.append(
-            Paragraph(
-                f"The rows are treated as a series, since {validation.serial}: shuffles keep the serial "
-                "dependence, and each fold predicts later rows from earlier ones."
-            )
-        )
+    if description := validation.resampling.description:
+        blocks.append(Paragraph(description))
     if chance := validation.chance:
         found = sum(score < float("inf") for score in chance.shuffled_scores)
         text = (
@@ -91,14 +81,12 @@ def validation_section(result: Search) -> list[Block]:
                     "chance.png", "The winner against the winners of shuffled responses", chance_plot(chance)
                 )
             )
-    scores = validation.scores
+    scores, recommended = validation.scores, validation.recommendation and validation.recommendation.label
     rows: list[list[Text]] = [
         ["this search, in the sample", significant(validation.rmse), fixed(validation.r2, 4)]
     ] * bool(result.best)
     for choice in scores.losses:
-        name = (
-            Strong(f"{choice.label} (recommended)") if choice == validation.recommendation else choice.label
-        )
+        name = Strong(f"{choice} (recommended)") if choice == recommended else choice
         rows.append([name, significant(scores.rmse(choice)), fixed(scores.r2(choice), 4)])
     text = (
         f"Each choice was made afresh from the training rows of {scheme(validation)}, and scored on the rows held "
@@ -115,14 +103,14 @@ def validation_section(result: Search) -> list[Block]:
         blocks.append(
             coefficient_table(
                 result.recommended,
-                selected=validation.recommendation not in (MEAN, PLAIN),
+                selected=recommended not in (MEAN, PLAIN),
                 caption="Coefficients of the recommended model",
             )
         )
     return blocks
 
 
-def stability_section(result: Search) -> list[Block]:
+def stability_section(result: ModelSearch) -> list[Block]:
     from modelsearch.report.figures.data import stability_plot
 
     stability = result.stability
@@ -134,9 +122,9 @@ def stability_section(result: Search) -> list[Block]:
         for place, (term, share) in enumerate(stability.terms.items())
         if place < _MOST_TERMS_SHOWN or term in best
     }
+    resamples = stability.resampling.bootstrap_phrase.format(plural(stability.resamples, "resample"))
     text = (
-        f"The search was repeated on {plural(stability.resamples, 'resample')} of the "
-        f"rows{', drawn in blocks' * stability.serial}. "
+        f"The search was repeated on {resamples}. "
         f"{percent(stability.winner)} chose the best model itself, and {percent(stability.no_model)} found no model. "
         "Repeated rows make a resample favour larger models than a new sample would."
     )
