@@ -5,24 +5,29 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from modelsearch.names import matches
+from modelsearch.errors import ModelSearchError
+from modelsearch.names import matches, quoted
 
 TRANSFORMS = ("log", "log1p", "sqrt", "inverse", "boxcox", "tukey")
+BENDS = ("above", "below")
 OVER_TIME = ("lag", "adstock")
 
 QUOTED = r"`(?:[^`]|``)*+`"
-_FUNCTION = rf"\b(?:{'|'.join(TRANSFORMS)}|adstock|lag\d+)"
+_FUNCTION = rf"\b(?:{'|'.join(TRANSFORMS + BENDS)}|adstock|lag\d+)"
 _BALANCED = ""
 for _ in range(6):  # Parentheses that go deeper than this are put in backticks.
     _BALANCED = rf"(?:{QUOTED}|[^:^\[\]`()]|\({_BALANCED}\))*+"
 CALL = rf"{_FUNCTION}\({_BALANCED}\)"
 _BARE = re.compile(rf"(?:{CALL}|(?!{_FUNCTION}\()[^:^,\[\]`])++")
 _CALL_PARTS = re.compile(rf"(?P<function>{_FUNCTION})\(\s*(?P<inside>.*\S)\s*\)")
+_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_SHIFTED = re.compile(rf"(?P<argument>.+?)\s*(?P<number>[-+]\s*{_NUMBER})")
+_WITH_NUMBER = re.compile(rf"(?P<argument>.+?)\s*,\s*(?P<number>[-+]?\s*{_NUMBER})")
 
 
 @dataclass(frozen=True)
 class Call:
-    """`number` is a lag's steps."""
+    """`number` is a lag's steps, an adstock's rate, a bend's knot, or what a transform first adds."""
 
     function: str
     argument: "Expression"
@@ -34,7 +39,11 @@ class Call:
             inside = backticked(inside)
         if self.number is None:
             return f"{self.function}({inside})"
-        return f"lag{_exactly(self.number)}({inside})"
+        if self.function == "lag":
+            return f"lag{exactly(self.number)}({inside})"
+        if self.function in TRANSFORMS:
+            return f"{self.function}({shifted(inside, self.number)})"
+        return f"{self.function}({inside}, {exactly(self.number)})"
 
 
 Expression: TypeAlias = str | Call
@@ -50,7 +59,18 @@ def parse_expression(text: str, names: Sequence[str]) -> Expression:
     function, inside = call["function"], call["inside"]
     if function.startswith("lag"):
         return Call("lag", parse_expression(inside, names), float(function.removeprefix("lag")))
-    return Call(function, parse_expression(inside, names))
+    parts = (_SHIFTED if function in TRANSFORMS else _WITH_NUMBER).fullmatch(inside)
+    if parts is None or matches(inside, names):
+        return Call(function, parse_expression(inside, names))
+    number = float("".join(parts["number"].split()))
+    if abs(number) > 1e100:
+        raise ModelSearchError(f"The number in {quoted(text)} is too large. Keep it within 1e100.")
+    return Call(function, parse_expression(parts["argument"], names), number)
+
+
+def shifted(name: str, shift: float) -> str:
+    """`x + 2.5`, `x - 1`, or for no shift `x`."""
+    return f"{name} {'-' if shift < 0 else '+'} {exactly(abs(shift))}" if shift else name
 
 
 def calls_in(expression: Expression) -> Iterator[Call]:
@@ -77,6 +97,6 @@ def unquoted(text: str) -> str:
     return text[1:-1].replace("``", "`") if text.startswith("`") else text.strip()
 
 
-def _exactly(number: float) -> str:
+def exactly(number: float) -> str:
     """The shortest text that reads back as this number."""
     return repr(float(number) + 0.0).removesuffix(".0")

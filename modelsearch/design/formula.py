@@ -10,11 +10,11 @@ from modelsearch.data.time.replay import Derived
 from modelsearch.design.learning import Recipe
 from modelsearch.design.predictors import Dummies
 from modelsearch.design.recipes import parse_composites
-from modelsearch.design.shapes import Plain, Shape, Transformed
+from modelsearch.design.shapes import Bend, Plain, Shape, Transformed
 from modelsearch.errors import ModelSearchError
 from modelsearch.expressions import (
+    BENDS,
     OVER_TIME,
-    TRANSFORMS,
     Call,
     Expression,
     calls_in,
@@ -63,7 +63,7 @@ class Formula:
         return [name for name in columns if name not in target]
 
     def features(self) -> list[Derived]:
-        """The lags that the terms spell out."""
+        """The lags and adstocks that the terms spell out."""
         calls = (call for expression in self._expressions.values() for call in calls_in(expression))
         return [
             Derived.of(call.function, str(call.argument), call.number)
@@ -116,7 +116,20 @@ class Formula:
         if shape := offered.find(name):
             beside = shape.name != name and shape.name in map(str, self._expressions.values())
             return Plain(name) if beside and name in dataset.frame else shape
-        if isinstance(expression, Call) and expression.function in TRANSFORMS:
-            column = find_name(str(expression.argument), dataset.predictors, "predictor", "In a term")
-            return Transformed.of(column, expression.function)
-        return Plain(find_name(name, dataset.predictors, "predictor", "In a term"))
+        if isinstance(expression, str):
+            return Plain(find_name(name, dataset.predictors, "predictor", "In a term"))
+        function, argument, number = expression.function, expression.argument, expression.number
+        if function == "adstock":  # One with a rate is among those offered.
+            raise ModelSearchError(
+                f"{name} needs a rate. Write {Call(function, argument, 0.5)}, or add --adstock."
+            )
+        if isinstance(argument, Call) and argument.function not in OVER_TIME:
+            raise ModelSearchError(f"Cannot fit {name}: {function} takes a column, or its lag or adstock.")
+        column = find_name(str(argument), dataset.predictors, "predictor", "In a term")
+        if function not in BENDS:
+            return Transformed.of(column, function, number or 0.0)
+        if number is None:
+            raise ModelSearchError(
+                f"{name} needs the value at which it bends, as in {Call(function, column, 12.5)}."
+            )
+        return Bend(column, function, number)

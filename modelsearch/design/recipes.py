@@ -75,7 +75,7 @@ def _transformed(
 ) -> dict[str, Transformed]:
     shapes = {}
     if isinstance(target, Call):
-        shapes[dataset.target] = Transformed.of(dataset.target, target.function)
+        shapes[dataset.target] = Transformed.of(dataset.target, target.function, target.number or 0.0)
     names = [dataset.target, *dataset.predictors, *replaced]
     for typed, kind in split_pairs(options.transform, names, "--transform", "model variable"):
         name = replaced.get(typed, typed)

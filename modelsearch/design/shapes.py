@@ -48,8 +48,8 @@ class Transformed(_OfOneColumn):
     transform: Transform
 
     @classmethod
-    def of(cls, column: str, kind: str) -> Self:
-        return cls(column, Transform(kind, FIXED_POWERS.get(kind, 1.0)))
+    def of(cls, column: str, kind: str, shift: float = 0.0) -> Self:
+        return cls(column, Transform(kind, FIXED_POWERS.get(kind, 1.0), shift=shift))
 
     @property
     def kind(self) -> str:
@@ -57,21 +57,42 @@ class Transformed(_OfOneColumn):
 
     @cached_property
     def name(self) -> str:
-        return str(Call(self.kind, self.column))
+        return str(Call(self.kind, self.column, self.transform.shift or None))
 
     def learn(self, rows: Rows, regressors: Floats | None = None, weights: Floats | None = None) -> Self:
         """A response's power is fitted given the `regressors`, and a predictor's by itself."""
         if self.kind in FIXED_POWERS:
             return self
         regressors = np.empty((0, len(rows))) if regressors is None else regressors
-        fitted = fit_power(self.kind, rows.columns[self.column], regressors, weights)
-        return replace(self, transform=fitted)
+        fitted = fit_power(self.kind, rows.columns[self.column] + self.transform.shift, regressors, weights)
+        return replace(self, transform=replace(fitted, shift=self.transform.shift))
 
     def values(self, rows: Rows) -> Floats:
         return self.transform.apply(rows.columns[self.column])
 
     def slope(self, rows: Rows, column: str) -> Floats:
         return self.transform.slope(rows.columns[column])
+
+
+@dataclass(frozen=True)
+class Bend(_OfOneColumn):
+    """A hinge: how far the column is `above` or `below` the knot, and 0 on the other side."""
+
+    kind: str
+    knot: float
+
+    @cached_property
+    def name(self) -> str:
+        return str(Call(self.kind, self.column, self.knot))
+
+    def values(self, rows: Rows) -> Floats:
+        values: Floats = rows.columns[self.column]
+        return np.maximum(values - self.knot if self.kind == "above" else self.knot - values, 0.0)
+
+    def slope(self, rows: Rows, column: str) -> Floats:
+        """At the knot, that of a step up."""
+        past = rows.columns[column] >= self.knot
+        return np.where(past, 1.0, 0.0) if self.kind == "above" else np.where(past, 0.0, -1.0)
 
 
 @dataclass(frozen=True)
@@ -122,4 +143,4 @@ class Composite:
         return np.column_stack([rows.columns[name] for name in self.columns])
 
 
-Shape: TypeAlias = Plain | Transformed | Composite
+Shape: TypeAlias = Plain | Transformed | Bend | Composite

@@ -7,7 +7,7 @@ from scipy import linalg, optimize, special
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.errors import ModelSearchError
-from modelsearch.expressions import TRANSFORMS
+from modelsearch.expressions import TRANSFORMS, shifted
 
 FIXED_POWERS = {"log": 0.0, "log1p": 0.0, "sqrt": 0.5, "inverse": -1.0}
 TUKEY_LADDER = (-2.0, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0)
@@ -19,14 +19,16 @@ _SMALLEST_POWERED = 1e-4
 
 @dataclass(frozen=True)
 class Transform:
-    """A transform with its power settled. Box-Cox first divides by `unit`, a power of ten."""
+    """`shift` is added first, and Box-Cox then divides by `unit`, a power of ten."""
 
     kind: str
     power: float
     unit: float = 1.0
+    shift: float = 0.0
 
     def apply(self, values: Floats) -> Floats:
         """Transformed values, NaN outside the domain."""
+        values = values + self.shift
         inside = np.where(_outside(self.kind, values), np.nan, values)
         if self.kind == "log1p":
             return np.log1p(inside)
@@ -38,12 +40,16 @@ class Transform:
         """Back to the original scale. Values beyond the transform's reach give 0 or infinity."""
         with np.errstate(all="ignore"):
             if self.power == 0:
-                return np.asarray(np.expm1(values) if self.kind == "log1p" else self.unit * np.exp(values))
+                return (
+                    np.asarray(np.expm1(values) if self.kind == "log1p" else self.unit * np.exp(values))
+                    - self.shift
+                )
             powered = 1 + self.power * values if self.kind == "boxcox" else self._sign * values
-            return np.asarray(self.unit * np.maximum(powered, 0.0) ** (1 / self.power))
+            return np.asarray(self.unit * np.maximum(powered, 0.0) ** (1 / self.power)) - self.shift
 
     def slope(self, values: Floats) -> Floats:
         """The derivative of `apply`."""
+        values = values + self.shift
         with np.errstate(all="ignore"):
             if self.kind == "log1p":
                 return 1 / (1 + values)
@@ -51,6 +57,7 @@ class Transform:
             return np.asarray(factor * (values / self.unit) ** (self.power - 1) / self.unit)
 
     def formula(self, name: str) -> str:
+        name = f"({shifted(name, self.shift)})" if self.shift else name
         if self.kind in ("log", "log1p", "sqrt", "inverse"):
             return {"log1p": f"log(1 + {name})", "inverse": f"1 / {name}"}.get(
                 self.kind, f"{self.kind}({name})"
@@ -61,6 +68,11 @@ class Transform:
         if self.kind == "boxcox":
             return f"({base}^{self.power:g} - 1) / {self.power:g}"
         return f"{'-' if self.power < 0 else ''}{base}^{self.power:g}"
+
+    @property
+    def proportional(self) -> bool:
+        """Whether equal steps on this scale are equal percentages of the column."""
+        return self.kind == "log" and not self.shift
 
     @property
     def increasing(self) -> bool:
@@ -82,7 +94,7 @@ def check_domain(
     fitted: bool = False,
 ) -> None:
     """A response must be positive for `inverse` too, or its predictions could not be turned back."""
-    kind = transform.kind
+    kind, values, column = transform.kind, values + transform.shift, shifted(column, transform.shift)
     domains = {other: "log" if response and other == "inverse" else other for other in TRANSFORMS}
     outside = np.flatnonzero(_outside(domains[kind], values))
     if not len(outside):
@@ -93,7 +105,7 @@ def check_domain(
         if usable
         else "No transform takes all of its values: leave the column as it is, add a constant to it"
     )
-    remedy = "Correct the value" if fitted else remedy
+    remedy = "Correct the value" if fitted else "Add a larger constant" if transform.shift else remedy
     raise ModelSearchError(
         f"Row {row_numbers[outside[0]]} has {column} = {values[outside[0]]:g}, but {kind} needs values "
         f"{_DOMAINS.get(domains[kind], 'above 0')} ({len(outside)} of {len(values)} rows are not). {remedy}, "

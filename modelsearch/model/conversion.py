@@ -7,7 +7,7 @@ from modelsearch.data.time.replay import Derived, TimeFeatures
 from modelsearch.data.time.timeline import Timeline
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Categorical, Numeric
-from modelsearch.design.shapes import Composite, Plain, Transformed
+from modelsearch.design.shapes import Bend, Composite, Plain, Transformed
 from modelsearch.design.transforms import Transform
 from modelsearch.method.ftest import FTest
 from modelsearch.model import schema
@@ -20,6 +20,7 @@ CONVERSIONS: dict[Any, tuple[Any, dict[str, str]]] = {
     schema.Transform: (Transform, {}),
     schema.Plain: (Plain, {}),
     schema.Transformed: (Transformed, {}),
+    schema.Bend: (Bend, {}),
     schema.Composite: (Composite, {}),
     schema.Numeric: (Numeric, {}),
     schema.Categorical: (Categorical, {}),

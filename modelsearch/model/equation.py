@@ -83,7 +83,9 @@ class Equation:
         outcomes = transform.invert(linear + np.array(self.smearing)[:, None])
         cap = self._cap(transform, linear)
         with np.errstate(all="ignore"):
-            slopes = np.where((outcomes <= cap) & (outcomes != 0), 1 / transform.slope(outcomes), 0.0)
+            slopes = np.where(
+                (outcomes <= cap) & (outcomes != -transform.shift), 1 / transform.slope(outcomes), 0.0
+            )
         return np.asarray(slopes.mean(axis=0))
 
     def _cap(self, transform: Transform, linear: Floats) -> Floats | float:

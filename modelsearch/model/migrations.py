@@ -21,7 +21,7 @@ def _shape(variable: Stored) -> Stored:
     if composite:
         return {"name": variable["name"], "columns": columns, **composite}
     (column,) = columns
-    return {"column": column, "transform": transform} if transform else {"column": column}
+    return {"column": column, "transform": transform | {"shift": 0.0}} if transform else {"column": column}
 
 
 MIGRATIONS = (_from_1_to_2,)

@@ -22,6 +22,7 @@ class Transform(Record):
     kind: Literal["log", "log1p", "sqrt", "inverse", "boxcox", "tukey"]
     power: float
     unit: float
+    shift: float
 
 
 class Plain(Record):
@@ -31,6 +32,12 @@ class Plain(Record):
 class Transformed(Record):
     column: str
     transform: Transform
+
+
+class Bend(Record):
+    column: str
+    kind: Literal["above", "below"]
+    knot: float
 
 
 class Composite(Record):
@@ -45,7 +52,7 @@ class Composite(Record):
 
 class Numeric(Record):
     name: str
-    shape: Plain | Transformed | Composite
+    shape: Plain | Transformed | Bend | Composite
     center: float
     origin: float
     exponent: int

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Numeric
-from modelsearch.design.shapes import Composite
+from modelsearch.design.shapes import Bend, Composite
+from modelsearch.expressions import exactly, shifted
 from modelsearch.model.fitted import Model
 from modelsearch.model.study import Study
 from modelsearch.names import listed
@@ -80,6 +81,9 @@ def _definitions(encoding: Encoding, digits: int) -> list[str]:
             continue
         if variable.transform and variable.transform.kind not in ("log", "sqrt"):
             definitions.append(f"{variable.name} = {variable.transform.formula(variable.columns[0])}")
+        if isinstance(bend := variable.shape, Bend):
+            past, short = shifted(bend.column, -bend.knot), f"{exactly(bend.knot)} - {bend.column}"
+            definitions.append(f"{variable.name} = max({past if bend.kind == 'above' else short}, 0)")
         if isinstance(composite := variable.shape, Composite):
             parts = zip(composite.weights, variable.columns, composite.offsets, strict=True)
             summed = " + ".join(

@@ -156,7 +156,7 @@ def _meanings(model: Model) -> list[str]:
 
 
 def _slope(model: Model, predictor: Numeric, row: Coefficient) -> str:
-    if not (predictor.transform and predictor.transform.kind == "log"):
+    if not (predictor.transform and predictor.transform.proportional):
         return f"For each unit more of {predictor.name}, {_difference(model, row)}."
     column, direction = predictor.columns[0], "higher" if row.estimate > 0 else "lower"
     if _is_logged(model):
@@ -176,4 +176,4 @@ def _difference(model: Model, row: Coefficient) -> str:
 
 def _is_logged(model: Model) -> bool:
     transform = model.equation.encoding.response.transform
-    return transform is not None and transform.kind == "log"
+    return transform is not None and transform.proportional
