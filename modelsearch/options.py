@@ -4,15 +4,30 @@ This module imports nothing heavy, so that `--help` is quick.
 """
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import Field, dataclass, field, fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, MISSING, Field, dataclass, field, fields
 from difflib import get_close_matches
 from numbers import Real
-from typing import Any, Self
+from os import PathLike
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, dataclass_transform, get_args, get_origin
 
 from modelsearch.errors import ModelSearchError
 
-Texts = tuple[str, ...]
+Given = TypeVar("Given")
+Held = TypeVar("Held")
+
+
+class Converted(Generic[Given, Held]):
+    """Only an annotation: type checkers see an option that is given as one type and held as another."""
+
+    def __get__(self, options: object, owner: object) -> Held: ...  # type: ignore[empty-body]
+    def __set__(self, options: object, value: Given) -> None: ...
+
+
+Text: TypeAlias = Converted[str | int | PathLike[str] | None, str | None]
+Texts: TypeAlias = Converted[str | float | Iterable[Any] | Mapping[str, Any], tuple[str, ...]]
+Period: TypeAlias = Converted[str | int, str]
+Pairs: TypeAlias = Mapping[str, float | str] | Sequence[str] | str
 PANELS = (DATA, FAMILY, STEERING, TRANSFORMS, TIME, EXACT, VALIDATION, INFERENCE, READING, RUNNING) = (
     "Data",
     "The search",
@@ -25,28 +40,36 @@ PANELS = (DATA, FAMILY, STEERING, TRANSFORMS, TIME, EXACT, VALIDATION, INFERENCE
     "Reading the file",
     "Running",
 )
+_LEVEL = "The confidence level; by default the model's."
 
 
 def option(default: Any, panel: str, metavar: str, text: str, **limits: Any) -> Any:
-    """`limits` may hold `choices`, `least`, `most`, `above`, `below` and a `flag` unlike the keyword."""
+    """`limits` may hold `choices`, `least`, `most`, `above`, `below` and a `flag` unlike the keyword.
+
+    A switch that is on by default has both --name and --no-name, and `text` describes the first.
+    With `off`, the text for --no-name, an option that takes a value also takes False.
+    """
     return field(default=default, metadata={"panel": panel, "metavar": metavar, "help": text, **limits})
 
 
-def flag_of(item: Field[Any]) -> str:
-    return str(
-        item.metadata.get("flag") or f"--{'no-' * (item.default is True)}{item.name.replace('_', '-')}"
-    )
+def flag_of(item: Field[Any], value: object = True) -> str:
+    name = item.metadata.get("flag", item.name.replace("_", "-"))
+    return f"--no-{name}" if value is False else f"--{name}"
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReadingOptions:
-    sheet: str | None = option(None, READING, "NAME", "The workbook's sheet, by name or number.")
-    separator: str | None = option(None, READING, "CHAR", "What separates cells in a text file.")
-    decimal: str | None = option(None, READING, "CHAR", "The decimal mark: . or ,")
-    encoding: str | None = option(None, READING, "NAME", "A text file's encoding, such as cp1252.")
-    header_row: int | None = option(None, READING, "N", "The row with the names; 0 for none.", least=0)
-    date_order: str | None = option(None, READING, "dmy|mdy", "How to read 03/04/2024.")
-    missing: Texts = option((), READING, "MARK", "Another mark for a missing value, such as -99.")
+def types_of(item: Field[Any]) -> tuple[Any, ...]:
+    """As the option is given, and as it is held."""
+    return get_args(item.type) if get_origin(item.type) is Converted else (item.type, item.type)
+
+
+@dataclass_transform()
+class Options:
+    """Each subclass is a frozen dataclass. Fields above its KW_ONLY are a function's positional arguments."""
+
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Self:
@@ -58,23 +81,39 @@ class ReadingOptions:
             **{name: _checked(known[name], value) for name, value in keywords.items() if value is not None}
         )
 
+    @classmethod
+    def among(cls, keywords: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in keywords.items() if name in cls.__dataclass_fields__}
+
+    @classmethod
+    def by_panel(cls) -> list[Field[Any]]:
+        return sorted(fields(cls), key=lambda item: PANELS.index(item.metadata["panel"]))
+
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults and can change the result, in order of their panels."""
-        items = sorted(fields(self), key=lambda item: PANELS.index(item.metadata["panel"]))
-        values = {
-            item.name: (getattr(self, item.name), item) for item in items if item.metadata["panel"] != RUNNING
-        }
+        values = [(item, getattr(self, item.name)) for item in self.by_panel()]
         return {
-            name: list(v) if isinstance(v, tuple) else v
-            for name, (v, item) in values.items()
-            if v != item.default
+            item.name: list(value) if isinstance(value, tuple) else value
+            for item, value in values
+            if value != item.default and item.metadata["panel"] != RUNNING
         }
 
 
-@dataclass(frozen=True, kw_only=True)
+class ReadingOptions(Options):
+    _: KW_ONLY
+    sheet: Text = option(None, READING, "NAME", "The workbook's sheet, by name or number.")
+    separator: str | None = option(None, READING, "CHAR", "What separates cells in a text file.")
+    decimal: str | None = option(None, READING, "CHAR", "The decimal mark: . or ,")
+    encoding: str | None = option(None, READING, "NAME", "A text file's encoding, such as cp1252.")
+    header_row: int | None = option(None, READING, "N", "The row with the names; 0 for none.", least=0)
+    date_order: str | None = option(None, READING, "dmy|mdy", "How to read 03/04/2024.")
+    missing: Texts = option((), READING, "MARK", "Another mark for a missing value, such as -99.")
+
+
 class ModelOptions(ReadingOptions):
-    example: str | None = option(None, DATA, "fresh|andy", "Use a built-in table.", choices=("fresh", "andy"))
     target: str | None = option(None, DATA, "COLUMN", "The response.")
+    _: KW_ONLY
+    example: str | None = option(None, DATA, "fresh|andy", "Use a built-in table.", choices=("fresh", "andy"))
     categorical: Texts = option((), DATA, "COLUMNS", "Treat these as categories.")
     numeric: Texts = option((), DATA, "COLUMNS", "Treat these as numbers.")
     where: Texts = option((), DATA, "TEST", "Keep the rows that pass, such as 'year >= 2020'.")
@@ -102,25 +141,22 @@ class ModelOptions(ReadingOptions):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class FitOptions(ModelOptions):
     terms: Texts = option((), DATA, "TERMS", "The model, such as 'price, advertising^3, price:advertising'.")
-    intercept: bool = option(True, DATA, "", "Fit through the origin.")
+    _: KW_ONLY
+    intercept: bool = option(True, DATA, "", "Fit an intercept, or else through the origin.")
 
 
-@dataclass(frozen=True, kw_only=True)
 class CompareOptions(ModelOptions):
-    models: Texts = option((), DATA, "TERMS", "One model's terms. Give two or more.", flag="--model")
+    models: Texts = option((), DATA, "TERMS", "One model's terms. Give two or more.", flag="model")
 
 
-@dataclass(frozen=True, kw_only=True)
 class FamilyOptions(ModelOptions):
+    _: KW_ONLY
     predictors: Texts = option((), DATA, "COLUMNS", "The predictors; by default every other usable column.")
     exclude: Texts = option((), DATA, "COLUMNS", "Columns to leave out.")
     degree: int = option(3, FAMILY, "1-3", "The highest power.", least=1, most=3)
-    interactions: str | None = option(
-        None, FAMILY, "N|all", "The highest interaction order; automatic if absent."
-    )
+    interactions: Text = option(None, FAMILY, "N|all", "The highest interaction order; automatic if absent.")
     max_predictors: int | None = option(
         None, FAMILY, "N", "Most predictors in a parent; automatic if absent.", least=1
     )
@@ -133,13 +169,12 @@ class FamilyOptions(ModelOptions):
     vif: float | None = option(None, STEERING, "LIMIT", "Remove terms until no VIF is above this.", above=1)
 
 
-@dataclass(frozen=True, kw_only=True)
 class ExplainOptions(FamilyOptions):
-    parent: str | None = option(None, DATA, "N", "The parent's number, such as 12 or M12.")
+    parent: Text = option(None, DATA, "N", "The parent's number, such as 12 or M12.")
 
 
-@dataclass(frozen=True, kw_only=True)
 class SearchOptions(FamilyOptions):
+    _: KW_ONLY
     top: int = option(20, FAMILY, "N", "Models in the ranking.", least=1, most=1_000)
     method: str | None = option(
         None,
@@ -149,12 +184,12 @@ class SearchOptions(FamilyOptions):
         choices=("forward", "backward", "stepwise"),
     )
     exact: bool = option(False, EXACT, "", "Search every subset of the family's terms.")
-    rules: bool = option(True, EXACT, "", "With --exact: no collinearity or significance rules.")
+    rules: bool = option(True, EXACT, "", "With --exact: apply the collinearity and significance rules.")
     max_terms: int | None = option(None, EXACT, "N", "With --exact: most terms in a model.", least=1)
     time_limit: float | None = option(
         None, EXACT, "SECONDS", "With --exact: stop with the best so far.", above=0
     )
-    validate: bool = option(True, VALIDATION, "", "Skip the chance test and cross-validation.")
+    validate: bool = option(True, VALIDATION, "", "Run the chance test and cross-validation.")
     shuffles: int | None = option(
         None, VALIDATION, "N", "Most shuffles; 199 or 19 by size.", least=19, most=99_999
     )
@@ -162,30 +197,53 @@ class SearchOptions(FamilyOptions):
     holdout: float | None = option(
         None, VALIDATION, "SHARE", "Hold out one share of rows instead.", above=0, below=1
     )
-    series: bool = option(
-        True, VALIDATION, "", "The order of the rows means nothing: never treat it as time."
-    )
+    series: bool = option(True, VALIDATION, "", "Let the order of the rows count as time.")
     bootstrap: int = option(0, VALIDATION, "N", "Rerun the search on N resamples.", least=0, most=100_000)
     seed: int = option(0, VALIDATION, "N", "The seed of every random step.", least=0)
     jobs: int | None = option(None, RUNNING, "N", "Threads; by default one per core.", least=-1, most=1_024)
     scheduler: str | None = option(None, RUNNING, "ADDRESS", "Run on the Dask cluster at this address.")
-    checkpoint: str | None = option(None, RUNNING, "FOLDER", "Where a long search saves its progress.")
+    checkpoint: Text = option(None, RUNNING, "FOLDER", "Where a long search saves its progress.")
     resume: bool = option(False, RUNNING, "", "Go on from the checkpoint of a run that was stopped.")
 
 
+class PredictOptions(ReadingOptions):
+    _: KW_ONLY
+    level: float | None = option(None, INFERENCE, "SHARE", _LEVEL)
+
+
+class WhatIfOptions(Options):
+    changes: Pairs = option((), DATA, "[CHANGES]...", "Such as price=-5%, advertising=+1 or promo=yes.")
+    _: KW_ONLY
+    at: Pairs = option((), DATA, "COLUMN=VALUE", "Start here, not at the column's mean.")
+    spend: str | None = option(None, DATA, "COLUMN", "Give the return on this spend.")
+    value: float | None = option(None, DATA, "AMOUNT", "The value or margin of one unit of the response.")
+    level: float | None = option(None, INFERENCE, "SHARE", _LEVEL)
+
+
+class DueToOptions(ReadingOptions):
+    start: Period = option(
+        MISSING, DATA, "PERIOD", "A row (12), rows (2..14) or dates (2024Q1).", flag="from"
+    )
+    end: Period = option(MISSING, DATA, "PERIOD", "The row, rows or dates to compare with.", flag="to")
+    _: KW_ONLY
+    time: str | None = option(None, DATA, "COLUMN", "The dates, if the model has none.")
+
+
 def _checked(item: Field[Any], value: Any) -> Any:
-    limits, flag = item.metadata, flag_of(item)
+    limits, flag, held = item.metadata, flag_of(item), types_of(item)[1]
+    if held == Pairs or (value is False and "off" in limits):
+        return value
     if item.type == Texts:
         return _texts(item.name, value)
-    if item.type is bool:
+    if held is bool:
         if value not in (True, False):
             raise ModelSearchError(f"{item.name} is True or False, not {value!r}.")
         return bool(value)
-    if item.type in (str, str | None):
+    if str in (held, *get_args(held)):
         if "choices" in limits and str(value).lower() not in limits["choices"]:
             raise ModelSearchError(f"{flag} is one of {', '.join(limits['choices'])}, not {value!r}.")
         return str(value).lower() if "choices" in limits else str(value)
-    whole = item.type in (int, int | None)
+    whole = held in (int, int | None)
     words = {"least": "at least", "above": "above", "most": "at most", "below": "below"}
     if not (
         isinstance(value, Real)
@@ -194,11 +252,12 @@ def _checked(item: Field[Any], value: Any) -> Any:
         and not (whole and value % 1)
     ):
         bounds = " and ".join(f"{word} {limits[key]:g}" for key, word in words.items() if key in limits)
-        raise ModelSearchError(f"{flag} takes a {'whole ' * whole}number that is {bounds}, not {value!r}.")
+        kind = ("a whole number" if whole else "a number") + (f" that is {bounds}" if bounds else "")
+        raise ModelSearchError(f"{flag} takes {kind}, not {value!r}.")
     return math.floor(value) if whole else float(value)
 
 
-def _texts(name: str, value: Any) -> Texts:
+def _texts(name: str, value: Any) -> tuple[str, ...]:
     """One text, several, or a mapping that stands for NAME=VALUE texts."""
     if isinstance(value, Mapping):
         return tuple(f"{key}={one}" for key, values in value.items() for one in _texts(name, values))

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from dataclasses import KW_ONLY
+from typing import Any
 
 import pandas as pd
 
@@ -16,6 +17,7 @@ from modelsearch.api.presentation import (
     WhatIfResult,
 )
 from modelsearch.api.searching import check_search_options, run_search
+from modelsearch.api.signatures import ModelSource, of_data, of_model, of_model_and_data
 from modelsearch.api.studies import study_for_search
 from modelsearch.decisions.dueto import decompose
 from modelsearch.decisions.whatif import work_out_effects
@@ -25,55 +27,61 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
 from modelsearch.model.prediction import aligned, predict_rows
 from modelsearch.model.storage import load_model
-from modelsearch.options import CompareOptions, ExplainOptions, FitOptions, SearchOptions
+from modelsearch.options import (
+    RUNNING,
+    CompareOptions,
+    DueToOptions,
+    ExplainOptions,
+    FitOptions,
+    Pairs,
+    PredictOptions,
+    ReadingOptions,
+    SearchOptions,
+    WhatIfOptions,
+    option,
+)
 from modelsearch.reading import Data
 
-ModelSource: TypeAlias = Model | str | os.PathLike[str]
-Pairs: TypeAlias = Mapping[str, float | str] | Sequence[str] | str
+
+class _SearchKeywords(SearchOptions):
+    _: KW_ONLY
+    progress: Progress | None = option(
+        None, RUNNING, "", "Called with (stage, done, total) as the work goes on."
+    )
 
 
-def search(
-    data: Data | None = None, target: str | None = None, *, progress: Progress | None = None, **options: Any
-) -> SearchResult:
+@of_data(_SearchKeywords)
+def search(data: Data | None = None, *, progress: Progress | None = None, **keywords: Any) -> SearchResult:
     """Find the best model of `target` in a DataFrame or file.
 
-    The keywords are the flags of `modelsearch search`, such as `predictors=["price", "advertising"]`,
-    `degree=2`, `interactions="all"` and `validate=False`. `progress(stage, done, total)` is called
-    as the work goes on.
+    Lists are lists or comma-separated text, and NAME=VALUE options also take a dict:
+    `search(frame, "sales", predictors=["price", "advertising"], transform={"sales": "log"})`.
     """
-    settings = SearchOptions.of({"target": target, **options})
-    check_search_options(settings)
+    options = SearchOptions.of(keywords)
+    check_search_options(options)
     with one_blas_thread():
-        return run_search(study_for_search("search", data, settings), settings, progress)
+        return run_search(study_for_search("search", data, options), options, progress)
 
 
-def fit(
-    data: Data | None = None, target: str | None = None, terms: str | Sequence[str] = (), **options: Any
-) -> FitResult:
+@of_data(FitOptions)
+def fit(data: Data | None = None, **keywords: Any) -> FitResult:
     """Fit one model, such as `terms="price, advertising^3"`. Nothing is dropped from it."""
     with one_blas_thread():
-        return FitResult(**vars(run_fit(data, FitOptions.of({"target": target, "terms": terms, **options}))))
+        return FitResult(**vars(run_fit(data, FitOptions.of(keywords))))
 
 
-def compare(
-    data: Data | None = None,
-    target: str | None = None,
-    models: Sequence[str | Sequence[str]] = (),
-    **options: Any,
-) -> ComparisonResult:
+@of_data(CompareOptions)
+def compare(data: Data | None = None, **keywords: Any) -> ComparisonResult:
     """Set models side by side on the same rows, such as `models=["price", "price, advertising"]`."""
     with one_blas_thread():
-        settings = CompareOptions.of({"target": target, "models": models, **options})
-        return ComparisonResult(**vars(run_comparison(data, settings)))
+        return ComparisonResult(**vars(run_comparison(data, CompareOptions.of(keywords))))
 
 
-def explain(
-    data: Data | None = None, target: str | None = None, parent: int | str | None = None, **options: Any
-) -> ExplanationResult:
+@of_data(ExplainOptions)
+def explain(data: Data | None = None, **keywords: Any) -> ExplanationResult:
     """Trace one parent through the steps. Give the data and options of the search that numbered it."""
     with one_blas_thread():
-        settings = ExplainOptions.of({"target": target, "parent": parent, **options})
-        return ExplanationResult(**vars(run_explanation(data, settings)))
+        return ExplanationResult(**vars(run_explanation(data, ExplainOptions.of(keywords))))
 
 
 def load(model: ModelSource) -> Model:
@@ -86,10 +94,11 @@ def load(model: ModelSource) -> Model:
     return model if isinstance(model, Model) else load_model(model)
 
 
-def predict(model: ModelSource, data: Data, *, level: float | None = None, **reading: Any) -> pd.DataFrame:
+@of_model_and_data(PredictOptions)
+def predict(model: ModelSource, data: Data, **keywords: Any) -> pd.DataFrame:
     """The data's columns, then prediction, ci_low, ci_high, pi_low, pi_high and a note for each row."""
-    fitted = load(model)
-    table = fitted.read(data, **reading)
+    fitted, level = load(model), PredictOptions.of(keywords).level
+    table = fitted.read(data, **ReadingOptions.among(keywords))
     given = (
         data.copy(deep=False) if isinstance(data, pd.DataFrame) else aligned(table.as_given(), table, data)
     )
@@ -98,40 +107,25 @@ def predict(model: ModelSource, data: Data, *, level: float | None = None, **rea
     return pd.concat([given, added], axis="columns")
 
 
-def whatif(
-    model: ModelSource,
-    changes: Pairs = (),
-    *,
-    at: Pairs = (),
-    spend: str | None = None,
-    value: float | None = None,
-    level: float | None = None,
-) -> WhatIfResult:
+@of_model(WhatIfOptions)
+def whatif(model: ModelSource, **keywords: Any) -> WhatIfResult:
     """The effect of changes such as `{"price": "-5%", "promo": "yes"}`, from a typical row or from `at`.
 
     A number, as opposed to a text, is a new value. With `spend` or `value` (what one unit of the
     response is worth), the result has the return on spend.
     """
-    fitted = load(model)
-    level = fitted.confidence if level is None else level
-    return WhatIfResult(
-        **vars(work_out_effects(fitted, level, _pairs(changes, fitted), _pairs(at, fitted), spend, value))
-    )
+    fitted, options = load(model), WhatIfOptions.of(keywords)
+    level = fitted.confidence if options.level is None else options.level
+    changes, at = _pairs(options.changes, fitted), _pairs(options.at, fitted)
+    return WhatIfResult(**vars(work_out_effects(fitted, level, changes, at, options.spend, options.value)))
 
 
-def dueto(
-    model: ModelSource,
-    data: Data,
-    start: int | str,
-    end: int | str,
-    *,
-    time: str | None = None,
-    **reading: Any,
-) -> DueToResult:
+@of_model_and_data(DueToOptions)
+def dueto(model: ModelSource, data: Data, **keywords: Any) -> DueToResult:
     """Split the change in the response from `start` to `end` (rows or periods) among the predictors."""
-    fitted = load(model)
-    table = fitted.read(data, **reading)
-    return DueToResult(**vars(decompose(fitted, table, str(start), str(end), time)))
+    fitted, options = load(model), DueToOptions.of(keywords)
+    table = fitted.read(data, **ReadingOptions.among(keywords))
+    return DueToResult(**vars(decompose(fitted, table, options.start, options.end, options.time)))
 
 
 def _pairs(pairs: Pairs, model: Model) -> Sequence[str]:

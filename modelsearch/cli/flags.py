@@ -1,87 +1,73 @@
 """Building a command's flags from an options class."""
 
-import inspect
-from collections.abc import Callable
-from dataclasses import Field, fields
+from collections.abc import Callable, Iterator
+from dataclasses import MISSING, Field
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeAlias
 
 import typer
 
-from modelsearch.options import PANELS, ReadingOptions, Texts, flag_of
+from modelsearch.errors import ModelSearchError
+from modelsearch.options import Options, Pairs, Texts, flag_of, types_of
 
-Command = TypeVar("Command", bound=Callable[..., None])
+Command: TypeAlias = Callable[..., None]
 
-_OUTPUT = "Output"
-DataFile = Annotated[
-    str | None,
-    typer.Argument(
-        metavar="FILE", help="CSV, Excel, SPSS, Stata or Parquet; - for standard input.", show_default=False
-    ),
-]
-ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model.json that search or fit wrote.")]
-Out = Annotated[
-    Path | None,
-    typer.Option(
-        "--out",
-        metavar="FOLDER",
-        help="The report's folder; by default one under reports/.",
-        rich_help_panel=_OUTPUT,
-    ),
-]
-Formats = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--format", metavar="html|docx", help="Write the report in this format too.", rich_help_panel=_OUTPUT
-    ),
-]
-AsJson = Annotated[
-    bool,
-    typer.Option("--json", help="Print result.json; write files only with --out.", rich_help_panel=_OUTPUT),
-]
-Level = Annotated[
-    float | None,
-    typer.Option("--level", metavar="SHARE", help="The confidence level; by default the model's."),
-]
+_OUTPUT: dict[str, Any] = {"rich_help_panel": "Output"}
+_OUT = typer.Option(metavar="FOLDER", help="The report's folder; by default one under reports/.", **_OUTPUT)
+_FORMAT = typer.Option(
+    "--format", metavar="html|docx", help="Write the report in this format too.", **_OUTPUT
+)
+_JSON = typer.Option("--json", help="Print result.json; write files only with --out.", **_OUTPUT)
 
 
-def with_flags(options: type[ReadingOptions]) -> Callable[[Command], Command]:
-    """Give a command that takes `**flags` one flag for each of the options."""
+def with_flags(options: type[Options], *, reports: bool = True) -> Callable[[Command], Command]:
+    """Give a command one flag for each option that is not its own argument. It gets them as keywords."""
 
     def decorate(command: Command) -> Command:
-        signature = inspect.signature(command)
-        own = [
-            p.replace(kind=p.KEYWORD_ONLY) for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD
-        ]
-        items = sorted(fields(options), key=lambda item: PANELS.index(item.metadata["panel"]))
-        parameters = [*map(_parameter, items), *own]
-        command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return command
+        own = {p.name: p for p in signature(command).parameters.values() if p.kind != p.VAR_KEYWORD}
+        items = [item for item in options.by_panel() if item.name not in own]
+        parameters = [*own.values(), *(parameter for item in items for parameter in _parameters(item))]
+        if reports:
+            parameters.append(_parameter("out", Path | None, None, _OUT))
+            parameters.append(_parameter("formats", list[str] | None, None, _FORMAT))
+            parameters.append(_parameter("as_json", bool, False, _JSON))
+
+        @wraps(command)
+        def run(**flags: Any) -> None:
+            for item in items:
+                if flags.pop(f"no_{item.name}", False):
+                    if flags[item.name] is not None:
+                        raise ModelSearchError(f"Give {flag_of(item)} or {flag_of(item, False)}, not both.")
+                    flags[item.name] = False
+            command(**flags)
+
+        run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
 
     return decorate
 
 
-def keywords(options: type[ReadingOptions], flags: dict[str, Any]) -> dict[str, Any]:
-    """The flags as Python keywords: --no-validate is validate=False."""
-    return {
-        item.name: not flags[item.name] if item.default is True else flags[item.name]
-        for item in fields(options)
-    }
-
-
-def _parameter(item: Field[Any]) -> inspect.Parameter:
-    many, switch = item.type == Texts, item.type is bool
+def _parameters(item: Field[Any]) -> Iterator[Parameter]:
+    about, panel = item.metadata, {"rich_help_panel": item.metadata["panel"]}
+    flag = f"{flag_of(item)}/{flag_of(item, False)}" if item.default is True else flag_of(item)
+    shown = item.default is not MISSING and bool(item.default)
     details = typer.Option(
-        flag_of(item),
-        help=item.metadata["help"],
-        metavar=item.metadata["metavar"] or None,
-        rich_help_panel=item.metadata["panel"],
-        show_default=not (many or switch) and bool(item.default),
+        flag, help=about["help"], metavar=about["metavar"] or None, show_default=shown, **panel
     )
-    return inspect.Parameter(
-        item.name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=None if many else False if switch else item.default,
-        annotation=Annotated[list[str] | None if many else item.type, details],
-    )
+    if item.type in (Texts, Pairs):
+        yield _parameter(item.name, list[str] | None, None, details)
+    elif "off" in about:
+        yield _parameter(item.name, str | None, None, details)
+        yield _parameter(
+            f"no_{item.name}", bool, False, typer.Option(flag_of(item, False), help=about["off"], **panel)
+        )
+    else:
+        default = Parameter.empty if item.default is MISSING else item.default
+        yield _parameter(item.name, types_of(item)[1], default, details)
+
+
+def _parameter(name: str, kind: Any, default: Any, details: Any) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, details])

@@ -22,14 +22,14 @@ from modelsearch.report.records import result_json
 from modelsearch.report.spreadsheet import to_csv
 
 
-def deliver(
+def run(
     command: str,
-    compute: Callable[[], Presented],
+    *arguments: Any,
     out: Path | None,
     formats: list[str] | None,
     as_json: bool,
-    *,
     saves: bool = True,
+    **keywords: Any,
 ) -> None:
     """`saves` is whether the command writes a report without being asked to."""
     _resume_garbage_collection()
@@ -37,8 +37,11 @@ def deliver(
     if saving:
         with warnings_as_notes():
             check_output(command, out, formats or ())
+    if command == "search" and (out or not as_json or keywords["resume"]):
+        keywords["checkpoint"] = keywords["checkpoint"] or out or REPORTS
+    compute: Any = _search if command == "search" else getattr(functions, command)
     with compile_notice():
-        result = compute()
+        result: Presented = compute(*arguments, **keywords)
     for text in getattr(getattr(result, "study", None), "notes", ()):
         note(f"Note: {text}")
     # Saved first, so that a closed pipe cannot cost the report; printed even if saving fails.
@@ -67,19 +70,11 @@ def _print(result: Presented, as_json: bool) -> None:
     print(result_json(result) if as_json else result.summary(width(), notes=False), end="", flush=True)
 
 
-def search(
-    file: str | None, keywords: dict[str, Any], out: Path | None, formats: list[str] | None, as_json: bool
-) -> None:
-    if out or not as_json or keywords["resume"]:
-        keywords["checkpoint"] = keywords["checkpoint"] or out or REPORTS
-
-    def compute() -> SearchResult:
-        with progress_display() as progress:
-            run = partial(functions.search, file, progress=progress, **keywords)
-            # The exact search takes Ctrl-C itself, to return its best so far.
-            return run() if keywords["exact"] else _interruptibly(run)
-
-    deliver("search", compute, out, formats, as_json)
+def _search(file: str | None, **keywords: Any) -> SearchResult:
+    with progress_display() as progress:
+        search = partial(functions.search, file, progress=progress, **keywords)
+        # The exact search takes Ctrl-C itself, to return its best so far.
+        return search() if keywords["exact"] else _interruptibly(search)
 
 
 def _interruptibly(run: Callable[[], SearchResult]) -> SearchResult:
@@ -92,10 +87,10 @@ def _interruptibly(run: Callable[[], SearchResult]) -> SearchResult:
     return future.result()
 
 
-def predict(model_file: Path, file: str, level: float | None, keywords: dict[str, Any]) -> None:
+def predict(model_file: Path, file: str, keywords: dict[str, Any]) -> None:
     _resume_garbage_collection()
     model = functions.load(model_file)
-    table = functions.predict(model, file, level=level, **keywords)
+    table = functions.predict(model, file, **keywords)
     if model.verdict and model.verdict.poor:
         note(f"Warning: {model.verdict.text}")
     if outside := int(table["note"].str.contains(OUTSIDE).sum()):

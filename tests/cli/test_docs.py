@@ -48,7 +48,7 @@ def test_the_python_examples(tmp_path, monkeypatch, capsys):
 
 def test_every_flag_is_in_the_manual():
     kinds = options.SearchOptions, options.FitOptions, options.CompareOptions, options.ExplainOptions
-    flags = {options.flag_of(item) for kind in kinds for item in fields(kind)}
+    flags = {options.flag_of(item, item.default is not True) for kind in kinds for item in fields(kind)}
     assert flags <= set(re.findall(r"--[a-z-]+", (DOCS / "commands.md").read_text()))
 
 

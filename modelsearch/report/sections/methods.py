@@ -55,7 +55,7 @@ def _command_text(study: Study) -> str:
         path = PurePath(study.source)
         name = path.name if path.is_absolute() else study.source
         words.append(f"./{name}" if name.startswith("-") and name != "-" else name)
-    flags = {item.name: flag_of(item) for item in fields(study.options)}
+    flags = {item.name: flag_of(item, given.get(item.name)) for item in fields(study.options)}
     for name, value in given.items():
         for one in value if isinstance(value, list) else [value]:
             words += [flags[name]] if isinstance(one, bool) else [flags[name], str(one)]
