@@ -50,6 +50,8 @@ class Formula:
         target, columns = matches(self._options.target or "", self._table.names), []
         for expression in self._expressions.values():
             name, lagged = column_in(expression), any(call.function == "lag" for call in calls_in(expression))
+            if name in self._composites and isinstance(expression, Call):
+                raise ModelSearchError(f"Cannot fit {expression}: a composite enters only as it is.")
             if name in self._composites:
                 columns += self._composites[name]
             elif name in target and not lagged:

@@ -84,14 +84,19 @@ def test_a_change_is_due_to_columns_not_shapes(fits):
     assert sum(parts.values()) == pytest.approx(expected.fittedvalues[30] - expected.fittedvalues[10])
 
 
-def test_a_shifted_response_is_turned_back_and_read_as_no_elasticity():
+def test_a_shifted_response_is_turned_back_and_read_as_no_elasticity(tmp_path):
     frame = weeks().assign(y=lambda rows: rows.y - 15)
     result = modelsearch.fit(frame, "log(y + 10)", "log(x + 1)")
     expected = smf.ols("np.log(y + 10) ~ np.log(x + 1)", frame).fit()
     mean = np.exp(expected.fittedvalues) * np.exp(expected.resid).mean() - 10
     np.testing.assert_allclose(result.best.predict(frame).prediction, mean)
-    assert "1% more" not in result._repr_html_()
-    assert "1% more" in modelsearch.fit(frame, "log(y + 10)", "log(x)")._repr_html_()
+    unshifted = modelsearch.fit(frame, "log(y + 10)", "log(x)")
+    reports = [
+        (fit.save(tmp_path / str(n)) / "report.md").read_text("utf-8")
+        for n, fit in enumerate((result, unshifted))
+    ]
+    assert "For each unit more of log(x + 1), log(y + 10) is" in reports[0]
+    assert "For 1% more x, log(y + 10) is" in reports[1]
 
 
 def test_a_recipe_may_hold_several_shapes_of_a_column():
