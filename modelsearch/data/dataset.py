@@ -1,5 +1,6 @@
 """The typed columns and the rows that an analysis uses."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -8,7 +9,8 @@ import pandas as pd
 
 from modelsearch.arrays import Flags
 from modelsearch.data.cautions import number_cautions
-from modelsearch.data.filters import rows_where, without_rows
+from modelsearch.data.filters import chosen_rows
+from modelsearch.data.gaps import costliest_columns
 from modelsearch.data.selection import find_all, resolved
 from modelsearch.data.treatment import (
     ROW_NUMBER,
@@ -26,9 +28,24 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted, tidy
 from modelsearch.options import ModelOptions
 from modelsearch.reading.table import Table
-from modelsearch.reading.totals import without_totals
 
 __all__ = ["Dataset", "Treatment", "drop_incomplete", "select"]
+
+_STEERING = (
+    "categorical",
+    "numeric",
+    "keep",
+    "sign",
+    "reference",
+    "transform",
+    "composite",
+    "lag",
+    "adstock",
+)
+_GAPS = (
+    "Over half of the rows miss a value, so the columns with the most gaps are left out: {}. "
+    "To use one, name it in --predictors."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +60,7 @@ class Dataset:
     treatments: tuple[Treatment, ...] = ()
     notes: tuple[str, ...] = ()
     rows_read: int = 0
-    """The rows of data, not counting totals at the foot."""
+    """The rows of data, not counting totals."""
     rows_filtered: int = 0
     rows_missing: int = 0
     missing_by_column: Mapping[str, int] = field(default_factory=dict)
@@ -60,9 +77,7 @@ def select(
     exclude = find_all(table, exclude, "--exclude")
     options = resolved(table, options, predictors, exclude)
     assert options.target is not None
-    named = without_rows(table, options.drop_rows)
-    body, total_notes = without_totals(named)
-    chosen = rows_where(body, options.where)
+    chosen, rows_read, row_notes = chosen_rows(table, options.drop_rows, options.where)
 
     treated = {options.target: treat_measure(chosen, options.target, "response", "--target")}
     candidates = _treat_predictors(chosen, options, predictors, exclude)
@@ -72,11 +87,19 @@ def select(
     if options.weights is not None and options.weights not in candidates:
         treated[options.weights] = treat_measure(chosen, options.weights, "weights", "--weights")
 
+    gappy = {} if predictors else _gappy_columns(treated, options)
+    treated |= {name: left_out(name, reason) for name, reason in gappy.items()}
+    gap_notes = [_GAPS.format(listed(map(quoted, gappy)))] if gappy else []
+
     used = {name: column.values for name, column in treated.items() if column.values is not None}
     numeric = {name: used[name] for name in used if treated[name].treatment.role in ("response", "numeric")}
-    notes = [*table.notes, *total_notes, *(note for column in treated.values() for note in column.notes)]
+    notes = [
+        *table.notes,
+        *row_notes,
+        *gap_notes,
+        *(note for column in treated.values() for note in column.notes),
+    ]
     notes += number_cautions(chosen, numeric, options.target, options.numeric)
-    rows_read = len(table.row_numbers) - len(total_notes)
     return Dataset(
         frame=pd.DataFrame(used, index=pd.Index(chosen.row_numbers, name="row")),
         target=options.target,
@@ -148,6 +171,16 @@ def _treat_predictors(
         counters = [name for name, column in treated.items() if column.treatment.detail == ROW_NUMBER]
         treated |= {name: treat_listed(table, name, None) for name in counters[-1:]}
     return treated
+
+
+def _gappy_columns(treated: Mapping[str, Treated], options: ModelOptions) -> dict[str, str]:
+    """The columns that cost too many rows. One that an option names is wanted, whatever it costs."""
+    missing = {name: pd.isna(column.values) for name, column in treated.items() if column.values is not None}
+    texts = " ".join(text for option in _STEERING for text in getattr(options, option, ()))
+    named = (name for name in missing if re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", texts))
+    needed = [name for name in missing if name in (options.target, options.time, options.weights)]
+    needed += named
+    return costliest_columns(missing, needed)
 
 
 def _refuse_repeated_header(table: Table, name: str, excluded: Sequence[str]) -> None:

@@ -17,6 +17,8 @@ from modelsearch.reading.cells.dates import read_dates
 from modelsearch.reading.cells.kinds import content_of
 from modelsearch.reading.cells.quantities import as_stored, checked, read_numbers
 from modelsearch.reading.cells.typed import level_key, times
+from modelsearch.reading.observations import observations
+from modelsearch.reading.summary_labels import summary_label
 from modelsearch.reading.table import Table
 
 _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -33,24 +35,42 @@ _SIGN = re.compile("|".join(_COMPARISONS))
 _ROW_RANGE = re.compile(r"\s*(\d{1,15})\s*(?:[-–]\s*(\d{1,15})\s*)?")
 
 
-def without_rows(table: Table, items: Sequence[int | str]) -> Table:
-    """The table without the rows of these numbers and ranges, such as 7 or "10-12"."""
+def chosen_rows(table: Table, drop_rows: Sequence[str], where: Sequence[str]) -> tuple[Table, int, list[str]]:
+    """The observations that the user chose, how many the table has, and notes on its other rows."""
+    dropped = table.row_numbers[_named_rows(table, drop_rows)]
+    # A condition that names a total is applied while it is there: "sex = Total" asks for those rows.
+    early = [condition for condition in where if _names_totals(table, condition)]
+    part = rows_where(table, early)
+    observed, notes = observations(part, dropped)
+    kept = observed & ~np.isin(part.row_numbers, dropped)
+    if not kept.any():
+        raise ModelSearchError("--drop-rows leaves no rows. Name fewer.")
+    chosen = rows_where(part.keep_rows(kept), [condition for condition in where if condition not in early])
+    return chosen, len(table.row_numbers) - int((~observed).sum()), notes
+
+
+def _named_rows(table: Table, items: Sequence[str]) -> Flags:
+    """The rows of these numbers and ranges, such as 7 or 10-12."""
     rows = table.row_numbers
-    kept = np.ones(len(rows), dtype=bool)
-    for part in (part for item in items for part in str(item).split(",") if part.strip()):
+    chosen = np.zeros(len(rows), dtype=bool)
+    for part in (part for item in items for part in item.split(",") if part.strip()):
         found = _ROW_RANGE.fullmatch(part)
         if not found:
             raise ModelSearchError(f"--drop-rows takes row numbers such as 7 or 10-12, not {quoted(part)}.")
-        named = (rows >= int(found[1])) & (rows <= int(found[2] or found[1]))
-        if not named.any():
+        first, last = int(found[1]), int(found[2] or found[1])
+        named = (rows >= first) & (rows <= last)
+        if not named.any() and not any(first <= row <= last for row in table.header_rows):
             raise ModelSearchError(
                 f"--drop-rows {part.strip()} names no row of data. "
                 f"The data are in rows {rows[0]} to {rows[-1]}, numbered as you see them in the file."
             )
-        kept &= ~named
-    if not kept.any():
-        raise ModelSearchError("--drop-rows leaves no rows. Name fewer.")
-    return table.keep_rows(kept)
+        chosen |= named
+    return chosen
+
+
+def _names_totals(table: Table, condition: str) -> bool:
+    _, sign, value = _split(table, condition)
+    return _tests_equality(sign) and any(summary_label(_unquoted(part)) for part in value.split(","))
 
 
 def rows_where(table: Table, conditions: Sequence[str]) -> Table:

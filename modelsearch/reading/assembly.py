@@ -10,10 +10,11 @@ import pyarrow as pa
 from modelsearch import limits
 from modelsearch.arrays import Ints
 from modelsearch.errors import ModelSearchError
-from modelsearch.names import tidy
+from modelsearch.names import rows_named, tidy
 from modelsearch.options import ReadingOptions
 from modelsearch.reading.cells import numerals
-from modelsearch.reading.cells.texts import MISSING_UNLESS_LEVEL, USUAL_MISSING, among, texts_of
+from modelsearch.reading.cells.texts import MISSING_UNLESS_LEVEL, USUAL_MISSING, among, cell_text, texts_of
+from modelsearch.reading.header_rows import count_header_rows, stacked_names
 from modelsearch.reading.table import Conventions, Table
 
 _SAMPLE_CELLS = 100_000
@@ -43,6 +44,15 @@ def assemble(
     """A table of these columns, without those that have neither a header nor a value."""
     if not len(row_numbers) or not columns:
         raise ModelSearchError("The table has no rows of data. It needs a row of names with data below it.")
+    extra = count_header_rows(columns, options.missing)
+    header_rows, row_numbers = row_numbers[:extra].tolist(), row_numbers[extra:]
+    if extra:
+        headers = stacked_names(headers, [cell_text(cells.iloc[0]) for cells in columns])
+        columns = [cells.iloc[extra:] for cells in columns]
+        notes = [
+            *notes,
+            f"Words in place of numbers are read as part of the header: {rows_named(header_rows)}.",
+        ]
     names = _unique_names(headers)
     kept = [
         position
@@ -55,6 +65,7 @@ def assemble(
         headers={names[position]: headers[position] for position in kept},
         conventions=_conventions(columns, options, point_may_group),
         notes=tuple(notes),
+        header_rows=tuple(header_rows),
     )
 
 

@@ -18,6 +18,7 @@ from modelsearch.reading import layout
 from modelsearch.reading.assembly import assemble, check_size
 from modelsearch.reading.layout import Row
 from modelsearch.reading.separators import find_separator, split_rows, stated_separator
+from modelsearch.reading.summary_labels import summary_label
 from modelsearch.reading.table import Table
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -149,7 +150,11 @@ def _evened(row: Row, headers: Sequence[str], separator: str) -> list[str]:
     """The row at the header's width, if the two differ only by empty cells at the end."""
     number, cells = row
     width = len(headers)
-    if layout.filled(cells[width:]) or layout.filled(headers[len(cells) :]):
+    beyond = layout.filled(cells[width:])
+    label = summary_label(beyond[0]) if len(beyond) == 1 else None
+    if label and label.form == "alone" and not cells[0].strip():  # A total's label, put after its figures.
+        return [beyond[0], *cells[1:width]]
+    if beyond or layout.filled(headers[len(cells) :]):
         remedy = (
             f"Put quotes around a cell that contains {separator!r}"
             if len(cells) > width

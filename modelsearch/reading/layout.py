@@ -47,7 +47,16 @@ def find_header(head: Sequence[Row]) -> int:
         unbroken = all(later in numbers for later in range(number, wide[start - 1][0]))
         return values[index] == 0, min(len(cells), usual - 1 if usual > 3 else usual), unbroken, -number
 
-    return wide[max(range(start), key=merit)][0]
+    fullest = wide[max(range(start), key=merit)][0]
+    return fullest - 1 if _completes(dict(head).get(fullest - 1, ()), dict(head)[fullest]) else fullest
+
+
+def _completes(upper: Sequence[str], lower: Sequence[str]) -> bool:
+    """Whether the upper row is the first of two rows of names: it names a column that the lower does not."""
+    names = filled(upper)
+    if len(upper) != len(lower) or len(names) < 2 or _value_count(names):
+        return False
+    return any(above.strip() and not below.strip() for above, below in zip(upper, lower, strict=True))
 
 
 def title_notes(head: Sequence[Row], header_row: int) -> list[str]:

@@ -39,6 +39,8 @@ class Table:
     value_labels: Mapping[str, Mapping[object, str]] = field(default_factory=dict)
     conventions: Conventions = Conventions()
     notes: tuple[str, ...] = ()
+    header_rows: tuple[int, ...] = ()
+    """The rows under the names that were read as part of the header."""
     frequency_weight: str | None = None
     """The column that the file declares to count each row's cases."""
     unreadable: Mapping[str, str] = field(default_factory=dict)
@@ -73,6 +75,10 @@ class Table:
             return self
         columns = {name: cells[kept] for name, cells in self.columns.items()}
         return replace(self, columns=columns, row_numbers=self.row_numbers[kept])
+
+    def head(self, rows: int) -> "Table":
+        columns = {name: cells.iloc[:rows] for name, cells in self.columns.items()}
+        return replace(self, columns=columns, row_numbers=self.row_numbers[:rows])
 
     def as_given(self) -> pd.DataFrame:
         """Every column and row as the user wrote them, indexed from 0."""

@@ -1,91 +1,174 @@
-"""Finding the rows of totals and averages that spreadsheets carry at the foot."""
+"""Finding totals, subtotals and averages anywhere in a table.
 
-import re
+A label alone seldom settles it, since Total is a firm and Max a person, and neither does one figure that
+equals a sum. So rows that are labelled alike, or left blank alike, are judged together by their figures.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
 
 import numpy as np
 
-from modelsearch.arrays import Floats
+from modelsearch.arrays import Flags, Floats, Ints
+from modelsearch.reading.cells.dates import holds_dates
 from modelsearch.reading.cells.quantities import read_numbers
-from modelsearch.reading.cells.texts import among, cell_text, texts_of
+from modelsearch.reading.cells.texts import cell_text, texts_of
+from modelsearch.reading.summary_labels import SummaryLabel, labelled_rows
+from modelsearch.reading.sums import agreement
 from modelsearch.reading.table import Table
 
-_SUMMARY = re.compile(
-    r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|suma|gesamt|jumlah|mean|average|avg|median"
-    r"|mittelwert|moyenne|std\.? ?dev\.?|sd|min|max|count)(?: ?\(.*\))? ?:?",
-    re.IGNORECASE,
-)
-_TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt)\b.*", re.IGNORECASE)
-_FEWEST_ROWS = 4
-_MOST_FOOT_ROWS = 8
+FEWEST_ROWS = 4
+_SAMPLE = 50
+_MOST_COLUMNS = 24
+_LABEL_COLUMNS = 3
+_MOST_STATISTICS = 8
 
 
-def without_totals(table: Table) -> tuple[Table, tuple[str, ...]]:
-    """The table without summary rows at its foot, and a note for each."""
-    notes: list[str] = []
-    while len(table.row_numbers) > _FEWEST_ROWS and len(notes) < _MOST_FOOT_ROWS:
-        reason = _why_last_row_is_a_summary(table, above_another=bool(notes))
-        if reason is None:
-            break
-        last = table.row_numbers[-1]
-        notes.insert(0, f"Row {last} is left out as a totals row: {reason}.")
-        table = table.keep_rows(table.row_numbers != last)
-    return table, tuple(notes)
+class Totals:
+    """`found` marks the rows that plainly summarise others, and `doubtful` those that may."""
 
+    def __init__(self, table: Table, skipped: Flags) -> None:
+        self._table, self._skipped = table, skipped
+        self._head = table.head(_SAMPLE)
+        self._values = cache(lambda name: read_numbers(table, name).values)
+        self._is_numeric = cache(self._mostly_numbers)
+        self.found = np.zeros(len(skipped), dtype=bool)
+        self.doubtful = np.zeros(len(skipped), dtype=bool)
+        self.labels: dict[int, str] = {}
+        """The column that labels each row that has a label."""
+        if len(skipped) > FEWEST_ROWS:
+            self._search()
 
-def _why_last_row_is_a_summary(table: Table, above_another: bool) -> str | None:
-    label, certain = _label(table)
-    # "Total Recall" is a film and "Max" a person, so such labels need the figures to agree.
-    if certain or (_SUMMARY.fullmatch(label) and (above_another or _TOTAL.fullmatch(label))):
-        return f"it is labelled {label!r}"
-    sums = others = 0
-    for name in table.names:
-        values = read_numbers(table, name).values
-        if not np.isfinite(values[-1]):
-            continue
-        above = values[:-1][np.isfinite(values[:-1])]
-        if _sums_up(values[-1], above) or (label and _averages(values[-1], above)):
-            sums += 1
+    def _search(self) -> None:
+        labelled = [
+            (name, label, rows)
+            for name, cells in self._table.columns.items()
+            for label, rows in labelled_rows(cells).items()
+        ]
+        blank = list(self._blank_rows())
+        for name, label, rows in labelled:
+            self.labels |= dict.fromkeys(rows.tolist(), name)
+            self.found[rows] |= self._label_is_plain(name, label, rows)
+        breaks = np.concatenate([np.flatnonzero(self._skipped), *blank, *(rows for *_, rows in labelled)])
+        groups = [*((label, rows) for _, label, rows in labelled), *((None, rows) for rows in blank)]
+        statistics = {
+            row
+            for _, label, rows in labelled
+            if label.form == "alone" and label.statistic != "total"
+            for row in rows.tolist()
+            if rows[0] >= len(self.found) - _MOST_STATISTICS
+        }
+        before = -1
+        while before < self.found.sum():  # A grand total adds up only once its subtotals are out.
+            before = self.found.sum()
+            for kind, rows in groups:
+                self._judge(rows[self._ordinary()[rows]], kind, breaks)
+            for end in self._ends():
+                own = next((label for _, label, rows in labelled if end in rows), None)
+                self._judge(np.array([end]), own, breaks[:0], at_end=True)
+            self._extend_foot(statistics)
+        for _, label, rows in labelled:
+            if label.form == "alone" and label.statistic != "other" and len(rows) == 1:
+                self.doubtful[rows] = self._ordinary()[rows[0]] and self._resembles_summary(rows[0])
+        if self._ordinary().sum() < 2:
+            self.found[:] = False
+
+    def _ordinary(self) -> Flags:
+        return ~self.found & ~self._skipped
+
+    def _ends(self) -> list[int]:
+        rows = np.flatnonzero(self._ordinary())
+        return [rows[-1], rows[0]] if len(rows) > FEWEST_ROWS else []
+
+    def _mostly_numbers(self, name: str) -> bool:
+        if self._table.columns[name].dtype.kind in "Mb" or name in self._table.value_labels:
+            return False
+        reading = read_numbers(self._head, name)
+        return bool(np.isfinite(reading.values).sum() > reading.stray.sum())
+
+    def _columns(self) -> Iterator[Floats]:
+        return map(self._values, islice(filter(self._is_numeric, self._table.names), _MOST_COLUMNS))
+
+    def _blank_rows(self) -> Iterator[Ints]:
+        """The rows that leave one of the first columns empty, where it names the others."""
+        for position, name in enumerate(self._table.names[:_LABEL_COLUMNS]):
+            if position and self._is_numeric(name):
+                continue
+            cells = self._table.columns[name]
+            blank = cells.isna() | (cells == "") if cells.dtype.kind in "OU" else cells.isna()
+            if 0 < blank.sum() <= len(cells) / 2:
+                yield np.flatnonzero(blank)
+
+    def _label_is_plain(self, name: str, label: SummaryLabel, rows: Ints) -> bool:
+        """Whether the label can name no observation: "Subtotal", or "Total" among dates or numbers."""
+        if label.statistic == "other" or len(rows) > len(self.found) / 2:
+            return False
+        # A word that recurs may be a level like any other, as in a table of invoice lines.
+        once_each = len(texts_of(self._table.columns[name].iloc[rows]).distinct) == len(rows)
+        if label.statistic == "total" and (label.rank or label.form == "heading") and once_each:
+            return True
+        unlabelled = ~np.isin(self._head.row_numbers, self._table.row_numbers[rows])
+        others = self._head.keep_rows(unlabelled)
+        if holds_dates(others, name):
+            return True
+        # Elsewhere among numbers, such a word is more likely a slip in a row of data.
+        at_end = label.form == "alone" and set(rows) <= set(self._ends())
+        reading = read_numbers(others, name)
+        among_numbers = np.isfinite(reading.values).sum() > 4 * reading.stray.sum()
+        return bool(among_numbers and (at_end or name == self._table.names[0]))
+
+    def _judge(self, rows: Ints, label: SummaryLabel | None, breaks: Ints, at_end: bool = False) -> None:
+        ordinary = self._ordinary()
+        ordinary[rows] = False
+        if not len(rows) or len(rows) > ordinary.sum():
+            return
+        counts = agreement(self._columns(), rows, ordinary, breaks)
+        sums, means, neither = counts.sums, counts.means, counts.neither
+        if label is None:
+            agrees = (sums >= np.maximum(1, neither)) & (counts.rows >= (2 if len(rows) > 2 else 3))
+            if len(rows) <= 2 and not (at_end and self._has_empty_cell(rows[0])):
+                agrees &= sums > neither + 1
+            if at_end and self._continues_doubling(rows[0]):
+                return
+        elif label.statistic == "mean":
+            agrees = means > neither
         else:
-            others += 1
-        if others > sums + 2:
-            return None
-    if label and sums >= max(1, others):
-        return f"it is labelled {label!r} and summarises the rows above"
-    if sums >= max(1, others) and (sums > others + 1 or _has_empty_cell(table)):
-        return "it holds the sums of the rows above"
-    return None
+            agrees = (sums > 0) & (sums + means >= neither) | (means > 1) & (neither == 0)
+            agrees |= (sums > 1) & (2 * sums >= neither)  # Rates beside the sums follow neither rule.
+        agreeing = agrees.any(axis=0)
+        if label is not None and agreeing.mean() > 0.5:
+            self.found[rows] = True
+        elif agreeing.mean() > 0.5:
+            self.found[rows[agreeing]] = True
 
+    def _has_empty_cell(self, row: int) -> bool:
+        return any(not cell_text(cells.iloc[row]).strip() for cells in self._table.columns.values())
 
-def _label(table: Table) -> tuple[str, bool]:
-    """A word like Total that only the last row has, and whether it is among numbers or below another."""
-    for name, cells in table.columns.items():
-        last = cells.iloc[-1].strip() if cells.dtype.kind in "OU" and isinstance(cells.iloc[-1], str) else ""
-        if not (_SUMMARY.fullmatch(last) or _TOTAL.fullmatch(last)):
-            continue
-        texts = texts_of(cells)
-        if texts.counts()[among(texts.distinct, (last,))].sum() == 1:
-            reading = read_numbers(table, name)
-            among_numbers = bool(np.isfinite(reading.values).sum() > reading.stray.sum())
-            before = texts.distinct[texts.codes[-2]].as_py()
-            below_another = bool(_SUMMARY.fullmatch(before)) and texts.counts()[texts.codes[-2]] == 1
-            return last, among_numbers or below_another
-    return "", False
+    def _continues_doubling(self, row: int) -> bool:
+        """A series that doubles also comes close to its own sum."""
+        values = next(self._columns(), None)
+        beside = row - 1 if row > len(self.found) / 2 else row + 1
+        return values is not None and bool(values[beside] == values[row] / 2 != 0)
 
+    def _extend_foot(self, labelled: set[int]) -> None:
+        """Rows such as Mean, SD, Min and Max are plain where two end the table, or one follows a total."""
+        start = len(self.found)
+        while start > FEWEST_ROWS and (start - 1 in labelled or self.found[start - 1]):
+            start -= 1
+        foot = [row for row in labelled if row >= start]
+        self.found[foot] |= len(foot) > 1 or (len(foot) == 1 and foot[0] > start)
 
-def _has_empty_cell(table: Table) -> bool:
-    return any(not cell_text(cells.iloc[-1]).strip() for cells in table.columns.values())
-
-
-def _sums_up(last: float, above: Floats) -> bool:
-    """Whether the value is the sum of at least three others, to the rounding of a printed table."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        gap = abs(above.sum() - last)
-    if not gap < 1e-3 * abs(last) or np.count_nonzero(above) < 3:
-        return False
-    # A series that doubles also comes close to its own sum.
-    return bool(gap <= 1e-12 * abs(last) or above[-1] != last / 2)
-
-
-def _averages(last: float, above: Floats) -> bool:
-    with np.errstate(over="ignore", invalid="ignore"):
-        return len(above) > 0 and bool(abs(above.mean() - last) < min(5e-3 * abs(last), 0.02 * above.std()))
+    def _resembles_summary(self, row: int) -> bool:
+        """Whether a row is as large as all others together, or at an end and central in every column."""
+        others = self._ordinary()
+        others[row] = False
+        large, central = [], []
+        for values in self._columns():
+            rest = values[others & np.isfinite(values)]
+            if np.isfinite(values[row]) and len(rest) >= FEWEST_ROWS:
+                with np.errstate(all="ignore"):
+                    large.append(rest.min() >= 0 and values[row] > max(0.9 * rest.sum(), rest.max()))
+                    central.append(abs(values[row] - rest.mean()) <= 0.25 * rest.std())
+        at_end = row in self._ends()
+        return 2 * sum(large) >= max(1, len(large)) or (at_end and len(central) > 1 and all(central))

@@ -175,3 +175,25 @@ def test_too_many_levels():
     assert dataset_of(frame).predictors == ()
     with pytest.raises(ModelSearchError, match="201 levels"):
         dataset_of(frame, categorical=("town",))
+
+
+def gappy():
+    frame = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(20, 5)), columns=["y", "x", "pool", "fence", "lot"]
+    )
+    frame.loc[2:, "pool"] = frame.loc[:7, "fence"] = frame.loc[15:, "lot"] = np.nan
+    return frame
+
+
+def test_the_columns_that_cost_most_rows_are_left_out():
+    dataset = dataset_of(gappy())
+    assert (dataset.predictors, len(dataset.frame)) == (("x", "lot"), 15)
+    assert details(dataset)["pool"] == "it is missing in 18 of 20 rows"
+    assert "'pool', 'fence'" in dataset.notes[0]
+
+
+def test_gaps_cost_rows_while_half_are_left_or_where_the_column_is_asked_for():
+    assert len(dataset_of(gappy(), exclude=("pool", "lot")).frame) == 12
+    assert len(dataset_of(gappy(), predictors=("fence", "lot")).frame) == 7
+    assert dataset_of(gappy(), transform="fence=tukey").predictors == ("x", "fence", "lot")
+    assert dataset_of(gappy()[["y", "pool"]]).predictors == ("pool",)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from modelsearch.errors import ModelSearchError
@@ -109,7 +110,7 @@ def _holds_serial_dates(name: str, cells: pd.Series) -> bool:
     if not set(name_words(name)) & {"date", "datum"} or "to" in name_words(name):  # not "sales to date"
         return False
     distinct = texts_of(cells).distinct
-    days = plain_values(distinct.filter(~among(distinct, USUAL_MISSING)))
+    days = plain_values(distinct.filter(pa.array(~among(distinct, USUAL_MISSING))))
     return days is not None and len(days) > 0 and bool(((days >= 30_000) & (days < 60_000)).all())
 
 

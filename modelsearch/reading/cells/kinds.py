@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from modelsearch.reading.cells.dates import holds_dates
 from modelsearch.reading.cells.numerals import lists_codes
@@ -44,7 +45,7 @@ def _holds_ticked_answers(table: Table, cells: pd.Series, reading: NumberReading
     if not (reading.stray.any() or (reading.decimal_comma and table.conventions.likely_decimal == ".")):
         return False
     distinct = texts_of(cells.iloc[:_SAMPLE]).distinct
-    written = distinct.filter(~among(distinct, USUAL_MISSING + table.conventions.missing))
+    written = distinct.filter(pa.array(~among(distinct, USUAL_MISSING + table.conventions.missing)))
     plain = table.conventions.likely_decimal == "." or matching(written, ".*,.*,.*").any()
     return bool(plain) and lists_codes(written)
 
