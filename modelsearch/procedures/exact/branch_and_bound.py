@@ -1,5 +1,6 @@
 """Branch and bound in rounds, which share their incumbents and never depend on the number of workers."""
 
+import sys
 import time
 import warnings
 from collections.abc import Generator
@@ -13,12 +14,11 @@ from modelsearch.engine.models import Models
 from modelsearch.engine.problem import Task
 from modelsearch.engine.workers import Workers
 from modelsearch.procedures.exact import rounds
-from modelsearch.procedures.exact.admissibility import admissible_seeds
 from modelsearch.procedures.exact.depth_first import Findings, Item, run_item
-from modelsearch.procedures.exact.incumbents import Incumbents
+from modelsearch.procedures.exact.incumbents import Goal, Incumbents
 from modelsearch.procedures.exact.nodes import Nodes, deal, join, pick, whole_tree
 from modelsearch.procedures.exact.options import ExactOptions, ExactOutcome, Stop
-from modelsearch.procedures.exact.rounds import PATIENCE, neighbourhoods
+from modelsearch.procedures.exact.rounds import PATIENCE, neighbourhoods, seed_nodes
 from modelsearch.procedures.exact.subsets import SubsetProblem, define_subsets
 
 
@@ -32,14 +32,15 @@ def search_subsets(
     stopped: Stop | None = None
     try:
         if seeds is not None:
-            run.incumbents = run.incumbents.joined_by(*admissible_seeds(search, seeds))
+            run.seed(seeds)
         stopped = run.prove(
-            (), f"Searching every subset of {len(task.pool.products)} terms (Ctrl-C gives the best so far)"
+            Goal(),
+            f"Searching every subset of {len(task.pool.products)} terms (Ctrl-C gives the best so far)",
         )
         proved = stopped is None
         if proved and options.by_size:
-            if sizes := run.incumbents.cutoffs().unsettled_sizes(search, run.listed_sizes()):
-                stopped = run.prove(sizes, "Proving the best subset of each size")
+            if sizes := run.incumbents.unsettled_sizes(run.listed_sizes()):
+                stopped = run.prove(Goal(sizes), "Proving the best subset of each size")
             sizes_proved = stopped is None
     except KeyboardInterrupt:
         stopped = "interrupt"
@@ -76,8 +77,12 @@ class _Run:
             return 1.0
         return float(1 - bound / best) if bound < best else 0.0
 
-    def prove(self, sizes: tuple[int, ...], stage: str) -> Stop | None:
-        """Search the whole tree for the best of each of `sizes` or, if there are none, for the ranking."""
+    def seed(self, seeds: Models) -> None:
+        roots = seed_nodes(self._search, seeds)
+        if len(roots.shares):
+            self._run([Item(roots, self.incumbents.cutoffs(Goal()), sys.maxsize, 1)])
+
+    def prove(self, goal: Goal, stage: str) -> Stop | None:
         if not self._search.space.largest:
             return None
         self._frontier, self._stage, self._done = whole_tree(~self._search.problem.constant), stage, 0.0
@@ -92,10 +97,10 @@ class _Run:
                 return "time"
             items, scouts = rounds.neighbourhood_round(pool, spent, scouted, allowed)
             if items:
-                fruitful = self._search_neighbourhoods(sizes, items, scouts)
+                fruitful = self._search_neighbourhoods(goal, items, scouts)
                 scouted += items * scouts * PATIENCE * (1 if fruitful else rounds.FRUITLESS)
             else:
-                self._advance(sizes, *rounds.proof_round(pool, spent, allowed))
+                self._advance(goal, *rounds.proof_round(pool, spent, allowed))
                 spent += self.nodes - before
             if self._deadline == inf and self._options.time_limit is not None:
                 # The first round is short, but may have to compile the kernels.
@@ -103,17 +108,15 @@ class _Run:
         self._workers.report(stage, 1.0, 1.0)
         return None
 
-    def _search_neighbourhoods(self, sizes: tuple[int, ...], items: int, scouts: int) -> bool:
-        roots = neighbourhoods(self._search, self.incumbents.centres(sizes), items * scouts, self.nodes)
-        cutoffs, hands = self.incumbents.cutoffs(sizes), np.arange(items * scouts).reshape(items, scouts)
+    def _search_neighbourhoods(self, goal: Goal, items: int, scouts: int) -> bool:
+        roots = neighbourhoods(self._search, self.incumbents.centres(goal.sizes), items * scouts, self.nodes)
+        cutoffs, hands = self.incumbents.cutoffs(goal), np.arange(items * scouts).reshape(items, scouts)
         self._run([Item(pick(roots, hand), cutoffs, 2 * scouts * PATIENCE, PATIENCE) for hand in hands])
-        return not np.array_equal(
-            cutoffs.reach(self._search), self.incumbents.cutoffs(sizes).reach(self._search)
-        )
+        return not np.array_equal(cutoffs.reach, self.incumbents.cutoffs(goal).reach)
 
-    def _advance(self, sizes: tuple[int, ...], items: int, budget: int) -> None:
+    def _advance(self, goal: Goal, items: int, budget: int) -> None:
         dealt, waiting = deal(self._frontier, items)
-        cutoffs = self.incumbents.cutoffs(sizes)
+        cutoffs = self.incumbents.cutoffs(goal)
         findings = self._run([Item(roots, cutoffs, budget, budget) for roots in dealt])
         parts = [waiting, *dealt[len(findings) :]]
         for roots, finding in zip(dealt, findings, strict=False):

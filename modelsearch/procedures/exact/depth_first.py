@@ -6,21 +6,20 @@ import numpy as np
 
 from modelsearch.arrays import Arrays, Flags, Floats, Ints
 from modelsearch.method.algebra.factors import orthogonalise
-from modelsearch.method.compiling import entry_point, inlined
-from modelsearch.method.rules import DEPENDENT_NORM
-from modelsearch.method.state import Problem, Workspace, new_workspace
-from modelsearch.procedures.exact.admissibility import admissible, list_terms
+from modelsearch.method.compiling import entry_point, inlined, kernel
+from modelsearch.method.rules import DEPENDENT_NORM, SELECTED
+from modelsearch.method.state import Constraints, Problem, Workspace, new_workspace
+from modelsearch.method.steps import run_steps
 from modelsearch.procedures.exact.bounds import stays_open
 from modelsearch.procedures.exact.branching import choose, descend, give_back
 from modelsearch.procedures.exact.ceiling import fold_pivots
+from modelsearch.procedures.exact.cutoffs import Cutoffs, enter_subset, update_reach
 from modelsearch.procedures.exact.floor import is_inflated, may_be_significant, standardise_floor
-from modelsearch.procedures.exact.incumbents import Cutoffs
-from modelsearch.procedures.exact.nodes import Nodes, enter, write_down
+from modelsearch.procedures.exact.nodes import Nodes, enter, pick, write_down
 from modelsearch.procedures.exact.stack import Basis, Records, Scratch, Stack, new_buffers, spare_inverse
 from modelsearch.procedures.exact.subsets import Space, SubsetProblem
 
-_FEWEST_CANDIDATES = 32
-_MOST_CANDIDATES = 1024
+_MOST_FOUND = 1024
 _CURSOR = np.dtype(
     [
         ("budget", np.int64),  # The nodes allowed in all,
@@ -31,7 +30,7 @@ _CURSOR = np.dtype(
         ("top", np.int64),  # The current root's level,
         ("k", np.int64),  # and the current node's.
         ("summed", np.bool_),  # Whether the current node has a bound for each size.
-        ("candidates", np.int64),
+        ("found", np.int64),
         ("left", np.int64),
     ],
     align=True,
@@ -59,143 +58,127 @@ class Findings(NamedTuple):
 
 
 def run_item(search: SubsetProblem, item: Item) -> Arrays:
-    """The tree pauses to have its candidates judged, which tightens its cutoffs."""
-    problem, space, cutoffs = search.problem, search.space, item.cutoffs
+    problem, _, space = search
     count, depth = len(space.forced), space.largest + 1 if item.patience == item.budget else 0
-    work, buffers = new_workspace(problem, space.largest), new_buffers(search)
-    cursors, candidates = (
-        new_cursors(item.budget, item.patience),
-        np.empty((_MOST_CANDIDATES, count), np.bool_),
-    )
-    left = Nodes(np.empty((depth, count), np.uint8), np.empty(depth), np.empty(depth))
-    cursor, found, room = cursors[0], [], _FEWEST_CANDIDATES
-    while True:
-        paused = explore(
-            problem,
-            space,
-            cutoffs.reach(search),
-            work,
-            *buffers,
-            item.roots,
-            cursors,
-            candidates[:room],
-            left,
-        )
-        subsets, sse = admissible(search, work, candidates[: cursor["candidates"]])
-        found.append((subsets, sse))
-        if not paused:
-            break
-        cutoffs = cutoffs.tightened(search, subsets.sum(axis=1), sse)
-        room = min(room + room // 2, _MOST_CANDIDATES)
-    unfinished = slice(cursor["left"])
-    return (
-        np.array([cursor["nodes"], cursor["started"]]),
-        *map(np.concatenate, zip(*found, strict=True)),
-        left.states[unfinished],
-        np.maximum(left.bounds[unfinished], item.roots.bounds[cursor["started"] - 1]),
-        left.shares[unfinished],
-    )
-
-
-def new_cursors(budget: int, patience: int) -> Records:
     cursors = np.zeros(1, _CURSOR)
-    cursors["budget"], cursors["patience"], cursors["k"] = budget, patience, -1
-    return cursors
+    cursors["budget"], cursors["patience"], cursors["k"] = item.budget, item.patience, -1
+    subsets, sse = np.empty((_MOST_FOUND, count), np.bool_), np.empty(_MOST_FOUND)
+    left = Nodes(np.empty((depth, count), np.uint8), np.empty(depth), np.empty(depth))
+    work, cutoffs = new_workspace(problem, space.largest), item.cutoffs.copy()
+    nodes, started, found, unfinished = _explore(
+        *search, cutoffs, work, *new_buffers(search), item.roots, cursors, subsets, sse, left
+    )
+    states, bounds, shares = pick(left, slice(unfinished))
+    bounds = np.maximum(bounds, item.roots.bounds[started - 1])
+    return np.array([nodes, started]), subsets[:found], sse[:found], states, bounds, shares
 
 
 @entry_point
-def explore(
+def _explore(
     problem: Problem,
+    constraints: Constraints | None,
     space: Space,
-    reach: Floats,
+    cutoffs: Cutoffs,
     work: Workspace,
     stack: Stack,
     scratch: Scratch,
     basis: Basis,
     roots: Nodes,
     cursors: Records,
-    candidates: Flags,
+    subsets: Flags,
+    sse: Floats,
     left: Nodes,
-) -> bool:
-    """Search the roots in turn for subsets within reach. True if it paused with `candidates` full.
+) -> tuple[int, int, int, int]:
+    """Search the roots in turn. Counts the nodes, the roots started, the `subsets` found and those `left`.
 
-    When the budget runs out, the open nodes of the stack are written to `left`, unless that has no rows.
+    When the budget or the room for subsets runs out, the open nodes are written to `left`, if it has rows.
     """
-    cursor = cursors[0]
+    cursor, reach = cursors[0], cutoffs.reach
     leaving = nothing = scratch.hopeless[:0]
-    cursor.candidates = 0
     while True:
         if cursor.k < cursor.top:
             root = cursor.started
             if root == len(roots.shares) or cursor.nodes >= cursor.budget:
-                return False
+                return cursor.nodes, cursor.started, cursor.found, cursor.left
             cursor.top = cursor.k = enter(
                 problem.response_correlations, space, stack, roots.states[root], roots.shares[root]
             )
-            cursor.started, cursor.stop, leaving = (
-                root + 1,
-                min(cursor.budget, cursor.nodes + cursor.patience),
-                nothing,
-            )
+            cursor.started, leaving = root + 1, nothing
+            cursor.stop = min(cursor.budget, cursor.nodes + cursor.patience)
         if stays_open(problem, space, reach, stack, scratch, basis, cursor, leaving):
-            if cursor.candidates == len(candidates):
-                return True
             k = cursor.k
             if cursor.nodes < cursor.stop:
                 stack.levels[k].nodes = cursor.nodes = cursor.nodes + 1
                 descend(space, stack, k, choose(stack, k))
                 cursor.k = k + 1
-                if not _visit(problem, space, reach, work, stack, cursor, candidates):
-                    stack.levels[k + 1].free = 0
+                if _visit(problem, space, reach, work, stack, cursor):
+                    _judge(problem, constraints, space, cutoffs, work, stack.inside, cursor, subsets, sse)
                 leaving = space.bars[stack.levels[k].term]
                 continue
             if len(left.shares):
-                write_down(
-                    space.mean_multipliers,
-                    stack,
-                    scratch.lower if cursor.summed else reach[:0],
-                    k,
-                    left,
-                    cursor.left,
-                )
+                lower = scratch.lower if cursor.summed else reach[:0]
+                write_down(space.mean_multipliers, stack, lower, k, left, cursor.left)
                 cursor.left += 1
         if _climb(space, stack, cursor):
             leaving = space.takes[stack.levels[cursor.k].term]
 
 
 @inlined
-def _visit(
-    problem: Problem,
-    space: Space,
-    reach: Floats,
-    work: Workspace,
-    stack: Stack,
-    cursor: Any,
-    candidates: Flags,
-) -> bool:
-    """Put the floor model forward if it may matter. False if no subset that adds to it is admissible."""
+def _visit(problem: Problem, space: Space, reach: Floats, work: Workspace, stack: Stack, cursor: Any) -> bool:
+    """Whether the floor model may matter. Closes the node if no subset that adds to it is admissible."""
     k = cursor.k
     level = stack.levels[k]
+    free, level.free = level.free, 0
     if space.vif_limit and is_inflated(space, stack, k):
         return False
     sse, extensible = level.floor_sse - level.floor_error, True
     if sse <= space.exact_limit:
         cursor.nodes += k
-        if not orthogonalise(
-            problem, work, list_terms(space.listing, work.terms, stack.inside), DEPENDENT_NORM
-        ):
+        if not orthogonalise(problem, work, _list_terms(space, work, stack.inside), DEPENDENT_NORM):
             return False
         sse = work.matrix[0, 0]
         # The steps would eliminate any term added to an exact fit.
         extensible = level.owed > 0 or sse > problem.exact_limit
-    if not level.owed and sse <= reach[k] and may_be_significant(space, stack, k):
-        for term in range(len(stack.inside)):
-            candidates[cursor.candidates, term] = stack.inside[term]
-        cursor.candidates += 1
-        cursor.nodes += k
     if level.largest > k + 1:
         standardise_floor(stack.vectors[k], level.floor_error)
-    return bool(extensible and level.largest > k)
+    level.free = free if extensible and level.largest > k else 0
+    return bool(not level.owed and sse <= reach[k] and may_be_significant(space, stack, k))
+
+
+@kernel
+def _judge(
+    problem: Problem,
+    constraints: Constraints | None,
+    space: Space,
+    cutoffs: Cutoffs,
+    work: Workspace,
+    inside: Flags,
+    cursor: Any,
+    subsets: Flags,
+    sse: Floats,
+) -> None:
+    """The method's own steps have the last word: keep the subset if they remove nothing from it."""
+    k, row = _list_terms(space, work, inside), cursor.found
+    cursor.nodes += k
+    status, removed, eliminated, share = run_steps(problem, constraints, work, k)
+    if status != SELECTED or removed or eliminated:
+        return
+    for term in range(len(inside)):
+        subsets[row, term] = inside[term]
+    sse[row], cursor.found = share if share > space.exact_limit else 0.0, row + 1
+    if cursor.found == len(sse):
+        cursor.budget = cursor.stop = cursor.nodes
+    enter_subset(space, cutoffs, k, sse[row])
+    update_reach(space, cutoffs)
+
+
+@inlined
+def _list_terms(space: Space, work: Workspace, inside: Flags) -> int:
+    size = 0
+    for term in space.listing:
+        work.terms[size + 1] = term
+        size += inside[term]
+    return size
 
 
 @inlined

@@ -9,55 +9,17 @@ from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.engine.models import Models
 from modelsearch.method import ranking
 from modelsearch.method.rules import TIE
+from modelsearch.procedures.exact.cutoffs import Cutoffs, update_reach
 from modelsearch.procedures.exact.subsets import SubsetProblem
 
-# Room for ties (1e-9 in the ranking) and for rounding, relative and absolute, in the root of SSE / SST.
-_RELATIVE_SLACK = 1e-8
-_ABSOLUTE_SLACK = 1e-11
 
-
-class Cutoffs(NamedTuple):
-    """What is known so far: the `lowest` SSE of each size, and up to `top` geometric `means`, rising.
-
-    The search is for the best subset of each of `sizes` or, if there are none, for the ranking.
-    Exact fits all tie, so above `tied_size` terms no further one is sought.
+class Goal(NamedTuple):
+    """What one proof is of: the best subset of each of `sizes`, else the lowest geometric mean up to
+    `bar`, else the ranking.
     """
 
-    sizes: tuple[int, ...]
-    top: int
-    tied_size: int
-    lowest: Floats
-    means: Floats
-
-    def tightened(self, search: SubsetProblem, sizes: Ints, sse: Floats) -> "Cutoffs":
-        lowest = self.lowest.copy()
-        np.minimum.at(lowest, sizes, sse)
-        # An equal mean may be a known subset found again, which must not fill two places.
-        fresh = sse * search.space.mean_multipliers[sizes]
-        fresh = fresh[np.searchsorted(self.means, fresh) == np.searchsorted(self.means, fresh, "right")]
-        return self._replace(lowest=lowest, means=np.sort(np.concatenate([self.means, fresh]))[: self.top])
-
-    def reach(self, search: SubsetProblem) -> Floats:
-        """The highest SSE that matters at each size, or -1 where none does."""
-        sse = self._highest_sse(search)
-        root = np.sqrt(np.maximum(np.minimum(sse, search.passing_sse), search.space.exact_limit))
-        settled = (sse < 0) | ((sse == 0) & (np.arange(len(sse)) > self.tied_size))
-        return np.where(settled, -1.0, (root * (1 + _RELATIVE_SLACK) + _ABSOLUTE_SLACK) ** 2)
-
-    def unsettled_sizes(self, search: SubsetProblem, largest: int) -> tuple[int, ...]:
-        """The sizes whose best subset the proof of this ranking may have passed over."""
-        passed_over = np.minimum(self.lowest, search.passing_sse) > self._highest_sse(search) * (1 + TIE)
-        return tuple(size for size in range(1, largest + 1) if passed_over[size])
-
-    def _highest_sse(self, search: SubsetProblem) -> Floats:
-        if self.sizes:
-            sse = np.full(len(self.lowest), -1.0)
-            sse[list(self.sizes)] = self.lowest[list(self.sizes)]
-            return sse
-        records = (self.lowest[:, None] * search.multipliers).min(axis=0)
-        last_place = self.means[-1] if len(self.means) == self.top else np.inf
-        to_win = (records / search.multipliers).max(axis=1)
-        return np.asarray(np.maximum(to_win, last_place / search.space.mean_multipliers))
+    sizes: tuple[int, ...] = ()
+    bar: float | None = None
 
 
 @dataclass(frozen=True)
@@ -124,12 +86,26 @@ class Incumbents:
     def means(self) -> Floats:
         return np.asarray(self.sse * self.search.space.mean_multipliers[self.sizes])
 
-    def cutoffs(self, sizes: tuple[int, ...] = ()) -> Cutoffs:
-        exact_sizes = self.sizes[self.sse == 0]
-        tied_size = exact_sizes[self.top - 1] if len(exact_sizes) >= self.top else self.search.space.largest
-        return Cutoffs(
-            sizes, self.top, 0 if sizes else int(tied_size), self._lowest(), np.sort(self.means())[: self.top]
-        )
+    def cutoffs(self, goal: Goal) -> Cutoffs:
+        space, exact_sizes = self.search.space, self.sizes[self.sse == 0]
+        tied_size = int(exact_sizes[self.top - 1]) if len(exact_sizes) >= self.top else space.largest
+        sizes = np.zeros(space.largest + 1, np.bool_)
+        sizes[list(goal.sizes)] = True
+        if goal.sizes:
+            means, tied_size = np.full(1, -1.0), 0
+        elif goal.bar is not None:
+            means = self.means().min(initial=goal.bar, keepdims=True)
+        else:
+            means = np.sort(np.append(self.means(), np.full(self.top, np.inf)))[: self.top]
+        cutoffs = Cutoffs(goal == Goal(), tied_size, sizes, means, self._lowest(), *np.empty((2, len(sizes))))
+        update_reach(space, cutoffs)
+        return cutoffs
+
+    def unsettled_sizes(self, largest: int) -> tuple[int, ...]:
+        """The sizes whose best subset the proof of the ranking may have passed over."""
+        cutoffs = self.cutoffs(Goal())
+        passed_over = np.minimum(cutoffs.lowest, self.search.space.passing_sse) > cutoffs.highest * (1 + TIE)
+        return tuple(size for size in range(1, largest + 1) if passed_over[size])
 
     def models(self) -> Models:
         starts = np.append(0, np.cumsum(self.sizes))

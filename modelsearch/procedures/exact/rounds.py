@@ -6,6 +6,8 @@ Only counts of nodes decide their sizes, never the clock or the number of worker
 import numpy as np
 
 from modelsearch.arrays import Flags
+from modelsearch.engine.models import Models
+from modelsearch.method import ranking
 from modelsearch.procedures.exact.nodes import FREE, IN, OUT, Nodes
 from modelsearch.procedures.exact.subsets import SubsetProblem
 
@@ -23,6 +25,7 @@ FRUITLESS = 4
 PATIENCE = 300
 _MOST_FIXED = 0.9
 _NEWCOMERS = 10, 30
+_MOST_SEEDS = 256
 
 
 def proof_round(pool: int, spent: int, allowed: float) -> tuple[int, int]:
@@ -54,6 +57,17 @@ def _evenly(items: int) -> int:
 
 def _longest_item(pool: int) -> int:
     return int(_MOST_ITEM_WORK / max(pool, _SMALL_POOL) ** 2)
+
+
+def seed_nodes(search: SubsetProblem, seeds: Models) -> Nodes:
+    """For each of the best models already known, a node that leads to it in one step."""
+    order = ranking.rank(search.problem.rows, seeds.sizes, seeds.sse)[0]
+    order = order[seeds.sizes[order] <= search.space.largest][:_MOST_SEEDS]
+    states = np.full((len(order), len(search.space.forced)), OUT, np.uint8)
+    for row, model in enumerate(order):
+        *others, last = seeds.terms_of(model)
+        states[row, others], states[row, last] = IN, FREE
+    return Nodes(states, np.zeros(len(order)), np.zeros(len(order)))
 
 
 def neighbourhoods(search: SubsetProblem, centres: Flags, count: int, seed: int) -> Nodes:

@@ -1,6 +1,5 @@
 """The subsets to search: what the rules and the user's options say about them, as arrays."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +23,8 @@ class Space(NamedTuple):
     A `tested` term must pass its own t test, and an `exposed` one the VIF limit, in every subset.
     `listing` orders terms as the steps expect. `spreads` is a diagonal that is at least the inverse
     of the correlations, or empty. `least_effects[k]` is the critical t over the root of its freedom.
-    A fit is exact at or below `exact_limit`, with or without rules.
+    A fit is exact at or below `exact_limit`, with or without rules. Above `passing_sse[k]`, a subset of
+    k terms fails the global test.
     """
 
     rules: bool
@@ -43,18 +43,17 @@ class Space(NamedTuple):
     exposed: Flags
     spreads: Floats
     least_effects: Floats
+    passing_sse: Floats
+    multipliers: Floats
     mean_multipliers: Floats
 
 
-@dataclass(frozen=True)
-class SubsetProblem:
-    """All that a worker needs. Above `passing_sse[k]`, a subset of k terms fails the global test."""
+class SubsetProblem(NamedTuple):
+    """All that a worker needs."""
 
     problem: Problem
     constraints: Constraints | None
     space: Space
-    passing_sse: Floats
-    multipliers: Floats
 
 
 def define_subsets(task: Task, options: ExactOptions) -> SubsetProblem:
@@ -89,10 +88,11 @@ def define_subsets(task: Task, options: ExactOptions) -> SubsetProblem:
         exposed=~lockable,
         spreads=_spreads(problem.correlations, usable),
         least_effects=problem.critical_t[sizes] / np.sqrt(freedom),
+        passing_sse=1 / (1 + problem.critical_f[sizes] * sizes / freedom),
+        multipliers=multipliers(problem.rows, sizes + 1),
         mean_multipliers=mean_multiplier(problem.rows, sizes + 1),
     )
-    passing_sse = 1 / (1 + problem.critical_f[sizes] * sizes / freedom)
-    return SubsetProblem(problem, task.constraints, space, passing_sse, multipliers(problem.rows, sizes + 1))
+    return SubsetProblem(problem, task.constraints, space)
 
 
 def _without_rules(problem: Problem) -> Problem:
