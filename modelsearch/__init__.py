@@ -11,8 +11,9 @@ from modelsearch.errors import ModelSearchError, ModelSearchWarning
 if TYPE_CHECKING:
     from modelsearch.api.estimator import ModelSearchRegressor as ModelSearchRegressor
     from modelsearch.api.functions import compare, dueto, explain, fit, load, predict, search, whatif
-    from modelsearch.api.presentation import FitResult, SearchResult
     from modelsearch.model.fitted import Model
+    from modelsearch.report.commands.fit import FitResult
+    from modelsearch.report.commands.search import SearchResult
 
 # ModelSearchRegressor is not listed, so that `import *` works without scikit-learn.
 __all__ = [

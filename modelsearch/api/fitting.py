@@ -18,19 +18,22 @@ from modelsearch.model.comparison import nestings
 from modelsearch.model.least_squares import Fitter
 from modelsearch.options import CompareOptions, ExplainOptions, FitOptions
 from modelsearch.reading import Data
-from modelsearch.results.study import Comparison, Examined, Explanation, Fit
+from modelsearch.report.commands.compare import ComparisonResult
+from modelsearch.report.commands.explain import ExplanationResult
+from modelsearch.report.commands.fit import FitResult
+from modelsearch.results.study import Examined
 
 
-def run_fit(data: Data | None, options: FitOptions) -> Fit:
+def run_fit(data: Data | None, options: FitOptions) -> FitResult:
     if not options.terms:
         raise ModelSearchError("Name the model with --terms, such as --terms 'price, advertising^2'.")
     terms = ", ".join(text.strip().removesuffix(",") for text in options.terms)
     study, (products,) = study_for_terms("fit", data, options, [terms], intercept=options.intercept)
     builder = ModelBuilder.of(study, products)
-    return Fit(study, Examined(*builder.examine("fit", products, intercept=options.intercept)))
+    return FitResult(study, Examined(*builder.examine("fit", products, intercept=options.intercept)))
 
 
-def run_comparison(data: Data | None, options: CompareOptions) -> Comparison:
+def run_comparison(data: Data | None, options: CompareOptions) -> ComparisonResult:
     if not 2 <= len(options.models) <= len(ascii_uppercase):
         raise ModelSearchError("Name 2 to 26 models, such as --model 'price' --model 'price, advertising'.")
     study, chosen = study_for_terms("compare", data, options, options.models)
@@ -45,10 +48,10 @@ def run_comparison(data: Data | None, options: CompareOptions) -> Comparison:
     builder = ModelBuilder.of(study, [product for products in chosen for product in products])
     order, wins = rank(rows, sizes, np.array([builder.build("", products).sse for products in chosen]))
     models = [builder.finish(ascii_uppercase[n], products, int(wins[n])) for n, products in enumerate(chosen)]
-    return Comparison(study, tuple(models), tuple(order.tolist()), nestings(models, options.alpha))
+    return ComparisonResult(study, tuple(models), tuple(order.tolist()), nestings(models, options.alpha))
 
 
-def run_explanation(data: Data | None, options: ExplainOptions) -> Explanation:
+def run_explanation(data: Data | None, options: ExplainOptions) -> ExplanationResult:
     study = study_for_search("explain", data, options)
     plan, encoding = make_plan(study, options), study.design.encoding
     number = re.fullmatch(r"[Mm]?(\d{1,12})(\.\d+){0,2}", (options.parent or "").strip())
@@ -60,7 +63,7 @@ def run_explanation(data: Data | None, options: ExplainOptions) -> Explanation:
     compressed = compress_family(plan, study.design, None, None)
     trace = trace_parent(make_tasks(plan, study.design, compressed)[0], encoding, int(number[1]) - 1)
     if trace.name is None:
-        return Explanation(study, trace, None)
+        return ExplanationResult(study, trace, None)
     products = resolve_terms(trace.remaining, encoding)
     builder = ModelBuilder(study, Fitter(study.design, study.rows, compressed))
-    return Explanation(study, trace, builder.finish(trace.name, products, None, trace.wald))
+    return ExplanationResult(study, trace, builder.finish(trace.name, products, None, trace.wald))

@@ -8,14 +8,6 @@ from typing import Any
 import pandas as pd
 
 from modelsearch.api.fitting import run_comparison, run_explanation, run_fit
-from modelsearch.api.presentation import (
-    ComparisonResult,
-    DueToResult,
-    ExplanationResult,
-    FitResult,
-    SearchResult,
-    WhatIfResult,
-)
 from modelsearch.api.searching import check_search_options, run_search
 from modelsearch.api.signatures import ModelSource, of_data, of_model, of_model_and_data
 from modelsearch.api.studies import study_for_search
@@ -41,6 +33,12 @@ from modelsearch.options import (
     option,
 )
 from modelsearch.reading import Data
+from modelsearch.report.commands.compare import ComparisonResult
+from modelsearch.report.commands.dueto import DueToResult
+from modelsearch.report.commands.explain import ExplanationResult
+from modelsearch.report.commands.fit import FitResult
+from modelsearch.report.commands.search import SearchResult
+from modelsearch.report.commands.whatif import WhatIfResult
 
 
 class _SearchKeywords(SearchOptions):
@@ -67,21 +65,21 @@ def search(data: Data | None = None, *, progress: Progress | None = None, **keyw
 def fit(data: Data | None = None, **keywords: Any) -> FitResult:
     """Fit one model, such as `terms="price, advertising^3"`. Nothing is dropped from it."""
     with one_blas_thread():
-        return FitResult(**vars(run_fit(data, FitOptions.of(keywords))))
+        return run_fit(data, FitOptions.of(keywords))
 
 
 @of_data(CompareOptions)
 def compare(data: Data | None = None, **keywords: Any) -> ComparisonResult:
     """Set models side by side on the same rows, such as `models=["price", "price, advertising"]`."""
     with one_blas_thread():
-        return ComparisonResult(**vars(run_comparison(data, CompareOptions.of(keywords))))
+        return run_comparison(data, CompareOptions.of(keywords))
 
 
 @of_data(ExplainOptions)
 def explain(data: Data | None = None, **keywords: Any) -> ExplanationResult:
     """Trace one parent through the steps. Give the data and options of the search that numbered it."""
     with one_blas_thread():
-        return ExplanationResult(**vars(run_explanation(data, ExplainOptions.of(keywords))))
+        return run_explanation(data, ExplainOptions.of(keywords))
 
 
 def load(model: ModelSource) -> Model:

@@ -9,7 +9,6 @@ import pyarrow as pa
 from joblib import cpu_count
 
 from modelsearch.api.planning import choose_procedure
-from modelsearch.api.presentation import SearchResult
 from modelsearch.engine.checkpoint import Checkpoint
 from modelsearch.engine.cluster import Cluster
 from modelsearch.engine.threads import Threads
@@ -20,6 +19,7 @@ from modelsearch.model.fitted import Model, Verdict
 from modelsearch.model.study import Study
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.selection import Candidate
+from modelsearch.report.commands.search import SearchResult
 from modelsearch.results.study import Examined
 from modelsearch.validation.folds import fitter_of
 from modelsearch.validation.recommendation import Recommendation
@@ -75,29 +75,19 @@ def run_search(study: Study, options: SearchOptions, progress: Progress | None) 
             checkpoint.close()
 
     builder, validation = ModelBuilder(study, fitter_of(sample)), reruns.validation
-    # Models that a report shows in full are fitted to full accuracy, and those that it only lists are not.
-    examined, finished = None, {}
+    examined = None
     if winner := selection.winner:
         best, row_table, checks = builder.examine(winner.name, winner.products, winner.wins, winner.wald)
         examined = Examined(
             replace(best, verdict=validation.verdict if validation else None), row_table, checks
         )
-        finished[winner] = examined.model
-    if (ordinary := selection.ordinary_best) and ordinary not in finished:
-        finished[ordinary] = builder.finish(ordinary.name, ordinary.products, ordinary.wins, ordinary.wald)
-
-    def fitted(model: Candidate) -> Model:
-        return finished.get(model) or builder.build(model.name, model.products, model.wins, model.wald)
-
     recommendation = validation.recommendation if validation else None
     return SearchResult(
         study=study,
         options=options,
         selection=selection,
         examined=examined,
-        models=tuple(map(fitted, selection.ranking.top(options.top))),
-        ordinary_best=fitted(ordinary) if ordinary else None,
-        best_by_size=tuple(map(fitted, selection.best_by_size)),
+        builder=builder,
         recommended=_recommended(study, recommendation, winner) if recommendation else None,
         validation=validation,
         stability=reruns.stability,

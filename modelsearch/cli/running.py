@@ -11,14 +11,14 @@ from typing import Any
 import typer
 
 from modelsearch.api import functions
-from modelsearch.api.presentation import Presented, SearchResult
 from modelsearch.cli.console import compile_notice, note, progress_display, warnings_as_notes, width
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.prediction import OUTSIDE
+from modelsearch.report.commands.report import Report
+from modelsearch.report.commands.search import SearchResult
 from modelsearch.report.files import check_output
 from modelsearch.report.folder import REPORTS
 from modelsearch.report.numbers import plural
-from modelsearch.report.records import result_json
 from modelsearch.report.spreadsheet import to_csv
 
 
@@ -41,7 +41,7 @@ def run(
         keywords["checkpoint"] = keywords["checkpoint"] or out or REPORTS
     compute: Any = _search if command == "search" else getattr(functions, command)
     with compile_notice():
-        result: Presented = compute(*arguments, **keywords)
+        result: Report = compute(*arguments, **keywords)
     for text in getattr(getattr(result, "study", None), "notes", ()):
         note(f"Note: {text}")
     # Saved first, so that a closed pipe cannot cost the report; printed even if saving fails.
@@ -66,8 +66,8 @@ def _resume_garbage_collection() -> None:
         gc.enable()
 
 
-def _print(result: Presented, as_json: bool) -> None:
-    print(result_json(result) if as_json else result.summary(width(), notes=False), end="", flush=True)
+def _print(result: Report, as_json: bool) -> None:
+    print(result.to_json() if as_json else result.summary(width(), notes=False), end="", flush=True)
 
 
 def _search(file: str | None, **keywords: Any) -> SearchResult:

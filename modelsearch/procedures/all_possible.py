@@ -11,7 +11,7 @@ class AllPossibleModels(Procedure):
     def run(self, sample: Sample, workers: Workers) -> Selection:
         search = search_parents(sample.task, workers)
         ranking = Ranking.of(search)
-        return Selection(winner=ranking.best, ranking=ranking, ordinary=search, ordinary_best=ranking.best)
+        return Selection(winner=ranking.best, ranking=ranking, ordinary=search)
 
     def winner(self, task: Task) -> Candidate | None:
         return Candidate.best_of(task, search_parents(task, Workers()).models)

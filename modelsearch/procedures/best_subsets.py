@@ -41,7 +41,6 @@ class BestSubsets(Procedure):
             winner=ranking.best,
             ranking=ranking,
             ordinary=ordinary,
-            ordinary_best=Ranking.of(ordinary).best,
             best_by_size=ranking.candidates(found.best_by_size),
             proved=found.proved,
             stopped=found.stopped,

@@ -52,6 +52,10 @@ class Candidate(NamedTuple):
         return None if number is None else cls.of(task, models.terms_of(number), models.sse[number])
 
 
+def _no_wald_test(_: int) -> None:
+    return None
+
+
 @dataclass(frozen=True, repr=False)
 class Ranking:
     """Models with their vote. `order` numbers them from best to worst; the rest go by those numbers."""
@@ -61,7 +65,7 @@ class Ranking:
     order: Ints
     wins: Ints
     name: Callable[[int], str]
-    wald_test: Callable[[int], FTest | None] = lambda _: None
+    wald_test: Callable[[int], FTest | None] = _no_wald_test
 
     @classmethod
     def of(cls, search: FamilySearch) -> "Ranking":
@@ -97,14 +101,13 @@ class Ranking:
 class Selection:
     """The `winner`, and the `ranking` that a report lists. A procedure with more to tell extends this.
 
-    `ordinary` is the method's own search of the same terms, and `ordinary_best` its winner.
+    `ordinary` is the method's own search of the same terms, if that was run.
     `proved` is None where no proof was tried, and `stopped` names what ended a run early.
     """
 
     winner: Candidate | None
     ranking: Ranking
-    ordinary: FamilySearch
-    ordinary_best: Candidate | None
+    ordinary: FamilySearch | None = None
     best_by_size: tuple[Candidate, ...] = ()
     proved: bool | None = None
     stopped: str | None = None

@@ -49,7 +49,6 @@ class Stepwise(Procedure):
             winner=winner,
             ranking=ranking,
             ordinary=ordinary,
-            ordinary_best=ranking.best,
             method=self.method,
             path=path,
             place=place,

@@ -11,6 +11,7 @@ from modelsearch.engine.problem import Task
 from modelsearch.method import events
 from modelsearch.method.algebra.factors import invert, orthogonalise
 from modelsearch.method.compiling import entry_point
+from modelsearch.method.dependence import inflation_factors, orthonormalised
 from modelsearch.method.elimination import eliminate, eliminate_from_exact_fit
 from modelsearch.method.rules import DEPENDENT_NORM, TIE
 from modelsearch.method.state import Constraints, Problem, Workspace, new_workspace
@@ -90,10 +91,9 @@ def _best_entry(task: Task, terms: list[int]) -> Move | None:
     for members in groups.values():
         after = sse_with[members[0]]
         if len(members) > 1:
-            kept = abs(np.diag(np.linalg.qr(left[members].T)[1])) >= DEPENDENT_NORM
-            members = [member for member, stays in zip(members, kept, strict=False) if stays]
-            span = np.linalg.qr(left[members].T)[0]
-            after = np.sum((residual - span @ (residual @ span)) ** 2)
+            kept, span = orthonormalised(left[members], np.ones(len(members)))
+            members = [members[position] for position in kept]
+            after = np.sum((residual - (span @ residual) @ span) ** 2)
         if len(terms) + len(members) <= problem.most_terms:
             entries.append(_tested(problem, "entered", members, after, sse, len(terms) + len(members)))
     entries = [
@@ -112,7 +112,7 @@ def _within_vif(task: Task, terms: list[int], entry: Move) -> bool:
     if task.constraints is None or not task.constraints.vif_limit:
         return True
     chosen = [*terms, *entry.terms]
-    inflation = np.sum(np.linalg.inv(np.linalg.qr(task.problem.columns[chosen].T, "r")) ** 2, axis=1)
+    inflation = inflation_factors(task.problem.columns[chosen])
     return bool(inflation[~task.constraints.forced[chosen]].max() <= task.constraints.vif_limit)
 
 

@@ -2,62 +2,58 @@
 
 import json
 import math
-from dataclasses import asdict
+from collections.abc import Sequence
 from typing import Any
 
-from modelsearch.decisions.dueto import Decomposition
-from modelsearch.decisions.whatif import Effects
+from modelsearch.decisions import dueto, scenarios, whatif
+from modelsearch.engine.tracing import Elimination, Round, Trace
+from modelsearch.method.family import Family
+from modelsearch.method.ftest import FTest
 from modelsearch.model.checks import Check
-from modelsearch.model.fitted import Model
+from modelsearch.model.comparison import Nesting
+from modelsearch.model.fitted import Coefficient, Model, Verdict
 from modelsearch.model.study import Study
 from modelsearch.report.notation import equation_text
-from modelsearch.report.sections.procedures import account_of
-from modelsearch.results.searches import ModelSearch
-from modelsearch.results.study import Comparison, Explanation, Fit
 from modelsearch.terms import Term
+from modelsearch.validation.stability import Stability
 from modelsearch.validation.verdict import Validation
 
 FORMAT = 1
 Record = dict[str, Any]
 
+# The keys that scripts rely on. Nothing else of an object is written, and an attribute that is gone is an error.
+_KEYS: dict[type, str] = {
+    Check: "title passed verdict statistic p advice rows details",
+    Coefficient: "term estimate std_error t p ci_low ci_high standardised",
+    Elimination: "name terms t p sse",
+    Family: "degree interactions max_predictors parents",
+    FTest: "f df1 df2 p critical",
+    Nesting: "smaller larger added r2_change test",
+    Round: "name terms correlations pairs counts with_response case removed",
+    Trace: "parent degree order predictors terms constant rounds dependent inflated unrestricted_name "
+    "unrestricted_sse global_test eliminations not_needed restricted_sse wald status name remaining",
+    Verdict: "poor text",
+    dueto.Period: "label rows actual predicted",
+    scenarios.Interval: "estimate low high",
+    whatif.Change: "column before after alone",
+    whatif.Curve: "column values outcomes",
+    whatif.Marginal: "column level effect elasticity",
+    whatif.Return: "column value amount rate",
+}
 
-def result_json(result: object) -> str:
+
+def strict_json(record: Record) -> str:
     return (
-        json.dumps(
-            _plain({"format": FORMAT, **_record(result)}), indent=1, ensure_ascii=False, allow_nan=False
-        )
-        + "\n"
+        json.dumps(_plain({"format": FORMAT, **record}), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
     )
 
 
-def _record(result: object) -> Record:
-    if isinstance(result, Effects | Decomposition):
-        record = {
-            "target": result.model.target,
-            **vars(result),
-            "model": result.model.id,
-            "verdict": result.model.verdict,
-        }
-        return record | (
-            {"change": result.change, "unexplained": result.unexplained}
-            if isinstance(result, Decomposition)
-            else {}
-        )
-    assert isinstance(result, ModelSearch | Fit | Comparison | Explanation)
-    record = _study(result.study)
-    if isinstance(result, Explanation):
-        return record | {"trace": result.trace, "model": result.model}
-    record |= {"family": None, "status_counts": {}, "best": result.best, "recommended": None}
-    if isinstance(result, Comparison):
-        return record | {
-            "ranking": [result.models[number] for number in result.order],
-            "nested": result.nestings,
-        }
-    record |= {"ranking": [result.best], "diagnostics": _checks(result.diagnostics), "validation": None}
-    return record | (_search(result) if isinstance(result, ModelSearch) else {})
+def entries(value: object, keys: str) -> Record:
+    """The attributes of these names."""
+    return {key: getattr(value, key) for key in keys.split()}
 
 
-def _study(study: Study) -> Record:
+def study_record(study: Study) -> Record:
     dataset = study.dataset
     return {
         "target": dataset.target,
@@ -74,51 +70,37 @@ def _study(study: Study) -> Record:
     }
 
 
-def _search(result: ModelSearch) -> Record:
-    family = result.family
-    record: Record = {
-        "family": {
-            "degree": family.degree,
-            "interactions": family.interactions,
-            "max_predictors": family.max_predictors,
-            "parents": family.parents,
-        },
-        "status_counts": result.status_counts,
-        "distinct_models": len(result.selection.ordinary.models),
-        "recommended": result.recommended,
-        "ranking": result.models,
-        "akaike_weights": dict(
-            zip((model.id for model in result.models), result.akaike_weights, strict=True)
-        ),
-        "validation": result.validation and _validation(result.validation),
-        "validation_skipped": result.skipped,
-        "stability": result.stability
-        and {
-            "resamples": result.stability.resamples,
-            "serial": result.stability.resampling.name == "serial",
-            "winner": result.stability.winner,
-            "no_model": result.stability.no_model,
-            "terms": result.stability.terms,
-            "predictors": result.stability.predictors,
-        },
+def models_record(
+    study: Study, best: Model | None, ranking: Sequence[Model], checks: dict[str, Check] | None = None
+) -> Record:
+    """The keys that fit and compare share with search, so that one script reads them all."""
+    record: Record = study_record(study) | {
+        "family": None,
+        "status_counts": {},
+        "best": best,
+        "recommended": None,
     }
-    return record | account_of(result).record()
+    if checks is None:
+        return record | {"ranking": ranking}
+    untested: Record = {key: {"statistic": None, "p": None} for key in ("shapiro_wilk", "randomness")}
+    return record | {"ranking": ranking, "diagnostics": untested | checks, "validation": None}
+
+
+def _model(model: Model) -> Record:
+    record = entries(model, "id terms sse r2 adj_r2 wins criteria coefficients wald global_test")
+    record |= entries(model, "residual_se df_residual exact errors confidence")
+    centers = {
+        p.name: center for p in model.equation.encoding.predictors if (center := getattr(p, "center", 0))
+    }
+    return record | {"centers": centers, "equation": equation_text(model)}
 
 
 def _validation(validation: Validation) -> Record:
-    scores = validation.scores
-    names = (
-        "chance_p",
-        "cv_rmse",
-        "baseline_cv_rmse",
-        "mean_cv_rmse",
-        "cv_r2",
-        "rmse",
-        "r2",
-        "folds",
-        "holdout",
+    scores, keys = (
+        validation.scores,
+        "chance_p cv_rmse baseline_cv_rmse mean_cv_rmse cv_r2 rmse r2 folds holdout",
     )
-    return {name: getattr(validation, name) for name in names} | {
+    return entries(validation, keys) | {
         "shuffles": validation.chance.shuffles if validation.chance else 0,
         "serial": validation.resampling.name == "serial",
         "choices": [{"choice": c, "cv_rmse": scores.rmse(c), "cv_r2": scores.r2(c)} for c in scores.losses],
@@ -128,52 +110,23 @@ def _validation(validation: Validation) -> Record:
     }
 
 
-def _checks(checks: dict[str, Check]) -> Record:
-    untested = {key: {"statistic": None, "p": None} for key in ("shapiro_wilk", "randomness")}
-    left_out = ("key", "symbol")
-    return untested | {
-        key: {k: v for k, v in asdict(check).items() if k not in left_out} for key, check in checks.items()
-    }
+def _stability(stability: Stability) -> Record:
+    shares = entries(stability, "winner no_model terms predictors")
+    return {"resamples": stability.resamples, "serial": stability.resampling.name == "serial", **shares}
 
 
-def _model(model: Model) -> Record:
-    names = (
-        "id",
-        "terms",
-        "sse",
-        "r2",
-        "adj_r2",
-        "wins",
-        "criteria",
-        "coefficients",
-        "wald",
-        "global_test",
-        "residual_se",
-        "df_residual",
-        "exact",
-        "errors",
-        "confidence",
-    )
-    centers = {
-        p.name: center for p in model.equation.encoding.predictors if (center := getattr(p, "center", 0))
-    }
-    return {name: getattr(model, name) for name in names} | {
-        "centers": centers,
-        "equation": equation_text(model),
-    }
+_WRITERS: dict[type, Any] = {Model: _model, Validation: _validation, Stability: _stability, Term: str}
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Model):
-        return _plain(_model(value))
-    if isinstance(value, Term):
-        return str(value)
-    if hasattr(value, "__dataclass_fields__"):
-        return {name: _plain(getattr(value, name)) for name in value.__dataclass_fields__}
+    if type(value) in _KEYS:
+        value = entries(value, _KEYS[type(value)])
+    elif type(value) in _WRITERS:
+        value = _WRITERS[type(value)](value)
+    elif hasattr(value, "tolist"):
+        value = value.tolist()
     if isinstance(value, dict):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    if hasattr(value, "tolist"):
-        return _plain(value.tolist())
     return None if isinstance(value, float) and not math.isfinite(value) else value

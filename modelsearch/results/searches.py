@@ -8,16 +8,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from modelsearch.engine.family_search import FamilySearch, search_parents
 from modelsearch.engine.parents import parent_terms
+from modelsearch.engine.threads import one_blas_thread
 from modelsearch.engine.tracing import Trace, trace_parent
+from modelsearch.engine.workers import Workers
 from modelsearch.method.family import Family
 from modelsearch.method.ranking import best
 from modelsearch.method.rules import STATUSES
+from modelsearch.model.builder import ModelBuilder
 from modelsearch.model.checks import Check
 from modelsearch.model.fitted import Model
 from modelsearch.model.study import Study
 from modelsearch.options import SearchOptions
-from modelsearch.procedures.selection import RIVAL_AIC, Selection
+from modelsearch.procedures.selection import RIVAL_AIC, Candidate, Ranking, Selection
 from modelsearch.results.study import Examined, model_table
 from modelsearch.results.tables import model_frames, parent_frames
 from modelsearch.terms import Term
@@ -27,7 +31,7 @@ from modelsearch.validation.verdict import Validation
 
 @dataclass(frozen=True, repr=False)
 class ModelSearch:
-    """A procedure's `selection` with its models fitted: the winner, the top `models`, and those beside them.
+    """A procedure's `selection`, with its winner `examined`. The other models are fitted on first use.
 
     `skipped` says why validation that was asked for is absent. An exact search that Ctrl-C
     `interrupted` still has a result.
@@ -37,9 +41,7 @@ class ModelSearch:
     options: SearchOptions
     selection: Selection
     examined: Examined | None
-    models: tuple[Model, ...]
-    ordinary_best: Model | None
-    best_by_size: tuple[Model, ...]
+    builder: ModelBuilder
     recommended: Model | None
     validation: Validation | None
     stability: Stability | None
@@ -51,14 +53,50 @@ class ModelSearch:
     def best(self) -> Model | None:
         return self.examined.model if self.examined else None
 
+    @cached_property
+    def models(self) -> tuple[Model, ...]:
+        """The top models."""
+        top = self.selection.ranking.top(self.options.top)
+        return tuple(self._fitted(model, full=not place) for place, model in enumerate(top))
+
+    @cached_property
+    def best_by_size(self) -> tuple[Model, ...]:
+        return tuple(map(self._fitted, self.selection.best_by_size))
+
+    @cached_property
+    def ordinary_best(self) -> Model | None:
+        """The ordinary search's winner, whichever procedure chose `best`."""
+        winner = Ranking.of(self._ordinary).best
+        return winner and self._fitted(winner, full=True)
+
+    def _fitted(self, model: Candidate, *, full: bool = False) -> Model:
+        """A winner is fitted to full accuracy, and a model that is only listed is not."""
+        if self.best and model == self.selection.winner:
+            return self.best
+        with one_blas_thread():
+            return (self.builder.finish if full else self.builder.build)(
+                model.name, model.products, model.wins, model.wald
+            )
+
+    @cached_property
+    def _ordinary(self) -> FamilySearch:
+        """A procedure that had no need of it leaves it until it is asked for. A report never asks."""
+        with one_blas_thread():
+            return self.selection.ordinary or search_parents(self.selection.ranking.task, Workers())
+
     @property
     def family(self) -> Family:
-        return self.selection.ordinary.task.family
+        return self.selection.ranking.task.family
 
     @property
     def status_counts(self) -> dict[str, int]:
-        counts = np.bincount(self.selection.ordinary.status).tolist()
+        counts = np.bincount(self._ordinary.status).tolist()
         return {STATUSES[status]: count for status, count in enumerate(counts) if count}
+
+    @property
+    def distinct_models(self) -> int | None:
+        """How many the ordinary search selected, if it was run."""
+        return len(self.selection.ordinary.models) if self.selection.ordinary else None
 
     @property
     def diagnostics(self) -> dict[str, Check]:
@@ -109,24 +147,22 @@ class ModelSearch:
     @property
     def parent_table(self) -> pd.DataFrame:
         """Every parent, as in parents.csv."""
-        return pd.concat(
-            parent_frames(self.selection.ordinary, self.study.design.encoding), ignore_index=True
-        )
+        return pd.concat(parent_frames(self._ordinary, self.study.design.encoding), ignore_index=True)
 
     def terms_numbered(self, numbers: Iterable[int]) -> list[Term]:
         """The terms that the engine knows by these numbers."""
-        products, encoding = self.selection.ordinary.task.pool.products, self.study.design.encoding
+        products, encoding = self.selection.ranking.task.pool.products, self.study.design.encoding
         return [encoding.term(products[number]) for number in numbers]
 
     def parent_terms(self) -> Iterator[list[Term]]:
         """The terms of M1, M2, ... in turn."""
         for parent in self.family:
-            yield self.terms_numbered(parent_terms(self.selection.ordinary.task, parent).tolist())
+            yield self.terms_numbered(parent_terms(self.selection.ranking.task, parent).tolist())
 
     @cached_property
     def trace(self) -> Trace | None:
         """How the ordinary search's winner came from its parent."""
-        search = self.selection.ordinary
+        search = self._ordinary
         model = best(len(self.study.rows), search.models.sizes, search.models.sse)
         if model is None:
             return None

@@ -62,11 +62,12 @@ def least_squares(sample: Sample, products: Sequence[Product]) -> Predict:
 
 def observed(sample: Sample) -> Floats:
     """The response in its original units."""
-    return sample.rows.columns[sample.design.encoding.response.columns[0]]
+    return np.asarray(sample.rows.columns[sample.design.encoding.response.columns[0]])
 
 
 def predictions_of(equation: Equation, rows: Rows) -> Floats:
     """In the response's original units, and finite even when squared."""
     with np.errstate(over="ignore", invalid="ignore"):
         values = equation.mean_response(equation.linear(rows))
-    return np.asarray(np.clip(np.where(np.isfinite(values), values, equation.ceiling), -1e150, 1e150))
+    finite: Floats = np.where(np.isfinite(values), values, equation.ceiling)
+    return finite.clip(-1e150, 1e150)

@@ -91,7 +91,7 @@ class Rivals:
         self,
         procedure: Procedure,
         sample: Sample,
-        ordinary: FamilySearch,
+        ordinary: FamilySearch | None,
         winner: Candidate | None,
         workers: Workers,
     ) -> None:

@@ -5,6 +5,7 @@ from modelsearch.model.description import MOST_POINTS
 from modelsearch.model.study import Study
 from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, Strong, Table, Text
 from modelsearch.report.numbers import DASH, count, p_value, significant
+from modelsearch.report.sections import decisions, model
 from modelsearch.results.study import Examined
 
 _OUTCOMES: dict[bool | None, Text] = {True: "passed", False: Strong("failed"), None: "not tested"}
@@ -25,7 +26,19 @@ def check_verdicts(checks: dict[str, Check]) -> Bullets:
     return Bullets(items)
 
 
-def checks_section(study: Study, examined: Examined) -> list[Block]:
+def examined_sections(study: Study, examined: Examined, *, selected: bool) -> list[Block]:
+    """A model's coefficients, effects and checks."""
+    return [
+        *model.coefficients_section(examined.model, selected=selected),
+        Heading("Effects", 2),
+        Paragraph(decisions.baseline_sentence(examined.effects)),
+        *decisions.marginal_table(examined.effects),
+        *decisions.curve_figures(examined.effects, study.dataset.labels),
+        *_checks_section(study, examined),
+    ]
+
+
+def _checks_section(study: Study, examined: Examined) -> list[Block]:
     from modelsearch.report.figures import residuals as plots
 
     rows = [

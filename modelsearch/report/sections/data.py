@@ -158,3 +158,11 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
     axes = [study.dataset.labels.get(scatter.name, scatter.name) for scatter in description.scatters]
     png = scatter_plots(description.scatters, axes, study.dataset.labels.get(study.response, study.response))
     return [*blocks, Figure("scatter.png", caption, png)]
+
+
+def data_digest(study: Study, *, notes: bool) -> list[Block]:
+    """How the data was treated, for a summary."""
+    return [
+        Paragraph(rows_sentence(study)),
+        Bullets([*column_sentences(study), *(study.notes if notes else ())]),
+    ]

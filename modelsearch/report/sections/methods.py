@@ -71,6 +71,11 @@ def _search_sentences(result: ModelSearch) -> list[str]:
         f"the global, coefficient and Wald tests were made at α = {options.alpha:g}. The selected models were "
         "compared by eight criteria in Ramanathan's forms."
     ]
+    if result.selection.ordinary is None:
+        sentences = [
+            f"The terms were the predictors' powers and products up to degree {family.degree} and interaction order "
+            f"{family.interactions}. Models were compared by the eight criteria of {_CITATION}."
+        ]
     steering = [
         *(f"forced in {terms}" for terms in options.keep),
         *["kept the lower-order terms of every term"] * options.hierarchy,
@@ -93,7 +98,8 @@ def _search_sentences(result: ModelSearch) -> list[str]:
 
 
 def _own_rules(result: ModelSearch) -> list[str]:
-    study, counts, trace = result.study, result.status_counts, result.trace
+    study = result.study
+    counts, trace = (result.status_counts, result.trace) if result.selection.ordinary else ({}, None)
     predictors = study.design.encoding.predictors
     few_values = [
         p.name
@@ -101,7 +107,7 @@ def _own_rules(result: ModelSearch) -> list[str]:
         if not isinstance(p, Categorical) and p.highest_power < result.family.degree
     ]
     applied = {
-        "A parent holds every product and power of its predictors up to its interaction order and degree.": True,
+        "A parent holds every product and power of its predictors up to its interaction order and degree.": counts,
         "A predictor that is constant, or a linear function of an earlier one, is left out.": study.design.left_out,
         f"A power needs more distinct values than its exponent, which limits {join_words(few_values)}.": few_values,
         "A category enters as dummies against a reference level, by default the most frequent.": any(

@@ -34,6 +34,10 @@ class Account:
     def __init__(self, result: ModelSearch) -> None:
         self.result = result
 
+    @property
+    def _ordinary_best(self) -> Model | None:
+        return self.result.ordinary_best if self.result.selection.ordinary else None
+
     def title(self, response: str, best: Model) -> str:
         return (
             f"Best model {'so far ' if self.result.proved_optimal is False else ''}for {response}: {best.id}"
@@ -77,7 +81,7 @@ class _StepwiseAccount(Account):
         return f"Beside the full search's models it wins {best.wins} of the eight criteria."
 
     def sentence(self) -> str:
-        name, selection, ordinary = self._name, self._selection, self.result.ordinary_best
+        name, selection, ordinary = self._name, self._selection, self._ordinary_best
         if selection.place is None:
             return f"{name} gives no model: {selection.path.failure}." + (
                 f" The full search finds {ordinary.id}." if ordinary else ""
@@ -130,14 +134,14 @@ class _StepwiseAccount(Account):
                 "terms": self.result.terms_numbered(move.terms),
                 "f": move.f,
                 "p": move.p,
-                "sse": move.sse and move.sse * selection.ordinary.task.total_squares,
+                "sse": move.sse and move.sse * selection.ranking.task.total_squares,
             }
             for move in selection.path.moves
         ]
         path = {"method": selection.method, "steps": steps, "failure": selection.path.failure}
         return {
             "classical": path | {"place": selection.place, "of": selection.field},
-            "ordinary_best": self.result.ordinary_best,
+            "ordinary_best": self._ordinary_best,
         }
 
 
@@ -152,7 +156,7 @@ class _SubsetAccount(Account):
         self._proof = selection.proof
 
     def sentence(self) -> str:
-        result, ordinary = self.result, self.result.ordinary_best
+        result, ordinary = self.result, self._ordinary_best
         found, kind = self._proof, "admissible " * result.options.rules
         pool = f"{kind}subsets of {plural(len(result.selection.ranking.task.pool.products), 'term')}"
         stop = _STOPS.get(found.stopped or "", "")
@@ -172,7 +176,7 @@ class _SubsetAccount(Account):
         if not found.sizes_proved:
             proof += f" The best of each size is not proved, because of {stop}."
         if ordinary is None:
-            return f"{proof} The ordinary search selects no model."
+            return f"{proof} The ordinary search selects no model." if result.selection.ordinary else proof
         if ordinary.terms == result.best.terms:
             return f"{proof} The ordinary search finds the same model, {ordinary.id}."
         return (
@@ -213,7 +217,7 @@ class _SubsetAccount(Account):
             "gap": self._proof.gap,
             "sizes_proved": self._proof.sizes_proved,
             "best_by_size": self.result.best_by_size,
-            "ordinary_best": self.result.ordinary_best,
+            "ordinary_best": self._ordinary_best,
         }
 
 
@@ -234,7 +238,7 @@ def _margin(model: Model | None, ordinary: Model) -> str:
 
 
 def _beside(result: ModelSearch, legend: Legend) -> list[Block]:
-    if not (result.best and result.ordinary_best):
+    if not (result.best and result.selection.ordinary and result.ordinary_best):
         return []
     rows = [
         [

@@ -18,7 +18,9 @@ _MOST_PARENTS_LISTED, _MOST_PLOTTED = 40, 10
 
 def family_sentence(result: ModelSearch) -> str:
     """What was searched, what was left out, and which flag widens it."""
-    family, distinct = result.family, len(result.selection.ordinary.models)
+    family, distinct = result.family, result.distinct_models
+    if distinct is None:
+        return ""
     order = f"interactions up to order {family.interactions}" if family.interactions else "no interactions"
     text = (
         f"{plural(family.parents, 'parent model')} of {plural(family.predictors, 'predictor')}, up to degree "
@@ -46,6 +48,8 @@ def family_sentence(result: ModelSearch) -> str:
 
 
 def family_section(result: ModelSearch, legend: Legend) -> list[Block]:
+    if result.selection.ordinary is None:
+        return []
     statuses = [[status, STATUS_MEANINGS[status], count(n)] for status, n in result.status_counts.items()]
     blocks: list[Block] = [
         Heading("Possible models"),

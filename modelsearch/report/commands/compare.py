@@ -1,0 +1,62 @@
+"""The report of `compare`."""
+
+from modelsearch.report.commands.report import StudyReport
+from modelsearch.report.document import Block, Paragraph, Table
+from modelsearch.report.files import Files, model_files
+from modelsearch.report.notation import Legend, labelled
+from modelsearch.report.numbers import DASH, count, fixed, p_value, significant
+from modelsearch.report.records import Record, models_record
+from modelsearch.report.sections import data, methods, model, ranking
+from modelsearch.results.study import Comparison
+
+
+class ComparisonResult(StudyReport, Comparison):
+    """What `compare` returns."""
+
+    def _title(self) -> str:
+        return f"Models of {labelled(self.study, self.study.response)} compared"
+
+    def _first_screen(self) -> list[Block]:
+        best = self.best
+        rows = [
+            [m.id, ", ".join(m.terms), significant(m.sse, 6), fixed(m.r2, 4), fixed(m.adj_r2, 4)]
+            for m in self.models
+        ]
+        verdict = (
+            f"Model {best.id} wins {best.wins} of the eight criteria, on the same {count(best.rows)} rows."
+        )
+        table = Table("The models", ["Model", "Terms", "SSE", "R²", "Adjusted R²"], rows, "llrrr")
+        return [Paragraph(verdict), table, ranking.criteria_table(self.models), self._nested_tests()]
+
+    def _nested_tests(self) -> Block:
+        if not self.nestings:
+            return Paragraph("No model holds all the terms of another, so there is no partial F test.")
+        rows = []
+        for step in self.nestings:
+            test = step.test
+            cells = [significant(test.f), f"{test.df1}, {test.df2}", p_value(test.p)] if test else [DASH] * 3
+            rows.append(
+                [f"{step.smaller} to {step.larger}", ", ".join(step.added), fixed(step.r2_change, 4), *cells]
+            )
+        header = ["Step", "Terms added", "Change in R²", "Partial F", "df", "p"]
+        return Table("Nested models (classical F tests)", header, rows, "llrrrr")
+
+    def _digest(self, *, notes: bool) -> list[Block]:
+        return data.data_digest(self.study, notes=notes)
+
+    def _sections(self) -> list[Block]:
+        blocks = ranking.criteria_figure(self.models)
+        for one in self.models:
+            blocks += [
+                model.coefficient_table(one, selected=False, caption=f"Coefficients of model {one.id}")
+            ]
+        return (
+            blocks + data.data_section(self.study, Legend(self.study)) + methods.methods_section(self.study)
+        )
+
+    def _record(self) -> Record:
+        ranked = [self.models[number] for number in self.order]
+        return models_record(self.study, self.best, ranked) | {"nested": self.nestings}
+
+    def _files(self) -> Files:
+        return model_files(self.best)

@@ -1,0 +1,36 @@
+"""The report of `fit`."""
+
+from modelsearch.report.commands.report import StudyReport
+from modelsearch.report.document import Block, CodeBlock, Paragraph
+from modelsearch.report.files import Files, model_files
+from modelsearch.report.notation import Legend, equation_text, labelled
+from modelsearch.report.records import Record, models_record
+from modelsearch.report.sections import checks, data, methods, model
+from modelsearch.results.study import Fit
+
+
+class FitResult(StudyReport, Fit):
+    """What `fit` returns."""
+
+    def _title(self) -> str:
+        return f"Regression of {labelled(self.study, self.study.response)}"
+
+    def _first_screen(self) -> list[Block]:
+        equation, fit = CodeBlock(equation_text(self.best)), Paragraph(model.fit_sentence(self.best))
+        return [equation, fit, Paragraph("Checks of the model:"), checks.check_verdicts(self.diagnostics)]
+
+    def _digest(self, *, notes: bool) -> list[Block]:
+        coefficients = model.coefficient_table(self.best, selected=False, caption="")
+        return [coefficients, model.anova_table(self.best), *data.data_digest(self.study, notes=notes)]
+
+    def _sections(self) -> list[Block]:
+        study, legend = self.study, Legend(self.study)
+        blocks = data.data_section(study, legend) + data.description_section(study, legend)
+        blocks += checks.examined_sections(study, self.examined, selected=False)
+        return blocks + methods.methods_section(study)
+
+    def _record(self) -> Record:
+        return models_record(self.study, self.best, [self.best], self.diagnostics)
+
+    def _files(self) -> Files:
+        return model_files(self.best)
