@@ -14,7 +14,9 @@ except ImportError as error:
 from modelsearch.api.functions import search
 from modelsearch.arrays import Floats
 from modelsearch.design.learning import is_constant
+from modelsearch.errors import ModelSearchError
 from modelsearch.method.rules import FEWEST_ROWS
+from modelsearch.names import listed, quoted
 
 _RESPONSE = "(response)"
 
@@ -25,7 +27,7 @@ class ModelSearchRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     The parameters are those of `modelsearch.search`; any others go in `options`, where
     the response is called `(response)`. After `fit`,
     `result_` is the search's result and `model_` the model in use; both are None if nothing varies.
-    A DataFrame's text and category columns are categorical predictors.
+    A DataFrame's text and category columns are categorical predictors. A missing value is an error, in any X.
     """
 
     def __init__(
@@ -76,11 +78,18 @@ class ModelSearchRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         frame = self._frame(X, reset=False)
         if self.model_ is None:
             return np.full(len(frame), self.mean_)
-        return np.array(self.model_.predict(frame)["prediction"], dtype=float)
+        table = self.model_.predict(frame)
+        if (blank := np.flatnonzero(table["prediction"].isna())).size:
+            raise ModelSearchError(f"X.iloc[{blank[0]}] cannot be predicted: {table['note'].iloc[blank[0]]}.")
+        return np.array(table["prediction"], dtype=float)
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
         if isinstance(X, pd.DataFrame) and not all(map(pd.api.types.is_numeric_dtype, X.dtypes)):
             frame = validate_data(self, X, reset=reset, skip_check_array=True)
+            if gappy := [quoted(name) for name, gaps in frame.isna().any().items() if gaps]:
+                raise ModelSearchError(
+                    f"X contains NaN in {listed(gappy)}. Fill the gaps in, or drop those rows."
+                )
         else:
             frame = pd.DataFrame(validate_data(self, X, reset=reset, dtype=np.float64))
         names = getattr(self, "feature_names_in_", [f"x{position}" for position in range(frame.shape[1])])

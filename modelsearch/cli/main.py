@@ -1,4 +1,4 @@
-"""The entry point: exit status 0 for a result, 2 for bad input or usage, 130 on Ctrl-C."""
+"""The entry point: exit status 0 for a result, 1 for a closed pipe, 2 for bad input or usage, 130 on Ctrl-C."""
 
 import gc
 import io
@@ -26,7 +26,7 @@ def main() -> None:
     try:
         from modelsearch.cli.commands import app
 
-        app(prog_name="modelsearch")
+        app(prog_name="modelsearch", windows_expand_args=False)
     except ModelSearchError as error:
         _refuse(str(error))
     except MemoryError:

@@ -1,7 +1,6 @@
 """Running a command and delivering its result. Imported only once the flags are read."""
 
 import gc
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
@@ -97,4 +96,4 @@ def predict(model_file: Path, file: str, keywords: dict[str, Any]) -> None:
         note(f"Note: a predictor is {OUTSIDE} in {plural(outside, 'row')}; see the note column.")
     if blank := int(table["prediction"].isna().sum()):
         note(f"Note: {plural(blank, 'row')} could not be predicted; see the note column.")
-    sys.stdout.write(to_csv(table))
+    print(to_csv(table), end="", flush=True)

@@ -29,3 +29,25 @@ def test_a_frame_with_a_category_gives_the_searchs_own_model():
     best = modelsearch.search(frame, "sales", weights="w", validate=False).best
     assert "region" in str(best.terms)
     np.testing.assert_allclose(predicted, best.predict(frame).prediction)
+
+
+@pytest.mark.parametrize(
+    ("columns", "gap"), [("price ads", "ads"), ("price ads region", "ads"), ("price ads region", "region")]
+)
+def test_a_missing_value_is_refused_whatever_the_columns_hold(columns, gap):
+    frame = shop()
+    whole = frame[columns.split()]
+    gappy = whole.assign(**{gap: whole[gap].mask(whole.index == 3)})
+    estimator = modelsearch.ModelSearchRegressor(validate=False)
+    with pytest.raises(ValueError, match="contains NaN"):
+        estimator.fit(gappy, frame.sales)
+    with pytest.raises(ValueError, match="contains NaN"):
+        estimator.fit(whole, frame.sales).predict(gappy)
+
+
+def test_a_row_that_cannot_be_predicted_is_an_error():
+    frame = shop()
+    X = frame[["price", "ads", "region"]]
+    estimator = modelsearch.ModelSearchRegressor(validate=False).fit(X, frame.sales)
+    with pytest.raises(ValueError, match=r"X.iloc\[3\] cannot be predicted: .*region"):
+        estimator.predict(X.assign(region=X.region.mask(X.index == 3, "")))

@@ -13,13 +13,15 @@ from modelsearch.report.formats.word import styles
 
 _ROWS_KEPT_ON_ONE_PAGE = 15
 _SIZE_WHEN_SPLIT = 9
-# Upper bounds for bold Times in ems; any other character gets a whole em.
+# Upper bounds in ems; any other character gets a whole em. Those of letters are for bold Times. Those of the
+# characters in numbers are for bold DejaVu Serif, the widest font that commonly takes its place.
 _CHARACTER_WIDTHS = {
-    **dict.fromkeys("abdghknopqsuvxyzce_$*<>=+^–", 0.57),
+    **dict.fromkeys("abdghknopqsuvxyzc_$*^–", 0.57),
     **dict.fromkeys("ABCDEFGHJKLNOPQRSTUVXYZw", 0.78),
-    **dict.fromkeys("0123456789", 0.5),
-    **dict.fromkeys(" .,:;-()[]|/fijltI²", 0.34),
-    "r": 0.45,
+    **dict.fromkeys("0123456789e", 0.7),
+    **dict.fromkeys("<>=+−", 0.84),
+    **dict.fromkeys(" .,:;|/fijltI²", 0.35),
+    **dict.fromkeys("r-()[]", 0.48),
 }
 
 
