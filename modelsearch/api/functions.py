@@ -43,9 +43,7 @@ from modelsearch.report.commands.whatif import WhatIfResult
 
 class _SearchKeywords(SearchOptions):
     _: KW_ONLY
-    progress: Progress | None = option(
-        None, RUNNING, "", "Called with (stage, done, total) as the work goes on."
-    )
+    progress: Progress | None = option(None, RUNNING, "", "Called with (stage, done, total) as work goes on.")
 
 
 @of_data(_SearchKeywords)

@@ -28,7 +28,7 @@ def main() -> None:
 
         app(prog_name="modelsearch", windows_expand_args=False)
     except ModelSearchError as error:
-        _refuse(str(error))
+        _refuse(error.with_flags)
     except MemoryError:
         _refuse(
             "This machine has too little memory for that. Use fewer rows or predictors, or a lower --jobs."

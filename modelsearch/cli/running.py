@@ -66,7 +66,8 @@ def _resume_garbage_collection() -> None:
 
 
 def _print(result: Report, as_json: bool) -> None:
-    print(result.to_json() if as_json else result.summary(width(), notes=False), end="", flush=True)
+    text = result.to_json() if as_json else result.summary(width(), notes=False, flags=True)
+    print(text, end="", flush=True)
 
 
 def _search(file: str | None, **keywords: Any) -> SearchResult:

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import special
 
 from modelsearch.design.columns import term_origins
+from modelsearch.keywords import raising_with_keywords
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.method.ftest import FTest
 from modelsearch.model.equation import Equation
@@ -167,6 +168,7 @@ class Model:
         )
         return read_table(data, options)
 
+    @raising_with_keywords()
     def predict(self, data: Data, *, level: float | None = None, **reading: Any) -> pd.DataFrame:
         """For each row: prediction, ci_low, ci_high, pi_low, pi_high and a note, on the original scale."""
         table = self.read(data, **reading)

@@ -7,7 +7,7 @@ A plain string is always text, whatever it holds: each format escapes it. Emphas
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, TypeAlias
@@ -126,6 +126,17 @@ def spans(text: Text) -> list[Span]:
 def plain(text: Text) -> str:
     """The printable characters of the text, without emphasis."""
     return "".join(map(_characters, spans(text)))
+
+
+def reworded(block: Block, wording: Callable[[str], str]) -> Block:
+    """With its sentences rewritten. Tables, code and emphasised words stay."""
+
+    def text(given: Text) -> Text:
+        return [wording(span) if isinstance(span, str) else span for span in spans(given)]
+
+    if isinstance(block, Bullets):
+        return Bullets([text(item) for item in block.items])
+    return Paragraph(text(block.text)) if isinstance(block, Paragraph) else block
 
 
 def full_caption(block: Table | Figure, label: str) -> list[Span]:

@@ -88,7 +88,7 @@ def _save(folder: Path, files: Files, run: Run, *, shared: bool) -> Path:
     with staging_area(folder) as staging:
         held = Manifest.read(folder)
         if held and not (shared or _holds(folder, run)):
-            raise _TakenError
+            raise _TakenError(f"{folder} is another run's.")
         _check_free(folder, held, run.command, files)
         if held and _got_further(folder, held, files, run):
             raise _LessCompleteError(f"{folder} keeps its report, which is of a more complete run.")

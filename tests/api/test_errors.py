@@ -11,23 +11,23 @@ from tests.samples import noise, shop
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"target": None}, "--target.*price, ads, region"),
+        ({"target": None}, "target=.*price, ads, region"),
         ({"target": "sale"}, "Did you mean 'sales'"),
         ({"degre": 2}, "Did you mean 'degree'"),
-        ({"degree": 4}, "--degree takes a whole number that is at least 1 and at most 3"),
-        ({"alpha": float("nan")}, "--alpha takes a number"),
-        ({"interactions": -1}, "--interactions is 0, 1, 2"),
-        ({"jobs": 0}, "--jobs is 1 or more"),
+        ({"degree": 4}, "degree= takes a whole number that is at least 1 and at most 3"),
+        ({"alpha": float("nan")}, "alpha= takes a number"),
+        ({"interactions": -1}, "interactions= is 0, 1, 2"),
+        ({"jobs": 0}, "jobs= is 1 or more"),
         ({"method": "lasso"}, "one of forward, backward, stepwise"),
-        ({"rules": False}, "Add --exact"),
+        ({"rules": False}, "rules=False.*Add exact=True"),
         ({"exact": True, "method": "forward"}, "Use one"),
         ({"holdout": 0.99}, "leaves 1 of the 120 rows"),
-        ({"resume": True}, "--resume needs --checkpoint"),
+        ({"resume": True}, "resume=True needs checkpoint="),
         ({"keep": "prise"}, "Did you mean 'price'"),
         ({"keep": "price^"}, "Cannot read the terms"),
         ({"keep": "region^2"}, "by itself"),
         ({"keep": "region[North]"}, "reference level"),
-        ({"keep": "price[2]"}, "--categorical price"),
+        ({"keep": "price[2]"}, "categorical='price'"),
         ({"sign": "price=up"}, "PREDICTOR=\\+"),
         ({"sign": "region=+"}, "needs a level"),
         ({"reference": "region=East"}, "no level 'East'"),
@@ -36,9 +36,9 @@ from tests.samples import noise, shop
         ({"transform": "region=log"}, "is a category"),
         ({"composite": "score=price+ads"}, "NAME=mean"),
         ({"composite": "w=mean(price,ads)"}, "Two variables would be called 'w'"),
-        ({"lag": "price=1"}, "needs --time"),
-        ({"where": "price > 5.9"}, "Too few rows: . of 120.*--where"),
-        ({"example": "fresh"}, "either a data file or --example"),
+        ({"lag": "price=1"}, "needs time="),
+        ({"where": "price > 5.9"}, "Too few rows: . of 120.*where="),
+        ({"example": "fresh"}, "either a data file or example='fresh'"),
     ],
 )
 def test_bad_options(options, message):
@@ -62,7 +62,7 @@ def test_bad_data(frame, message):
 
 
 def test_bad_requests_for_named_models():
-    with pytest.raises(ModelSearchError, match="--terms"):
+    with pytest.raises(ModelSearchError, match="terms="):
         modelsearch.fit(shop(), "sales")
     with pytest.raises(ModelSearchError, match="needs at least 6 rows"):
         modelsearch.fit(noise(5), "y", "x1, x2, x3, x4")

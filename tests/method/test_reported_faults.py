@@ -99,5 +99,5 @@ def test_76_predictors():
     result = modelsearch.search(frame, "y", validate=False)
     assert not result.family.complete
     assert all(name in " ".join(result.best.terms) for name in ("x1", "x70"))
-    with pytest.raises(ModelSearchError, match=r"8\.6e24 parent models.*--interactions, --max-predictors"):
+    with pytest.raises(ModelSearchError, match=r"8\.6e24 parent models.*interactions=, max_predictors="):
         search(frame, interactions="all")

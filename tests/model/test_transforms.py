@@ -67,7 +67,7 @@ def test_box_cox_keeps_its_digits_on_large_values():
 def test_a_value_outside_the_domain_names_the_row_and_a_remedy(value, remedy):
     frame = shop()
     frame.loc[6, "ads"] = value
-    with pytest.raises(ModelSearchError, match=f"Row 7 has ads = {value}.*--transform {remedy}"):
+    with pytest.raises(ModelSearchError, match=f"Row 7 has ads = {value}.*transform='{remedy}'"):
         modelsearch.search(frame, "sales", transform="ads=log")
 
 

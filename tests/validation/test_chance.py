@@ -94,5 +94,5 @@ def test_a_file_sorted_by_the_response_is_not_a_series():
 
 def test_the_first_screen_says_when_rows_are_taken_as_a_series_and_how_to_overrule_it():
     frame = signal().assign(y=lambda rows: rows.y + np.repeat([0, 5, -5, 2], 50))
-    assert "--no-series" in modelsearch.search(frame, "y").summary(999)
+    assert "series=False" in modelsearch.search(frame, "y").summary(999)
     assert modelsearch.search(frame, "y", series=False).validation.resampling.name == "independent"

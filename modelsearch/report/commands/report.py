@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+from modelsearch.keywords import raising_with_keywords, with_keywords
 from modelsearch.model.fitted import Model
 from modelsearch.model.study import Study
-from modelsearch.report.document import Block, CodeBlock, Document, Heading, Paragraph
+from modelsearch.report.document import Block, CodeBlock, Document, Heading, Paragraph, reworded
 from modelsearch.report.files import Files, document_files
 from modelsearch.report.folder import Run, save_files
 from modelsearch.report.formats import to_html_fragment, to_text
@@ -22,9 +23,9 @@ from modelsearch.report.sections.model import fit_sentence
 class Report(ABC):
     """A command defines the private methods."""
 
-    def summary(self, width: int = 100, *, notes: bool = True) -> str:
-        """What the command line prints."""
-        return to_text(self._summary_page(notes=notes), width)
+    def summary(self, width: int = 100, *, notes: bool = True, flags: bool = False) -> str:
+        """What the command line prints. Its advice names keywords, or with `flags` the command line's flags."""
+        return to_text(self._summary_page(notes=notes, flags=flags), width)
 
     def to_json(self) -> str:
         """The text of result.json."""
@@ -34,6 +35,7 @@ class Report(ABC):
         """The content of result.json."""
         return dict(json.loads(self.to_json()))
 
+    @raising_with_keywords()
     def save(self, out: str | os.PathLike[str] | None = None, format: str | Sequence[str] = ()) -> Path:
         """Write the report's folder, by default under `reports/`. `format` adds html or docx."""
         page = Document(self._title(), self._first_screen() + self._sections())
@@ -45,10 +47,11 @@ class Report(ABC):
         return self.summary()
 
     def _repr_html_(self) -> str:
-        return to_html_fragment(self._summary_page(notes=True))
+        return to_html_fragment(self._summary_page(notes=True, flags=False))
 
-    def _summary_page(self, *, notes: bool) -> Document:
-        return Document(self._title(), self._first_screen() + self._digest(notes=notes))
+    def _summary_page(self, *, notes: bool, flags: bool) -> Document:
+        blocks = self._first_screen() + self._digest(notes=notes)
+        return Document(self._title(), blocks if flags else [reworded(b, with_keywords) for b in blocks])
 
     @abstractmethod
     def _title(self) -> str: ...
