@@ -78,9 +78,8 @@ def run_search(study: Study, options: SearchOptions, progress: Progress | None) 
     examined = None
     if winner := selection.winner:
         best, row_table, checks = builder.examine(winner.name, winner.products, winner.wins, winner.wald)
-        examined = Examined(
-            replace(best, verdict=validation.verdict if validation else None), row_table, checks
-        )
+        best = replace(best, verdict=validation.verdict) if validation else best
+        examined = Examined(best, row_table, checks)
     recommendation = validation.recommendation if validation else None
     return SearchResult(
         study=study,

@@ -17,12 +17,10 @@ from modelsearch.method.family import Family
 from modelsearch.method.ranking import best
 from modelsearch.method.rules import STATUSES
 from modelsearch.model.builder import ModelBuilder
-from modelsearch.model.checks import Check
 from modelsearch.model.fitted import Model
-from modelsearch.model.study import Study
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.selection import RIVAL_AIC, Candidate, Ranking, Selection
-from modelsearch.results.study import Examined, model_table
+from modelsearch.results.study import Analysis, model_table
 from modelsearch.results.tables import model_frames, parent_frames
 from modelsearch.terms import Term
 from modelsearch.validation.stability import Stability
@@ -30,17 +28,15 @@ from modelsearch.validation.verdict import Validation
 
 
 @dataclass(frozen=True, repr=False)
-class ModelSearch:
+class ModelSearch(Analysis):
     """A procedure's `selection`, with its winner `examined`. The other models are fitted on first use.
 
     `skipped` says why validation that was asked for is absent. An exact search that Ctrl-C
     `interrupted` still has a result.
     """
 
-    study: Study
     options: SearchOptions
     selection: Selection
-    examined: Examined | None
     builder: ModelBuilder
     recommended: Model | None
     validation: Validation | None
@@ -48,10 +44,6 @@ class ModelSearch:
     skipped: str | None
     interrupted: bool
     spent_checkpoint: Path | None  # Needed until this result is safely stored.
-
-    @property
-    def best(self) -> Model | None:
-        return self.examined.model if self.examined else None
 
     @cached_property
     def models(self) -> tuple[Model, ...]:
@@ -73,10 +65,9 @@ class ModelSearch:
         """A winner is fitted to full accuracy, and a model that is only listed is not."""
         if self.best and model == self.selection.winner:
             return self.best
+        fit = self.builder.finish if full else self.builder.build
         with one_blas_thread():
-            return (self.builder.finish if full else self.builder.build)(
-                model.name, model.products, model.wins, model.wald
-            )
+            return fit(model.name, model.products, model.wins, model.wald)
 
     @cached_property
     def _ordinary(self) -> FamilySearch:
@@ -99,10 +90,6 @@ class ModelSearch:
         return len(self.selection.ordinary.models) if self.selection.ordinary else None
 
     @property
-    def diagnostics(self) -> dict[str, Check]:
-        return self.examined.checks if self.examined else {}
-
-    @property
     def proved_optimal(self) -> bool | None:
         return self.selection.proved
 
@@ -114,10 +101,8 @@ class ModelSearch:
     @property
     def akaike_weights(self) -> list[float]:
         """Of the top models, among all the distinct ones."""
-        weights: list[float] = self.selection.ranking.akaike[1][
-            self.selection.ranking.order[: len(self.models)]
-        ].tolist()
-        return weights
+        ranking = self.selection.ranking
+        return list(ranking.akaike[1][ranking.order[: self.options.top]].tolist())
 
     @cached_property
     def aic_differences(self) -> list[float]:
@@ -132,14 +117,6 @@ class ModelSearch:
         return sum(difference <= RIVAL_AIC for difference in self.aic_differences[1:])
 
     @property
-    def term_table(self) -> pd.DataFrame:
-        return self.best.term_table if self.best else pd.DataFrame()
-
-    @property
-    def row_table(self) -> pd.DataFrame:
-        return self.examined.row_table if self.examined else pd.DataFrame()
-
-    @property
     def model_table(self) -> pd.DataFrame:
         """Every distinct model, as in models.csv."""
         return pd.concat(model_frames(self.selection.ranking, self.study.design.encoding), ignore_index=True)
@@ -151,8 +128,7 @@ class ModelSearch:
 
     def terms_numbered(self, numbers: Iterable[int]) -> list[Term]:
         """The terms that the engine knows by these numbers."""
-        products, encoding = self.selection.ranking.task.pool.products, self.study.design.encoding
-        return [encoding.term(products[number]) for number in numbers]
+        return list(map(self.study.design.encoding.term, self.selection.ranking.task.products(numbers)))
 
     def parent_terms(self) -> Iterator[list[Term]]:
         """The terms of M1, M2, ... in turn."""

@@ -35,8 +35,30 @@ class Examined:
 
 
 @dataclass(frozen=True, repr=False)
-class Fit:
+class Analysis:
+    """A study with the model that it reports, if there is one."""
+
     study: Study
+    examined: Examined | None
+
+    @property
+    def best(self) -> Model | None:
+        return self.examined.model if self.examined else None
+
+    @property
+    def diagnostics(self) -> dict[str, Check]:
+        return self.examined.checks if self.examined else {}
+
+    @property
+    def term_table(self) -> pd.DataFrame:
+        return self.best.term_table if self.best else pd.DataFrame()
+
+    @property
+    def row_table(self) -> pd.DataFrame:
+        return self.examined.row_table if self.examined else pd.DataFrame()
+
+
+class Fit(Analysis):
     examined: Examined
 
     @property
@@ -44,20 +66,8 @@ class Fit:
         return self.examined.model
 
     @property
-    def diagnostics(self) -> dict[str, Check]:
-        return self.examined.checks
-
-    @property
-    def term_table(self) -> pd.DataFrame:
-        return self.best.term_table
-
-    @property
     def ranking(self) -> pd.DataFrame:
         return model_table([self.best])
-
-    @property
-    def row_table(self) -> pd.DataFrame:
-        return self.examined.row_table
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,18 +101,8 @@ def model_table(models: Sequence[Model]) -> pd.DataFrame:
     """One row per model."""
     figures = ["sse", "r2", "adj_r2", *CRITERIA]
     rows = [
-        [
-            model.id,
-            ", ".join(model.terms),
-            len(model.terms),
-            model.wins,
-            model.sse,
-            model.r2,
-            model.adj_r2,
-            *model.criteria.values(),
-        ]
-        for model in models
+        [m.id, ", ".join(m.terms), len(m.terms), m.wins, m.sse, m.r2, m.adj_r2, *m.criteria.values()]
+        for m in models
     ]
-    return pd.DataFrame(rows, columns=["id", "terms", "k", "wins", *figures]).astype(
-        dict.fromkeys(figures, np.float64)
-    )
+    table = pd.DataFrame(rows, columns=["id", "terms", "k", "wins", *figures])
+    return table.astype(dict.fromkeys(figures, np.float64))

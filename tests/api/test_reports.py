@@ -1,6 +1,7 @@
 """What the reports and their files hold."""
 
 import csv
+import dataclasses
 import io
 import json
 import re
@@ -12,6 +13,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import modelsearch
+from modelsearch.report.commands.whatif import WhatIfResult
+from modelsearch.report.records import strict_json
 from tests.samples import noise, shop, signal
 
 MODEL_KEYS = {"id", "terms", "sse", "r2", "adj_r2", "wins", "criteria", "coefficients", "wald"}
@@ -179,3 +182,35 @@ def test_best_subsets_of_many_predictors_need_no_limit_on_the_parents():
     assert [len(model.terms) for model in result.best_by_size] == list(range(1, 27))
     assert result.to_dict()["proved_optimal"] is True
     assert "Its parents have at most" in result.summary(999)
+
+
+def test_a_column_in_several_forms_lists_them_all():
+    summary = modelsearch.fit(example="andy", terms="price, log(price), advert").summary(999)
+    assert "price (used as price and log(price))" in summary
+
+
+def test_result_json_has_the_published_keys_and_no_field_of_a_result():
+    @dataclasses.dataclass(frozen=True, repr=False)
+    class Extended(WhatIfResult):
+        private: int = 0
+
+    result = modelsearch.whatif(modelsearch.fit(example="andy", terms="price").best, {"price": "+1"})
+    record = Extended(**vars(result)).to_dict()
+    assert " ".join(record) == (
+        "format target model level baseline before changes effect marginals curves return_on_spend outside verdict"
+    )
+    assert list(record["effect"]) == ["estimate", "low", "high"]
+    with pytest.raises(TypeError, match="not JSON serializable"):
+        strict_json({"unlisted": result.model.equation})
+
+
+def test_a_report_does_not_run_the_ordinary_search_but_its_attributes_do(tmp_path):
+    whole = modelsearch.search(example="fresh", validate=False)
+    result = dataclasses.replace(whole, selection=dataclasses.replace(whole.selection, ordinary=None))
+    record = result.to_dict()
+    assert (record["status_counts"], record["distinct_models"]) == ({}, None)
+    assert not (result.save(tmp_path) / "parents.csv").exists()
+    assert "Possible models" not in (tmp_path / "report.md").read_text(encoding="utf-8")
+    assert result.ordinary_best.id == result.trace.name == "M11.3.1"
+    assert len(result.parent_table) == sum(result.status_counts.values()) == 12
+    assert result.to_dict() == record

@@ -18,14 +18,11 @@ class ComparisonResult(StudyReport, Comparison):
 
     def _first_screen(self) -> list[Block]:
         best = self.best
-        rows = [
-            [m.id, ", ".join(m.terms), significant(m.sse, 6), fixed(m.r2, 4), fixed(m.adj_r2, 4)]
-            for m in self.models
-        ]
         verdict = (
             f"Model {best.id} wins {best.wins} of the eight criteria, on the same {count(best.rows)} rows."
         )
-        table = Table("The models", ["Model", "Terms", "SSE", "R²", "Adjusted R²"], rows, "llrrr")
+        header = ["Model", "Terms", "SSE", "R²", "Adjusted R²"]
+        table = model.models_table("The models", self.models, header, lambda one: ", ".join(one.terms))
         return [Paragraph(verdict), table, ranking.criteria_table(self.models), self._nested_tests()]
 
     def _nested_tests(self) -> Block:

@@ -9,7 +9,7 @@ _LONGEST_UNBROKEN_WORD = 24
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnWidths:
     """A column's width with its cells wrapped as far as they may be, and with none wrapped."""
 
     position: int
@@ -17,18 +17,18 @@ class Column:
     most: float
 
 
-def measure_columns(table: Table, width_of: Callable[[str], float]) -> list[Column]:
+def measure_columns(table: Table, width_of: Callable[[str], float]) -> list[ColumnWidths]:
     columns = []
     for position, alignment in enumerate(table.alignments):
         heading, *cells = (plain(row[position]) for row in (table.header, *table.rows))
         # Columns that are not aligned left hold numbers, such as "< 0.0001", which stay on one line.
         pieces = " ".join(cells).split() if alignment == "left" else cells
         least = max(width_of(piece[:_LONGEST_UNBROKEN_WORD]) for piece in ["", *heading.split(), *pieces])
-        columns.append(Column(position, least, max(map(width_of, [heading, *cells]))))
+        columns.append(ColumnWidths(position, least, max(map(width_of, [heading, *cells]))))
     return columns
 
 
-def split_into_panels(columns: Sequence[Column], available: float) -> list[list[Column]]:
+def split_into_panels(columns: Sequence[ColumnWidths], available: float) -> list[list[ColumnWidths]]:
     """Groups of columns that each fit, all starting with the first column. Mostly there is one group."""
     panels = [list(columns[:2])]
     for column in columns[2:]:
@@ -38,7 +38,7 @@ def split_into_panels(columns: Sequence[Column], available: float) -> list[list[
     return panels
 
 
-def share_width(columns: Sequence[Column], available: float) -> list[float]:
+def share_width(columns: Sequence[ColumnWidths], available: float) -> list[float]:
     """Each column gets its least width, and what is left in proportion to what it lacks."""
     spare = max(0, available - sum(column.least for column in columns))
     lacking = sum(column.most - column.least for column in columns)

@@ -5,7 +5,7 @@ import textwrap
 from tabulate import tabulate
 
 from modelsearch.report import document as model
-from modelsearch.report.formats.columns import Column, measure_columns, share_width, split_into_panels
+from modelsearch.report.formats.columns import ColumnWidths, measure_columns, share_width, split_into_panels
 
 _GAP = 2  # spaces between columns
 
@@ -34,7 +34,7 @@ def _block(block: model.Block, label: str, width: int) -> str:
             return "\n".join(f"    {line}" for line in block.lines)
 
 
-def _panel(table: model.Table, columns: list[Column], width: int) -> str:
+def _panel(table: model.Table, columns: list[ColumnWidths], width: int) -> str:
     limits = [max(1, int(share) - _GAP) for share in share_width(columns, width + _GAP)]
     header, *rows = (
         [_wrapped(row[c.position], limit, break_words=True) for c, limit in zip(columns, limits, strict=True)]

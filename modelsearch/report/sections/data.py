@@ -1,5 +1,6 @@
 """Which rows and columns were used, and what they look like."""
 
+from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Categorical, Numeric
 from modelsearch.design.shapes import Composite
 from modelsearch.model.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_LIMIT
@@ -39,17 +40,22 @@ def column_sentences(study: Study) -> list[str]:
     return [f"{role.capitalize()}: {listed(names, _MOST_LISTED)}." for role, names in by_role.items()]
 
 
+def _variables_by_column(encoding: Encoding) -> dict[str, list[Numeric | Categorical]]:
+    made: dict[str, list[Numeric | Categorical]] = {}
+    for variable in (encoding.response, *encoding.predictors):
+        for column in variable.columns:
+            made.setdefault(column, []).append(variable)
+    return made
+
+
 def _treatments(study: Study) -> list[tuple[str, str, str]]:
     encoding = study.design.encoding
-    made = {
-        column: variable
-        for variable in (encoding.response, *encoding.predictors)
-        for column in variable.columns
-    }
+    made = _variables_by_column(encoding)
     dropped = {column: source.name for source in study.recipe.predictors for column in source.columns}
     rows = []
     for treatment in study.dataset.treatments:
-        name, variable = treatment.column, made.get(treatment.column)
+        name, variables = treatment.column, made.get(treatment.column, [])
+        variable = variables[0] if variables else None
         role: str = treatment.role
         details = [treatment.detail] * bool(treatment.detail)
         if dropped.get(name) in study.design.left_out:
@@ -59,8 +65,12 @@ def _treatments(study: Study) -> list[tuple[str, str, str]]:
         elif variable:
             if role == "left out":  # Named beside its adstock.
                 role, details = "numeric", []
-            details += [f"used as {variable.name}"] * (variable.name != name)
-            details += [f"centred at {significant(variable.center, 6)}"] * bool(variable.center)
+            if (forms := [one.name for one in variables]) != [name]:
+                details.append(f"used as {join_words(forms)}")
+            if centers := [
+                significant(v.center, 6) for v in variables if isinstance(v, Numeric) and v.center
+            ]:
+                details.append(f"centred at {join_words(centers)}")
         elif role in ("numeric", "categorical") or (
             role == "left out" and study.command in ("fit", "compare")
         ):
@@ -71,7 +81,10 @@ def _treatments(study: Study) -> list[tuple[str, str, str]]:
 
 def data_section(study: Study, legend: Legend) -> list[Block]:
     encoding = study.design.encoding
-    symbols = {c: legend.short[v.name] for v in (encoding.response, *encoding.predictors) for c in v.columns}
+    made = _variables_by_column(encoding)
+    symbols = {
+        column: ", ".join(legend.short[v.name] for v in variables) for column, variables in made.items()
+    }
     rows = [
         [symbols.get(name, ""), labelled(study, name), role, detail]
         for name, role, detail in _treatments(study)

@@ -1,5 +1,6 @@
 """One model: its fit, its coefficients and what they mean."""
 
+from collections.abc import Callable, Sequence
 from math import expm1
 
 from modelsearch.decisions.scenarios import predictor_levers
@@ -11,6 +12,13 @@ from modelsearch.report.document import Block, Bullets, Heading, Paragraph, Tabl
 from modelsearch.report.numbers import DASH, count, fixed, p_clause, p_value, significant
 
 _MOST_SENTENCES = 15
+_FIGURES: dict[str, Callable[[Model], str]] = {
+    "Size": lambda model: str(len(model.terms)),
+    "SSE": lambda model: significant(model.sse, 6),
+    "R²": lambda model: fixed(model.r2, 4),
+    "Adjusted R²": lambda model: fixed(model.adj_r2, 4),
+    "Geometric mean of the criteria": lambda model: significant(model.mean_criterion, 5),
+}
 
 
 def level_text(level: float) -> str:
@@ -80,6 +88,15 @@ def coefficient_table(model: Model, *, selected: bool, caption: str = "Coefficie
     return Table(
         caption and "; ".join([f"{caption} (Beta is the standardised coefficient)", *notes]), header, rows
     )
+
+
+def models_table(
+    caption: str, models: Sequence[Model], header: Sequence[str], spell: Callable[[Model], str]
+) -> Table:
+    """A line for each model, with the columns that `header` names. `spell` gives a model's terms."""
+    columns = {"Model": lambda model: model.id, "Terms": spell, **_FIGURES}
+    rows = [[columns[name](model) for name in header] for model in models]
+    return Table(caption, header, rows, "".join("r" if name in _FIGURES else "l" for name in header))
 
 
 def anova_table(model: Model) -> Table:

@@ -8,6 +8,7 @@ from modelsearch.procedures.stepwise import StepwiseSelection
 from modelsearch.report.document import Block, Heading, Paragraph, Table
 from modelsearch.report.notation import Legend
 from modelsearch.report.numbers import count, fixed, join_words, p_value, percent, plural, significant
+from modelsearch.report.sections.model import models_table
 from modelsearch.report.sections.trace import abridged
 from modelsearch.results.searches import ModelSearch
 
@@ -39,9 +40,8 @@ class Account:
         return self.result.ordinary_best if self.result.selection.ordinary else None
 
     def title(self, response: str, best: Model) -> str:
-        return (
-            f"Best model {'so far ' if self.result.proved_optimal is False else ''}for {response}: {best.id}"
-        )
+        so_far = "so far " if self.result.proved_optimal is False else ""
+        return f"Best model {so_far}for {response}: {best.id}"
 
     def votes(self, best: Model) -> str:
         others = [f"{model.id} wins {model.wins}" for model in self.result.models[1:4] if model.wins]
@@ -108,23 +108,12 @@ class _StepwiseAccount(Account):
             ]
             for step, move in enumerate(self._selection.path.moves, 1)
         ]
-        return (
-            [
-                Table(
-                    "Steps", ["Step", "Action", "Terms", "F", "p", "R² after"], abridged(rows, most), "lllrrr"
-                )
-            ]
-            if rows
-            else []
-        )
+        header = ["Step", "Action", "Terms", "F", "p", "R² after"]
+        return [Table("Steps", header, abridged(rows, most), "lllrrr")] if rows else []
 
     def section(self, legend: Legend) -> list[Block]:
-        return [
-            Heading(self._name),
-            Paragraph(self.sentence()),
-            *self.steps(legend, None),
-            *_beside(self.result, legend),
-        ]
+        opening: list[Block] = [Heading(self._name), Paragraph(self.sentence())]
+        return opening + self.steps(legend, None) + _beside(self.result, legend)
 
     def record(self) -> dict[str, Any]:
         selection = self._selection
@@ -197,18 +186,9 @@ class _SubsetAccount(Account):
             *_beside(result, legend),
         ]
         if result.best_by_size:
-            rows = [
-                [
-                    str(len(m.terms)),
-                    legend.model(m, 16),
-                    significant(m.sse, 6),
-                    fixed(m.r2, 4),
-                    fixed(m.adj_r2, 4),
-                ]
-                for m in result.best_by_size
-            ]
-            caption = "The best subset of each size" + " found so far" * (not self._proof.sizes_proved)
-            blocks.append(Table(caption, ["Size", "Terms", "SSE", "R²", "Adjusted R²"], rows, "rlrrr"))
+            caption = f"The best subset of each size{'' if self._proof.sizes_proved else ' found so far'}"
+            header = ["Size", "Terms", "SSE", "R²", "Adjusted R²"]
+            blocks.append(models_table(caption, result.best_by_size, header, lambda m: legend.model(m, 16)))
         return blocks
 
     def record(self) -> dict[str, Any]:
@@ -240,15 +220,6 @@ def _margin(model: Model | None, ordinary: Model) -> str:
 def _beside(result: ModelSearch, legend: Legend) -> list[Block]:
     if not (result.best and result.selection.ordinary and result.ordinary_best):
         return []
-    rows = [
-        [
-            model.id,
-            legend.model(model, 16),
-            significant(model.sse, 6),
-            fixed(model.adj_r2, 4),
-            significant(model.mean_criterion, 5),
-        ]
-        for model in (result.best, result.ordinary_best)
-    ]
     header = ["Model", "Terms", "SSE", "Adjusted R²", "Geometric mean of the criteria"]
-    return [Table("Beside the ordinary search's winner", header, rows, "llrrr")]
+    caption, models = "Beside the ordinary search's winner", [result.best, result.ordinary_best]
+    return [models_table(caption, models, header, lambda model: legend.model(model, 16))]

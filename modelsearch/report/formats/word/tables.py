@@ -8,7 +8,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Pt
 
 from modelsearch.report import document as model
-from modelsearch.report.formats.columns import Column, measure_columns, share_width, split_into_panels
+from modelsearch.report.formats.columns import ColumnWidths, measure_columns, share_width, split_into_panels
 from modelsearch.report.formats.word import styles
 
 _ROWS_KEPT_ON_ONE_PAGE = 15
@@ -42,7 +42,7 @@ def _cell_width(size: int, text: str) -> float:
     return size * ems + 2 * float(styles.CELL_MARGIN.pt) + 1
 
 
-def _add_panel(word: WordFile, table: model.Table, columns: Sequence[Column], size: int) -> None:
+def _add_panel(word: WordFile, table: model.Table, columns: Sequence[ColumnWidths], size: int) -> None:
     grid = word.add_table(0, len(columns), "Report Table")
     grid.autofit = False
     widths = share_width(columns, styles.TEXT_WIDTH.pt)
