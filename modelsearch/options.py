@@ -164,7 +164,7 @@ class FamilyOptions(ModelOptions):
     rows_per_term: float = option(5.0, FAMILY, "N", "Rows that a selected model needs per term.", least=0)
     keep: Texts = option((), STEERING, "TERMS", "Force these terms into every model.")
     hierarchy: bool = option(False, STEERING, "", "Keep a term's lower-order terms while it stays.")
-    whole_factors: bool = option(False, STEERING, "", "Keep or drop a category's dummies together.")
+    whole_factors: bool = option(True, STEERING, "", "Keep or drop a category's dummies together.")
     sign: Texts = option((), STEERING, "COLUMN=+|-", "Set aside models whose average effect disagrees.")
     vif: float | None = option(None, STEERING, "LIMIT", "Remove terms until no VIF is above this.", above=1)
 

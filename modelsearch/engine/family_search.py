@@ -15,6 +15,7 @@ from modelsearch.method.budget import parent_work
 from modelsearch.method.family import Family
 from modelsearch.method.ftest import FTest
 from modelsearch.method.pool import Dimensions
+from modelsearch.method.rules import residual_df
 
 # A running kernel cannot be interrupted, and a batch much shorter than this is mostly overhead.
 _LEAST_BATCH_WORK = 4e6
@@ -49,7 +50,7 @@ class FamilySearch:
             return None
         problem, eliminated = self.task.problem, int(self.eliminated[self.first_parents[model]])
         unrestricted = len(self.models.terms_of(model)) + eliminated
-        return FTest.of(f, eliminated, problem.rows - unrestricted - 1, problem.alpha)
+        return FTest.of(f, eliminated, residual_df(problem.rows, unrestricted), problem.alpha)
 
 
 def search_parents(task: Task, workers: Workers) -> FamilySearch:

@@ -1,17 +1,21 @@
-"""Generating consecutive parents and taking each through the steps, in compiled code."""
+"""Taking consecutive parents through the steps, in compiled code."""
 
+from math import inf, nan
 from typing import NamedTuple
 
 import numpy as np
 
 from modelsearch.arrays import Floats, Ints
+from modelsearch.engine.lattice import Cursor, Pruning, cut_below, is_cut, list_terms, step_back
 from modelsearch.engine.problem import Task
-from modelsearch.method.compiling import entry_point, inlined
+from modelsearch.method.compiling import entry_point
 from modelsearch.method.family import Parent
-from modelsearch.method.pool import Membership
-from modelsearch.method.rules import SELECTED
-from modelsearch.method.state import Constraints, Problem, Workspace, new_workspace
-from modelsearch.method.steps import run_steps
+from modelsearch.method.references import by_reference
+from modelsearch.method.rules import OUTCLASSED, SELECTED, SKIPPED
+from modelsearch.method.state import Constraints, Problem, Workspace, kernel_constraints, new_workspace
+from modelsearch.method.steps import is_outclassed, run_steps
+
+_NO_PRUNING = Pruning(np.zeros(0), np.zeros((0, 0), np.uint8))
 
 
 class Batch(NamedTuple):
@@ -26,20 +30,10 @@ class Batch(NamedTuple):
     terms: Ints
 
 
-class _Cursor(NamedTuple):
-    """The current parent: `place` is its degree, order and size, and `mask` its subset as bits."""
-
-    predictors: int
-    interactions: int
-    max_predictors: int
-    place: Ints
-    subset: Ints
-    mask: Ints
-
-
-def run_batch(task: Task, start: int, stop: int, work: Workspace | None = None) -> Batch:
-    family, count = task.family, stop - start
-    largest = task.pool.largest_parent
+def run_batch(
+    task: Task, start: int, stop: int, work: Workspace | None = None, pruning: Pruning = _NO_PRUNING
+) -> Batch:
+    count, largest = stop - start, task.pool.largest_parent
     batch = Batch(
         status=np.empty(count, np.uint8),
         removed=np.empty(count, np.uint16),
@@ -49,23 +43,17 @@ def run_batch(task: Task, start: int, stop: int, work: Workspace | None = None) 
         wald=np.empty(count),
         terms=np.empty(count * min(largest, task.problem.most_terms), np.uint16),
     )
-    first = family.parent(start)
-    cursor = _Cursor(
-        family.predictors,
-        family.interactions,
-        family.max_predictors,
-        np.array([first.degree, first.order, len(first.subset)]),
-        np.array(first.subset + (0,) * (family.max_predictors - len(first.subset))),
-        np.zeros(len(task.pool.membership.predictors), np.uint64),
-    )
     work = new_workspace(task.problem, largest) if work is None else work
-    used = _run_parents(task.problem, task.constraints, task.pool.membership, cursor, work, batch)
-    return batch._replace(terms=batch.terms[:used].copy())
+    constraints = kernel_constraints(task.constraints, task.problem)
+    cursor = Cursor.at(task.family, task.pool.membership, stop - 1)
+    unused = _run_parents(task.problem, constraints, cursor, pruning, work, batch)
+    return batch._replace(terms=batch.terms[unused:].copy())
 
 
 def parent_terms(task: Task, parent: Parent) -> Ints:
     """A parent's terms, in term order."""
-    held = np.array([set(owners) <= set(parent.subset) for owners in task.pool.owners])
+    subset = {task.pool.searched[member] for member in parent.subset}
+    held = np.array([set(owners) <= subset for owners in task.pool.owners])
     held &= (task.pool.membership.degree <= parent.degree) & (task.pool.membership.order <= parent.order)
     return np.flatnonzero(held if task.constraints is None else held | task.constraints.forced)
 
@@ -73,70 +61,39 @@ def parent_terms(task: Task, parent: Parent) -> Ints:
 @entry_point
 def _run_parents(
     problem: Problem,
-    constraints: Constraints | None,
-    membership: Membership,
-    cursor: _Cursor,
+    constraints: Constraints,
+    cursor: Cursor,
+    pruning: Pruning,
     work: Workspace,
     batch: Batch,
 ) -> int:
-    used = 0
-    for index in range(len(batch.status)):
-        size = _list_terms(constraints, membership, cursor, work)
-        status, removed, eliminated, sse = run_steps(problem, constraints, work, size)
+    """From the last parent to the first, so that each comes before the parents that it contains."""
+    problem, constraints, cursor = by_reference(problem), by_reference(constraints), by_reference(cursor)
+    pruning, work, batch = by_reference(pruning), by_reference(work), by_reference(batch)
+    unused = len(batch.terms)
+    for index in range(len(batch.status) - 1, -1, -1):
+        status, size, removed, eliminated, sse = SKIPPED, 0, 0, 0, inf
+        if not is_cut(pruning, cursor):
+            size = list_terms(constraints, cursor, work)
+            status, removed, eliminated, sse = run_steps(problem, constraints, work, size)
         k = size - removed - eliminated if status == SELECTED else 0
         batch.status[index], batch.removed[index], batch.eliminated[index] = status, removed, eliminated
         batch.sizes[index], batch.sse[index] = k, sse
-        batch.wald[index] = work.wald[0] if k and sse and eliminated else np.nan
-        for position in range(k):
-            batch.terms[used + position] = work.terms[k - position]
-        used += k
-        _advance(cursor)
-    return used
-
-
-@inlined
-def _list_terms(
-    constraints: Constraints | None, membership: Membership, cursor: _Cursor, work: Workspace
-) -> int:
-    degree, order, held, pool = cursor.place[0], cursor.place[1], work.present, len(work.present)
-    for word in range(len(cursor.mask)):
-        cursor.mask[word] = 0
-    for index in range(cursor.place[2]):
-        cursor.mask[cursor.subset[index] >> 6] |= np.uint64(1) << np.uint64(cursor.subset[index] & 63)
-    for term in range(pool):
-        held[term] = (membership.degree[term] <= degree) & (membership.order[term] <= order)
-    for word in range(len(cursor.mask)):
-        outside = ~cursor.mask[word]
-        for term in range(pool):
-            held[term] &= not membership.predictors[word, term] & outside
-    size = 0
-    for term in range(pool - 1, -1, -1):
-        work.terms[size + 1] = term
-        size += held[term] if constraints is None else held[term] and not constraints.forced[term]
-    if constraints is not None:
-        # Step 4 starts from the last position, so it removes other terms in favour of forced ones.
-        for term in range(pool - 1, -1, -1):
-            work.terms[size + 1] = term
-            size += constraints.forced[term]
-    return size
-
-
-@inlined
-def _advance(cursor: _Cursor) -> None:
-    """Step to the next parent: by subset, then size, then order, then degree."""
-    place, subset = cursor.place, cursor.subset
-    moving = place[2] - 1
-    while moving >= 0 and subset[moving] == cursor.predictors - place[2] + moving:
-        moving -= 1
-    if moving >= 0:
-        subset[moving] += 1
-    else:
-        moving, subset[0] = 0, 0
-        place[2] += 1
-        if place[2] > cursor.max_predictors:
-            place[1] += 1
-            if place[1] > cursor.interactions:
-                place[0], place[1] = place[0] + 1, 0
-            place[2] = place[1] + 1
-    for index in range(moving + 1, place[2]):
-        subset[index] = subset[index - 1] + 1
+        batch.wald[index] = work.wald[0] if k and sse and eliminated else nan
+        for position in range(1, k + 1):
+            batch.terms[unused - position] = work.terms[position]
+        unused -= k
+        if k and len(pruning.reach):
+            work.cutoff[0] = min(work.cutoff[0], sse * pruning.reach[k])
+        cuts = status == SKIPPED
+        if status == OUTCLASSED and len(pruning.cut) and size <= problem.most_terms:
+            # A smaller parent may keep terms that this one removed, so it takes a fit with all of them.
+            likely_sse = sse * (problem.rows - size) / (problem.rows - size + removed)
+            cuts = not removed or (
+                likely_sse > work.cutoff[0]
+                and is_outclassed(problem, work, list_terms(constraints, cursor, work))
+            )
+        if cuts:
+            cut_below(pruning, cursor)
+        step_back(cursor)
+    return unused

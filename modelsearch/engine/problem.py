@@ -15,7 +15,7 @@ from modelsearch.engine.threads import Threads
 from modelsearch.method.algebra.lanes import padded
 from modelsearch.method.family import Family
 from modelsearch.method.pool import Dimensions, Pool, build_pool
-from modelsearch.method.rules import TIE, Rules, exact_fit_limit, most_terms
+from modelsearch.method.rules import TIE, Rules, exact_fit_limit, most_terms, residual_df
 from modelsearch.method.state import Constraints, Problem
 from modelsearch.method.steering import Steering, build_constraints, forced_products
 
@@ -127,6 +127,6 @@ def _collinear_partners(
 @lru_cache(maxsize=64)
 def _critical_values(rows: int, largest: int, alpha: float) -> tuple[Floats, Floats]:
     sizes = np.arange(largest + 1)
-    freedom = rows - sizes - 1
+    freedom = residual_df(rows, sizes)
     unexplained = special.betaincinv(freedom / 2, np.maximum(sizes, 1) / 2, alpha)
     return -special.stdtrit(freedom, alpha / 2), (1 / unexplained - 1) * freedom / np.maximum(sizes, 1)

@@ -13,7 +13,7 @@ from modelsearch.engine.parents import parent_terms, run_batch
 from modelsearch.engine.problem import Task
 from modelsearch.method import events
 from modelsearch.method.ftest import FTest
-from modelsearch.method.rules import SELECTED, STATUSES
+from modelsearch.method.rules import SELECTED, STATUSES, residual_df
 from modelsearch.method.state import new_workspace
 from modelsearch.terms import Term
 
@@ -88,7 +88,7 @@ class _Recording:
         problem, eliminated = self.task.problem, int(self.batch.eliminated[0])
         for _, _, f, _ in self.of(events.WALD_TEST):
             unrestricted = int(self.of(events.GLOBAL_TEST)[0][3])
-            return FTest.of(f, eliminated, problem.rows - unrestricted - 1, problem.alpha)
+            return FTest.of(f, eliminated, residual_df(problem.rows, unrestricted), problem.alpha)
         return None
 
 
@@ -100,7 +100,7 @@ def trace_parent(task: Task, encoding: Encoding, index: int) -> Trace:
     stem = f"M{index + 1}.{batch.removed[0]}"
     global_rows, wald_rows = recording.of(events.GLOBAL_TEST), recording.of(events.WALD_TEST)
     global_tests = [
-        FTest.of(f, int(k), problem.rows - int(k) - 1, problem.alpha) for _, _, f, k in global_rows
+        FTest.of(f, int(k), residual_df(problem.rows, int(k)), problem.alpha) for _, _, f, k in global_rows
     ]
 
     def terms(kind: float) -> tuple[Term, ...]:
@@ -110,7 +110,7 @@ def trace_parent(task: Task, encoding: Encoding, index: int) -> Trace:
         parent=index + 1,
         degree=parent.degree,
         order=parent.order,
-        predictors=tuple(encoding.predictors[position].name for position in parent.subset),
+        predictors=tuple(encoding.predictors[task.pool.searched[member]].name for member in parent.subset),
         terms=tuple(named.values()),
         constant=terms(events.CONSTANT)[::-1],
         rounds=_rounds(recording, named, index),
@@ -189,7 +189,7 @@ def _eliminations(recording: _Recording, named: dict[int, Term], stem: str) -> t
     for size, group in groupby(recording.of(events.ELIMINATED), lambda row: row[2]):
         rows = list(group)
         count += len(rows)
-        score, freedom = rows[0][1], task.problem.rows - size - 1
+        score, freedom = rows[0][1], residual_df(task.problem.rows, int(size))
         p = exp(-(score**2)) if grouped else 2 * float(special.stdtr(freedom, -score))
         t = None if len(rows) > 1 else sqrt(special.fdtri(1, freedom, 1 - p)) if grouped else score
         terms = tuple(named[number] for number in sorted(int(row[0]) for row in rows))

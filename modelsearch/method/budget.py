@@ -1,4 +1,4 @@
-"""What a family costs, from the data's shape alone, and the widest family that is affordable.
+"""What a family costs, from the table's dimensions alone, and the widest family that is affordable.
 
 Work is counted in units of about a nanosecond on the machine in docs/performance.md. The clock is
 never read, so the same data gets the same family everywhere.

@@ -2,13 +2,13 @@
 
 from modelsearch.method import events
 from modelsearch.method.compiling import kernel
-from modelsearch.method.membership import compact, lock, together
+from modelsearch.method.membership import compact, lock
 from modelsearch.method.rules import TIE
 from modelsearch.method.state import Constraints, Problem, Workspace
 
 
 @kernel
-def remove_collinear(problem: Problem, constraints: Constraints | None, work: Workspace, k: int) -> int:
+def remove_collinear(problem: Problem, constraints: Constraints, work: Workspace, k: int) -> int:
     """Returns how many terms are left. Pairs of two locked terms stay."""
     present, counts, paired = work.present, work.counts, work.spare
     suspects = 0
@@ -22,21 +22,23 @@ def remove_collinear(problem: Problem, constraints: Constraints | None, work: Wo
         suspects += count > 0
 
     for round_number in range(k):
-        if constraints is not None:
+        if constraints.locking:
             lock(constraints, work, k)
-        highest, sharing, weakest = 0, 0, 2.0
+        highest, sharing, weakest, still = 0, 0, 2.0, 0
         for suspect in range(suspects):
-            term = paired[suspect]
-            if present[term] and not work.locked[term] and counts[term] >= highest:
+            term = paired[still] = paired[suspect]
+            still += present[term] & (counts[term] > 0)
+            if counts[term] >= highest and present[term] and not work.locked[term]:
                 if counts[term] > highest:
                     highest, sharing, weakest = counts[term], 0, 2.0
                 sharing += 1
                 weakest = min(weakest, abs(problem.response_correlations[term]))
+        suspects = still
         if highest == 0:
             break
         for suspect in range(suspects - 1, -1, -1):
             term = paired[suspect]
-            if not present[term] or work.locked[term] or counts[term] != highest:
+            if counts[term] != highest or not present[term] or work.locked[term]:
                 continue
             if highest > 1:  # Cases A and B: one term goes, the latest of the weakest.
                 goes = abs(problem.response_correlations[term]) <= weakest + TIE
@@ -44,9 +46,11 @@ def remove_collinear(problem: Problem, constraints: Constraints | None, work: Wo
                 goes = _loses_to_partner(problem, work, term)
             if not goes:
                 continue
-            for position in range(1, 2 if constraints is None else k + 1):
-                member = term if constraints is None else work.terms[position]
-                if present[member] and together(constraints, term, member):
+            group = constraints.group[term]
+            for member in range(group, len(present)):
+                if constraints.group[member] != group:
+                    break
+                if present[member]:
                     present[member] = False
                     for index in range(problem.partner_starts[member], problem.partner_starts[member + 1]):
                         counts[problem.partners[index]] -= 1

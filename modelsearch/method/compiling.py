@@ -11,6 +11,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite.binding import Linkage, parse_assembly
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,21 +22,45 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 
 def kernel(function: Function) -> Function:
     """Compile a function that only other kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _callee(function)
 
 
 def inlined(function: Function) -> Function:
     """Compile a small function into each kernel that calls it."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return _callee(function, forceinline=True)
 
 
-def pasted(function: Function) -> Function:
-    """Paste a function that calls large kernels into its callers, before types are known.
+def _callee(function: Function, **options: bool) -> Function:
+    """Left to itself, numba compiles a function again for every integer constant passed to it."""
+    dispatcher = numba.njit(no_cpython_wrapper=True, pipeline_class=_CalleeCompiler, **options, **_OPTIONS)(
+        function
+    )
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(numba.types.unliteral, args)), kws)
+    return cast(Function, dispatcher)
 
-    numba optimises a kernel's callees all over again, so each level of calls costs seconds of
-    compilation. A pasted function cannot test whether an argument is None.
-    """
-    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+class _CalleeCompiler(Compiler):  # type: ignore[misc]
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = _CalleeLibrary(self.state.targetctx.codegen(), "callee")
+
+
+class _CalleeLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """A callee is linked into its entry point, which optimises it and makes its machine code. Once is enough."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        """numba looks up a function's global variables in the machine code, so those alone are compiled."""
+        whole = self._final_module  # type: ignore[has-type]
+        names = [variable.name for variable in whole.global_variables if variable.linkage == Linkage.common]
+        self._final_module = parse_assembly(
+            "".join(f'@"{name}" = common global i8* null\n' for name in names)
+        )
+        super()._finalize_final_module()
+        self._final_module = whole
 
 
 def entry_point(function: Function) -> Function:

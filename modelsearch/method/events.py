@@ -3,7 +3,7 @@
 from modelsearch.method.compiling import inlined
 from modelsearch.method.state import Workspace
 
-# Floats, since numba compiles a function again for every integer constant passed to it.
+# Floats, like the rest of an event, so that `record` is compiled once.
 CONSTANT = 1.0
 COLLINEAR = 2.0  # round, highest count, terms with that count
 DEPENDENT = 3.0

@@ -1,6 +1,6 @@
 """Which terms are in the model, and which of them may be removed."""
 
-from modelsearch.method.compiling import inlined, kernel
+from modelsearch.method.compiling import kernel
 from modelsearch.method.state import Constraints, Workspace
 
 
@@ -25,10 +25,3 @@ def lock(constraints: Constraints, work: Workspace, k: int) -> None:
         if work.present[term]:
             for index in range(constraints.need_starts[term], constraints.need_starts[term + 1]):
                 work.locked[constraints.needs[index]] = True
-
-
-@inlined
-def together(constraints: Constraints | None, term: int, other: int) -> bool:
-    if constraints is None:
-        return term == other
-    return bool(constraints.group[term] == constraints.group[other])

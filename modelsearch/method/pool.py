@@ -1,6 +1,6 @@
 """Every term that some parent of a family holds, in term order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, combinations, pairwise, product
@@ -28,6 +28,14 @@ class Dimensions(NamedTuple):
         ]
         return cls(tuple(width for width, _ in sizes), tuple(power for _, power in sizes))
 
+    def among(self, positions: Sequence[int]) -> "Dimensions":
+        return Dimensions(tuple(self.widths[p] for p in positions), tuple(self.powers[p] for p in positions))
+
+    def widest(self, count: int) -> "Dimensions":
+        """The `count` predictors that give the most terms."""
+        sizes = list(zip(self.widths, self.powers, strict=True))
+        return self.among(sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True)[:count])
+
 
 class Membership(NamedTuple):
     """A parent holds a term if it has at least its `degree` and `order`, and all of its predictors.
@@ -42,6 +50,9 @@ class Membership(NamedTuple):
 
 @dataclass(frozen=True)
 class Pool:
+    """The family's predictors are those at the positions `searched`, and `dimensions` are theirs."""
+
+    searched: tuple[int, ...]
     dimensions: Dimensions
     products: tuple[Product, ...]
     owners: tuple[tuple[int, ...], ...]  # Each product with predictor positions in place of variables.
@@ -50,17 +61,26 @@ class Pool:
 
 
 @lru_cache(maxsize=16)
-def build_pool(dimensions: Dimensions, family: Family, extra: tuple[Product, ...] = ()) -> Pool:
+def build_pool(
+    table: Dimensions,
+    family: Family,
+    extra: tuple[Product, ...] = (),
+    searched: tuple[int, ...] | None = None,
+) -> Pool:
     """The family's terms and any `extra` ones, which the user forces into every parent."""
-    variables = [range(*ends) for ends in pairwise(accumulate(dimensions.widths, initial=0))]
-    owner = [position for position, width in enumerate(dimensions.widths) for _ in range(width)]
+    searched = tuple(range(family.predictors)) if searched is None else searched
+    dimensions = table.among(searched)
+    variables = [range(*ends) for ends in pairwise(accumulate(table.widths, initial=0))]
+    owner = [position for position, width in enumerate(table.widths) for _ in range(width)]
     entries = {(tuple(owner[variable] for variable in term), term) for term in extra}
-    for positions in _patterns(dimensions, family):
+    for members in _patterns(dimensions, family):
+        positions = tuple(searched[member] for member in members)
         entries.update((positions, term) for term in product(*(variables[p] for p in positions)))
     ordered = sorted(entries, key=lambda entry: (len(entry[0]), entry))
     owners = tuple(positions for positions, _ in ordered)
-    bits = [sum(1 << position for position in set(positions)) for positions in owners]
-    distinct = np.array([mask.bit_count() for mask in bits], np.int32)
+    bit = {position: 1 << member for member, position in enumerate(searched)}
+    bits = [sum(bit.get(position, 0) for position in set(positions)) for positions in owners]
+    distinct = np.array([len(set(positions)) for positions in owners], np.int32)
     degrees = np.array([len(positions) for positions in owners], np.int32)
     words = [
         [mask >> shift & 2**64 - 1 for mask in bits] for shift in range(0, max(family.predictors, 1), 64)
@@ -68,11 +88,10 @@ def build_pool(dimensions: Dimensions, family: Family, extra: tuple[Product, ...
     membership = Membership(
         np.where(degrees == distinct, np.int32(1), degrees), distinct - 1, np.array(words, np.uint64)
     )
-    widest = Dimensions(
-        tuple(sorted(dimensions.widths)[-family.max_predictors :]), (3,) * family.max_predictors
-    )
+    widest = dimensions.widest(family.max_predictors)._replace(powers=(3,) * family.max_predictors)
     largest = sum(count_terms(widest, family.degree, family.interactions)) + len(extra)
-    return Pool(dimensions, tuple(term for _, term in ordered), owners, membership, min(largest, len(owners)))
+    products = tuple(term for _, term in ordered)
+    return Pool(searched, dimensions, products, owners, membership, min(largest, len(owners)))
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,11 @@
 """The settings of the eight steps, and the statuses that they end in."""
 
 from dataclasses import dataclass
+from typing import TypeVar
+
+from modelsearch.arrays import Ints
+
+Count = TypeVar("Count", int, Ints)
 
 FEWEST_ROWS = 5
 TIE = 1e-10
@@ -24,6 +29,8 @@ STATUSES = (
     TOO_FEW_ROWS_PER_TERM,
     SIGN_DISAGREES,
 ) = range(len(STATUSES))
+# Only where nothing but the winner is wanted: a parent that cannot give it, and one that such a parent contains.
+OUTCLASSED, SKIPPED = len(STATUSES), len(STATUSES) + 1
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,11 @@ class Rules:
     threshold: float = 0.95
     alpha: float = 0.05
     rows_per_term: float = 5.0
+
+
+def residual_df(rows: int, terms: Count) -> Count:
+    """The residual degrees of freedom of a model with an intercept."""
+    return rows - terms - 1
 
 
 def most_terms(rows: int) -> int:

@@ -1,11 +1,14 @@
 """What the kernels read and write. Terms are numbered in term order."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.method.algebra.lanes import aligned_zeros, padded
+from modelsearch.method.compiling import inlined
+from modelsearch.method.rules import residual_df
 
 _MOST_WAITING = 12  # Rank-one updates that are applied together.
 
@@ -35,10 +38,11 @@ class Problem(NamedTuple):
 
 
 class Constraints(NamedTuple):
-    """The user's options. Kernels take None in its place and are then compiled without them.
+    """The user's options. `locking` says that some term is forced or needed.
 
-    Terms with one `group` go together. Term t needs `needs[need_starts[t]:need_starts[t + 1]]`.
-    Each row of `slopes`, times the coefficients, must not be negative. `vif_limit` 0 is none.
+    Terms with one `group` go together: it is the first of them, and the rest follow it.
+    Term t needs `needs[need_starts[t]:need_starts[t + 1]]`. Each row of `slopes`, times the coefficients,
+    must not be negative. `vif_limit` 0 is none. `step_order` lists the terms as `in_step_order` does.
     """
 
     forced: Flags
@@ -46,8 +50,36 @@ class Constraints(NamedTuple):
     grouped: bool
     need_starts: Ints
     needs: Ints
+    locking: bool
     slopes: Floats
     vif_limit: float
+    step_order: Ints
+
+
+def in_step_order(forced: Flags) -> Ints:
+    """All terms, latest first and forced ones last. Step 4 starts from the end, and so keeps those."""
+    return np.lexsort((-np.arange(len(forced)), forced)).astype(np.uint16)
+
+
+def kernel_constraints(constraints: Constraints | None, problem: Problem) -> Constraints:
+    """For kernels, which would be compiled all over again for None."""
+    return constraints or _unconstrained(len(problem.constant))
+
+
+@lru_cache(maxsize=16)
+def _unconstrained(pool: int) -> Constraints:
+    forced = np.zeros(pool, np.bool_)
+    return Constraints(
+        forced=forced,
+        group=np.arange(pool, dtype=np.uint16),
+        grouped=False,
+        need_starts=np.zeros(pool + 1, np.uint32),
+        needs=np.zeros(0, np.uint16),
+        locking=False,
+        slopes=np.zeros((0, pool)),
+        vif_limit=0.0,
+        step_order=in_step_order(forced),
+    )
 
 
 class Workspace(NamedTuple):
@@ -62,6 +94,9 @@ class Workspace(NamedTuple):
     present: Flags
     locked: Flags
     counts: Ints
+    members: Ints
+    group_sizes: Ints
+    least_f: Floats
     scores: Floats
     matrix: Floats
     root: Floats
@@ -70,8 +105,29 @@ class Workspace(NamedTuple):
     pivots: Floats
     multipliers: Floats
     wald: Floats  # The F statistic of the last Wald test.
+    cutoff: Floats  # No model with a higher SSE / SST is wanted.
     events: Floats
     recorded: Ints
+
+
+df_left = inlined(residual_df)
+
+
+@inlined
+def fitted_sse(work: Workspace) -> float:
+    """SSE / SST of the model last fitted."""
+    return float(work.matrix[0, 0])
+
+
+@inlined
+def coefficient(work: Workspace, position: int) -> float:
+    """In swept form, like `inflation`."""
+    return float(work.matrix[position, 0])
+
+
+@inlined
+def inflation(work: Workspace, position: int) -> float:
+    return float(-work.matrix[position, position])
 
 
 def new_workspace(problem: Problem, largest: int, *, recording: bool = False) -> Workspace:
@@ -87,6 +143,9 @@ def new_workspace(problem: Problem, largest: int, *, recording: bool = False) ->
         present=np.zeros(pool, np.bool_),
         locked=np.zeros(pool, np.bool_),
         counts=np.zeros(pool, np.int32),
+        members=np.zeros(side, np.uint16),
+        group_sizes=np.zeros(side, np.uint16),
+        least_f=np.zeros(side),
         scores=np.zeros(side),
         matrix=squares[:side],
         root=squares[side : 2 * side],
@@ -95,6 +154,7 @@ def new_workspace(problem: Problem, largest: int, *, recording: bool = False) ->
         pivots=vectors[2 : 2 + _MOST_WAITING],
         multipliers=vectors[2 + _MOST_WAITING :],
         wald=np.zeros(1),
+        cutoff=np.full(1, np.inf),
         events=np.zeros((largest + 4 if recording else 0, 5)),
         recorded=np.zeros(1, np.int64),
     )

@@ -15,7 +15,7 @@ from modelsearch.design.products import resolve_terms, variables_of
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.pool import Pool
 from modelsearch.method.rules import TIE
-from modelsearch.method.state import Constraints
+from modelsearch.method.state import Constraints, in_step_order
 from modelsearch.terms import Factor, Term
 
 
@@ -25,7 +25,7 @@ class Steering:
 
     keep: tuple[Term, ...] = ()
     hierarchy: bool = False
-    whole_factors: bool = False
+    whole_factors: bool = True
     signs: tuple[tuple[Factor, int], ...] = ()
     vif: float | None = None
     lags: tuple[tuple[str, str], ...] = ()
@@ -51,9 +51,12 @@ def forced_products(steering: Steering, encoding: Encoding) -> tuple[Product, ..
 
 def build_constraints(steering: Steering, design: Design, pool: Pool, norms: Floats) -> Constraints | None:
     """`norms` are the centred norms of the scaled term columns."""
-    if steering == Steering():
+    if steering == Steering(whole_factors=False) or (
+        steering == Steering() and len(set(pool.owners)) == len(pool.owners)
+    ):
         return None
-    forced = set(forced_products(steering, design.encoding))
+    kept = set(forced_products(steering, design.encoding))
+    forced = np.array([product in kept for product in pool.products], np.bool_)
     keys = pool.owners if steering.whole_factors else pool.products
     members: dict[tuple[int, ...], list[int]] = {}
     for number, key in enumerate(keys):
@@ -65,13 +68,15 @@ def build_constraints(steering: Steering, design: Design, pool: Pool, norms: Flo
         for key in keys
     ]
     return Constraints(
-        forced=np.array([product in forced for product in pool.products], np.bool_),
+        forced=forced,
         group=np.array([members[key][0] for key in keys], np.uint16),
         grouped=len(members) < len(keys),
         need_starts=np.cumsum([0, *map(len, needs)]).astype(np.uint32),
         needs=np.array([number for needed in needs for number in needed], np.uint16),
+        locking=bool(kept) or any(needs),
         slopes=signed_slopes(steering, design, pool.products) / np.where(norms > 0, norms, 1.0),
         vif_limit=(steering.vif or 0.0) * (1 + TIE),  # A VIF that ties with the limit is not above it.
+        step_order=in_step_order(forced),
     )
 
 

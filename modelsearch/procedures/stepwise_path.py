@@ -13,8 +13,16 @@ from modelsearch.method.algebra.factors import invert, orthogonalise
 from modelsearch.method.compiling import entry_point
 from modelsearch.method.dependence import inflation_factors, orthonormalised
 from modelsearch.method.elimination import eliminate, eliminate_from_exact_fit
-from modelsearch.method.rules import DEPENDENT_NORM, TIE
-from modelsearch.method.state import Constraints, Problem, Workspace, new_workspace
+from modelsearch.method.references import by_reference
+from modelsearch.method.rules import DEPENDENT_NORM, TIE, residual_df
+from modelsearch.method.state import (
+    Constraints,
+    Problem,
+    Workspace,
+    fitted_sse,
+    kernel_constraints,
+    new_workspace,
+)
 from modelsearch.method.steps import remove_dependent, signs_agree
 
 
@@ -120,7 +128,7 @@ def _tested(
     problem: Problem, action: str, terms: list[int], with_them: float, without: float, k: int
 ) -> Move:
     """`k` counts the terms of the larger model."""
-    after, freedom = with_them if action == "entered" else without, problem.rows - k - 1
+    after, freedom = with_them if action == "entered" else without, residual_df(problem.rows, k)
     if with_them <= problem.exact_limit:
         return Move(action, tuple(terms), None, None, float(after))
     f = float(max(without / with_them - 1, 0.0) * freedom / len(terms))
@@ -129,11 +137,9 @@ def _tested(
 
 def _prune(task: Task, terms: list[int], moves: list[Move], *, test: bool) -> tuple[list[int], float, bool]:
     """Fit, and with `test` remove what is insignificant. Returns the terms, SSE and the sign check."""
-    problem, constraints = task.problem, task.constraints
+    problem, constraints = task.problem, kernel_constraints(task.constraints, task.problem)
     work = new_workspace(problem._replace(most_terms=len(terms)), len(terms), recording=True)
-    work.terms[1 : len(terms) + 1] = sorted(
-        terms, key=lambda term: (constraints is not None and bool(constraints.forced[term]), -term)
-    )
+    work.terms[1 : len(terms) + 1] = constraints.step_order[np.isin(constraints.step_order, terms)]
     k, before, sse, agrees = _prune_model(problem, constraints, work, len(terms), test)
     recorded = work.events[: work.recorded[0]].tolist()
     leaving: list[int] = []
@@ -152,19 +158,20 @@ def _prune(task: Task, terms: list[int], moves: list[Move], *, test: bool) -> tu
 
 @entry_point
 def _prune_model(
-    problem: Problem, constraints: Constraints | None, work: Workspace, k: int, test: bool
+    problem: Problem, constraints: Constraints, work: Workspace, k: int, test: bool
 ) -> tuple[int, float, float, bool]:
+    problem, constraints, work = by_reference(problem), by_reference(constraints), by_reference(work)
     work.present[:] = True
     k = remove_dependent(problem, work, k)
     error = invert(work, k, problem.rows)[0]
-    if constraints is not None and constraints.vif_limit and test:
+    if constraints.vif_limit and test:
         k = eliminate(problem, constraints, work, k, error, constraints.vif_limit)
-    before = work.matrix[0, 0]
+    before = fitted_sse(work)
     if before <= problem.exact_limit:
         k = eliminate_from_exact_fit(problem, constraints, work, k)
     elif test:
         k = eliminate(problem, constraints, work, k, error, 0.0)
     orthogonalise(problem, work, k, 0.0)
     invert(work, k, problem.rows)
-    sse = work.matrix[0, 0] if work.matrix[0, 0] > problem.exact_limit else 0.0
+    sse = fitted_sse(work) if fitted_sse(work) > problem.exact_limit else 0.0
     return k, before, sse, signs_agree(constraints, work, k)

@@ -139,7 +139,7 @@ def test_any_number_of_jobs_gives_the_same_bits():
         pd.testing.assert_frame_equal(other.model_table, one.model_table, check_exact=True)
 
 
-@pytest.mark.parametrize("options", [{}, {"whole_factors": True, "vif": 20}, {"hierarchy": True}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"whole_factors": False}, {"vif": 20}, {"hierarchy": True}], ids=str)
 def test_the_trace_tells_the_oracles_steps(options):
     frame = tables.mixed(1)
     expected = Search(frame, "y", degree=2, **options)

@@ -11,7 +11,7 @@ from tests.oracle.searching import classical
 OPTIONS = {
     "keep": ["b", "a:g[west]"],
     "hierarchy": True,
-    "whole_factors": True,
+    "whole_factors": False,
     "reference": {"g": "north"},
     "weights": "w",
     "sign": {"b": "-"},

@@ -18,7 +18,7 @@ class Rules:
     rows_per_term: float = 5
     keep: tuple = ()
     hierarchy: bool = False
-    whole_factors: bool = False
+    whole_factors: bool = True
     vif: float | None = None
     sign: dict = field(default_factory=dict)
 
@@ -166,7 +166,7 @@ class Run:
         """The term or group to eliminate next, if any."""
         if not (free := self._removable()):
             return []
-        if self.rules.whole_factors:
+        if any(len(self._group(term)) > 1 for term in free):
             groups = {group[-1]: group for group in map(self._group, free)}
             p = {t: partial_f(self.design, self._without(g), self.terms)[1] for t, g in groups.items()}
             term = smallest({term: 1 - value for term, value in p.items()})

@@ -28,7 +28,7 @@ def read_edges(work: Workspace, k: int) -> None:
 
 
 @kernel
-def remove(work: Workspace, k: int, position: int, waiting: int, at_once: bool) -> int:
+def remove(work: Workspace, k: int, position: int, waiting: int) -> int:
     """The last term takes the position of the one removed. Returns how many updates are now waiting."""
     matrix, edges, pivots, multipliers = work.matrix, work.edges, work.pivots, work.multipliers
     scale, coefficient = repeat(1.0 / edges[DIAGONAL, position]), load_repeated(edges, COEFFICIENTS, position)
@@ -65,9 +65,13 @@ def remove(work: Workspace, k: int, position: int, waiting: int, at_once: bool) 
             column,
             subtract_product(load(edges, COEFFICIENTS, column), multiplier, coefficient),
         )
-    if waiting + 1 < len(pivots) and not at_once:
-        return waiting + 1
-    for base in range(0, k, LANES):
+    return waiting + 1 if waiting + 1 < len(pivots) else apply_waiting(work, k - 1, waiting + 1)
+
+
+@kernel
+def apply_waiting(work: Workspace, k: int, waiting: int) -> int:
+    """Bring the whole matrix up to date. Returns how many updates wait then: none."""
+    for base in range(0, k + 1, LANES):
         for column in range(0, base + 1, WIDE):
-            subtract_tile(matrix, multipliers, pivots, base, column, 0, waiting + 1)
+            subtract_tile(work.matrix, work.multipliers, work.pivots, base, column, 0, waiting)
     return 0

@@ -7,6 +7,7 @@ import numpy as np
 from modelsearch.arrays import Arrays, Flags, Floats, Ints
 from modelsearch.method.algebra.factors import orthogonalise
 from modelsearch.method.compiling import entry_point, inlined, kernel
+from modelsearch.method.references import by_reference
 from modelsearch.method.rules import DEPENDENT_NORM, SELECTED
 from modelsearch.method.state import Constraints, Problem, Workspace, new_workspace
 from modelsearch.method.steps import run_steps
@@ -76,7 +77,7 @@ def run_item(search: SubsetProblem, item: Item) -> Arrays:
 @entry_point
 def _explore(
     problem: Problem,
-    constraints: Constraints | None,
+    constraints: Constraints,
     space: Space,
     cutoffs: Cutoffs,
     work: Workspace,
@@ -93,6 +94,7 @@ def _explore(
 
     When the budget or the room for subsets runs out, the open nodes are written to `left`, if it has rows.
     """
+    problem, constraints, work = by_reference(problem), by_reference(constraints), by_reference(work)
     cursor, reach = cursors[0], cutoffs.reach
     leaving = nothing = scratch.hopeless[:0]
     while True:
@@ -148,7 +150,7 @@ def _visit(problem: Problem, space: Space, reach: Floats, work: Workspace, stack
 @kernel
 def _judge(
     problem: Problem,
-    constraints: Constraints | None,
+    constraints: Constraints,
     space: Space,
     cutoffs: Cutoffs,
     work: Workspace,

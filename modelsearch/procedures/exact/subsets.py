@@ -8,7 +8,7 @@ from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.engine.problem import Task
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.criteria import mean_multiplier, multipliers
-from modelsearch.method.state import Constraints, Problem
+from modelsearch.method.state import Constraints, Problem, kernel_constraints
 from modelsearch.procedures.exact.options import ExactOptions
 from modelsearch.procedures.exact.pivoting import row_buffer
 
@@ -52,7 +52,7 @@ class SubsetProblem(NamedTuple):
     """All that a worker needs."""
 
     problem: Problem
-    constraints: Constraints | None
+    constraints: Constraints
     space: Space
 
 
@@ -92,7 +92,7 @@ def define_subsets(task: Task, options: ExactOptions) -> SubsetProblem:
         multipliers=multipliers(problem.rows, sizes + 1),
         mean_multipliers=mean_multiplier(problem.rows, sizes + 1),
     )
-    return SubsetProblem(problem, task.constraints, space)
+    return SubsetProblem(problem, kernel_constraints(task.constraints, problem), space)
 
 
 def _without_rules(problem: Problem) -> Problem:

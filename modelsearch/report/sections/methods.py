@@ -79,7 +79,7 @@ def _search_sentences(result: ModelSearch) -> list[str]:
     steering = [
         *(f"forced in {terms}" for terms in options.keep),
         *["kept the lower-order terms of every term"] * options.hierarchy,
-        *["kept or dropped each factor's dummies together"] * options.whole_factors,
+        *([] if options.whole_factors else ["tested each factor's dummies one by one"]),
         *(f"required the direction {sign}" for sign in options.sign),
         *[f"limited variance inflation factors to {options.vif}"] * bool(options.vif),
     ]
