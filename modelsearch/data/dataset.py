@@ -177,7 +177,7 @@ def _gappy_columns(treated: Mapping[str, Treated], options: ModelOptions) -> dic
     """The columns that cost too many rows. One that an option names is wanted, whatever it costs."""
     missing = {name: pd.isna(column.values) for name, column in treated.items() if column.values is not None}
     texts = " ".join(text for option in _STEERING for text in getattr(options, option, ()))
-    named = (name for name in missing if re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", texts))
+    named = (name for name in missing if texts and re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", texts))
     needed = [name for name in missing if name in (options.target, options.time, options.weights)]
     needed += named
     return costliest_columns(missing, needed)

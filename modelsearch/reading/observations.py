@@ -67,21 +67,23 @@ def _repeated_headers(table: Table) -> Flags:
 
 def _holds_codes(table: Table, row: int, ask: bool) -> bool:
     """Whether a top row numbers the columns, or has a caption such as "Transform:" in place of its date."""
-    key, top = table.names[0], table.head(_SAMPLE)
-    caption = cell_text(top.columns[key].iloc[row]).strip()
-    below = top.keep_rows(np.arange(len(top.row_numbers)) >= _MOST_CODE_ROWS)
+    key = table.names[0]
+    caption = cell_text(table.columns[key].iloc[row]).strip()
+    below = table.head(key, _SAMPLE, skip=_MOST_CODE_ROWS)
     if caption in ("1", "(1)"):
         texts = _texts(table, row)
         counted = [text.strip("()") for text in texts] == [str(count + 1) for count in range(len(texts))]
         return counted and len(texts) > 2 and (caption == "(1)" or bool(read_numbers(below, key).stray.all()))
+    if not caption.removesuffix(":").replace(" ", "").isalpha():
+        return False
     others = [cell_text(cell).strip() for cell in below.columns[key].tolist()]
-    if not caption.removesuffix(":").replace(" ", "").isalpha() or caption in others:
+    if caption in others:
         return False
     if caption.endswith(":"):
         return not any(other.endswith(":") for other in others)
     if caption.lower() in USUAL_MISSING or not holds_dates(below, key) or summary_label(caption):
         return False
-    if not _unlike_the_data(top, below, row):
+    if not _unlike_the_data(table, row):
         return False
     if ask:
         raise ModelSearchError(
@@ -92,10 +94,11 @@ def _holds_codes(table: Table, row: int, ask: bool) -> bool:
     return True
 
 
-def _unlike_the_data(top: Table, below: Table, row: int) -> bool:
+def _unlike_the_data(table: Table, row: int) -> bool:
     outside = []
-    for name in top.names[1:30]:
-        value, rest = read_numbers(top, name).values[row], read_numbers(below, name).values
+    for name in table.names[1:30]:
+        values = read_numbers(table.head(name, _SAMPLE), name).values
+        value, rest = values[row], values[_MOST_CODE_ROWS:]
         rest = rest[np.isfinite(rest)]
         if np.isfinite(value) and len(rest):
             outside.append(value % 1 == 0 and max(rest.min() - value, value - rest.max()) > rest.std())

@@ -54,7 +54,9 @@ def find_separator(lines: Sequence[str]) -> str:
     best = max("\t;|,", key=lambda separator: _agreement(widths[separator]))
     if not _agreement(widths[best]):
         return " " if _agreement(widths[" "]) else "\t"
-    return " " if _agreement(widths[" "]) > sum(width > 1 for width in widths[best]) else best
+    # Shares are compared, since a quoted cell of many lines is one row only under the right separator.
+    split = sum(width > 1 for width in widths[best]) / len(widths[best])
+    return " " if _agreement(widths[" "]) > split * len(widths[" "]) + 1e-9 else best
 
 
 def _widths(lines: Sequence[str], separator: str) -> list[int]:

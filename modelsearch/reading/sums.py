@@ -7,7 +7,7 @@ import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
 
-_ROUNDING = 1e-3
+ROUNDING = 1e-3
 _HOPELESS = 3
 _WHOLES = 3
 
@@ -46,10 +46,10 @@ def agreement(columns: Iterable[Floats], suspects: Ints, ordinary: Flags, breaks
             squares = np.where(known, values - centre, 0.0) ** 2
             variance = within(squares) / count - (mean - centre) ** 2
             varies = variance > 1e-9 * squares.mean()
-            is_sum = (np.abs(total - own) < _ROUNDING * np.abs(own)) & (within(parts != 0) > 1)
+            is_sum = (np.abs(total - own) < ROUNDING * np.abs(own)) & (within(parts != 0) > 1)
             # The rows of a sum that is split by group may lie anywhere, but together they give the whole.
             if len(suspects) > 1:
-                adds_up = np.abs(np.nansum(own) / total[-_WHOLES:] - 1) < _ROUNDING / len(own)
+                adds_up = np.abs(np.nansum(own) / total[-_WHOLES:] - 1) < ROUNDING / len(own)
                 is_sum[-_WHOLES:] = adds_up & (count[-_WHOLES:] > 1.5 * len(own))
             is_mean = varies & (np.abs(mean - own) <= np.minimum(_half_digit(own), 0.1 * np.sqrt(variance)))
             # A year that the rows share, or an empty cell, says nothing either way.

@@ -76,9 +76,12 @@ class Table:
         columns = {name: cells[kept] for name, cells in self.columns.items()}
         return replace(self, columns=columns, row_numbers=self.row_numbers[kept])
 
-    def head(self, rows: int) -> "Table":
-        columns = {name: cells.iloc[:rows] for name, cells in self.columns.items()}
-        return replace(self, columns=columns, row_numbers=self.row_numbers[:rows])
+    def head(self, name: str, rows: int, skip: int = 0) -> "Table":
+        """The first rows of one column, from which to judge what it holds."""
+        part = slice(skip, rows)
+        return replace(
+            self, columns={name: self.columns[name].iloc[part]}, row_numbers=self.row_numbers[part]
+        )
 
     def as_given(self) -> pd.DataFrame:
         """Every column and row as the user wrote them, indexed from 0."""

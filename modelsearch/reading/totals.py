@@ -9,13 +9,14 @@ from functools import cache
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.reading.cells.dates import holds_dates
 from modelsearch.reading.cells.quantities import read_numbers
 from modelsearch.reading.cells.texts import cell_text, texts_of
 from modelsearch.reading.summary_labels import SummaryLabel, labelled_rows
-from modelsearch.reading.sums import agreement
+from modelsearch.reading.sums import ROUNDING, agreement
 from modelsearch.reading.table import Table
 
 FEWEST_ROWS = 4
@@ -30,7 +31,6 @@ class Totals:
 
     def __init__(self, table: Table, skipped: Flags) -> None:
         self._table, self._skipped = table, skipped
-        self._head = table.head(_SAMPLE)
         self._values = cache(lambda name: read_numbers(table, name).values)
         self._is_numeric = cache(self._mostly_numbers)
         self.found = np.zeros(len(skipped), dtype=bool)
@@ -66,7 +66,8 @@ class Totals:
                 self._judge(rows[self._ordinary()[rows]], kind, breaks)
             for end in self._ends():
                 own = next((label for _, label, rows in labelled if end in rows), None)
-                self._judge(np.array([end]), own, breaks[:0], at_end=True)
+                if own or self._equals_a_sum(end):
+                    self._judge(np.array([end]), own, breaks[:0], at_end=True)
             self._extend_foot(statistics)
         for _, label, rows in labelled:
             if label.form == "alone" and label.statistic != "other" and len(rows) == 1:
@@ -84,7 +85,9 @@ class Totals:
     def _mostly_numbers(self, name: str) -> bool:
         if self._table.columns[name].dtype.kind in "Mb" or name in self._table.value_labels:
             return False
-        reading = read_numbers(self._head, name)
+        if self._table.columns[name].dtype.kind in "fiu":
+            return True
+        reading = read_numbers(self._table.head(name, _SAMPLE), name)
         return bool(np.isfinite(reading.values).sum() > reading.stray.sum())
 
     def _columns(self) -> Iterator[Floats]:
@@ -96,7 +99,9 @@ class Totals:
             if position and self._is_numeric(name):
                 continue
             cells = self._table.columns[name]
-            blank = cells.isna() | (cells == "") if cells.dtype.kind in "OU" else cells.isna()
+            blank = pd.isna(cells.array)
+            if cells.dtype.kind in "OU":
+                blank = blank | cells.isin([""]).to_numpy(bool)
             if 0 < blank.sum() <= len(cells) / 2:
                 yield np.flatnonzero(blank)
 
@@ -108,8 +113,8 @@ class Totals:
         once_each = len(texts_of(self._table.columns[name].iloc[rows]).distinct) == len(rows)
         if label.statistic == "total" and (label.rank or label.form == "heading") and once_each:
             return True
-        unlabelled = ~np.isin(self._head.row_numbers, self._table.row_numbers[rows])
-        others = self._head.keep_rows(unlabelled)
+        head = self._table.head(name, _SAMPLE)
+        others = head.keep_rows(~np.isin(np.arange(len(head.row_numbers)), rows))
         if holds_dates(others, name):
             return True
         # Elsewhere among numbers, such a word is more likely a slip in a row of data.
@@ -129,8 +134,6 @@ class Totals:
             agrees = (sums >= np.maximum(1, neither)) & (counts.rows >= (2 if len(rows) > 2 else 3))
             if len(rows) <= 2 and not (at_end and self._has_empty_cell(rows[0])):
                 agrees &= sums > neither + 1
-            if at_end and self._continues_doubling(rows[0]):
-                return
         elif label.statistic == "mean":
             agrees = means > neither
         else:
@@ -145,11 +148,16 @@ class Totals:
     def _has_empty_cell(self, row: int) -> bool:
         return any(not cell_text(cells.iloc[row]).strip() for cells in self._table.columns.values())
 
-    def _continues_doubling(self, row: int) -> bool:
-        """A series that doubles also comes close to its own sum."""
-        values = next(self._columns(), None)
-        beside = row - 1 if row > len(self.found) / 2 else row + 1
-        return values is not None and bool(values[beside] == values[row] / 2 != 0)
+    def _equals_a_sum(self, end: int) -> bool:
+        """The quick test that nearly every table's first and last rows fail."""
+        ordinary, beside = self._ordinary(), end - 1 if end > len(self.found) / 2 else end + 1
+        for values in islice((values for values in self._columns() if np.isfinite(values[end])), 3):
+            with np.errstate(all="ignore"):
+                gap = abs(np.nansum(values[ordinary]) / values[end] - 2)
+            # A series that doubles also comes close to its own sum.
+            if gap < 1e-12 or (gap < ROUNDING and values[beside] != values[end] / 2):
+                return True
+        return False
 
     def _extend_foot(self, labelled: set[int]) -> None:
         """Rows such as Mean, SD, Min and Max are plain where two end the table, or one follows a total."""
