@@ -9,7 +9,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.names import matches, quoted
 
 TRANSFORMS = ("log", "log1p", "sqrt", "inverse", "boxcox", "tukey")
-BENDS = ("above", "below")
+BENDS = ("above", "below", "at")
 OVER_TIME = ("lag", "adstock")
 
 QUOTED = r"`(?:[^`]|``)*+`"

@@ -22,7 +22,7 @@ _RESPONSE = "(response)"
 
 
 class ModelSearchRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """Searches in `fit`, and predicts with the recommended model, else the best, else the mean.
+    """Searches in `fit`, and predicts with the model to use, or with the mean if there is none.
 
     The parameters are those of `modelsearch.search`; any others go in `options`, where
     the response is called `(response)`. After `fit`,
@@ -70,7 +70,7 @@ class ModelSearchRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             [name for name in frame if name not in (keywords.get("weights"), keywords.get("time"))],
         )
         self.result_ = search(frame.assign(**{_RESPONSE: response}), _RESPONSE, **keywords)
-        self.model_ = self.result_.recommended or self.result_.best
+        self.model_ = self.result_.model
         return self
 
     def predict(self, X: Any) -> Floats:

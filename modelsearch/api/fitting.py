@@ -30,7 +30,7 @@ def run_fit(data: Data | None, options: FitOptions) -> FitResult:
     terms = ", ".join(text.strip().removesuffix(",") for text in options.terms)
     study, (products,) = study_for_terms("fit", data, options, [terms], intercept=options.intercept)
     builder = ModelBuilder.of(study, products)
-    return FitResult(study, Examined(*builder.examine("fit", products, intercept=options.intercept)))
+    return FitResult(study, Examined(study, *builder.finish("fit", products, intercept=options.intercept)))
 
 
 def run_comparison(data: Data | None, options: CompareOptions) -> ComparisonResult:
@@ -47,7 +47,9 @@ def run_comparison(data: Data | None, options: CompareOptions) -> ComparisonResu
         )
     builder = ModelBuilder.of(study, [product for products in chosen for product in products])
     order, wins = rank(rows, sizes, np.array([builder.build("", products).sse for products in chosen]))
-    models = [builder.finish(ascii_uppercase[n], products, int(wins[n])) for n, products in enumerate(chosen)]
+    models = [
+        builder.finish(ascii_uppercase[n], products, int(wins[n]))[0] for n, products in enumerate(chosen)
+    ]
     return ComparisonResult(study, tuple(models), tuple(order.tolist()), nestings(models, options.alpha))
 
 
@@ -61,9 +63,10 @@ def run_explanation(data: Data | None, options: ExplainOptions) -> ExplanationRe
             "Use the same data and options as in the search."
         )
     compressed = compress_family(plan, study.design, None, None)
-    trace = trace_parent(make_tasks(plan, study.design, compressed)[0], encoding, int(number[1]) - 1)
+    task = make_tasks(plan, study.design, compressed)[0]
+    trace = trace_parent(task, encoding, int(number[1]) - 1)
     if trace.name is None:
         return ExplanationResult(study, trace, None)
     products = resolve_terms(trace.remaining, encoding)
-    builder = ModelBuilder(study, Fitter(study.design, study.rows, compressed))
-    return ExplanationResult(study, trace, builder.finish(trace.name, products, None, trace.wald))
+    builder = ModelBuilder(study, Fitter(study.design, study.rows, compressed), task.pool.choices)
+    return ExplanationResult(study, trace, builder.finish(trace.name, products, None, trace.wald)[0])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -15,16 +14,12 @@ from modelsearch.engine.threads import Threads
 from modelsearch.engine.workers import Backend, Progress, Workers
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.builder import ModelBuilder
-from modelsearch.model.fitted import Model, Verdict
 from modelsearch.model.study import Study
 from modelsearch.options import SearchOptions
-from modelsearch.procedures.selection import Candidate
 from modelsearch.report.commands.search import SearchResult
-from modelsearch.results.study import Examined
+from modelsearch.results.leading import fit_leaders
 from modelsearch.validation.folds import fitter_of
-from modelsearch.validation.recommendation import Recommendation
-from modelsearch.validation.scores import MEAN
-from modelsearch.validation.verdict import rerun
+from modelsearch.validation.validating import validate
 
 _MANY_ROWS = 100_000
 
@@ -66,32 +61,27 @@ def run_search(study: Study, options: SearchOptions, progress: Progress | None) 
             workers = Workers(backend, progress, checkpoint)
             sample = procedure.sample(study.rows, workers, study.design)
             selection = procedure.run(sample, workers)
-            reruns = rerun(procedure, sample, selection, options, study.dataset.time, workers)
-        unfinished = reruns.interrupted or selection.stopped
+            findings = validate(study, options, procedure, sample, selection, workers)
+        unfinished = findings.interrupted or selection.stopped
         if checkpoint and unfinished:
             checkpoint.flush()
     finally:
         if checkpoint:
             checkpoint.close()
 
-    builder, validation = ModelBuilder(study, fitter_of(sample)), reruns.validation
-    examined = None
-    if winner := selection.winner:
-        best, row_table, checks = builder.examine(winner.name, winner.products, winner.wins, winner.wald)
-        best = replace(best, verdict=validation.verdict) if validation else best
-        examined = Examined(best, row_table, checks)
-    recommendation = validation.recommendation if validation else None
+    builder = ModelBuilder(study, fitter_of(sample), sample.task.pool.choices)
+    best, examined = fit_leaders(study, builder, selection.winner, findings)
     return SearchResult(
         study=study,
         options=options,
         selection=selection,
+        best=best,
         examined=examined,
         builder=builder,
-        recommended=_recommended(study, recommendation, winner) if recommendation else None,
-        validation=validation,
-        stability=reruns.stability,
-        skipped=reruns.skipped,
-        interrupted=reruns.interrupted,
+        validation=findings.validation,
+        stability=findings.stability,
+        skipped=findings.skipped,
+        interrupted=findings.interrupted,
         spent_checkpoint=checkpoint.path if checkpoint and not unfinished else None,
     )
 
@@ -103,12 +93,3 @@ def _backend(options: SearchOptions) -> Iterator[Backend]:
         return
     with closing(Cluster(options.scheduler)) as cluster:
         yield cluster
-
-
-def _recommended(study: Study, recommendation: Recommendation, winner: Candidate | None) -> Model:
-    label, sample, candidate = recommendation
-    model = ModelBuilder(study, fitter_of(sample)).finish(candidate.name, candidate.products)
-    rival = "the search's own winner" if winner else MEAN
-    verdict = Verdict(False, f"Recommended: {label} predicts new rows better than {rival}.")
-    centred = {"center": True} if sample.plan.recipe.center else {}
-    return replace(model, verdict=verdict, options=model.options | centred)

@@ -14,7 +14,6 @@ from modelsearch.design.predictors import Numeric
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
 from modelsearch.model.inputs import ColumnSummary, used_columns
-from modelsearch.model.prediction import critical_t
 
 Setting: TypeAlias = Mapping[str, float | str]
 
@@ -38,7 +37,7 @@ class Scenarios:
 
     def __init__(self, model: Model, level: float) -> None:
         self._equation = model.equation
-        self._reach = critical_t(model.df_residual, level)
+        self._reach = model.reach(level)
         self._feeds = {name: _lever_of(model, name) for name in used_columns(model.equation.encoding)}
         predictors = model.equation.encoding.predictors
         self._transformed = [p for p in predictors if isinstance(p, Numeric) and p.transform]

@@ -10,7 +10,7 @@ from modelsearch.data.time.replay import Derived
 from modelsearch.design.learning import Recipe
 from modelsearch.design.predictors import Dummies
 from modelsearch.design.recipes import parse_composites
-from modelsearch.design.shapes import Bend, Plain, Shape, Transformed
+from modelsearch.design.shapes import Bend, Indicator, Plain, Shape, Transformed
 from modelsearch.errors import ModelSearchError
 from modelsearch.expressions import (
     BENDS,
@@ -132,6 +132,6 @@ class Formula:
             return Transformed.of(column, function, number or 0.0)
         if number is None:
             raise ModelSearchError(
-                f"{name} needs the value at which it bends, as in {Call(function, column, 12.5)}."
+                f"{name} needs a value of the column, as in {Call(function, column, 12.5)}."
             )
-        return Bend(column, function, number)
+        return Indicator(column, number) if function == "at" else Bend(column, function, number)

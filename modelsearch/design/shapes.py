@@ -96,6 +96,31 @@ class Bend(_OfOneColumn):
 
 
 @dataclass(frozen=True)
+class Indicator(_OfOneColumn):
+    """1 at `value`, falling in a straight line to 0 at `width` away, where the nearest other value was seen."""
+
+    value: float
+    width: float = 1.0
+    kind = "at"
+
+    @cached_property
+    def name(self) -> str:
+        return str(Call(self.kind, self.column, self.value))
+
+    def learn(self, rows: Rows) -> Self:
+        distances = np.abs(rows.columns[self.column] - self.value)
+        return replace(self, width=float(distances[distances > 0].min(initial=distances.max() or 1.0)))
+
+    def values(self, rows: Rows) -> Floats:
+        return np.asarray(np.maximum(1 - np.abs(rows.columns[self.column] - self.value) / self.width, 0.0))
+
+    def slope(self, rows: Rows, column: str) -> Floats:
+        """That of a step up."""
+        away = (rows.columns[column] - self.value) / self.width
+        return np.where((away >= -1) & (away < 1), np.where(away < 0, 1.0, -1.0) / self.width, 0.0)
+
+
+@dataclass(frozen=True)
 class Composite:
     """The `mean` or `pca` score of several columns: the sum of `weight * (value - offset)`.
 
@@ -143,4 +168,4 @@ class Composite:
         return np.column_stack([rows.columns[name] for name in self.columns])
 
 
-Shape: TypeAlias = Plain | Transformed | Bend | Composite
+Shape: TypeAlias = Plain | Transformed | Bend | Indicator | Composite

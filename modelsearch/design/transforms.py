@@ -1,6 +1,8 @@
 """Transforms of one column: their domains, their inverses and the fitted powers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import linalg, optimize, special
@@ -46,6 +48,14 @@ class Transform:
                 )
             powered = 1 + self.power * values if self.kind == "boxcox" else self._sign * values
             return np.asarray(self.unit * np.maximum(powered, 0.0) ** (1 / self.power)) - self.shift
+
+    def smeared(self, values: Floats, residuals: Iterable[Any], cap: Floats | float = np.inf) -> Floats:
+        """Duan's estimate of the mean on the original scale: the mean back-transform of value plus residual."""
+        total, count = np.zeros(np.shape(values)), 0
+        for residual in residuals:
+            total += np.minimum(self.invert(values + residual), cap)
+            count += 1
+        return total / count
 
     def slope(self, values: Floats) -> Floats:
         """The derivative of `apply`."""

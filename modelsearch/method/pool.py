@@ -59,6 +59,11 @@ class Pool:
     membership: Membership
     largest_parent: int  # No parent has more terms.
 
+    @property
+    def choices(self) -> int:
+        """How many terms a model is picked from, counting a category's dummies as one."""
+        return len(set(self.owners))
+
 
 @lru_cache(maxsize=16)
 def build_pool(

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import pandas as pd
-
 from modelsearch.design.encoding import Product
 from modelsearch.method.ftest import FTest
-from modelsearch.model.checks import Check, allowing_for, run_checks
+from modelsearch.model.allowance import Allowance
 from modelsearch.model.fitted import Model
 from modelsearch.model.least_squares import Fitter, Solution
 from modelsearch.model.residuals import Residuals, with_robust_errors
@@ -15,8 +13,9 @@ from modelsearch.model.study import Study
 
 
 class ModelBuilder:
-    def __init__(self, study: Study, fitter: Fitter) -> None:
-        self._study, self._fitter = study, fitter
+    def __init__(self, study: Study, fitter: Fitter, comparisons: float | None = None) -> None:
+        """For searched models, `comparisons` is the number of terms from which theirs were picked."""
+        self._study, self._fitter, self.comparisons = study, fitter, comparisons
         self._options = study.options.given()
 
     @classmethod
@@ -31,12 +30,6 @@ class ModelBuilder:
         return self._model(name, self._fitter.solve(products), wins, wald)
 
     def finish(
-        self, name: str, products: Sequence[Product], wins: int | None = None, wald: FTest | None = None
-    ) -> Model:
-        """The model at full accuracy, with the standard errors that the user asked for."""
-        return self._finished(name, self._fitter.solve(products, polish=True), wins, wald)[0]
-
-    def examine(
         self,
         name: str,
         products: Sequence[Product],
@@ -44,19 +37,13 @@ class ModelBuilder:
         wald: FTest | None = None,
         *,
         intercept: bool = True,
-    ) -> tuple[Model, pd.DataFrame, dict[str, Check]]:
-        """The finished model, its table of residuals and its checks."""
-        study, options = self._study, self._study.options
-        model, residuals = self._finished(
-            name, self._fitter.solve(products, intercept=intercept, polish=True), wins, wald
-        )
-        checks = run_checks(residuals, options.alpha, study.calendar, timed=bool(study.dataset.time))
-        return model, residuals.by_row(), allowing_for(options.errors, checks)
-
-    def _finished(
-        self, name: str, solution: Solution, wins: int | None, wald: FTest | None
     ) -> tuple[Model, Residuals]:
-        model, errors = self._model(name, solution, wins, wald), self._study.options.errors
+        """The model at full accuracy, with the standard errors that the user asked for."""
+        solution, errors = (
+            self._fitter.solve(products, intercept=intercept, polish=True),
+            self._study.options.errors,
+        )
+        model = self._model(name, solution, wins, wald)
         residuals = Residuals.of(solution, self._fitter.design, self._study.rows)
         if errors != "classical":
             model = replace(model, equation=with_robust_errors(residuals, errors), errors=errors)
@@ -76,4 +63,5 @@ class ModelBuilder:
             wins=wins,
             wald=wald,
             options=self._options,
+            allowance=Allowance(self.comparisons, solution.df_residual) if self.comparisons else None,
         )

@@ -5,15 +5,20 @@ from typing import Any
 
 from modelsearch.data.time.replay import Derived, TimeFeatures
 from modelsearch.data.time.timeline import Timeline
+from modelsearch.design.basis import Basis
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Categorical, Numeric
-from modelsearch.design.shapes import Bend, Composite, Plain, Transformed
+from modelsearch.design.shapes import Bend, Composite, Indicator, Plain, Transformed
 from modelsearch.design.transforms import Transform
 from modelsearch.method.ftest import FTest
 from modelsearch.model import schema
+from modelsearch.model.allowance import Allowance
 from modelsearch.model.equation import Equation
+from modelsearch.model.extrapolation import Guard, Range
 from modelsearch.model.fitted import Model, Verdict
+from modelsearch.model.held_out import HeldOutErrors
 from modelsearch.model.inputs import ColumnSummary, DataSummary
+from modelsearch.model.reruns import Rerun, Reruns
 
 # Each record, its class, and {key in the file: attribute} wherever the two differ.
 CONVERSIONS: dict[Any, tuple[Any, dict[str, str]]] = {
@@ -33,6 +38,14 @@ CONVERSIONS: dict[Any, tuple[Any, dict[str, str]]] = {
     schema.Inputs: (DataSummary, {}),
     schema.FTest: (FTest, {}),
     schema.Verdict: (Verdict, {}),
+    schema.Indicator: (Indicator, {}),
+    schema.Range: (Range, {}),
+    schema.Guard: (Guard, {}),
+    schema.Basis: (Basis, {}),
+    schema.Rerun: (Rerun, {}),
+    schema.Reruns: (Reruns, {}),
+    schema.HeldOutErrors: (HeldOutErrors, {}),
+    schema.Allowance: (Allowance, {}),
     schema.Model: (Model, {}),
 }
 _RECORDS = {cls: record for record, (cls, _) in CONVERSIONS.items()}

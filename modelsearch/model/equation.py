@@ -10,6 +10,7 @@ from modelsearch.data.rows import Rows
 from modelsearch.design.columns import term_columns, term_origins
 from modelsearch.design.encoding import Encoding, Product
 from modelsearch.design.transforms import Transform
+from modelsearch.model.extrapolation import Guard
 
 _BLOCK_ROWS = 2**14
 
@@ -31,6 +32,7 @@ class Equation:
     covariance_root: tuple[tuple[float, ...], ...]
     smearing: tuple[float, ...] = ()
     ceiling: float = 0.0
+    guard: Guard | None = None
 
     def regressors(self, rows: Rows) -> Floats:
         """One row for each parameter and one column for each of `rows`."""
@@ -53,12 +55,21 @@ class Equation:
         """Fitted values on the scale on which the model was fitted."""
         return np.concatenate([np.array(self.parameters) @ block for _, block in self.regressor_blocks(rows)])
 
-    def printed_coefficients(self) -> tuple[Floats, Floats]:
-        """Estimates and standard errors in the data's units: the intercept, if any, then the terms."""
+    def printed_contrasts(self) -> Floats:
+        """One column for the intercept and each term: its printed coefficient as a combination of the parameters."""
         contrasts = np.eye(len(self.parameters))
         contrasts[1:, 0] = -(term_origins(self.products, self.encoding.origins) + self.term_means)
-        exponents = np.array([0, *(-self.encoding.exponent(product) for product in self.products)])
-        estimates, errors = (np.ldexp(values, exponents) for values in self.estimate(contrasts))
+        return contrasts
+
+    def in_printed_units(self, values: Floats) -> Floats:
+        """From the scaled terms' coefficients, with the intercept's first, to those in the data's units."""
+        return np.asarray(
+            np.ldexp(values, [0, *(-self.encoding.exponent(product) for product in self.products)])
+        )
+
+    def printed_coefficients(self) -> tuple[Floats, Floats]:
+        """Estimates and standard errors in the data's units: the intercept, if any, then the terms."""
+        estimates, errors = map(self.in_printed_units, self.estimate(self.printed_contrasts()))
         if self.intercept is None:
             return estimates[1:], errors[1:]
         estimates[0] = self.intercept
@@ -69,11 +80,18 @@ class Equation:
         transform = self.encoding.response.transform
         if transform is None:
             return linear
-        cap = self._cap(transform, linear)
-        total = np.zeros(len(linear))
-        for residual in self.smearing:
-            total += np.minimum(transform.invert(linear + residual), cap)
-        return total / len(self.smearing)
+        return transform.smeared(linear, self.smearing, self._cap(transform, linear))
+
+    def expected(self, rows: Rows) -> Floats:
+        """The prediction for each row, in the response's own units."""
+        return self.guard.apply(self._unguarded, rows) if self.guard else self._unguarded(rows)
+
+    def on_fitted_scale(self, response: Floats) -> Floats:
+        transform = self.encoding.response.transform
+        return transform.apply(response) if transform else response
+
+    def _unguarded(self, rows: Rows) -> Floats:
+        return self.mean_response(self.linear(rows))
 
     def mean_response_slope(self, linear: Floats) -> Floats:
         """The derivative of `mean_response`."""

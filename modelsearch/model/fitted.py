@@ -13,9 +13,11 @@ from modelsearch.design.columns import term_origins
 from modelsearch.keywords import raising_with_keywords
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.method.ftest import FTest
+from modelsearch.model.allowance import Allowance, critical_t
 from modelsearch.model.equation import Equation
 from modelsearch.model.inputs import DataSummary
-from modelsearch.model.prediction import critical_t, predict_rows
+from modelsearch.model.prediction import predict_rows
+from modelsearch.model.reruns import Reruns
 from modelsearch.options import ReadingOptions
 from modelsearch.reading import Data, read_table
 from modelsearch.reading.table import Table
@@ -24,7 +26,7 @@ from modelsearch.terms import INTERCEPT
 
 @dataclass(frozen=True)
 class Coefficient:
-    """In an exact fit, everything about uncertainty is None."""
+    """In a searched model, the interval and `p_adjusted` allow for the search. An exact fit has no uncertainty."""
 
     term: str
     estimate: float
@@ -34,6 +36,7 @@ class Coefficient:
     ci_low: float | None = None
     ci_high: float | None = None
     standardised: float | None = None
+    p_adjusted: float | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ class Model:
     wald: FTest | None = None
     verdict: Verdict | None = None
     options: dict[str, Any] = field(default_factory=dict)
+    allowance: Allowance | None = None
 
     @cached_property
     def terms(self) -> list[str]:
@@ -115,24 +119,33 @@ class Model:
         """The geometric mean of the eight."""
         return float(mean_multiplier(self.rows, self.parameters) * self.sse)
 
+    def reach(self, level: float) -> float:
+        """How many standard errors an interval extends to either side."""
+        if self.allowance:
+            return critical_t(self.allowance.freedom, level, self.allowance.comparisons)
+        return critical_t(self.df_residual, level)
+
+    @property
+    def reruns(self) -> Reruns | None:
+        return self.allowance.reruns if self.allowance else None
+
     @cached_property
     def coefficients(self) -> tuple[Coefficient, ...]:
         estimates, errors = (values.tolist() for values in self.equation.printed_coefficients())
         names = [INTERCEPT, *self.terms][-len(estimates) :]
         betas = [None] * len(names) if self.equation.intercept is None else [None, *self.standardised]
-        reach = critical_t(self.df_residual, self.confidence)
+        reach, allowance = self.reach(self.confidence), self.allowance
+        robust = allowance.std_errors if allowance and allowance.std_errors else errors
         rows = []
-        for name, estimate, error, beta in zip(names, estimates, errors, betas, strict=True):
+        for name, estimate, error, other, beta in zip(names, estimates, errors, robust, betas, strict=True):
             if not error:
                 rows.append(Coefficient(name, estimate, standardised=beta))
                 continue
-            t = estimate / error
+            t, wider = estimate / error, max(error, other)
             p = 2 * float(special.stdtr(self.df_residual, -abs(t)))
-            rows.append(
-                Coefficient(
-                    name, estimate, error, t, p, estimate - reach * error, estimate + reach * error, beta
-                )
-            )
+            ends = estimate - reach * wider, estimate + reach * wider
+            adjusted = allowance.p(estimate / wider) if allowance else None
+            rows.append(Coefficient(name, estimate, error, t, p, *ends, beta, adjusted))
         return tuple(rows)
 
     @property
@@ -169,10 +182,12 @@ class Model:
         return read_table(data, options)
 
     @raising_with_keywords()
-    def predict(self, data: Data, *, level: float | None = None, **reading: Any) -> pd.DataFrame:
+    def predict(
+        self, data: Data, *, level: float | None = None, average: bool = False, **reading: Any
+    ) -> pd.DataFrame:
         """For each row: prediction, ci_low, ci_high, pi_low, pi_high and a note, on the original scale."""
         table = self.read(data, **reading)
-        return predict_rows(self, table, data, self.confidence if level is None else level)
+        return predict_rows(self, table, data, self.confidence if level is None else level, average=average)
 
     def __repr__(self) -> str:
         return (

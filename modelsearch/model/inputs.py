@@ -85,8 +85,11 @@ class DataSummary:
         names.update(feature.source for feature in (time.derived if time else ()))
         return DataSummary(tuple(column for column in self.columns if column.name in names), time)
 
-    def read(self, table: Table, encoding: Encoding) -> Rows:
-        """A new table's rows, typed as the fitted ones were. Missing values stay."""
+    def read(self, table: Table, encoding: Encoding, *, guarded: bool = False) -> Rows:
+        """A new table's rows, typed as the fitted ones were. Missing values stay.
+
+        A value that a transform cannot take is an error, unless the model is `guarded` against it.
+        """
         derived, carried = self.features, self.carried
         plain = [name for name in used_columns(encoding) if not self.derived(name)]
         needed = [*plain, *(name for name in carried if name not in encoding.response.columns)]
@@ -104,7 +107,7 @@ class DataSummary:
                 seasons = np.asarray(rows.columns[feature.name].astype(object))
                 _known_levels(self.column(feature.name), seasons, table)
         for predictor in encoding.predictors:
-            if isinstance(predictor, Numeric) and predictor.transform:
+            if isinstance(predictor, Numeric) and predictor.transform and not guarded:
                 name = predictor.columns[0]
                 check_domain(predictor.transform, rows.columns[name], name, rows.numbers, fitted=True)
         return rows

@@ -11,11 +11,15 @@ from modelsearch.arrays import Flags, Floats
 from modelsearch.data.rows import Rows
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design
+from modelsearch.design.predictors import Numeric
+from modelsearch.design.shapes import Composite, Plain
 from modelsearch.engine.compression import Compressed, compress
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.dependence import inflation_factors, orthonormalised
 from modelsearch.method.rules import exact_fit_limit
 from modelsearch.model.equation import Equation
+from modelsearch.model.extrapolation import Guard
+from modelsearch.model.inputs import used_columns
 from modelsearch.model.refinement import needs_refinement, refine
 
 # Dependent to rounding. NIST's Filip polynomial, which must fit whole, keeps about 1e-7.
@@ -43,14 +47,18 @@ class Solution:
 class Fitter:
     """Fits any models made of the compressed terms."""
 
-    def __init__(self, design: Design, rows: Rows, compressed: Compressed) -> None:
-        self.design, self._rows, self._compressed = design, rows, compressed
+    def __init__(self, design: Design, rows: Rows, compressed: Compressed, *, guarded: bool = False) -> None:
+        """If `guarded`, a curved equation is kept sane outside the fitted range."""
+        self._guarded = guarded
+        self.design, self.rows, self._compressed = design, rows, compressed
         self._position = {product: position for position, product in enumerate(compressed.products)}
         self._columns = np.vstack([compressed.terms, compressed.responses])
 
     @classmethod
-    def of(cls, design: Design, rows: Rows, products: Sequence[Product]) -> "Fitter":
-        return cls(design, rows, compress(design, list(dict.fromkeys(products))))
+    def of(
+        cls, design: Design, rows: Rows, products: Sequence[Product], *, guarded: bool = False
+    ) -> "Fitter":
+        return cls(design, rows, compress(design, list(dict.fromkeys(products))), guarded=guarded)
 
     def independent(self, products: Sequence[Product]) -> list[Product]:
         """Those that are neither constant nor dependent on earlier ones."""
@@ -108,7 +116,7 @@ class Fitter:
         )
         standardised = slopes * centred_norms[:k] / (centred_norms[k] or np.nan)
         return Solution(
-            self._smeared(equation),
+            self._with_guard(self._smeared(equation)),
             sse,
             total_squares,
             inverse_root,
@@ -147,11 +155,20 @@ class Fitter:
             )
         )
 
+    def _with_guard(self, equation: Equation) -> Equation:
+        encoding = equation.encoding
+        shapes = (one.shape for one in (encoding.response, *encoding.predictors) if isinstance(one, Numeric))
+        straight = all(isinstance(shape, Plain | Composite) for shape in shapes)
+        if not self._guarded or (straight and max(map(len, equation.products), default=1) == 1):
+            return equation
+        target, fitted = encoding.response.columns[0], equation.expected(self.rows)
+        return replace(equation, guard=Guard.of(used_columns(encoding), self.rows, target, fitted))
+
     def _smeared(self, equation: Equation) -> Equation:
         response = equation.encoding.response
         if response.transform is None:
             return equation
-        residuals = np.sort(self.design.response - equation.linear(self._rows))
+        residuals = np.sort(self.design.response - equation.linear(self.rows))
         if response.transform.power == 0:  # One point then stands for them all, exactly.
             points = [float(np.log(np.mean(np.exp(residuals))))]
         else:
@@ -160,7 +177,7 @@ class Fitter:
                 for part in np.array_split(residuals, min(len(residuals), _SMEARING_POINTS))
             ]
         return replace(
-            equation, smearing=tuple(points), ceiling=float(self._rows.columns[response.columns[0]].max())
+            equation, smearing=tuple(points), ceiling=float(self.rows.columns[response.columns[0]].max())
         )
 
 

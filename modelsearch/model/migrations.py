@@ -13,6 +13,7 @@ def _from_1_to_2(model: Stored) -> None:
             variable["shape"] = _shape(variable)
     for feature in time["derived"] if time else ():
         feature["replaces"] = feature["kind"] == "adstock"
+    equation["guard"] = model["allowance"] = None
     model["df_residual"] = model["rows"] - len(equation["products"]) - (equation["intercept"] is not None)
 
 

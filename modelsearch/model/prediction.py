@@ -4,18 +4,19 @@ from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from modelsearch.arrays import Flags, Floats
 from modelsearch.data.filters import meets
 from modelsearch.data.rows import Rows
 from modelsearch.errors import ModelSearchError
+from modelsearch.model.allowance import Allowance, critical_t
 from modelsearch.model.equation import Equation
 from modelsearch.model.inputs import DataSummary, used_columns
 from modelsearch.reading import Data
 from modelsearch.reading.table import Table
 
 OUTSIDE = "outside the fitted range"
+_BLOCK_ROWS = 2**14
 
 
 class Fitted(Protocol):
@@ -29,16 +30,15 @@ class Fitted(Protocol):
     def df_residual(self) -> int: ...
     @property
     def residual_se(self) -> float: ...
+    @property
+    def allowance(self) -> Allowance | None: ...
+    def reach(self, level: float) -> float: ...
 
 
-def critical_t(freedom: int, level: float) -> float:
-    if not 0 < level < 1:
-        raise ModelSearchError(f"--level is a share between 0 and 1, such as 0.95, not {level}.")
-    return -float(special.stdtrit(freedom, (1 - level) / 2))
-
-
-def predict_rows(model: Fitted, table: Table, data: Data, level: float) -> pd.DataFrame:
-    predictions = aligned(_predict(model, table, level), table, data)
+def predict_rows(
+    model: Fitted, table: Table, data: Data, level: float, *, average: bool = False
+) -> pd.DataFrame:
+    predictions = aligned(_predict(model, table, level, average), table, data)
     return predictions.fillna({"note": "the row is empty"})
 
 
@@ -50,29 +50,79 @@ def aligned(frame: pd.DataFrame, table: Table, data: Data) -> pd.DataFrame:
     return numbered.reindex(range(table.row_numbers[0], table.row_numbers[-1] + 1)).reset_index(drop=True)
 
 
-def _predict(model: Fitted, table: Table, level: float) -> pd.DataFrame:
+def _predict(model: Fitted, table: Table, level: float, average: bool) -> pd.DataFrame:
     """One row for each of the table's. A row that cannot be predicted is blank, and its note says why."""
-    equation, transform = model.equation, model.equation.encoding.response.transform
-    rows = model.inputs.read(table, equation.encoding)
+    equation = model.equation
+    rows = model.inputs.read(table, equation.encoding, guarded=equation.guard is not None)
     notes = _input_notes(model, rows)
     where = model.options.get("where", ())
     _note(notes, ~meets(table, where), f"the model was fitted only where {' and '.join(where)}")
-    reach = critical_t(model.df_residual, level)
-    with np.errstate(over="ignore", invalid="ignore"):
+    with np.errstate(all="ignore"):
+        expected = equation.expected(rows)
         linear, error = equation.estimate(equation.regressors(rows))
-        scatter = np.sqrt(error**2 + model.residual_se**2 / _weights(model, rows, notes))
-    confidence = [equation.mean_response(linear + side * reach * error) for side in (-1, 1)]
-    prediction = [linear + side * reach * scatter for side in (-1, 1)]
-    if transform:
-        prediction = [transform.invert(end) for end in prediction]
-        if not transform.increasing:
-            confidence, prediction = confidence[::-1], prediction[::-1]
-    columns = np.array([equation.mean_response(linear), *confidence, *prediction])
+        if equation.guard:  # Its intervals are about the guarded prediction.
+            linear = np.where(
+                expected == equation.mean_response(linear), linear, equation.on_fitted_scale(expected)
+            )
+            error = np.where(np.isfinite(error), error, model.residual_se)
+        reach = model.reach(level)
+        confidence = np.sort(
+            [equation.mean_response(linear + side * reach * error) for side in (-1, 1)], axis=0
+        )
+        expected, confidence = _from_reruns(model, table, level, expected, confidence, average)
+        prediction = _observations(model, rows, level, expected, linear, error, _weights(model, rows, notes))
+    columns = np.array([expected, *confidence, *prediction])
     unreachable = np.isinf(columns[0])
     _note(notes, unreachable, "the equation gives no finite value here")
     columns[:, unreachable] = np.nan
     frame = pd.DataFrame(columns.T, columns=["prediction", "ci_low", "ci_high", "pi_low", "pi_high"])
     return frame.assign(note=notes)
+
+
+def _from_reruns(
+    model: Fitted, table: Table, level: float, expected: Floats, confidence: Floats, average: bool
+) -> tuple[Floats, Floats]:
+    """For a row that has every predictor that the reruns chose: their interval, and if asked their mean."""
+    reruns = model.allowance.reruns if model.allowance else None
+    if reruns is None:
+        if average:
+            raise ModelSearchError(
+                "--average needs a model from a validated search. Leave it out, or search again."
+            )
+        return expected, confidence
+    try:
+        rows = reruns.inputs.read(table, reruns.basis.encoding, guarded=True)
+    except ModelSearchError:
+        if average:
+            raise
+        return expected, confidence
+    expected, ends = expected.copy(), np.empty_like(confidence)
+    for start in range(0, len(rows), _BLOCK_ROWS):
+        part = slice(start, start + _BLOCK_ROWS)
+        draws = reruns.predict(rows.take(part))
+        if average:
+            expected[part] = np.where(np.isnan(draws[0]), expected[part], draws.mean(axis=0))
+        ends[:, part] = reruns.interval(expected[part], draws, level)
+    return expected, np.where(np.isnan(ends), confidence, ends)
+
+
+def _observations(
+    model: Fitted, rows: Rows, level: float, expected: Floats, linear: Floats, error: Floats, weights: Floats
+) -> Floats:
+    """The prediction interval: from held-out errors where there are any, else the classical one."""
+    equation, variance = model.equation, model.residual_se**2 / weights
+    if model.allowance and (errors := model.allowance.errors):
+        centre = equation.on_fitted_scale(expected)
+        # A row far from the fitted ones is less sure than those that were held out.
+        remoteness = np.sqrt(
+            (variance + error**2) / (variance * (1 + len(equation.parameters) / model.df_residual))
+        )
+        ends = centre + errors.limits(rows, centre, level) * np.fmax(remoteness, 1.0) / np.sqrt(weights)
+    else:
+        own, of_mean = critical_t(model.df_residual, level) ** 2 * variance, (model.reach(level) * error) ** 2
+        ends = linear + np.array([[-1.0], [1.0]]) * np.sqrt(own + of_mean)
+    transform = equation.encoding.response.transform
+    return np.sort(transform.invert(ends) if transform else ends, axis=0)
 
 
 def _input_notes(model: Fitted, rows: Rows) -> np.typing.NDArray[np.object_]:

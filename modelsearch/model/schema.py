@@ -40,6 +40,12 @@ class Bend(Record):
     knot: float
 
 
+class Indicator(Record):
+    column: str
+    value: float
+    width: float
+
+
 class Composite(Record):
     name: str
     columns: Texts
@@ -52,7 +58,7 @@ class Composite(Record):
 
 class Numeric(Record):
     name: str
-    shape: Plain | Transformed | Bend | Composite
+    shape: Plain | Transformed | Bend | Indicator | Composite
     center: float
     origin: float
     exponent: int
@@ -71,6 +77,17 @@ class Encoding(Record):
     weights: str | None
 
 
+class Range(Record):
+    name: str
+    low: float
+    high: float
+
+
+class Guard(Record):
+    predictors: tuple[Range, ...]
+    response: Range
+
+
 class Equation(Record):
     encoding: Encoding
     products: tuple[tuple[int, ...], ...]
@@ -80,6 +97,7 @@ class Equation(Record):
     covariance_root: tuple[Numbers, ...]
     smearing: Numbers
     ceiling: float
+    guard: Guard | None
 
 
 class Column(Record):
@@ -132,6 +150,43 @@ class Verdict(Record):
     text: str
 
 
+class Basis(Record):
+    encoding: Encoding
+    means: Numbers
+    spreads: Numbers
+    products: tuple[tuple[int, ...], ...]
+
+
+class Rerun(Record):
+    transform: Transform | None
+    smearing: Numbers
+    columns: tuple[int, ...]
+    coefficients: Numbers
+
+
+class Reruns(Record):
+    basis: Basis
+    fits: tuple[Rerun, ...]
+    guard: Guard
+    inputs: Inputs
+    freedom: int
+
+
+class HeldOutErrors(Record):
+    column: str | None
+    places: Numbers
+    spreads: Numbers
+    quantiles: Numbers
+
+
+class Allowance(Record):
+    comparisons: float
+    freedom: int
+    std_errors: Numbers
+    reruns: Reruns | None
+    errors: HeldOutErrors | None
+
+
 class Model(Record):
     id: str
     equation: Equation
@@ -147,3 +202,4 @@ class Model(Record):
     wald: FTest | None
     verdict: Verdict | None
     options: dict[str, Any]
+    allowance: Allowance | None

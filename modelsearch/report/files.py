@@ -34,8 +34,8 @@ def document_files(page: Document, formats: Sequence[str]) -> Files:
     return files
 
 
-def model_files(best: Model | None, recommended: Model | None = None) -> Files:
-    models = {"model.json": best, "recommended.json": recommended}
+def model_files(model: Model | None, best: Model | None = None, recommended: Model | None = None) -> Files:
+    models = {"model.json": model, "best.json": best, "recommended.json": recommended}
     return {name: model_json(model).encode() for name, model in models.items() if model}
 
 

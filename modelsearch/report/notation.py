@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Numeric
-from modelsearch.design.shapes import Bend, Composite
+from modelsearch.design.shapes import Bend, Composite, Indicator
 from modelsearch.expressions import exactly, shifted
 from modelsearch.model.fitted import Model
 from modelsearch.model.study import Study
@@ -84,6 +84,10 @@ def _definitions(encoding: Encoding, digits: int) -> list[str]:
         if isinstance(bend := variable.shape, Bend):
             past, short = shifted(bend.column, -bend.knot), f"{exactly(bend.knot)} - {bend.column}"
             definitions.append(f"{variable.name} = max({past if bend.kind == 'above' else short}, 0)")
+        if isinstance(indicator := variable.shape, Indicator):
+            definitions.append(
+                f"{variable.name} = 1 if {indicator.column} is {exactly(indicator.value)}, else 0"
+            )
         if isinstance(composite := variable.shape, Composite):
             parts = zip(composite.weights, variable.columns, composite.offsets, strict=True)
             summed = " + ".join(

@@ -15,6 +15,7 @@ from modelsearch.model.fitted import Coefficient, Model, Verdict
 from modelsearch.model.study import Study
 from modelsearch.report.notation import equation_text
 from modelsearch.terms import Term
+from modelsearch.validation.scores import METHOD
 from modelsearch.validation.stability import Stability
 from modelsearch.validation.verdict import Validation
 
@@ -24,7 +25,7 @@ Record = dict[str, Any]
 # The keys that scripts rely on. Nothing else of an object is written, and an attribute that is gone is an error.
 _KEYS: dict[type, str] = {
     Check: "title passed verdict statistic p advice rows details",
-    Coefficient: "term estimate std_error t p ci_low ci_high standardised",
+    Coefficient: "term estimate std_error t p ci_low ci_high standardised p_adjusted",
     Elimination: "name terms t p sse",
     Family: "degree interactions max_predictors parents",
     FTest: "f df1 df2 p critical",
@@ -98,13 +99,13 @@ def _model(model: Model) -> Record:
 def _validation(validation: Validation) -> Record:
     scores, keys = (
         validation.scores,
-        "chance_p cv_rmse baseline_cv_rmse mean_cv_rmse cv_r2 rmse r2 folds holdout",
+        "chance_p model_chance_p cv_rmse best_cv_rmse baseline_cv_rmse mean_cv_rmse cv_r2 rmse r2 folds holdout",
     )
     return entries(validation, keys) | {
         "shuffles": validation.chance.shuffles if validation.chance else 0,
         "serial": validation.resampling.name == "serial",
         "choices": [{"choice": c, "cv_rmse": scores.rmse(c), "cv_r2": scores.r2(c)} for c in scores.losses],
-        "recommendation": validation.recommendation and validation.recommendation.label,
+        "recommendation": None if validation.lead == METHOD else validation.lead,
         "blow_up": [{"row": row, "share": share} for row, share in validation.blow_up],
         "verdict": validation.verdict,
     }

@@ -29,21 +29,25 @@ from modelsearch.validation.verdict import Validation
 
 @dataclass(frozen=True, repr=False)
 class ModelSearch(Analysis):
-    """A procedure's `selection`, with its winner `examined`. The other models are fitted on first use.
+    """A procedure's `selection`, with its winner `best` and the model to use `examined`.
 
-    `skipped` says why validation that was asked for is absent. An exact search that Ctrl-C
-    `interrupted` still has a result.
+    The other models are fitted on first use. `skipped` says why validation that was asked for is absent.
+    An exact search that Ctrl-C `interrupted` still has a result.
     """
 
     options: SearchOptions
     selection: Selection
+    best: Model | None
     builder: ModelBuilder
-    recommended: Model | None
     validation: Validation | None
     stability: Stability | None
     skipped: str | None
     interrupted: bool
     spent_checkpoint: Path | None  # Needed until this result is safely stored.
+
+    @property
+    def recommended(self) -> Model | None:
+        return None if self.model is self.best else self.model
 
     @cached_property
     def models(self) -> tuple[Model, ...]:
@@ -65,9 +69,9 @@ class ModelSearch(Analysis):
         """A winner is fitted to full accuracy, and a model that is only listed is not."""
         if self.best and model == self.selection.winner:
             return self.best
-        fit = self.builder.finish if full else self.builder.build
         with one_blas_thread():
-            return fit(model.name, model.products, model.wins, model.wald)
+            named = model.name, model.products, model.wins, model.wald
+            return self.builder.finish(*named)[0] if full else self.builder.build(*named)
 
     @cached_property
     def _ordinary(self) -> FamilySearch:

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.decisions.whatif import Effects, work_out_effects
+from modelsearch.engine.threads import one_blas_thread
 from modelsearch.engine.tracing import Trace
 from modelsearch.method.criteria import CRITERIA
-from modelsearch.model.checks import Check
+from modelsearch.model.checks import Check, allowing_for, run_checks
 from modelsearch.model.comparison import Nesting
 from modelsearch.model.fitted import Model
 from modelsearch.model.residual_plots import ResidualPicture, picture_residuals
+from modelsearch.model.residuals import Residuals
 from modelsearch.model.study import Study
 
 
@@ -21,9 +23,21 @@ from modelsearch.model.study import Study
 class Examined:
     """A model with its residuals and their checks."""
 
+    study: Study
     model: Model
-    row_table: pd.DataFrame
-    checks: dict[str, Check]
+    residuals: Residuals
+
+    @cached_property
+    def row_table(self) -> pd.DataFrame:
+        with one_blas_thread():
+            return self.residuals.by_row()
+
+    @cached_property
+    def checks(self) -> dict[str, Check]:
+        study, options = self.study, self.study.options
+        with one_blas_thread():
+            checks = run_checks(self.residuals, options.alpha, study.calendar, timed=bool(study.dataset.time))
+        return allowing_for(options.errors, checks)
 
     @cached_property
     def effects(self) -> Effects:
@@ -42,7 +56,8 @@ class Analysis:
     examined: Examined | None
 
     @property
-    def best(self) -> Model | None:
+    def model(self) -> Model | None:
+        """The model to use."""
         return self.examined.model if self.examined else None
 
     @property
@@ -51,7 +66,7 @@ class Analysis:
 
     @property
     def term_table(self) -> pd.DataFrame:
-        return self.best.term_table if self.best else pd.DataFrame()
+        return self.model.term_table if self.model else pd.DataFrame()
 
     @property
     def row_table(self) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Reordering a series so that neighbours stay as alike as they were."""
+"""New series whose neighbours are as alike as those of a given one."""
 
 from collections.abc import Callable
 
@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Floats
+from modelsearch.model.residuals import newey_west_lags
 
 _MOST_PERSISTENCE = 0.995
 
@@ -20,6 +21,44 @@ def serial_reordering(values: Floats) -> Callable[[np.random.Generator], Floats]
         return moved
 
     return draw
+
+
+def serial_noise(errors: Floats) -> Callable[[np.random.Generator], Floats]:
+    """Each draw gives the errors' own innovations random signs, and passes them through their autoregression."""
+    from scipy.signal import lfilter
+
+    polynomial = _polynomial(partial_autocorrelations(errors))
+    innovations = lfilter(polynomial, [1.0], errors)
+
+    def draw(random: np.random.Generator) -> Floats:
+        twice = np.tile(innovations, 2) * random_signs(random, 2 * len(errors))  # The first half warms it up.
+        return np.asarray(lfilter([1.0], polynomial, twice)[len(errors) :])
+
+    return draw
+
+
+def long_run_variance(deviations: Floats) -> Floats:
+    """Of the sum along the last axis: Newey and West's estimate, after taking out a first-order autoregression."""
+
+    def products(values: Floats, lag: int) -> Floats:
+        return np.asarray(
+            np.einsum("...i,...i->...", values[..., lag:], values[..., : values.shape[-1] - lag])
+        )
+
+    count = deviations.shape[-1]
+    persistence = np.clip(products(deviations, 1) / np.maximum(products(deviations, 0), 1e-300), 0.0, 0.9)
+    whitened, lags = (
+        deviations[..., 1:] - persistence[..., None] * deviations[..., :-1],
+        newey_west_lags(count),
+    )
+    total = products(whitened, 0)
+    for lag in range(1, min(lags, count - 2) + 1):
+        total = total + 2 * (1 - lag / (lags + 1)) * products(whitened, lag)
+    return np.asarray(np.maximum(total, 0.0) / (1 - persistence) ** 2)
+
+
+def random_signs(random: np.random.Generator, count: int) -> Floats:
+    return np.asarray(random.integers(2, size=count, dtype=np.bool_) * 2.0 - 1.0)
 
 
 def partial_autocorrelations(series: Floats) -> tuple[float, ...]:
@@ -47,11 +86,15 @@ def _normal_scores(values: Floats) -> Floats:
     return np.asarray(special.ndtri((np.cumsum(counts) - counts / 2) / len(values))[inverse])
 
 
-def _autoregression(partials: tuple[float, ...], count: int, random: np.random.Generator) -> Floats:
-    from scipy.signal import lfilter
-
+def _polynomial(partials: tuple[float, ...]) -> Floats:
     polynomial = np.ones(1)
     for partial in partials:
         polynomial = np.append(polynomial, 0.0) - partial * np.append(0.0, polynomial[::-1])
-    warm_up = int(5 / (1 - _MOST_PERSISTENCE))
+    return polynomial
+
+
+def _autoregression(partials: tuple[float, ...], count: int, random: np.random.Generator) -> Floats:
+    from scipy.signal import lfilter
+
+    polynomial, warm_up = _polynomial(partials), int(5 / (1 - _MOST_PERSISTENCE))
     return np.asarray(lfilter([1.0], polynomial, random.standard_normal(warm_up + count))[warm_up:])

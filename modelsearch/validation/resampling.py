@@ -1,6 +1,6 @@
 """How the rows depend on each other, and so how they are shuffled, split and drawn again."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -8,13 +8,15 @@ import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.data.rows import Rows
-from modelsearch.model.checks.order import durbin_watson_score, is_sorted
-from modelsearch.model.residuals import Residuals, long_run_covariance, newey_west_lags
-from modelsearch.validation.autoregression import serial_reordering
+from modelsearch.model.residuals import newey_west_lags
+from modelsearch.validation.autoregression import (
+    long_run_variance,
+    random_signs,
+    serial_noise,
+    serial_reordering,
+)
 
-SHUFFLES, FOLDS, BOOTSTRAP = range(3)
-# Durbin-Watson this far below its mean: autocorrelated, one-sided at 1%.
-_AUTOCORRELATED_Z = -2.326
+SHUFFLES, FOLDS, BOOTSTRAP, PARTITIONS, NOISE, SUBSAMPLE, SIMULATION = range(7)
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,9 @@ class Resampling:
         return np.random.default_rng([self.seed, purpose, draw])
 
     def shuffler(self, response: Floats, weights: Floats | None) -> Callable[[int], Floats]:
-        """From the number of a draw to a response with the same values and no signal.
+        """From the number of a draw to a response that has no signal.
 
-        Under weights it is the scaled deviations that are alike in spread, so those are what move.
+        Each deviation from the mean keeps its row and gets a random sign, so uneven spread is kept too.
         """
         level = float(np.average(response, weights=weights))
         root_weights = 1.0 if weights is None else np.sqrt(weights)
@@ -65,12 +67,35 @@ class Resampling:
         starts = self.generator(BOOTSTRAP, draw).integers(count, size=-(-count // length))
         return np.sort((starts[:, None] + np.arange(length)).ravel()[:count] % count)
 
-    def variance_of_sum(self, deviations: Floats) -> float:
-        """Of one figure for each row, given as its distance from their mean."""
-        return float(deviations @ deviations)
+    def partitions(self, rows: Rows, count: int, repeats: int) -> Ints:
+        """For each repeat, a split of all the rows into folds. They serve a choice, not a claim."""
+        folds = _blocks(len(rows), count, None)
+        return np.array([self.generator(PARTITIONS, repeat).permutation(folds) for repeat in range(repeats)])
+
+    def subsample(self, rows: Rows, most: int) -> Rows:
+        """The rows themselves, or about `most` of them in their order."""
+        if len(rows) <= most:
+            return rows
+        return rows.take(np.sort(self.generator(SUBSAMPLE).choice(len(rows), most, replace=False)))
+
+    def noise(self, rows: Rows, errors: Floats, draws: range) -> Floats:
+        """For each draw, new errors with the spread and the dependence of these."""
+        redraw = self._redrawing(errors)
+        return np.array([redraw(self.generator(NOISE, draw)) for draw in draws])
+
+    def variance_of_sum(self, rows: Rows, deviations: Floats) -> Floats:
+        """Of figures for each row, along the last axis, given as distances from their mean."""
+        return np.asarray(np.einsum("...i,...i->...", deviations, deviations))
+
+    def freedom(self, rows: Rows, df_residual: int) -> int:
+        """The degrees of freedom on which such a variance rests."""
+        return df_residual
+
+    def _redrawing(self, errors: Floats) -> Callable[[np.random.Generator], Floats]:
+        return lambda random: errors * random_signs(random, len(errors))
 
     def _reordering(self, values: Floats) -> Callable[[np.random.Generator], Floats]:
-        return lambda random: random.permutation(values)
+        return self._redrawing(values)
 
     def _block_length(self, rows: int) -> int:
         return 1
@@ -114,33 +139,27 @@ class Serial(Resampling):
     def training(self, folds: Ints, number: int) -> Flags:
         return np.asarray(folds < number)
 
-    def variance_of_sum(self, deviations: Floats) -> float:
-        return max(
-            float(long_run_covariance(deviations[None, :], newey_west_lags(len(deviations)))[0, 0]), 0.0
+    def partitions(self, rows: Rows, count: int, repeats: int) -> Ints:
+        """Runs of neighbours, shifted in each repeat, and two to a fold so that no fold is all at one end."""
+        runs = _blocks(len(rows), 2 * count, None) % count
+        return np.array(
+            [np.roll(runs, repeat * len(rows) // (2 * count * repeats)) for repeat in range(repeats)]
         )
+
+    def variance_of_sum(self, rows: Rows, deviations: Floats) -> Floats:
+        return long_run_variance(deviations)
+
+    def freedom(self, rows: Rows, df_residual: int) -> int:
+        return min(df_residual, max(len(rows) // (newey_west_lags(len(rows)) + 1), 2))
+
+    def _redrawing(self, errors: Floats) -> Callable[[np.random.Generator], Floats]:
+        return serial_noise(errors)
 
     def _reordering(self, values: Floats) -> Callable[[np.random.Generator], Floats]:
         return serial_reordering(values)
 
     def _block_length(self, rows: int) -> int:
         return round(float(np.sqrt(rows)))
-
-
-def choose_resampling(
-    seed: int, time: str | None, response: Floats, residuals: Iterable[Residuals], *, series: bool
-) -> Resampling:
-    """Rows without a `time` are a series only if every model's `residuals` are autocorrelated."""
-    if series and (time or (not is_sorted(response) and all(map(_autocorrelated, residuals)))):
-        return Serial(seed, time)
-    return Resampling(seed)
-
-
-def _autocorrelated(residuals: Residuals) -> bool:
-    return (
-        bool(residuals.solution.sse)
-        and residuals.freedom > 2
-        and durbin_watson_score(residuals)[1] < _AUTOCORRELATED_Z
-    )
 
 
 def _blocks(rows: int, count: int, share: float | None) -> Ints:

@@ -1,51 +1,54 @@
-"""Running the chance test and cross-validation on a search's winner, and what they say together."""
+"""What the chance tests and cross-validation say together."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-import numpy as np
-
-from modelsearch.engine.workers import Workers
+from modelsearch.arrays import Floats
 from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.model.fitted import Verdict
-from modelsearch.options import SearchOptions
-from modelsearch.procedures.procedure import Procedure, RerunError, Sample
-from modelsearch.procedures.selection import Candidate, Selection
-from modelsearch.validation.chance import ChanceTest, run_chance_test
-from modelsearch.validation.folds import fitter_of, held_out_predictions, observed, predictions_of
-from modelsearch.validation.recommendation import Recommendation, Rivals
-from modelsearch.validation.resampling import Resampling, choose_resampling
-from modelsearch.validation.scores import MEAN, METHOD, PLAIN, Scores
-from modelsearch.validation.stability import Stability, bootstrap
+from modelsearch.validation.chance import CHANCE_LEVEL, ChanceTest
+from modelsearch.validation.resampling import Resampling
+from modelsearch.validation.scores import LEAD, MEAN, METHOD, PLAIN, Scores
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Validation:
-    """Errors are on the response's original scale."""
+    """Errors are in the response's own units. Figures without `best` in their name are of the model to use.
+
+    `chance` is the test of the method's winner, and `model_chance_p` that of both searches together.
+    `lead` is the label of the one that gave the model to use, and `predictions` are by label, for `scores.rows`.
+    """
 
     chance: ChanceTest | None
+    model_chance_p: float
+    lead: str
     scores: Scores
+    predictions: dict[str, Floats]
     folds: int
     fewest_training_rows: int
     holdout: float | None
     resampling: Resampling
     rmse: float
     r2: float
-    blow_up: tuple[tuple[int, float], ...]
-    plain_ruled_out: bool
-    recommendation: Recommendation | None
 
     @property
     def chance_p(self) -> float | None:
         return self.chance.p if self.chance else None
 
     @property
+    def signal(self) -> bool:
+        return self.model_chance_p <= CHANCE_LEVEL * (1 + 1e-9)
+
+    @property
     def cv_rmse(self) -> float | None:
-        return self.scores.rmse(METHOD)
+        return self.scores.rmse(LEAD)
 
     @property
     def cv_r2(self) -> float | None:
-        return self.scores.r2(METHOD)
+        return self.scores.r2(LEAD)
+
+    @property
+    def best_cv_rmse(self) -> float | None:
+        return self.scores.rmse(METHOD)
 
     @property
     def baseline_cv_rmse(self) -> float | None:
@@ -56,111 +59,35 @@ class Validation:
         return self.scores.rmse(MEAN)
 
     @property
+    def blow_up(self) -> tuple[tuple[int, float], ...]:
+        return self.scores.blow_up(self.rmse)
+
+    @property
     def verdict(self) -> Verdict:
-        """On the winner."""
-        if self.chance is None:
-            return Verdict(True, "No model was found.")
-        p = f"chance p = {self.chance.p:.3g}"
-        if not self.chance.passed:
+        """On the model to use."""
+        p = f"chance p = {self.model_chance_p:.2g}"
+        if not self.signal:
+            subject = "No model beats" if self.lead == MEAN else "This model does not beat"
+            return Verdict(True, f"{subject} chance ({p}): a search of noise often does as well.")
+        if self.lead == MEAN:
             return Verdict(
-                True, f"This model does not beat chance ({p}): a search of noise often does as well."
+                True, f"The predictors carry some signal ({p}), but no term is clear enough to keep."
             )
-        if not self.chance.as_good:
-            p += f", better than all {self.chance.shuffles} shuffles"
         real = f"This model beats chance ({p})"
-        if self.recommendation:
-            return Verdict(True, f"{real}, but {self.recommendation.label} predicts new rows better.")
         if self.fewest_training_rows < FEWEST_ROWS:
             return Verdict(True, f"{real}, but there are too few rows to test how it predicts.")
-        if not self.scores.leads(METHOD, MEAN):
-            return Verdict(True, f"{real}, but the search predicts new rows no better than the mean alone.")
-        if self.plain_ruled_out and self.scores.leads(PLAIN, METHOD):
-            return Verdict(
-                False, f"{real}. Plain regression predicts better, but breaks --keep, --sign or --vif."
-            )
-        return Verdict(False, f"{real}, and no other model clearly predicts new rows better.")
+        if not self.scores.leads(LEAD, MEAN):
+            return Verdict(True, f"{real}, but it predicts new rows no better than the mean alone.")
+        return Verdict(False, f"{real}, and predicts new rows better than the mean alone.")
 
-
-class Reruns(NamedTuple):
-    """`skipped` says why something that was asked for is absent."""
-
-    validation: Validation | None = None
-    stability: Stability | None = None
-    skipped: str | None = None
-    interrupted: bool = False
-
-
-def rerun(
-    procedure: Procedure,
-    sample: Sample,
-    selection: Selection,
-    options: SearchOptions,
-    time: str | None,
-    workers: Workers,
-) -> Reruns:
-    """Repeat the procedure on shuffles, folds and resamples, as far as the options ask."""
-    wanted, winner, encoding = options.validate or options.bootstrap, selection.winner, sample.design.encoding
-    if selection.stopped or not wanted:
-        skipped = "the exact search was stopped, so it cannot be repeated alike" if wanted else None
-        return Reruns(skipped=skipped, interrupted=selection.stopped == "interrupt")
-    rivals = Rivals(procedure, sample, selection.ordinary, winner, workers)
-    validation = stability = None
-    try:
-        resampling = choose_resampling(
-            options.seed, time, sample.design.response, rivals.residuals(), series=options.series
+    @property
+    def best_verdict(self) -> Verdict:
+        """On the method's winner."""
+        if self.lead == METHOD or self.chance is None:
+            return self.verdict
+        if not self.signal:
+            return Verdict(True, f"This is the method's winner. {self.verdict.text}")
+        better = "predicts new rows better" if self.scores.leads(LEAD, METHOD) else "is the one to use"
+        return Verdict(
+            True, f"This is the method's winner, but the report's own model (model.json) {better}."
         )
-        if options.validate:
-            validation = _validate(procedure, sample, winner, rivals, options, resampling, workers)
-        if options.bootstrap:
-            best = [str(encoding.term(product)) for product in winner.products] if winner else []
-            stability = bootstrap(procedure, sample, best, options.bootstrap, resampling, workers)
-    except RerunError as error:
-        return Reruns(validation, skipped=str(error))
-    except KeyboardInterrupt:
-        if not procedure.interruptible:
-            raise
-        return Reruns(validation, skipped="it was interrupted", interrupted=True)
-    return Reruns(validation, stability)
-
-
-def _validate(
-    procedure: Procedure,
-    sample: Sample,
-    winner: Candidate | None,
-    rivals: Rivals,
-    options: SearchOptions,
-    resampling: Resampling,
-    workers: Workers,
-) -> Validation:
-    rows, response, weights = sample.rows, observed(sample), sample.design.weights
-    chance = (
-        run_chance_test(procedure, sample, winner.score, options.shuffles, resampling, workers)
-        if winner
-        else None
-    )
-    folds = resampling.folds(rows, options.folds, options.holdout)
-    held = folds >= 0
-    weights = np.ones(len(rows)) if weights is None else weights / weights.mean()
-    losses = {
-        label: (weights * (response - values) ** 2)[held]
-        for label, values in held_out_predictions(rivals.learners, rows, resampling, folds, workers).items()
-        if not np.isnan(values[held]).any()
-    }
-    scores = Scores(losses, rows.numbers[held], resampling)
-    solution = fitter_of(sample).solve(winner.products if winner else ())
-    errors = response - predictions_of(solution.equation, rows)
-    square = float(np.mean(weights * errors**2)) if solution.sse else 0.0
-    total = float(np.mean(weights * (response - np.average(response, weights=weights)) ** 2))
-    return Validation(
-        chance=chance,
-        scores=scores,
-        folds=int(folds.max()) + 1,
-        fewest_training_rows=int(resampling.training(folds, 0).sum()),
-        plain_ruled_out=PLAIN in losses and not rivals.plain_is_allowed,
-        holdout=options.holdout,
-        resampling=resampling,
-        rmse=square**0.5,
-        r2=1 - square / total,
-        blow_up=scores.blow_up(square**0.5),
-        recommendation=rivals.recommend(scores, signal=bool(chance and chance.passed)),
-    )

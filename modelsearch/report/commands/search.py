@@ -78,6 +78,7 @@ class SearchResult(StudyReport, ModelSearch):
             "family": self.family,
             "status_counts": self.status_counts if self.selection.ordinary else {},
             "recommended": self.recommended,
+            "model": self.model,
             "validation": self.validation,
             "distinct_models": self.distinct_models,
             "akaike_weights": dict(zip((m.id for m in self.models), self.akaike_weights, strict=True)),
@@ -87,7 +88,7 @@ class SearchResult(StudyReport, ModelSearch):
         }
 
     def _files(self) -> Files:
-        files, encoding = model_files(self.best, self.recommended), self.study.design.encoding
+        files, encoding = model_files(self.model, self.best, self.recommended), self.study.design.encoding
         files["models.csv"] = lambda: csv_chunks(model_frames(self.selection.ranking, encoding))
         if ordinary := self.selection.ordinary:
             files["parents.csv"] = lambda: csv_chunks(parent_frames(ordinary, encoding))

@@ -46,9 +46,9 @@ def validation_sentences(result: ModelSearch) -> list[str]:
 
 def recommendation_blocks(result: ModelSearch) -> list[Block]:
     model, validation = result.recommended, result.validation
-    if model is None or validation is None or validation.recommendation is None:
+    if model is None or validation is None:
         return []
-    choice, rival = validation.recommendation.label, METHOD if result.best else MEAN
+    choice, rival = validation.lead, METHOD if result.best else MEAN
     text = (
         f" {choice}, with held-out RMSE {significant(validation.scores.rmse(choice))} against "
         f"{significant(validation.scores.rmse(rival))} for {rival}. A report's folder has it as recommended.json."
@@ -81,7 +81,7 @@ def validation_section(result: ModelSearch) -> list[Block]:
                     "chance.png", "The winner against the winners of shuffled responses", chance_plot(chance)
                 )
             )
-    scores, recommended = validation.scores, validation.recommendation and validation.recommendation.label
+    scores, recommended = validation.scores, validation.lead
     rows: list[list[Text]] = [
         ["this search, in the sample", significant(validation.rmse), fixed(validation.r2, 4)]
     ] * bool(result.best)

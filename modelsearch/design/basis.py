@@ -1,0 +1,58 @@
+"""Many terms at once, as products of standardised variables, whose cross-products are well conditioned."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from modelsearch.arrays import Floats, Ints
+from modelsearch.data.rows import Rows
+from modelsearch.design.encoding import Encoding, Product
+
+_BLOCK_CELLS = 2**16
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Column 0 is the intercept, and column j the product `products[j - 1]` of the encoding's variables."""
+
+    encoding: Encoding
+    means: tuple[float, ...]
+    spreads: tuple[float, ...]
+    products: tuple[Product, ...]
+
+    @cached_property
+    def _factors(self) -> Ints:
+        """Each column's variables, filled up with -1, which picks a row of ones."""
+        width = max(map(len, self.products), default=1)
+        return np.array([product + (-1,) * (width - len(product)) for product in ((), *self.products)]).T
+
+    def columns(self, rows: Rows) -> Floats:
+        """One row of the array for each column."""
+        return self.expand(self.encoding.deviations(rows))
+
+    def expand(self, variables: Floats) -> Floats:
+        """The columns, from the variables' values."""
+        count = variables.shape[1]
+        columns = np.empty((len(self.products) + 1, count))
+        means, spreads = np.array(self.means)[:, None], np.array(self.spreads)[:, None]
+        step = max(_BLOCK_CELLS // len(columns), 256)
+        for start in range(0, count, step):
+            part = slice(start, start + step)
+            scores = np.ones((len(variables) + 1, min(step, count - start)))
+            scores[:-1] = (variables[:, part] - means) / spreads
+            columns[:, part] = scores[self._factors[0]]
+            for factor in self._factors[1:]:
+                held = np.flatnonzero(factor >= 0)
+                columns[held, part] *= scores[factor[held]]
+        return columns
+
+    def narrowed(self, columns: Ints) -> "Basis":
+        """The intercept and these columns, which are above 0, with only the predictors that they need."""
+        encoding, products = self.encoding.narrowed([self.products[column - 1] for column in columns])
+        names = {predictor.name for predictor in encoding.predictors}
+        owners = (self.encoding.predictors[position].name for position, _ in self.encoding.variables)
+        kept = [variable for variable, name in enumerate(owners) if name in names]
+        return Basis(
+            encoding, tuple(self.means[v] for v in kept), tuple(self.spreads[v] for v in kept), products
+        )

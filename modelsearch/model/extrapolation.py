@@ -1,0 +1,65 @@
+"""Keeping a curved model's predictions sane outside the rows that it was fitted to."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from modelsearch.arrays import Floats
+from modelsearch.data.rows import Rows
+
+# As shares of the response's range: the room past it, and more for each predictor's range gone beyond.
+_ROOM, _ROOM_PER_RANGE = 0.1, 1.2
+_STEP = 1e-5
+
+
+@dataclass(frozen=True)
+class Range:
+    name: str
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Past a predictor's range, a prediction follows the equation or its tangent, whichever moves less.
+
+    It also stays near `response`, the range of the observed and fitted values, so no fitted value changes.
+    """
+
+    predictors: tuple[Range, ...]
+    response: Range
+
+    @classmethod
+    def of(cls, columns: Iterable[str], rows: Rows, target: str, fitted: Floats) -> "Guard":
+        numeric = {name: rows.columns[name] for name in columns if not rows.is_categorical(name)}
+        ranges = (Range(name, float(values.min()), float(values.max())) for name, values in numeric.items())
+        reached = np.concatenate([rows.columns[target], fitted[np.isfinite(fitted)]])
+        return cls(tuple(ranges), Range(target, float(reached.min()), float(reached.max())))
+
+    def apply(self, predict: Callable[[Rows], Floats], rows: Rows) -> Floats:
+        """`predict` gives the response in its own units, with the rows along its last axis."""
+        beyond = np.zeros(len(rows))
+        for limits in self.predictors:
+            values = rows.columns[limits.name]
+            excess = np.maximum(np.maximum(values - limits.high, limits.low - values), 0.0)
+            beyond += excess / ((limits.high - limits.low) or 1.0)
+        with np.errstate(all="ignore"):
+            predictions = predict(rows)
+            if len(outside := np.flatnonzero(beyond > 0)):
+                part, step = rows.take(outside), _STEP / beyond[outside]
+                edge = predict(self._drawn_in(part, 0.0))
+                tangent = np.nan_to_num((edge - predict(self._drawn_in(part, step))) / step)
+                own = predictions[..., outside] - edge
+                own = np.where(np.isnan(own), tangent, own)  # A logarithm may not exist out there.
+                predictions[..., outside] = edge + np.clip(own, np.fmin(tangent, 0), np.fmax(tangent, 0))
+        room = (self.response.high - self.response.low) * (_ROOM + _ROOM_PER_RANGE * beyond)
+        return np.asarray(np.clip(predictions, self.response.low - room, self.response.high + room))
+
+    def _drawn_in(self, rows: Rows, step: Floats | float) -> Rows:
+        """The rows at the edge of the ranges, and then this share of the way there further in."""
+        columns = dict(rows.columns)
+        for limits in self.predictors:
+            edge = np.clip(columns[limits.name], limits.low, limits.high)
+            columns[limits.name] = edge - step * (columns[limits.name] - edge)
+        return Rows(columns, rows.numbers)

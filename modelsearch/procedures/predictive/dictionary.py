@@ -1,0 +1,189 @@
+"""Every term that the second search may use, and which of them may stand together."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+from math import prod
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from modelsearch.arrays import Flags, Floats, Ints
+from modelsearch.data.rows import Rows
+from modelsearch.design.basis import Basis
+from modelsearch.design.encoding import Encoding
+from modelsearch.design.learning import Design
+from modelsearch.procedures.predictive.forms import Form, Kind, Offer, offer
+from modelsearch.procedures.predictive.moves.descent import Grammar
+
+# How many predictors, the most promising first, are offered straight, curved, in pairs and in triples.
+STRAIGHT, CURVED, PAIRED, TRIPLED = 60, 16, 10, 6
+_ROWS_FOR_TRIPLES = 100
+_ROWS_PER_CELL, _ROWS_PER_SLOPE = 2, 4
+_WIDEST_PRODUCT = 50
+
+# Numbers of forms in rising order, repeated for powers.
+Key: TypeAlias = tuple[int, ...]
+
+
+class Limits(NamedTuple):
+    """The user's: `keep` gives each forced term as its predictors' positions, repeated for powers."""
+
+    degree: int
+    interactions: int
+    threshold: float
+    keep: tuple[tuple[int, ...], ...] = ()
+
+
+@dataclass(frozen=True, repr=False)
+class Dictionary:
+    """Term t is the product of the forms `keys[t]`. `columns` are the basis's, on the rows it was made from."""
+
+    forms: tuple[Form, ...]
+    keys: tuple[Key, ...]
+    kinds: Ints
+    forced: Flags
+    grammar: Grammar
+    basis: Basis
+    columns: Floats
+
+    @property
+    def widths(self) -> Ints:
+        return np.diff(self.grammar.starts)
+
+    def columns_of(self, terms: Flags) -> Flags:
+        """Along the last axis, from terms to their columns and the intercept."""
+        intercept = np.ones((*terms.shape[:-1], 1), np.bool_)
+        return np.concatenate([intercept, np.repeat(terms, self.widths, axis=-1)], axis=-1)
+
+    def on(self, rows: Rows, terms: Flags) -> "Dictionary":
+        """These terms, which must hold all that they need, with their columns on other rows."""
+        numbers, grammar = np.flatnonzero(terms), self.grammar
+        basis = self.basis.narrowed(np.flatnonzero(self.columns_of(terms))[1:])
+        narrow = Grammar(
+            np.cumsum([1, *self.widths[numbers]]),
+            np.cumsum([0, *np.diff(grammar.need_starts)[numbers]]),
+            (np.cumsum(terms) - 1)[grammar.needs[np.repeat(terms, np.diff(grammar.need_starts))]],
+            np.ascontiguousarray(grammar.conflicts[np.ix_(numbers, numbers)]),
+            grammar.quota[numbers],
+        )
+        keys = tuple(self.keys[number] for number in numbers)
+        return Dictionary(
+            self.forms, keys, self.kinds[terms], self.forced[terms], narrow, basis, basis.columns(rows)
+        )
+
+    def holding(self, owner: int) -> Flags:
+        """The terms that involve this predictor."""
+        return np.array([any(self.forms[form].owner == owner for form in key) for key in self.keys])
+
+
+def build_dictionary(
+    design: Design, rows: Rows, limits: Limits, straight: Sequence[int], promising: Sequence[int]
+) -> Dictionary:
+    """Of the `straight` predictors, the first few `promising` ones also get curves and products."""
+    predictors = design.encoding.predictors
+    # In order of name, so that the order of the columns cannot break a tie.
+    owners = sorted(
+        {*straight, *(owner for term in limits.keep for owner in term)}, key=lambda at: predictors[at].name
+    )
+    curved = set(promising[:CURVED]) if limits.degree > 1 else set()
+    offers = {owner: offer(owner, predictors[owner], rows, curved=owner in curved) for owner in owners}
+    listed = (
+        form for one in offers.values() for form in (one.straight, one.natural, one.levels, *one.others)
+    )
+    numbers = {form: number for number, form in enumerate(dict.fromkeys(filter(None, listed)))}
+    forms, alike = tuple(numbers), _near_duplicates(offers, len(predictors), limits.threshold)
+
+    keys: dict[Key, None] = {}
+    for form, number in numbers.items():
+        keys |= {(number,) * power: None for power in range(1, min(form.highest_power, limits.degree) + 1)}
+    paired = [offers[owner] for owner in owners if owner in promising[:PAIRED]]
+    sizes = 2 + (len(owners) <= TRIPLED and len(rows) >= _ROWS_FOR_TRIPLES)
+    for size in range(2, min(sizes, limits.interactions + 1) + 1):
+        for factors in _products(paired, size, alike):
+            key = tuple(numbers[form] for form in factors)
+            if all(part in keys for part in combinations(key, size - 1)):
+                keys[key] = None
+    kept = (sorted(numbers[offers[owner].straight] for owner in term) for term in limits.keep)
+    forced = dict.fromkeys(part for key in kept for part in _divisors(tuple(key)))
+    keys |= forced
+
+    variables = np.concatenate([form.values for form in forms])
+    starts = np.cumsum([0, *(len(form.values) for form in forms)]).tolist()
+    spans = [range(start, start + len(form.values)) for start, form in zip(starts, forms, strict=False)]
+    basis = Basis(
+        Encoding(design.encoding.response, tuple(part for form in forms for part in form.parts)),
+        tuple(variables.mean(axis=1).tolist()),
+        tuple(np.maximum(variables.std(axis=1), 1e-300).tolist()),
+        tuple(column for key in keys for column in product(*(spans[form] for form in key))),
+    )
+    kinds = np.array([_kind(key, forms) for key in keys])
+    is_forced = np.array([key in forced for key in keys])
+    grammar = _grammar(list(keys), forms, kinds, is_forced, alike)
+    return Dictionary(forms, tuple(keys), kinds, is_forced, grammar, basis, basis.expand(variables))
+
+
+def _near_duplicates(offers: dict[int, Offer], count: int, threshold: float) -> Flags:
+    """By predictor, the pairs that the method too would call collinear."""
+    single = [owner for owner, one in offers.items() if len(one.straight.values) == 1]
+    alike = np.zeros((count, count), np.bool_)
+    if len(single) > 1:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            correlations = np.corrcoef([offers[owner].straight.values[0] for owner in single])
+        alike[np.ix_(single, single)] = np.abs(correlations) > threshold + 1e-10
+    np.fill_diagonal(alike, False)
+    return alike
+
+
+def _products(offers: list[Offer], size: int, alike: Flags) -> Iterator[tuple[Form, ...]]:
+    for chosen in combinations(offers, size):
+        if any(alike[a.straight.owner, b.straight.owner] for a, b in combinations(chosen, 2)):
+            continue
+        variants = [tuple(one.straight for one in chosen), tuple(one.natural for one in chosen)]
+        if len(levels := tuple(one.levels for one in chosen if one.levels)) == size == 2:
+            variants.append(levels)
+        yield from filter(_has_rows, dict.fromkeys(variants))
+
+
+def _has_rows(factors: tuple[Form, ...]) -> bool:
+    """Whether every combination of levels has enough rows for a coefficient of its own."""
+    coded = [(form.cells, len(form.values) + 1) for form in factors if form.cells is not None]
+    if not coded:
+        return True
+    cells, counts = zip(*coded, strict=True)
+    if 3 * prod(counts) > len(cells[0]) or prod(len(form.values) for form in factors) > _WIDEST_PRODUCT:
+        return False
+    fewest = np.bincount(np.ravel_multi_index(cells, counts), minlength=prod(counts)).min()
+    return bool(fewest >= (_ROWS_PER_CELL if len(coded) == len(factors) else _ROWS_PER_SLOPE))
+
+
+def _divisors(key: Key) -> list[Key]:
+    """From the smallest up to the term itself."""
+    return list(dict.fromkeys(part for size in range(1, len(key) + 1) for part in combinations(key, size)))
+
+
+def _kind(key: Key, forms: tuple[Form, ...]) -> Kind:
+    if len(key) == 1:
+        return forms[key[0]].kind
+    return Kind.POWER if key[0] == key[-1] else Kind.PAIR if len(key) == 2 else Kind.TRIPLE
+
+
+def _grammar(keys: list[Key], forms: tuple[Form, ...], kinds: Ints, forced: Flags, alike: Flags) -> Grammar:
+    """A predictor has one main form and up to two bends, or else an effect for each value and nothing more."""
+    numbers = {key: number for number, key in enumerate(keys)}
+    needs = [[numbers[part] for part in _divisors(key)] if key[1:] else [numbers[key]] for key in keys]
+    widths = np.array([prod(len(forms[form].values) for form in key) for key in keys])
+    owners = np.array([forms[key[0]].owner for key in keys])
+    alone, main = np.array([len(key) == 1 for key in keys]), kinds <= Kind.CURVE
+    rivals = (main[:, None] & main) | (widths[:, None] > 1) | (widths > 1)
+    conflicts = ((owners[:, None] == owners) & rivals) | alike[owners][:, owners]
+    conflicts &= alone[:, None] & alone & ~(forced[:, None] & forced)
+    np.fill_diagonal(conflicts, False)
+    quota = np.where(kinds == Kind.BEND, np.unique(owners, return_inverse=True)[1] + 1, 0)
+    return Grammar(
+        np.cumsum([1, *widths]),
+        np.cumsum([0, *map(len, needs)]),
+        np.array([term for needed in needs for term in needed]),
+        np.ascontiguousarray(conflicts),
+        quota,
+    )

@@ -1,0 +1,1 @@
+"""The compiled part of the second search: adding, dropping and swapping terms."""

@@ -1,0 +1,34 @@
+"""What a term must earn, in n ln SSE, at each of four levels of richness."""
+
+from math import inf, log
+
+import numpy as np
+
+from modelsearch.arrays import Floats
+from modelsearch.procedures.predictive.dictionary import Dictionary
+from modelsearch.procedures.predictive.forms import Kind
+
+NEARLY_PLAIN, SMOOTH, SPARING, RICH = range(4)
+AKAIKE = 2.0
+FORCED = -1e9
+# However many the rows, a term that takes less than this share off SSE is not worth reading.
+_LEAST_GAIN, _LEAST_STRAIGHT_GAIN = 0.01, 0.005
+
+
+def ladder(dictionary: Dictionary, rows: int, screened_from: int = 0, *, short: bool = True) -> Floats:
+    """One row for each level. Straight terms that were picked from many pay for that too."""
+    n, kinds = log(rows), dictionary.kinds
+    pairs, triples = (log(max(int((kinds == kind).sum()), 1)) for kind in (Kind.PAIR, Kind.TRIPLE))
+    by_kind = np.array(
+        [  # In the order of `Kind`.
+            [0.5, 0.5, inf, inf, inf, inf, inf],
+            [2.5, 2.5, 4.0, inf, inf, inf, inf],
+            [3.0, 3.0, n + 1, n + 2, n + 4, n + 2 * pairs, n + 2 * triples + 4],
+            [AKAIKE, AKAIKE, n, n, n + 2, n + pairs, n + triples + 2],
+        ]
+    )
+    first, further = by_kind[:, kinds] + 2 * log(max(screened_from, 1)), AKAIKE
+    if short:
+        first = np.maximum(first, rows * np.where(kinds <= Kind.NATURAL, _LEAST_STRAIGHT_GAIN, _LEAST_GAIN))
+        further = max(AKAIKE, rows * _LEAST_STRAIGHT_GAIN / 2)
+    return np.asarray(first + (dictionary.widths - 1) * further)

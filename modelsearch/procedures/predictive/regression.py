@@ -1,0 +1,86 @@
+"""A dictionary on some rows, reduced to cross-products."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from modelsearch.arrays import Flags, Floats
+from modelsearch.procedures.predictive.dictionary import Dictionary
+
+_RIDGE, _MOST_INFLATION = 1e-12, 1e7
+
+
+@dataclass(frozen=True, repr=False)
+class Regression:
+    """`weights` have a mean of 1. Responses and coefficients have the rows and columns along their last axis."""
+
+    dictionary: Dictionary
+    weights: Floats
+
+    @classmethod
+    def of(cls, dictionary: Dictionary, weights: Floats | None) -> "Regression":
+        return cls(
+            dictionary, np.ones(dictionary.columns.shape[1]) if weights is None else weights / weights.mean()
+        )
+
+    @cached_property
+    def roots(self) -> Floats:
+        return np.sqrt(self.weights)
+
+    @cached_property
+    def weighted(self) -> Floats:
+        columns = self.dictionary.columns
+        return columns if (self.weights == 1).all() else columns * self.roots
+
+    @cached_property
+    def gram(self) -> Floats:
+        return np.asarray(self.weighted @ self.weighted.T)
+
+    def products(self, responses: Floats) -> Floats:
+        """Each response's products with the columns, and then with itself."""
+        scaled = responses * self.roots
+        return np.column_stack([scaled @ self.weighted.T, np.einsum("ij,ij->i", scaled, scaled)])
+
+    def without(self, held: Flags, responses: Floats) -> tuple[Floats, Floats]:
+        """The Gram matrix and the responses' products on the other rows."""
+        columns = self.weighted[:, held]
+        gram = columns @ columns.T
+        np.subtract(self.gram, gram, out=gram)
+        return gram, self.products(responses * ~held)
+
+    def fitted(self, coefficients: Floats) -> Floats:
+        used = np.flatnonzero(coefficients.reshape(-1, coefficients.shape[-1]).any(axis=0))
+        return np.asarray(coefficients[..., used] @ self.dictionary.columns[used])
+
+    def solve(self, terms: Flags, products: Floats) -> tuple[Floats, Floats]:
+        """For each set of terms and its response: the coefficients, and their variances for errors of 1.
+
+        The variances are 0 for absent columns, and infinite for a set with dependent ones.
+        """
+        present = self.dictionary.columns_of(terms)
+        size = int(present.sum(axis=1).max())
+        places = np.argsort(~present, axis=1, stable=True)[:, :size]
+        real = np.take_along_axis(present, places, 1)
+        blocks = self.gram[places[:, :, None], places[:, None, :]] * (real[:, :, None] & real[:, None, :])
+        blocks += np.eye(size) * np.where(real, _RIDGE * self.gram[0, 0], 1.0)[:, None, :]
+        inverses = np.linalg.inv(blocks)
+        diagonals = np.einsum("kii->ki", inverses) * real
+        diagonals[np.abs(diagonals).max(axis=1) * self.gram[0, 0] > _MOST_INFLATION] = np.inf
+        coefficients, variances = np.zeros((2, *present.shape))
+        sides = np.take_along_axis(np.broadcast_to(products, (len(terms), products.shape[-1])), places, 1)
+        np.put_along_axis(coefficients, places, np.einsum("kij,kj->ki", inverses, sides * real), 1)
+        np.put_along_axis(variances, places, diagonals, 1)
+        return coefficients, variances
+
+    def residuals(self, terms: Flags, response: Floats) -> Floats:
+        """Each row's weighted error when it is left out of the fit of these terms."""
+        present = self.dictionary.columns_of(terms)
+        columns = self.weighted[present]
+        solved = np.linalg.pinv(self.gram[np.ix_(present, present)], 1e-12, hermitian=True) @ columns
+        scaled = response * self.roots
+        leverage = np.einsum("ij,ij->j", columns, solved)
+        errors = (scaled - (solved @ scaled) @ columns) / np.maximum(1 - leverage, 0.1)
+        # A row that is fitted to itself shows no error, but has one like the others'.
+        alone = leverage > 1 - 1e-6
+        return np.where(alone, np.sqrt(np.mean(errors[~alone] ** 2)) if not alone.all() else 1.0, errors)

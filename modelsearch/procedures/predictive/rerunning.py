@@ -1,0 +1,121 @@
+"""Running the second search again, on responses whose errors fall differently.
+
+Each rerun adds a fresh draw of errors to the observed response. To first order that is a bootstrap, but every row
+keeps its place, so a designed experiment or a rare level stays whole and one Gram matrix serves all.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from modelsearch.arrays import Floats
+from modelsearch.data.rows import Rows
+from modelsearch.design.learning import Design
+from modelsearch.model.extrapolation import Guard
+from modelsearch.model.inputs import DataSummary, used_columns
+from modelsearch.model.reruns import Rerun, Reruns
+from modelsearch.procedures.predictive.forms import Kind
+from modelsearch.procedures.predictive.moves.descent import descend
+from modelsearch.procedures.predictive.penalties import AKAIKE, FORCED, ladder
+from modelsearch.procedures.predictive.regression import Regression
+from modelsearch.procedures.predictive.scales import Scale
+from modelsearch.procedures.predictive.search import Dependence, Exploration
+
+RERUNS = 100
+_CELLS_AT_ONCE = 5_000_000
+
+
+def rerun_search(
+    found: Exploration, rows: Rows, design: Design, dependence: Dependence, inputs: DataSummary, freedom: int
+) -> Reruns:
+    """The reruns are shared among scales and levels of richness as the average is."""
+    choice, dictionary, regression = found.choice, found.regression.dictionary, found.regression
+    # A small effect must be free to show, or its interval would be a point at 0.
+    penalties = ladder(dictionary, len(rows), found.screened_from, short=False)
+    straight = dictionary.kinds == Kind.STRAIGHT
+    penalties[:, straight] = np.minimum(penalties[:, straight], AKAIKE * dictionary.widths[straight])
+    penalties[:, dictionary.forced] = FORCED
+    fits, scales = choice.nearest, found.scales
+    if found.rows is not rows:
+        kept = choice.seen | straight
+        regression = Regression.of(dictionary.on(rows, kept), design.weights)
+        penalties, fits = penalties[:, kept], fits[..., kept]
+        scales = tuple(Scale.of(scale.shape, rows) for scale in scales)
+    weights = (choice.weights + 1e-100) * _plausibility(found)[:, None]
+    cells = np.cumsum(weights / weights.sum()).searchsorted((np.arange(RERUNS) + 0.5) / RERUNS)
+    numbers, levels = np.unravel_index(cells, choice.weights.shape)
+
+    coefficients, smearing = np.zeros((RERUNS, len(regression.gram))), {}
+    for number in np.unique(numbers).tolist():
+        scale, terms = scales[number], fits[number]
+        errors, draws = regression.residuals(terms, scale.scores), np.flatnonzero(numbers == number)
+        fitted = regression.fitted(
+            regression.solve(terms[None], regression.products(scale.scores[None]))[0][0]
+        )
+        smearing[number] = tuple(scale.smearing(fitted, np.ones(len(rows), np.bool_)).tolist())
+        products = [
+            regression.products(scale.scores + dependence.noise(rows, errors, part) / regression.roots)
+            for part in _chunks(draws[0], draws[-1] + 1, len(rows))
+        ]
+        own = float(regression.weights @ (scale.scores - fitted) ** 2)
+        noise = 1 + float(errors @ errors) / own if own > 1e-10 * len(rows) else 1.0
+        grammar, gram = regression.dictionary.grammar, regression.gram
+        found_again = descend(
+            grammar, gram, np.vstack(products), penalties[levels[draws]], len(rows), noise=noise
+        )
+        coefficients[draws] = found_again.coefficients * scale.spread
+        coefficients[draws, 0] += scale.mean
+
+    used = np.flatnonzero(coefficients[:, 1:].any(axis=0)) + 1
+    basis, coefficients = regression.dictionary.basis.narrowed(used), coefficients[:, np.append(0, used)]
+    reruns = tuple(
+        Rerun(
+            scales[number].transform,
+            smearing[number] if scales[number].transform else (),
+            tuple(np.flatnonzero(row).tolist()),
+            tuple(row[row != 0].tolist()),
+        )
+        for number, row in zip(numbers.tolist(), coefficients, strict=True)
+    )
+    fitted = found.fit.solution.equation.expected(rows)
+    guard = Guard.of(used_columns(basis.encoding), rows, design.encoding.response.columns[0], fitted)
+    return Reruns(basis, reruns, guard, inputs.narrowed(basis.encoding), freedom)
+
+
+def _plausibility(found: Exploration) -> Floats:
+    """Each scale's likelihood beside the chosen one's, flattened and at most 1.
+
+    A scale can predict the large values well and be plainly wrong for the small ones. Its reruns would only
+    widen every interval.
+    """
+    regression, logs = found.regression, []
+    for scale, terms in zip(found.scales, found.choice.nearest, strict=True):
+        errors, observed = regression.residuals(terms, scale.scores), found.rows.columns[scale.shape.column]
+        # A root is infinitely steep at 0, so each value is taken as at least the smallest above it.
+        floor = observed[observed > 0].min(initial=np.inf) if len(found.scales) > 1 else -np.inf
+        slopes = scale.transform.slope(np.maximum(observed, floor)) if scale.transform else np.ones(1)
+        spread = scale.spread * np.sqrt(np.mean(errors**2) + 1e-20)
+        logs.append(len(errors) * (np.mean(np.log(np.abs(slopes))) - np.log(spread)))
+    return np.asarray(np.exp(np.minimum(np.array(logs) - logs[found.choice.scale], 0.0) / 2))
+
+
+def simulated_t(found: Exploration, random: np.random.Generator) -> Floats:
+    """If the chosen equation were true: the sizes of the errors in the terms that the search keeps, in SEs."""
+    regression, choice, count = found.regression, found.choice, len(found.rows)
+    dictionary, scores = regression.dictionary, found.scales[choice.scale].scores
+    truth = regression.fitted(regression.solve(choice.terms[None], regression.products(scores[None]))[0][0])
+    freedom = max(count - int(choice.terms @ dictionary.widths) - 1, 1)
+    spread = max(float(np.sqrt(regression.weights @ (scores - truth) ** 2 / freedom)), 1e-4)
+    errors = random.standard_normal((RERUNS, count)) * spread / regression.roots
+    products = regression.products(truth + errors)
+    again = descend(dictionary.grammar, regression.gram, products, found.penalties[choice.level][None], count)
+    misses, variances = regression.solve(again.terms, regression.products(errors))
+    sse = products[:, -1] - np.einsum("ij,ij->i", again.coefficients, products[:, :-1])
+    variances *= (sse / np.maximum(count - again.terms @ dictionary.widths - 1, 1))[:, None]
+    kept = variances[:, 1:] > 0
+    return np.asarray(np.abs(misses[:, 1:][kept]) / np.sqrt(variances[:, 1:][kept]))
+
+
+def _chunks(start: int, stop: int, rows: int) -> Iterator[range]:
+    step = max(_CELLS_AT_ONCE // rows, 1)
+    return (range(first, min(first + step, stop)) for first in range(start, stop, step))

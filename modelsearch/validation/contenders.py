@@ -1,0 +1,82 @@
+"""The ways of choosing a model that cross-validation scores, and which of them leads."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from modelsearch.arrays import Floats, Ints
+from modelsearch.data.rows import Rows
+from modelsearch.design.learning import learn_design
+from modelsearch.design.shapes import Plain, Transformed
+from modelsearch.engine.workers import Workers
+from modelsearch.errors import ModelSearchError
+from modelsearch.model.least_squares import Fitter
+from modelsearch.procedures.predictive.search import PredictiveSearch
+from modelsearch.procedures.procedure import Procedure
+from modelsearch.validation.folds import Predict, fitter_of, least_squares, predictions_of
+from modelsearch.validation.scores import MEAN, METHOD, PLAIN, SAME_SCALE, SECOND, Scores
+
+# The winner predicts as well unless its RMSE is higher by the first share, or by the second and a standard error.
+_WORSE, _SURELY_WORSE = 0.05, 0.01
+# A longer winner must be better by this share and this many standard errors.
+_BETTER, _ERRORS_TO_BE_BETTER = 0.1, 2.0
+_PARTS_OF_A_HOLDOUT = 5
+
+
+@dataclass(frozen=True)
+class Contenders:
+    procedure: Procedure
+    second: PredictiveSearch
+    response: Plain | Transformed
+
+    def __call__(self, rows: Rows) -> dict[str, Predict]:
+        """Each one's model, learnt from these rows alone."""
+        design = learn_design(self.procedure.plan.recipe, rows)
+        sample = self.procedure.sample(rows, Workers(), design)
+        mean = least_squares(fitter_of(sample), ())
+        models = {
+            METHOD: least_squares(fitter_of(sample), self.procedure.terms(sample)),
+            SECOND: mean,
+            SAME_SCALE: mean,
+            MEAN: mean,
+        }
+        singles = [(variable,) for variable in range(len(design.encoding.variables))]
+        if len(singles) <= len(rows) - 2:
+            fitter = Fitter.of(design, rows, singles)
+            models[PLAIN] = least_squares(fitter, fitter.independent(singles))
+        if sample.searchable:
+            with suppress(
+                ModelSearchError
+            ):  # Out of range in these rows alone, which is as good as no model.
+                found = self.second.run(rows, design)
+                fits = {SECOND: found.fit, SAME_SCALE: self.second.on_scale(found, rows, self.response)}
+                models |= {
+                    label: partial(predictions_of, fit.solution.equation) for label, fit in fits.items()
+                }
+        return models
+
+
+def choose_lead(scores: Scores, winner_terms: int, second_terms: int) -> str:
+    """The winner, if it predicts as well as the second search's model and is no longer. 0 terms is no model."""
+    if not (winner_terms and second_terms):
+        return METHOD if winner_terms else SECOND
+    if winner_terms > second_terms:
+        return METHOD if scores.leads(METHOD, SECOND, _ERRORS_TO_BE_BETTER, _BETTER) else SECOND
+    worse = scores.leads(SECOND, METHOD, 0.0, _WORSE) or scores.leads(SECOND, METHOD, 1.0, _SURELY_WORSE)
+    return SECOND if worse else METHOD
+
+
+def lead_predictions(
+    scores: Scores, predictions: dict[str, Floats], folds: Ints, winner_terms: int, second_terms: int
+) -> Floats:
+    """Each fold is predicted by the one that the other folds would have chosen, so the choice is scored too."""
+    parts = folds if folds.any() else np.arange(len(folds)) % _PARTS_OF_A_HOLDOUT
+    chosen = predictions[SECOND].copy()
+    for part in np.unique(parts):
+        others = np.flatnonzero(parts != part)
+        if len(others):
+            label = choose_lead(scores.among(others), winner_terms, second_terms)
+            chosen[parts == part] = predictions[label][parts == part]
+    return chosen

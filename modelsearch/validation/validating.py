@@ -1,0 +1,163 @@
+"""After the method's search: the second search, and every rerun that the options ask for."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from modelsearch.arrays import Floats
+from modelsearch.engine.workers import Workers
+from modelsearch.model.equation import Equation
+from modelsearch.model.residuals import Residuals
+from modelsearch.model.series import is_series, sorted_by_number
+from modelsearch.model.study import Study
+from modelsearch.options import SearchOptions
+from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
+from modelsearch.procedures.procedure import Procedure, RerunError, Sample
+from modelsearch.procedures.selection import Candidate, Selection
+from modelsearch.validation.chance import CHANCE_LEVEL, run_chance_test
+from modelsearch.validation.contenders import Contenders, choose_lead, lead_predictions
+from modelsearch.validation.folds import fitter_of, held_out_predictions, predictions_of
+from modelsearch.validation.resampling import Resampling, Serial
+from modelsearch.validation.scores import LEAD, MEAN, METHOD, SAME_SCALE, SECOND, Scores
+from modelsearch.validation.signal import SHUFFLES, combined_p, second_chance_p
+from modelsearch.validation.stability import Stability, bootstrap
+from modelsearch.validation.verdict import Validation
+
+
+class Findings(NamedTuple):
+    """`second` comes with `validation`. `skipped` says why something that was asked for is absent."""
+
+    validation: Validation | None = None
+    second: Exploration | None = None
+    stability: Stability | None = None
+    skipped: str | None = None
+    interrupted: bool = False
+
+
+def validate(
+    study: Study,
+    options: SearchOptions,
+    procedure: Procedure,
+    sample: Sample,
+    selection: Selection,
+    workers: Workers,
+) -> Findings:
+    wanted, winner = options.validate or options.bootstrap, selection.winner
+    if selection.stopped or not wanted:
+        skipped = "the exact search was stopped, so it cannot be repeated alike" if wanted else None
+        return Findings(skipped=skipped, interrupted=selection.stopped == "interrupt")
+    findings = Findings()
+    try:
+        second = PredictiveSearch.of(procedure.plan, Resampling(options.seed), options)
+        resampling = _resampling(study, options, sample, winner, second)
+        if options.validate:
+            second = replace(second, dependence=resampling)
+            found = second.run(study.rows, study.design)
+            validation = _validation(
+                study,
+                options,
+                Contenders(procedure, second, found.response),
+                sample,
+                winner,
+                found,
+                resampling,
+                workers,
+            )
+            findings = Findings(validation, found)
+        if options.bootstrap:
+            best = [str(sample.design.encoding.term(one)) for one in winner.products] if winner else []
+            stability = bootstrap(procedure, sample, best, options.bootstrap, resampling, workers)
+            findings = findings._replace(stability=stability)
+    except RerunError as error:
+        return findings._replace(skipped=str(error))
+    except KeyboardInterrupt:
+        if not procedure.interruptible:
+            raise
+        return findings._replace(skipped="it was interrupted", interrupted=True)
+    return findings
+
+
+def _resampling(
+    study: Study, options: SearchOptions, sample: Sample, winner: Candidate | None, second: PredictiveSearch
+) -> Resampling:
+    rows, columns = study.rows, study.dataset.predictors
+    if study.dataset.time or not options.series:
+        return Serial(options.seed, study.dataset.time) if options.series else Resampling(options.seed)
+    solution = fitter_of(sample).solve(winner.products if winner else ())
+    series = is_series(Residuals.of(solution, sample.design, rows), columns)
+    if series and sorted_by_number(rows, columns):
+        fit = second.run(rows, study.design).fit
+        series = is_series(Residuals.of(fit.solution, fit.fitter.design, rows), columns)
+    return Serial(options.seed) if series else Resampling(options.seed)
+
+
+def _validation(
+    study: Study,
+    options: SearchOptions,
+    contenders: Contenders,
+    sample: Sample,
+    winner: Candidate | None,
+    found: Exploration,
+    resampling: Resampling,
+    workers: Workers,
+) -> Validation:
+    rows, procedure, chance = study.rows, contenders.procedure, None
+    if winner:
+        chance = run_chance_test(procedure, sample, winner.score, options.shuffles, resampling, workers)
+    shuffles = max(options.shuffles or 0, SHUFFLES)
+    second_p = second_chance_p(contenders.second, found, study.design, resampling, shuffles)
+    chance_p = combined_p(chance.p if chance else None, second_p)
+
+    folds = resampling.folds(rows, options.folds, options.holdout)
+    held = np.flatnonzero(folds >= 0)
+    observed, weights = rows.columns[study.dataset.target], study.design.weights
+    weights = np.ones(len(rows)) if weights is None else weights / weights.mean()
+    predictions = {
+        label: values[held]
+        for label, values in held_out_predictions(contenders, rows, resampling, folds, workers).items()
+        if not np.isnan(values[held]).any()
+    }
+
+    def scored(predicted: dict[str, Floats]) -> Scores:
+        losses = {label: weights[held] * (observed[held] - one) ** 2 for label, one in predicted.items()}
+        del losses[SAME_SCALE]
+        return Scores(losses, rows.take(held), resampling)
+
+    best = fitter_of(sample).solve(winner.products if winner else ()).equation
+    equations = {
+        METHOD: best,
+        SECOND: found.fit.solution.equation,
+        MEAN: fitter_of(sample).solve(()).equation,
+    }
+    scores, sizes = scored(predictions), (len(best.products), len(found.fit.products))
+    lead = METHOD if same_model(best, equations[SECOND]) else choose_lead(scores, *sizes)
+    real = chance_p <= CHANCE_LEVEL * (1 + 1e-9) or procedure.plan.steering.keep
+    lead = lead if real and equations[lead].products else MEAN
+    chosen = predictions[MEAN] if lead == MEAN else lead_predictions(scores, predictions, folds[held], *sizes)
+    predictions = {LEAD: chosen, **predictions}
+
+    square = float(np.mean(weights * (observed - predictions_of(equations[lead], rows)) ** 2))
+    total = float(np.mean(weights * (observed - np.average(observed, weights=weights)) ** 2))
+    square = square if square > 1e-20 * total else 0.0
+    return Validation(
+        chance=chance,
+        model_chance_p=chance_p,
+        lead=lead,
+        scores=scored(predictions),
+        predictions=predictions,
+        folds=int(folds.max()) + 1,
+        fewest_training_rows=int(resampling.training(folds, 0).sum()),
+        holdout=options.holdout,
+        resampling=resampling,
+        rmse=square**0.5,
+        r2=1 - square / total,
+    )
+
+
+def same_model(one: Equation, other: Equation) -> bool:
+    spelt = [
+        (e.encoding.response.name, {frozenset(e.encoding.term(product).factors) for product in e.products})
+        for e in (one, other)
+    ]
+    return spelt[0] == spelt[1]
