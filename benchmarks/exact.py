@@ -1,36 +1,36 @@
-"""The exact search beside R's leaps, on two threads, and as the pool grows. Needs Rscript and leaps.
+"""The exact search beside R's lmSubsets and leaps, on two threads, and as the pool grows.
 
-Both sides are timed from a matrix in memory. Ours also proves the default top 20 by the eight criteria.
+Every figure times the whole of `search` on a DataFrame, and each R package its formula call on a data
+frame. All find the best subset of every size; ours also proves the top 20 by the eight criteria.
 """
 
+import shutil
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
+from time import perf_counter
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.common import median_seconds, planted, show
-from modelsearch.data.rows import Rows
-from modelsearch.design.learning import Recipe, learn_design
-from modelsearch.design.shapes import Plain
-from modelsearch.engine.problem import Plan, prepare
-from modelsearch.engine.threads import Threads, one_blas_thread
-from modelsearch.engine.workers import Workers
-from modelsearch.method.family import Family
-from modelsearch.procedures.exact import ExactOptions, ExactOutcome, search_subsets
+from modelsearch import SearchResult, search
 
-# The number of predictors, and how many seeds leaps has time for.
-BESIDE_LEAPS = {35: 3, 40: 2}
-INDEPENDENT_POOLS = (20, 30, 40, 50, 60, 70, 80)
+SEEDS = range(3)
+# The numbers of predictors that each package has time for.
+PEERS = {"lmSubsets": (20, 35, 40, 45), "leaps": (20, 35)}
+INDEPENDENT_POOLS = (20, 30, 40, 50, 60, 70)
 # The number of terms up to cubics, from so many predictors and so high an order of interaction.
-CUBIC_POOLS = {12: (4, 0), 30: (4, 1), 35: (4, 3), 45: (5, 1), 55: (5, 2), 61: (5, 4)}
-CUBIC_SECONDS = 100.0
-NO_RULES = ExactOptions(rules=False)
+CUBIC_POOLS = {12: (4, 0), 30: (4, 1), 35: (4, 3), 45: (5, 1), 55: (5, 2)}
+CUBIC_SECONDS = 20.0
+_NOT_INSTALLED = 3  # The status with which exact.R says so.
+
+exact = partial(search, target="y", exact=True, validate=False, jobs=1)
+linear = partial(exact, degree=1, interactions=0)
+best_subsets = partial(linear, rules=False)
 
 
 def independent(predictors: int, seed: int = 0) -> pd.DataFrame:
@@ -41,100 +41,101 @@ def independent(predictors: int, seed: int = 0) -> pd.DataFrame:
     return frame.assign(y=0.05 * x[:, : predictors // 2].sum(axis=1) + random.normal(size=len(x)))
 
 
-def searcher(
-    frame: pd.DataFrame, options: ExactOptions, degree: int = 1, order: int = 0, jobs: int = 1
-) -> Callable[[], ExactOutcome]:
-    """The call to time: from a matrix of predictors, through its QR factor, to the proof."""
-    names = list(frame.columns[:-1])
-    recipe = Recipe(Plain("y"), tuple(map(Plain, names)))
-    plan = Plan(recipe, Family.within(len(names), degree, order, len(names)))
-    design = learn_design(recipe, Rows.from_frame(frame))
-    return lambda: search_subsets(prepare(plan, design)[0], options, Workers(Threads(jobs)))
-
-
-def leaps(frame: pd.DataFrame) -> tuple[float, list[tuple[int, ...]]]:
+def run_peer(package: str, frames: Sequence[pd.DataFrame]) -> list[list[str]] | None:
+    """For each frame, the seconds and then the subsets. None if the package is not installed."""
+    if not shutil.which("Rscript"):
+        return None
     with tempfile.TemporaryDirectory() as folder:
-        data = Path(folder, "data.csv")
-        frame.to_csv(data, index=False)
-        printed = subprocess.check_output(["Rscript", Path(__file__).with_suffix(".R"), data], text=True)
-    seconds, *subsets = printed.split()
-    return float(seconds), [
-        tuple(term for term, mark in enumerate(marks) if mark == "1") for marks in subsets
+        files = [Path(folder, f"{number}.csv") for number in range(len(frames))]
+        for frame, file in zip(frames, files, strict=True):
+            frame.to_csv(file, index=False)
+        command: list[str | Path] = ["Rscript", Path(__file__).with_suffix(".R"), package, *files]
+        run = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if run.returncode == _NOT_INSTALLED:
+        return None
+    run.check_returncode()
+    return [line.split() for line in run.stdout.splitlines()]
+
+
+def race(frame: pd.DataFrame, theirs: Sequence[str]) -> list[float]:
+    """The peer's seconds, ours, and ours when the model of every size is fitted too."""
+    seconds, *subsets = theirs
+    ours = [
+        "".join(str(int(name in model.terms)) for name in frame.columns[:-1])
+        for model in best_subsets(frame).best_by_size
     ]
-
-
-def race(predictors: int, seed: int) -> tuple[float, float]:
-    """The seconds that leaps and the exact search take to find the same subsets."""
-    frame = independent(predictors, seed)
-    theirs, subsets = leaps(frame)
-    search = searcher(frame, NO_RULES)
-    outcome = search()
-    if not outcome.sizes_proved or list(map(outcome.models.terms_of, outcome.best_by_size)) != subsets:
-        raise RuntimeError(f"The subsets differ from leaps's with {predictors} predictors, seed {seed}.")
-    return theirs, median_seconds([search], 9)[0]
-
-
-def beside_leaps() -> list[float]:
-    """Returns leaps's times on the largest pool."""
-    races = {count: [race(count, seed) for seed in range(seeds)] for count, seeds in BESIDE_LEAPS.items()}
-    rows = [
-        [count, seed, f"{theirs:.2f}", f"{ours:.4f}", f"{theirs / ours:,.0f}"]
-        for count, times in races.items()
-        for seed, (theirs, ours) in [*enumerate(times), ("all", np.sum(times, axis=0))]
+    if ours != subsets:
+        raise RuntimeError(f"The best subsets of {len(frame.columns) - 1} predictors differ from the peer's.")
+    calls: list[Callable[[], object]] = [
+        lambda: best_subsets(frame),
+        lambda: best_subsets(frame).best_by_size,
     ]
-    title = "The best subset of every size, on one thread (all equal to leaps's)"
-    show(title, ["terms", "seed", "leaps (s)", "--no-rules (s)", "times faster"], rows)
-    return [theirs for theirs, _ in races[max(races)]]
+    return [float(seconds), *median_seconds(calls, 9)]
+
+
+def beside(package: str) -> None:
+    rows = []
+    for count in PEERS[package]:
+        frames = [independent(count, seed) for seed in SEEDS]
+        answers = run_peer(package, frames)
+        if answers is None:
+            print(f"\nSkipped: R's {package} is not installed.")
+            return
+        times = [race(frame, answer) for frame, answer in zip(frames, answers, strict=True)]
+        for seed, seconds in [*enumerate(times), ("mean", np.mean(times, axis=0))]:
+            rows.append(
+                [count, seed, *(f"{1e3 * s:,.1f}" for s in seconds), f"{seconds[0] / seconds[1]:,.2f}"]
+            )
+    header = ["terms", "seed", f"{package} (ms)", "search (ms)", "with best_by_size (ms)", "times faster"]
+    show(f"The best subset of every size, on one thread (all equal to those of {package})", header, rows)
+
+
+def timed(call: Callable[[], SearchResult]) -> tuple[float, SearchResult]:
+    start = perf_counter()
+    result = call()
+    return perf_counter() - start, result
 
 
 def two_threads() -> None:
     searches = {
-        "40 independent, no rules": (partial(searcher, independent(40), NO_RULES), 9),
-        "80 independent, no rules": (partial(searcher, independent(80), NO_RULES), 3),
-        "55 up to cubics, rules": (partial(searcher, planted(5), ExactOptions(), 3, 2), 1),
+        "40 independent, no rules": (partial(best_subsets, independent(40)), 9),
+        "70 independent, no rules": (partial(best_subsets, independent(70)), 1),
+        "45 up to cubics, rules": (partial(exact, planted(5), interactions=1), 1),
     }
     rows = []
     for name, (call, repeats) in searches.items():
-        turns = [[timed(call(jobs=jobs))[0] for jobs in (1, 2)] for _ in range(repeats)]
-        one, two = np.median(turns, axis=0)
+        one, two = median_seconds([partial(call, jobs=jobs) for jobs in (1, 2)], repeats)
         rows.append([name, f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}"])
     show("Two threads", ["terms", "one (s)", "two (s)", "times faster"], rows)
-
-
-def timed(call: Callable[[], ExactOutcome]) -> tuple[float, ExactOutcome]:
-    start = time.perf_counter()
-    outcome = call()
-    return time.perf_counter() - start, outcome
 
 
 def independent_growth() -> None:
     rows = []
     for count in INDEPENDENT_POOLS:
-        frames = [independent(count, seed) for seed in range(3)]
+        frames = [independent(count, seed) for seed in SEEDS]
         seconds = [
-            median(timed(searcher(frame, options))[0] for frame in frames)
-            for options in (NO_RULES, ExactOptions())
+            median(timed(partial(call, frame))[0] for frame in frames) for call in (best_subsets, linear)
         ]
         rows.append([count, *(f"{value:.3f}" for value in seconds)])
     title = "Independent predictors, one thread, median of three seeds"
     show(title, ["terms", "no rules (s)", "rules (s)"], rows)
 
 
-def cubic_growth(leaps_times: list[float]) -> None:
+def cubic_growth() -> None:
     rows = []
     for terms, (predictors, order) in CUBIC_POOLS.items():
-        options = ExactOptions(time_limit=CUBIC_SECONDS)
-        seconds, outcome = timed(searcher(planted(predictors), options, 3, order))
-        verdict = "yes" if outcome.proved else f"no, gap {outcome.gap:.1%}"
-        shares = ", ".join(f"{seconds / theirs:.2g}" for theirs in leaps_times)
-        rows.append([terms, f"{seconds:.3f}", f"{outcome.nodes:,}", verdict, shares])
+        seconds, result = timed(
+            partial(exact, planted(predictors), interactions=order, time_limit=CUBIC_SECONDS)
+        )
+        rows.append([terms, f"{seconds:.3f}", "yes" if result.proved_optimal else "no"])
     title = f"Powers and products up to cubics, with rules, one thread, for at most {CUBIC_SECONDS:.0f} s"
-    show(title, ["terms", "seconds", "nodes", "proved", "as a share of leaps at 40, by seed"], rows)
+    show(title, ["terms", "seconds", "proved"], rows)
 
 
 if __name__ == "__main__":
-    with one_blas_thread():
-        leaps_times = beside_leaps()
-        two_threads()
-        independent_growth()
-        cubic_growth(leaps_times)
+    exact(planted(4), interactions=0, time_limit=1)  # Compiles or loads every kernel that is timed.
+    for peer in PEERS:
+        beside(peer)
+    two_threads()
+    independent_growth()
+    cubic_growth()

@@ -17,7 +17,6 @@ from modelsearch.options import FamilyOptions, SearchOptions
 from modelsearch.pairs import single_pairs
 from modelsearch.procedures.all_possible import AllPossibleModels
 from modelsearch.procedures.best_subsets import BestSubsets
-from modelsearch.procedures.exact import ExactOptions
 from modelsearch.procedures.procedure import Procedure
 from modelsearch.procedures.stepwise import Stepwise
 from modelsearch.terms import Factor, Term, parse_terms
@@ -29,8 +28,7 @@ def choose_procedure(study: Study, options: SearchOptions) -> Procedure:
     if options.holdout:
         _check_holdout(len(study.rows), options.holdout)
     if options.exact:
-        exact = ExactOptions(options.rules, options.max_terms, options.top, options.time_limit)
-        return BestSubsets(make_plan(study, options, aside=True), exact)
+        return BestSubsets(make_plan(study, options, aside=True), options)
     if options.method:
         return Stepwise(make_plan(study, options, aside=True), options.method)
     return AllPossibleModels(make_plan(study, options))

@@ -1,14 +1,14 @@
 """The exact search as a procedure."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from modelsearch.engine.family_search import search_parents
 from modelsearch.engine.problem import Task
 from modelsearch.engine.workers import Workers
 from modelsearch.method.ranking import rank
-from modelsearch.procedures.exact import ExactOptions, ExactOutcome, search_subsets
+from modelsearch.options import SearchOptions
+from modelsearch.procedures.exact.proofs import SubsetSearch, search_subsets, search_winner
 from modelsearch.procedures.procedure import Procedure, RerunError, Sample
 from modelsearch.procedures.selection import Candidate, Ranking, Selection
 
@@ -18,20 +18,19 @@ _SMALL_POOL = 12
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class SubsetSelection(Selection):
-    proof: ExactOutcome
+    proof: SubsetSearch
 
 
 @dataclass(frozen=True)
 class BestSubsets(Procedure):
-    """Branch and bound over every subset of the family's terms, from the ordinary search's bounds."""
+    """Branch and bound over every subset of the family's terms."""
 
-    options: ExactOptions
+    options: SearchOptions
     interruptible = True
 
     def run(self, sample: Sample, workers: Workers) -> SubsetSelection:
         task = sample.task
-        ordinary = search_parents(task, workers)
-        found = search_subsets(task, self.options, workers, ordinary.models)
+        found = search_subsets(task, self.options, workers)
         order, wins = rank(task.problem.rows, found.models.sizes, found.models.sse)
         # Past the top, a place among the models that happen to be kept is no rank, so those go by size.
         names = {number: f"S{len(found.models.terms_of(number))}" for number in found.best_by_size}
@@ -40,7 +39,7 @@ class BestSubsets(Procedure):
         return SubsetSelection(
             winner=ranking.best,
             ranking=ranking,
-            ordinary=ordinary,
+            ordinary=found.ordinary,
             best_by_size=ranking.candidates(found.best_by_size),
             proved=found.proved,
             stopped=found.stopped,
@@ -48,16 +47,13 @@ class BestSubsets(Procedure):
         )
 
     def winner(self, task: Task) -> Candidate | None:
-        options = replace(self.options, top=1, by_size=False, time_limit=None, node_limit=NODES_PER_RERUN)
-        found = search_subsets(task, options, Workers(), search_parents(task, Workers()).models)
-        if found.stopped == "interrupt":
-            raise KeyboardInterrupt
-        if not found.proved:
+        models = search_winner(task, self.options, NODES_PER_RERUN)
+        if models is None:
             raise RerunError(
                 f"a rerun of the exact search needed over {NODES_PER_RERUN:,} nodes; search fewer terms, "
                 "or validate the ordinary search by leaving out --exact"
             )
-        return Candidate.best_of(task, found.models)
+        return Candidate.best_of(task, models)
 
     def is_quick(self, task: Task) -> bool:
         return super().is_quick(task) and len(task.pool.products) <= _SMALL_POOL

@@ -1,15 +1,17 @@
 """The search against trying every subset."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from modelsearch.engine.family_search import search_parents
 from modelsearch.engine.workers import Workers
 from modelsearch.method import ranking
 from modelsearch.method.rules import Rules
 from modelsearch.method.steering import Steering
-from modelsearch.procedures.exact import ExactOptions, rounds, search_subsets
+from modelsearch.options import SearchOptions
+from modelsearch.procedures.exact import proofs, rounds
 from modelsearch.terms import Factor, parse_terms
 from tests.exact.brute_force import admissible_subsets, best_of_each_size
 from tests.exact.problems import curved, table, task_for, weak_signals
@@ -29,7 +31,7 @@ def ranked(rows, found, top):
 
 
 def check(frame, degree=1, interactions=0, *, steering=None, settings=None, seeded=False, **options):
-    task, options = task_for(frame, degree, interactions, steering, settings), ExactOptions(**options)
+    task, options = task_for(frame, degree, interactions, steering, settings), SearchOptions(**options)
     expected = admissible_subsets(
         frame,
         task.pool.products,
@@ -38,9 +40,9 @@ def check(frame, degree=1, interactions=0, *, steering=None, settings=None, seed
         max_terms=options.max_terms,
         settings=settings,
     )
-    outcome = search_subsets(
-        task, options, Workers(), search_parents(task, Workers()).models if seeded else None
-    )
+    with patch.object(proofs, "CHEAP_WORK", np.inf if seeded else -np.inf):
+        outcome = proofs.search_subsets(task, options, Workers())
+    assert (outcome.ordinary is not None) == bool(seeded)
     assert (outcome.proved, outcome.sizes_proved, outcome.gap, outcome.stopped) == (True, True, 0.0, None)
 
     models = outcome.models
@@ -57,7 +59,21 @@ def check(frame, degree=1, interactions=0, *, steering=None, settings=None, seed
     assert [len(subset) for subset in listed] == [len(subset) for subset in best]
     for ours, theirs in zip(listed, best, strict=True):
         assert ours == theirs or expected[ours] == expected[theirs] == 0
+    check_winner(task, options, expected, top[0][0] if top else None)
     return expected
+
+
+def check_winner(task, options, expected, winner):
+    """A rerun finds the winner under a bar just above its geometric mean, and nothing under one below all."""
+    rows = task.problem.rows
+    sizes, sse = np.array([len(subset) for subset in expected], int), np.array(list(expected.values()))
+    means = dict(zip(expected, ranking.geometric_means(rows, sizes, sse), strict=True))
+    for bar in (np.inf, means.get(winner, 1.0) * (1 + 1e-6)):
+        models = proofs.search_winner(task, options, 10**7, bar)
+        best = ranking.best(rows, models.sizes, models.sse)
+        assert (None if best is None else models.terms_of(best)) == winner
+    if min(sse, default=0) > 1e-10:
+        assert not len(proofs.search_winner(task, options, 10**7, 0.999 * min(means.values())))
 
 
 @with_and_without_rules

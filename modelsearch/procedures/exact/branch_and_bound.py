@@ -5,71 +5,48 @@ import time
 import warnings
 from collections.abc import Generator
 from math import inf
-from typing import cast
+from typing import Literal, TypeAlias, cast
 
 import numpy as np
 
 from modelsearch.arrays import Arrays
-from modelsearch.engine.models import Models
+from modelsearch.engine.family_search import FamilySearch, search_parents
 from modelsearch.engine.problem import Task
 from modelsearch.engine.workers import Workers
+from modelsearch.method.budget import parents_work
+from modelsearch.options import SearchOptions
 from modelsearch.procedures.exact import rounds
 from modelsearch.procedures.exact.depth_first import Findings, Item, run_item
 from modelsearch.procedures.exact.incumbents import Goal, Incumbents
 from modelsearch.procedures.exact.nodes import Nodes, deal, join, pick, whole_tree
-from modelsearch.procedures.exact.options import ExactOptions, ExactOutcome, Stop
 from modelsearch.procedures.exact.rounds import PATIENCE, neighbourhoods, seed_nodes
-from modelsearch.procedures.exact.subsets import SubsetProblem, define_subsets
+from modelsearch.procedures.exact.subsets import define_subsets
+
+Stop: TypeAlias = Literal["time", "nodes", "interrupt"]
 
 
-def search_subsets(
-    task: Task, options: ExactOptions, workers: Workers, seeds: Models | None = None
-) -> ExactOutcome:
-    """Prove the ranking, then the best subset of each size. Admissible `seeds` give the first bounds."""
-    search = define_subsets(task, options)
-    run = _Run(search, options, workers)
-    proved = sizes_proved = False
-    stopped: Stop | None = None
-    try:
-        if seeds is not None:
-            run.seed(seeds)
-        stopped = run.prove(
-            Goal(),
-            f"Searching every subset of {len(task.pool.products)} terms (Ctrl-C gives the best so far)",
-        )
-        proved = stopped is None
-        if proved and options.by_size:
-            if sizes := run.incumbents.unsettled_sizes(run.listed_sizes()):
-                stopped = run.prove(Goal(sizes), "Proving the best subset of each size")
-            sizes_proved = stopped is None
-    except KeyboardInterrupt:
-        stopped = "interrupt"
-    return ExactOutcome(
-        models=run.incumbents.models(),
-        best_by_size=run.incumbents.best_by_size(run.listed_sizes()),
-        proved=proved,
-        sizes_proved=sizes_proved,
-        gap=0.0 if proved else run.gap(),
-        nodes=run.nodes,
-        stopped=stopped,
-    )
+class BranchAndBound:
+    """The frontier changes only after a round's finds are kept, so Ctrl-C can land anywhere.
 
+    The `ordinary` search gives good incumbents, but can cost far more than the proof. It runs once it
+    costs no more than the nodes so far and `spare_work`. `node_limit` stops every run at the same place.
+    """
 
-class _Run:
-    """The frontier changes only after a round's finds are kept, so Ctrl-C can land anywhere."""
-
-    def __init__(self, search: SubsetProblem, options: ExactOptions, workers: Workers) -> None:
-        self._search, self._options, self._workers = search, options, workers
-        self._frontier = whole_tree(~search.problem.constant)
-        self._stage, self._done, self._deadline = "", 0.0, inf
-        self.incumbents = Incumbents.none(search, max(options.top, 1))
+    def __init__(
+        self,
+        task: Task,
+        options: SearchOptions,
+        workers: Workers,
+        node_limit: int = sys.maxsize,
+        spare_work: float = 0.0,
+    ) -> None:
+        self._task, self._search, self._workers = task, define_subsets(task, options), workers
+        self._node_limit, self._time_limit, self._deadline = node_limit, options.time_limit or inf, inf
+        self._ordinary_work = parents_work(task.pool.dimensions, task.problem.rows, task.family) - spare_work
+        self._frontier, self._stage, self._done = whole_tree(~task.problem.constant), "", 0.0
+        self.incumbents = Incumbents.none(self._search, options.top)
+        self.ordinary: FamilySearch | None = None
         self.nodes = 0
-
-    def listed_sizes(self) -> int:
-        """With rules, a size that has no admissible subset may take very long to settle."""
-        if not self._options.by_size:
-            return 0
-        return self.incumbents.winning_size() if self._options.rules else self._search.space.largest
 
     def gap(self) -> float:
         best, bound = self.incumbents.means().min(initial=inf), self._frontier.bounds.min(initial=inf)
@@ -77,36 +54,40 @@ class _Run:
             return 1.0
         return float(1 - bound / best) if bound < best else 0.0
 
-    def seed(self, seeds: Models) -> None:
-        roots = seed_nodes(self._search, seeds)
-        if len(roots.shares):
-            self._run([Item(roots, self.incumbents.cutoffs(Goal()), sys.maxsize, 1)])
-
-    def prove(self, goal: Goal, stage: str) -> Stop | None:
+    def prove(self, goal: Goal, stage: str = "") -> Stop | None:
+        """Search the whole tree. Returns what stopped it, if anything did."""
         if not self._search.space.largest:
             return None
         self._frontier, self._stage, self._done = whole_tree(~self._search.problem.constant), stage, 0.0
-        self._workers.report(stage, 0.0, 1.0)
         pool, spent, scouted = len(self._search.space.forced), 0, 0
+        self._workers.report(stage, 0.0, 1.0)
         while len(self._frontier.shares):
-            before = self.nodes
-            allowed = inf if self._options.node_limit is None else self._options.node_limit - before
+            before, allowed = self.nodes, self._node_limit - self.nodes
             if allowed <= 0:
                 return "nodes"
             if time.monotonic() >= self._deadline:
                 return "time"
             items, scouts = rounds.neighbourhood_round(pool, spent, scouted, allowed)
+            if self.ordinary is None and self._ordinary_work <= rounds.work_of(pool, before):
+                self._seed(goal, allowed)
+                continue
             if items:
                 fruitful = self._search_neighbourhoods(goal, items, scouts)
                 scouted += items * scouts * PATIENCE * (1 if fruitful else rounds.FRUITLESS)
             else:
                 self._advance(goal, *rounds.proof_round(pool, spent, allowed))
                 spent += self.nodes - before
-            if self._deadline == inf and self._options.time_limit is not None:
-                # The first round is short, but may have to compile the kernels.
-                self._deadline = time.monotonic() + self._options.time_limit
+            # The clock starts after the first round, which is short but may have to compile the kernels.
+            self._deadline = min(self._deadline, time.monotonic() + self._time_limit)
         self._workers.report(stage, 1.0, 1.0)
         return None
+
+    def _seed(self, goal: Goal, budget: int) -> None:
+        start, self.ordinary = time.monotonic(), search_parents(self._task, self._workers)
+        self._deadline += time.monotonic() - start  # This too may compile.
+        roots = seed_nodes(self._search, self.ordinary.models)
+        if len(roots.shares):
+            self._run([Item(roots, self.incumbents.cutoffs(goal), budget, 1)])
 
     def _search_neighbourhoods(self, goal: Goal, items: int, scouts: int) -> bool:
         roots = neighbourhoods(self._search, self.incumbents.centres(goal.sizes), items * scouts, self.nodes)

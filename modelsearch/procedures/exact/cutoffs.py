@@ -4,7 +4,8 @@ from math import inf, sqrt
 from typing import NamedTuple
 
 from modelsearch.arrays import Flags, Floats
-from modelsearch.method.compiling import entry_point, inlined
+from modelsearch.method.compiling import entry_point, kernel
+from modelsearch.method.references import by_reference
 from modelsearch.procedures.exact.subsets import Space
 
 # Room for ties (1e-9 in the ranking) and for rounding, relative and absolute, in the root of SSE / SST.
@@ -32,20 +33,25 @@ class Cutoffs(NamedTuple):
         return Cutoffs(self.voting, self.tied_size, self.sizes, *(values.copy() for values in self[3:]))
 
 
-@inlined
-def enter_subset(space: Space, cutoffs: Cutoffs, k: int, sse: float) -> None:
-    """Note an admissible subset. `update_reach` then draws the consequences."""
+@entry_point
+def set_reach(space: Space, cutoffs: Cutoffs) -> None:
+    _update_reach(by_reference(space), by_reference(cutoffs))
+
+
+@kernel
+def tighten(space: Space, cutoffs: Cutoffs, k: int, sse: float) -> None:
+    """Allow for an admissible subset."""
     cutoffs.lowest[k] = min(cutoffs.lowest[k], sse)
     means, mean = cutoffs.means, sse * space.mean_multipliers[k]
-    for known in means:
-        if known == mean:  # It may be the same subset again, which must not fill two places.
-            return
     for place in range(len(means)):
+        if means[place] == mean:  # It may be the same subset again, which must not fill two places.
+            break
         means[place], mean = min(means[place], mean), max(means[place], mean)
+    _update_reach(space, cutoffs)
 
 
-@entry_point
-def update_reach(space: Space, cutoffs: Cutoffs) -> None:
+@kernel
+def _update_reach(space: Space, cutoffs: Cutoffs) -> None:
     lowest, highest, sizes = cutoffs.lowest, cutoffs.highest, range(space.largest + 1)
     for k in sizes:
         highest[k] = max(

@@ -9,12 +9,12 @@ from modelsearch.method.algebra.factors import orthogonalise
 from modelsearch.method.compiling import entry_point, inlined, kernel
 from modelsearch.method.references import by_reference
 from modelsearch.method.rules import DEPENDENT_NORM, SELECTED
-from modelsearch.method.state import Constraints, Problem, Workspace, new_workspace
+from modelsearch.method.state import Constraints, Problem, Workspace, fitted_sse, new_workspace
 from modelsearch.method.steps import run_steps
 from modelsearch.procedures.exact.bounds import stays_open
 from modelsearch.procedures.exact.branching import choose, descend, give_back
 from modelsearch.procedures.exact.ceiling import fold_pivots
-from modelsearch.procedures.exact.cutoffs import Cutoffs, enter_subset, update_reach
+from modelsearch.procedures.exact.cutoffs import Cutoffs, tighten
 from modelsearch.procedures.exact.floor import is_inflated, may_be_significant, standardise_floor
 from modelsearch.procedures.exact.nodes import Nodes, enter, pick, write_down
 from modelsearch.procedures.exact.stack import Basis, Records, Scratch, Stack, new_buffers, spare_inverse
@@ -95,6 +95,8 @@ def _explore(
     When the budget or the room for subsets runs out, the open nodes are written to `left`, if it has rows.
     """
     problem, constraints, work = by_reference(problem), by_reference(constraints), by_reference(work)
+    space, cutoffs, stack = by_reference(space), by_reference(cutoffs), by_reference(stack)
+    scratch, basis = by_reference(scratch), by_reference(basis)
     cursor, reach = cursors[0], cutoffs.reach
     leaving = nothing = scratch.hopeless[:0]
     while True:
@@ -113,7 +115,7 @@ def _explore(
                 stack.levels[k].nodes = cursor.nodes = cursor.nodes + 1
                 descend(space, stack, k, choose(stack, k))
                 cursor.k = k + 1
-                if _visit(problem, space, reach, work, stack, cursor):
+                if _visit(problem, constraints, space, reach, work, stack, cursor):
                     _judge(problem, constraints, space, cutoffs, work, stack.inside, cursor, subsets, sse)
                 leaving = space.bars[stack.levels[k].term]
                 continue
@@ -126,7 +128,15 @@ def _explore(
 
 
 @inlined
-def _visit(problem: Problem, space: Space, reach: Floats, work: Workspace, stack: Stack, cursor: Any) -> bool:
+def _visit(
+    problem: Problem,
+    constraints: Constraints,
+    space: Space,
+    reach: Floats,
+    work: Workspace,
+    stack: Stack,
+    cursor: Any,
+) -> bool:
     """Whether the floor model may matter. Closes the node if no subset that adds to it is admissible."""
     k = cursor.k
     level = stack.levels[k]
@@ -136,9 +146,9 @@ def _visit(problem: Problem, space: Space, reach: Floats, work: Workspace, stack
     sse, extensible = level.floor_sse - level.floor_error, True
     if sse <= space.exact_limit:
         cursor.nodes += k
-        if not orthogonalise(problem, work, _list_terms(space, work, stack.inside), DEPENDENT_NORM):
+        if not orthogonalise(problem, work, _list_terms(constraints, work, stack.inside), DEPENDENT_NORM):
             return False
-        sse = work.matrix[0, 0]
+        sse = fitted_sse(work)
         # The steps would eliminate any term added to an exact fit.
         extensible = level.owed > 0 or sse > problem.exact_limit
     if level.largest > k + 1:
@@ -160,7 +170,7 @@ def _judge(
     sse: Floats,
 ) -> None:
     """The method's own steps have the last word: keep the subset if they remove nothing from it."""
-    k, row = _list_terms(space, work, inside), cursor.found
+    k, row = _list_terms(constraints, work, inside), cursor.found
     cursor.nodes += k
     status, removed, eliminated, share = run_steps(problem, constraints, work, k)
     if status != SELECTED or removed or eliminated:
@@ -170,14 +180,13 @@ def _judge(
     sse[row], cursor.found = share if share > space.exact_limit else 0.0, row + 1
     if cursor.found == len(sse):
         cursor.budget = cursor.stop = cursor.nodes
-    enter_subset(space, cutoffs, k, sse[row])
-    update_reach(space, cutoffs)
+    tighten(space, cutoffs, k, sse[row])
 
 
 @inlined
-def _list_terms(space: Space, work: Workspace, inside: Flags) -> int:
+def _list_terms(constraints: Constraints, work: Workspace, inside: Flags) -> int:
     size = 0
-    for term in space.listing:
+    for term in constraints.step_order:
         work.terms[size + 1] = term
         size += inside[term]
     return size

@@ -9,7 +9,7 @@ from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.engine.models import Models
 from modelsearch.method import ranking
 from modelsearch.method.rules import TIE
-from modelsearch.procedures.exact.cutoffs import Cutoffs, update_reach
+from modelsearch.procedures.exact.cutoffs import Cutoffs, set_reach
 from modelsearch.procedures.exact.subsets import SubsetProblem
 
 
@@ -72,7 +72,10 @@ class Incumbents:
         sizes, first = np.unique(self.sizes[tied], return_index=True)
         return tuple(tied[first[sizes <= largest]].tolist())
 
-    def winning_size(self) -> int:
+    def listed_sizes(self) -> int:
+        """With rules, a size past the winner's may have no admissible subset and take very long to settle."""
+        if not self.search.space.rules:
+            return self.search.space.largest
         best = ranking.best(self.search.problem.rows, self.sizes, self.sse)
         return 0 if best is None else int(self.sizes[best])
 
@@ -98,14 +101,14 @@ class Incumbents:
         else:
             means = np.sort(np.append(self.means(), np.full(self.top, np.inf)))[: self.top]
         cutoffs = Cutoffs(goal == Goal(), tied_size, sizes, means, self._lowest(), *np.empty((2, len(sizes))))
-        update_reach(space, cutoffs)
+        set_reach(space, cutoffs)
         return cutoffs
 
-    def unsettled_sizes(self, largest: int) -> tuple[int, ...]:
+    def unsettled_sizes(self) -> tuple[int, ...]:
         """The sizes whose best subset the proof of the ranking may have passed over."""
         cutoffs = self.cutoffs(Goal())
         passed_over = np.minimum(cutoffs.lowest, self.search.space.passing_sse) > cutoffs.highest * (1 + TIE)
-        return tuple(size for size in range(1, largest + 1) if passed_over[size])
+        return tuple(size for size in range(1, self.listed_sizes() + 1) if passed_over[size])
 
     def models(self) -> Models:
         starts = np.append(0, np.cumsum(self.sizes))

@@ -12,8 +12,8 @@ from modelsearch.procedures.exact.nodes import FREE, IN, OUT, Nodes
 from modelsearch.procedures.exact.subsets import SubsetProblem
 
 _FEWEST_ITEM_NODES = 2048
-# A node costs up to the square of the pool's size, and a running kernel cannot be interrupted.
-_MOST_ITEM_WORK = 4e8
+# A running kernel cannot be interrupted.
+_MOST_ITEM_WORK = 5e7
 _SMALL_POOL = 64
 _USUAL_ITEMS = 16
 _MOST_ITEMS = 256
@@ -28,7 +28,7 @@ _NEWCOMERS = 10, 30
 _MOST_SEEDS = 256
 
 
-def proof_round(pool: int, spent: int, allowed: float) -> tuple[int, int]:
+def proof_round(pool: int, spent: int, allowed: int) -> tuple[int, int]:
     """How many items, of how many nodes. Rounds grow with the search, since early bounds change fast."""
     nodes = int(min(max(spent // 2, 2 * _FEWEST_ITEM_NODES), allowed))
     longest = _longest_item(pool)
@@ -37,7 +37,7 @@ def proof_round(pool: int, spent: int, allowed: float) -> tuple[int, int]:
     return items, min(nodes // items, longest)
 
 
-def neighbourhood_round(pool: int, spent: int, scouted: int, allowed: float) -> tuple[int, int]:
+def neighbourhood_round(pool: int, spent: int, scouted: int, allowed: int) -> tuple[int, int]:
     """How many items, of how many neighbourhoods; no items if scouting has had its share.
 
     A neighbourhood is small whatever the pool, so in a large pool its nodes are the cheaper ones.
@@ -50,13 +50,18 @@ def neighbourhood_round(pool: int, spent: int, scouted: int, allowed: float) -> 
     return items, min(scouts // items, 4 * _FEWEST_SCOUTS, _longest_item(pool) // PATIENCE)
 
 
+def work_of(pool: int, nodes: int) -> float:
+    """In the units of `method.budget`. A node costs up to the square of the pool's size."""
+    return nodes * max(pool, _SMALL_POOL) ** 2 / 8
+
+
 def _evenly(items: int) -> int:
     """Round down to a power of two, which the usual numbers of workers divide."""
     return 1 << (max(items, 1).bit_length() - 1)
 
 
 def _longest_item(pool: int) -> int:
-    return int(_MOST_ITEM_WORK / max(pool, _SMALL_POOL) ** 2)
+    return int(_MOST_ITEM_WORK / work_of(pool, 1))
 
 
 def seed_nodes(search: SubsetProblem, seeds: Models) -> Nodes:

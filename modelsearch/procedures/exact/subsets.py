@@ -8,8 +8,9 @@ from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.engine.problem import Task
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.criteria import mean_multiplier, multipliers
+from modelsearch.method.rules import residual_df
 from modelsearch.method.state import Constraints, Problem, kernel_constraints
-from modelsearch.procedures.exact.options import ExactOptions
+from modelsearch.options import SearchOptions
 from modelsearch.procedures.exact.pivoting import row_buffer
 
 MAX_POOL = 500
@@ -21,7 +22,7 @@ class Space(NamedTuple):
     """In the square tables, row u marks the terms that u `needs`, `takes` out with it, or `bars`.
 
     A `tested` term must pass its own t test, and an `exposed` one the VIF limit, in every subset.
-    `listing` orders terms as the steps expect. `spreads` is a diagonal that is at least the inverse
+    `spreads` is a diagonal that is at least the inverse
     of the correlations, or empty. `least_effects[k]` is the critical t over the root of its freedom.
     A fit is exact at or below `exact_limit`, with or without rules. Above `passing_sse[k]`, a subset of
     k terms fails the global test.
@@ -34,7 +35,6 @@ class Space(NamedTuple):
     largest: int
     saturating: int
     correlations: Floats
-    listing: Ints
     forced: Flags
     needs: Flags
     takes: Flags
@@ -56,7 +56,7 @@ class SubsetProblem(NamedTuple):
     space: Space
 
 
-def define_subsets(task: Task, options: ExactOptions) -> SubsetProblem:
+def define_subsets(task: Task, options: SearchOptions) -> SubsetProblem:
     count = len(task.problem.constant)
     if count > MAX_POOL:
         raise ModelSearchError(
@@ -64,22 +64,21 @@ def define_subsets(task: Task, options: ExactOptions) -> SubsetProblem:
             "Lower --degree or --interactions, or name fewer --predictors."
         )
     problem = task.problem if options.rules else _without_rules(task.problem)
-    usable = ~problem.constant
-    forced, needs, lockable, alone = _structure(task.constraints, usable)
+    constraints, usable = kernel_constraints(task.constraints, problem), ~problem.constant
+    forced, needs, lockable, alone = _structure(constraints, usable)
     takes = needs.T | np.eye(count, dtype=np.bool_)
     # The steps tolerate a collinear pair only when both of its terms are locked.
     clashes = _table(problem.partner_starts, problem.partners) & ~np.outer(lockable, lockable)
     sizes = np.arange(_largest_size(problem, options) + 1)
-    freedom = problem.rows - sizes - 1
+    freedom = residual_df(problem.rows, sizes)
     space = Space(
-        rules=bool(options.rules),
+        rules=options.rules,
         linked=bool(needs.any()),
         exact_limit=task.problem.exact_limit,
-        vif_limit=0.0 if task.constraints is None else task.constraints.vif_limit,
+        vif_limit=constraints.vif_limit,
         largest=len(sizes) - 1,
         saturating=_saturating_size(problem),
         correlations=_as_rows(problem.correlations),
-        listing=np.lexsort((-np.arange(count), forced)),
         forced=forced,
         needs=needs,
         takes=np.ascontiguousarray(takes),
@@ -92,7 +91,7 @@ def define_subsets(task: Task, options: ExactOptions) -> SubsetProblem:
         multipliers=multipliers(problem.rows, sizes + 1),
         mean_multipliers=mean_multiplier(problem.rows, sizes + 1),
     )
-    return SubsetProblem(problem, kernel_constraints(task.constraints, problem), space)
+    return SubsetProblem(problem, constraints, space)
 
 
 def _without_rules(problem: Problem) -> Problem:
@@ -107,21 +106,18 @@ def _without_rules(problem: Problem) -> Problem:
     )
 
 
-def _largest_size(problem: Problem, options: ExactOptions) -> int:
+def _largest_size(problem: Problem, options: SearchOptions) -> int:
     sizes = np.arange(1, min(problem.most_terms, int(np.count_nonzero(~problem.constant))) + 1)
     largest = int(np.count_nonzero(problem.rows >= problem.rows_per_term * sizes))
     return largest if options.max_terms is None else max(0, min(largest, options.max_terms))
 
 
-def _structure(constraints: Constraints | None, usable: Flags) -> tuple[Flags, Flags, Flags, Flags]:
+def _structure(constraints: Constraints, usable: Flags) -> tuple[Flags, Flags, Flags, Flags]:
     """Which terms are forced, need which others, can be locked, and are alone in their group.
 
     A constant term is in no subset, so nothing waits for it.
     """
     count = len(usable)
-    if constraints is None:
-        nothing = np.zeros(count, np.bool_)
-        return nothing, np.zeros((count, count), np.bool_), nothing, ~nothing
     both_usable = np.outer(usable, usable)
     lower = _table(constraints.need_starts, constraints.needs) & both_usable
     fellows = (constraints.group[:, None] == constraints.group) & both_usable & ~np.eye(count, dtype=np.bool_)
