@@ -40,7 +40,7 @@ class BestSubsets(Procedure):
             winner=ranking.best,
             ranking=ranking,
             ordinary=found.ordinary,
-            best_by_size=ranking.candidates(found.best_by_size),
+            best_by_size=found.best_by_size,
             proved=found.proved,
             stopped=found.stopped,
             proof=found,

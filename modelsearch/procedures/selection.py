@@ -108,6 +108,6 @@ class Selection:
     winner: Candidate | None
     ranking: Ranking
     ordinary: FamilySearch | None = None
-    best_by_size: tuple[Candidate, ...] = ()
+    best_by_size: tuple[int, ...] = ()  # Numbers in the ranking.
     proved: bool | None = None
     stopped: str | None = None

@@ -57,7 +57,7 @@ class ModelSearch(Analysis):
 
     @cached_property
     def best_by_size(self) -> tuple[Model, ...]:
-        return tuple(map(self._fitted, self.selection.best_by_size))
+        return tuple(map(self._fitted, self.selection.ranking.candidates(self.selection.best_by_size)))
 
     @cached_property
     def ordinary_best(self) -> Model | None:
