@@ -22,7 +22,7 @@ _ANY_LABEL = rf"(?i:[(*]*{_PLAIN_WORD}(?:[^\pL\d_].{{0,60}})?|.{{1,60}}[ (]{_PLA
 _NUMBER_BYTES = b"0123456789.,+-eE $%NA"
 _FORMS = {
     "alone": re.compile(rf"[(*]*{_WORD}(?: ?\(.*\))? ?[):*]*", re.IGNORECASE),
-    "heading": re.compile(rf"{_WORD} ?:.+", re.IGNORECASE),
+    "heading": re.compile(rf"(?!all|overall){_WORD} ?:.+", re.IGNORECASE),
     "first": re.compile(rf"[(*]*{_WORD}\b.*", re.IGNORECASE),
     "last": re.compile(rf".*?\b{_WORD}[):*]*", re.IGNORECASE),
 }

@@ -109,6 +109,8 @@ class Totals:
         """Whether the label can name no observation: "Subtotal", or "Total" among dates or numbers."""
         if label.statistic == "other" or len(rows) > len(self.found) / 2:
             return False
+        if name not in self._table.names[:_LABEL_COLUMNS] and label.form != "alone":
+            return False  # Remarks can say anything.
         # A word that recurs may be a level like any other, as in a table of invoice lines.
         once_each = len(texts_of(self._table.columns[name].iloc[rows]).distinct) == len(rows)
         if label.statistic == "total" and (label.rank or label.form == "heading") and once_each:
@@ -116,7 +118,7 @@ class Totals:
         head = self._table.head(name, _SAMPLE)
         others = head.keep_rows(~np.isin(np.arange(len(head.row_numbers)), rows))
         if holds_dates(others, name):
-            return True
+            return name in self._table.names[:_LABEL_COLUMNS]
         # Elsewhere among numbers, such a word is more likely a slip in a row of data.
         at_end = label.form == "alone" and set(rows) <= set(self._ends())
         reading = read_numbers(others, name)
@@ -139,6 +141,8 @@ class Totals:
         else:
             agrees = (sums > 0) & (sums + means >= neither) | (means > 1) & (neither == 0)
             agrees |= (sums > 1) & (2 * sums >= neither)  # Rates beside the sums follow neither rule.
+        if len(rows) == 1 and not at_end:
+            agrees &= sums + means > 1  # One figure in one row may be a coincidence.
         agreeing = agrees.any(axis=0)
         if label is not None and agreeing.mean() > 0.5:
             self.found[rows] = True

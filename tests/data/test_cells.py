@@ -170,3 +170,8 @@ def test_a_named_time_zone_is_ignored(zone):
 
 def test_two_dots_are_missing():
     assert len(dataset_of(FILES / "wb_databank.csv", "Income").frame) == 27
+
+
+def test_a_final_period_or_full_width_letters_make_no_new_level():
+    cells = ["West", "West.", "\uff37\uff45\uff53\uff54", "West", "East"]
+    assert levels(column_table(cells), "x").tolist() == ["West"] * 4 + ["East"]

@@ -111,7 +111,7 @@ def test_totals_are_found_whichever_rows_are_chosen():
 
 
 @pytest.mark.parametrize("position", [0, 7, 14])
-@pytest.mark.parametrize("name", ["Total", "Total Recall", "Mean Girls", "Max", "All Saints", ""])
+@pytest.mark.parametrize("name", ["Total", "Total Recall", "Mean Girls", "Max", "Overall: good", ""])
 def test_an_observation_with_such_a_name_stays(name, position):
     frame = stores()
     frame.loc[position, "store"] = name
@@ -123,6 +123,12 @@ def test_an_observation_with_such_a_name_stays(name, position):
 def test_a_row_that_merely_equals_a_sum_stays(position):
     frame = stores()
     frame.loc[position, "x"] = frame["x"][:position].sum() or frame["x"][1:].sum()
+    assert_only(frame, text_of(frame))
+
+
+def test_a_firm_called_total_with_one_figure_that_is_a_sum_stays():
+    frame = stores()
+    frame.loc[4, ["store", "x"]] = "Total", frame["x"][:4].sum()
     assert_only(frame, text_of(frame))
 
 

@@ -1,6 +1,7 @@
 """Reading a column as the levels of a category."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from modelsearch.reading.cells.texts import ALWAYS_MISSING, MISSING_UNLESS_LEVEL
 from modelsearch.reading.table import Table
 
 _DECIMAL = re.compile(r"(-?\d+)\.(\d*?)0*")
+_LAST_PERIOD = re.compile(r"(?<=[^\W\d]{2})\.$")
 _REGION_CODE = re.compile(r"(?!LOW$|HIGH$)[A-Z]{2,5}")
 _TWO_WAY_ANSWERS = {"yes", "no", "y", "n", "true", "false", "male", "female", "m", "f"}
 
@@ -28,7 +30,12 @@ class LevelReading:
 
 def level_key(text: str) -> str:
     """What two spellings of one level have in common: not case, spacing, decimal mark or trailing zeros."""
-    return _spelling(text, ",").casefold()
+    return _folded(_spelling(text, ","))
+
+
+def _folded(level: str) -> str:
+    """Without case, full-width letters, or a period after the last word."""
+    return _LAST_PERIOD.sub("", unicodedata.normalize("NFKC", level).casefold())
 
 
 def read_levels(table: Table, name: str) -> LevelReading:
@@ -44,16 +51,18 @@ def read_levels(table: Table, name: str) -> LevelReading:
             keys.append(None)
             continue
         level = labels.get(text) or text
-        counts = spellings.setdefault(level.casefold(), {})
+        counts = spellings.setdefault(_folded(level), {})
         counts[level] = counts.get(level, 0) + count
-        keys.append(level.casefold())
+        keys.append(_folded(level))
 
     positions: dict[str | None, int] = {key: position for position, key in enumerate(spellings)}
     codes = np.array([positions.get(key, -1) for key in keys], dtype=np.int64)[texts.codes]
     levels = tuple(max(counts, key=counts.__getitem__) for counts in spellings.values())
     merged = [" = ".join(map(quoted, counts)) for counts in spellings.values() if len(counts) > 1]
     if merged:
-        notes.append(f"In {quoted(name)}, spellings that differ in case are one level: {listed(merged, 3)}.")
+        notes.append(
+            f"In {quoted(name)}, spellings that differ only in form are one level: {listed(merged, 3)}."
+        )
     return LevelReading(levels, codes, tuple(notes))
 
 
