@@ -8,15 +8,14 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Flags
-from modelsearch.data.cautions import number_cautions
 from modelsearch.data.filters import chosen_rows
 from modelsearch.data.gaps import costliest_columns
-from modelsearch.data.selection import find_all, resolved
-from modelsearch.data.treatment import (
+from modelsearch.data.numeric_codes import numeric_code_notes
+from modelsearch.data.roles import (
     ROW_NUMBER,
     Override,
-    Treated,
     Treatment,
+    TypedColumn,
     left_out,
     levels_detail,
     treat_listed,
@@ -24,6 +23,7 @@ from modelsearch.data.treatment import (
     treat_time,
     treat_unlisted,
 )
+from modelsearch.data.selection import find_all, resolved
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted, tidy
 from modelsearch.options import ModelOptions
@@ -99,7 +99,7 @@ def select(
         *gap_notes,
         *(note for column in treated.values() for note in column.notes),
     ]
-    notes += number_cautions(chosen, numeric, options.target, options.numeric)
+    notes += numeric_code_notes(chosen, numeric, options.target, options.numeric)
     return Dataset(
         frame=pd.DataFrame(used, index=pd.Index(chosen.row_numbers, name="row")),
         target=options.target,
@@ -147,7 +147,7 @@ def drop_incomplete(dataset: Dataset) -> Dataset:
 
 def _treat_predictors(
     table: Table, options: ModelOptions, predictors: Sequence[str], exclude: Sequence[str]
-) -> dict[str, Treated]:
+) -> dict[str, TypedColumn]:
     overrides: dict[str, Override] = dict.fromkeys(options.numeric, "numeric")
     overrides |= dict.fromkeys(options.categorical, "categorical")
     taken = (options.target, options.time, options.weights)
@@ -173,7 +173,7 @@ def _treat_predictors(
     return treated
 
 
-def _gappy_columns(treated: Mapping[str, Treated], options: ModelOptions) -> dict[str, str]:
+def _gappy_columns(treated: Mapping[str, TypedColumn], options: ModelOptions) -> dict[str, str]:
     """The columns that cost too many rows. One that an option names is wanted, whatever it costs."""
     missing = {name: pd.isna(column.values) for name, column in treated.items() if column.values is not None}
     texts = " ".join(text for option in _STEERING for text in getattr(options, option, ()))

@@ -12,13 +12,13 @@ import pandas as pd
 from modelsearch.arrays import Flags
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import matches, no_such, quoted
-from modelsearch.reading.cells.categories import read_levels
+from modelsearch.reading.cells.column_types import infer_type
 from modelsearch.reading.cells.dates import read_dates
-from modelsearch.reading.cells.kinds import content_of
-from modelsearch.reading.cells.quantities import as_stored, checked, read_numbers
+from modelsearch.reading.cells.levels import read_levels
+from modelsearch.reading.cells.numbers import as_stored, checked, read_numbers
 from modelsearch.reading.cells.typed import level_key, times
-from modelsearch.reading.observations import observations
-from modelsearch.reading.summary_labels import summary_label
+from modelsearch.reading.layout.observations import observations
+from modelsearch.reading.layout.summary_labels import summary_label
 from modelsearch.reading.table import Table
 
 _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -102,7 +102,7 @@ def meets(table: Table, conditions: Sequence[str]) -> Flags:
 
 def _passing(table: Table, kept: Table, name: str, sign: str, value: str, *, replayed: bool) -> Flags:
     """Which of the kept rows pass. A replayed condition may name levels that this table lacks."""
-    kind = content_of(kept, name).kind
+    kind = infer_type(kept, name).kind
     if replayed and kind == "numbers" and _tests_equality(sign):
         # A category with the levels 12 and 12A reads as numbers in rows that have only 12.
         by_level = pd.isna(_bound(table, name, value, dated=False))

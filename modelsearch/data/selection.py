@@ -6,7 +6,7 @@ from dataclasses import replace
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, matches, quoted
 from modelsearch.options import ModelOptions
-from modelsearch.reading.cells.quantities import read_numbers
+from modelsearch.reading.cells.numbers import read_numbers
 from modelsearch.reading.table import Table
 
 

@@ -12,9 +12,9 @@ from modelsearch.arrays import Ints
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import rows_named, tidy
 from modelsearch.options import ReadingOptions
-from modelsearch.reading.cells import numerals
+from modelsearch.reading.cells import number_formats
 from modelsearch.reading.cells.texts import MISSING_UNLESS_LEVEL, USUAL_MISSING, among, cell_text, texts_of
-from modelsearch.reading.header_rows import count_header_rows, stacked_names
+from modelsearch.reading.layout.header_rows import count_header_rows, stacked_names
 from modelsearch.reading.table import Conventions, Table
 
 _SAMPLE_CELLS = 100_000
@@ -94,10 +94,10 @@ def _conventions(columns: Sequence[pd.Series], options: ReadingOptions, point_ma
             sample = sample[[isinstance(cell, str) for cell in sample]]
         distinct = texts_of(sample).distinct
         written = distinct.filter(pa.array(~among(distinct, USUAL_MISSING + options.missing)))
-        examined = numerals.examine(written)
+        examined = number_formats.examine(written)
         if 2 * (examined.with_point | examined.with_comma).sum() <= len(written):
             continue
-        if numerals.lists_codes(written):
+        if number_formats.lists_codes(written):
             unless_lists.add(",")
         elif votes := examined.votes():
             decimals.add("." if votes > 0 else ",")

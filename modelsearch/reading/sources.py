@@ -13,8 +13,8 @@ from modelsearch import limits
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
 from modelsearch.options import ReadingOptions
-from modelsearch.reading.delimited import read_delimited
-from modelsearch.reading.frames import read_frame
+from modelsearch.reading.formats.delimited import read_delimited
+from modelsearch.reading.formats.frames import read_frame
 from modelsearch.reading.table import Table
 
 _BLOCK_BYTES = 2**20
@@ -53,17 +53,17 @@ def read_table(
     if _OTHER_CONTENT.match(content[:1024]) or suffix in _OTHER_SUFFIXES:
         raise ModelSearchError(f"{name} is not in a format that is read. Save it, unpacked, as {_FORMATS}.")
     if content.startswith(_WORKBOOK):
-        from modelsearch.reading.spreadsheets import read_spreadsheet
+        from modelsearch.reading.formats.spreadsheets import read_spreadsheet
 
         return read_spreadsheet(content, options)
     if options.sheet is not None:
         raise ModelSearchError(f"--sheet is for workbooks, and {name} is not one. Omit it.")
     if content.startswith((*_SPSS, b"<stata_dta>")) or suffix == ".dta":
-        from modelsearch.reading.spss_stata import read_spss_or_stata
+        from modelsearch.reading.formats.spss_stata import read_spss_or_stata
 
         return read_spss_or_stata(content, "SPSS" if content.startswith(_SPSS) else "Stata", options)
     if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or suffix == ".parquet"):
-        from modelsearch.reading.parquet import read_parquet
+        from modelsearch.reading.formats.parquet import read_parquet
 
         return read_parquet(content, options)
     return read_delimited(content, options)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from modelsearch.errors import ModelSearchError
 from modelsearch.reading.cells.identifiers import name_words
-from modelsearch.reading.cells.numerals import plain_values
-from modelsearch.reading.cells.quantities import read_numbers
+from modelsearch.reading.cells.number_formats import plain_values
+from modelsearch.reading.cells.numbers import read_numbers
 from modelsearch.reading.cells.texts import USUAL_MISSING, among, texts_of
 from modelsearch.reading.table import Table
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modelsearch.arrays import Floats
-from modelsearch.reading.cells.categories import level_key, read_levels
 from modelsearch.reading.cells.dates import holds_dates, read_dates
-from modelsearch.reading.cells.quantities import checked, read_numbers
+from modelsearch.reading.cells.levels import level_key, read_levels
+from modelsearch.reading.cells.numbers import checked, read_numbers
 from modelsearch.reading.table import Table
 
 __all__ = ["level_key", "levels", "numbers", "times"]

@@ -13,7 +13,7 @@ _MOST_CODES = 7
 _SAMPLE = 64
 
 
-def number_cautions(
+def numeric_code_notes(
     table: Table, columns: Mapping[str, Floats], target: str, vouched: Collection[str]
 ) -> list[str]:
     """Notes on these numeric columns. Those in `vouched` were named by --numeric."""

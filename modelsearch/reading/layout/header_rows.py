@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from modelsearch.arrays import Flags
 from modelsearch.reading.cells.dates import looks_dated
-from modelsearch.reading.cells.numerals import look_numeric
+from modelsearch.reading.cells.number_formats import look_numeric
 from modelsearch.reading.cells.texts import USUAL_MISSING, among, cell_text
 
 _MOST_ROWS = 4

@@ -18,10 +18,10 @@ from python_calamine import (
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, matches, no_such, quoted
 from modelsearch.options import ReadingOptions
-from modelsearch.reading import layout
 from modelsearch.reading.assembly import assemble, check_size
 from modelsearch.reading.cells.texts import cell_text
-from modelsearch.reading.extent import check_excel_extent, check_opendocument_extent
+from modelsearch.reading.formats.extent import check_excel_extent, check_opendocument_extent
+from modelsearch.reading.layout import margins
 from modelsearch.reading.table import Table
 
 _Row = tuple[int, Sequence[Any]]
@@ -29,11 +29,11 @@ _Row = tuple[int, Sequence[Any]]
 
 def read_spreadsheet(content: bytes, options: ReadingOptions) -> Table:
     rows, notes = _sheet_rows(content, options.sheet)
-    head = _as_text(rows[: layout.HEAD_ROWS])
+    head = _as_text(rows[: margins.HEAD_ROWS])
     header_row = options.header_row
     if header_row is None:
-        header_row = layout.find_header(head)
-        notes += layout.title_notes(head, header_row)
+        header_row = margins.find_header(head)
+        notes += margins.title_notes(head, header_row)
     width = len(rows[0][1])
     headers = [f"column {position + 1}" for position in range(width)]
     if header_row:
@@ -43,9 +43,9 @@ def read_spreadsheet(content: bytes, options: ReadingOptions) -> Table:
         headers = list(found[0][1])
 
     body = [row for row in rows if row[0] > header_row]
-    foot = _as_text(body[-layout.FOOT_ROWS :])
-    end = len(body) - layout.count_footnotes(foot, len(layout.filled(headers)))
-    notes += layout.footnote_notes([number for number, _ in body[end:]])
+    foot = _as_text(body[-margins.FOOT_ROWS :])
+    end = len(body) - margins.count_footnotes(foot, len(margins.filled(headers)))
+    notes += margins.footnote_notes([number for number, _ in body[end:]])
     columns = [_column(cells) for cells in zip(*(cells for _, cells in body[:end]), strict=True)]
     return assemble(headers, columns, np.array([number for number, _ in body[:end]]), options, notes)
 
@@ -113,7 +113,7 @@ def _holds_table(rows: Sequence[_Row]) -> bool:
     return len(list(islice((row for _, row in rows if _filled_count(row) > 1), 2))) == 2
 
 
-def _as_text(rows: Sequence[_Row]) -> list[layout.Row]:
+def _as_text(rows: Sequence[_Row]) -> list[margins.Row]:
     return [(number, [cell_text(_value(cell)) for cell in cells]) for number, cells in rows]
 
 

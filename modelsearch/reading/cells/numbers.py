@@ -10,7 +10,7 @@ import pyarrow as pa
 from modelsearch.arrays import Flags, Floats
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
-from modelsearch.reading.cells import numerals
+from modelsearch.reading.cells import number_formats
 from modelsearch.reading.cells.labels import missing_marks
 from modelsearch.reading.cells.texts import (
     USUAL_MISSING,
@@ -25,7 +25,7 @@ from modelsearch.reading.table import Conventions, Table
 
 
 @dataclass(frozen=True, eq=False)
-class NumberReading:
+class ParsedNumbers:
     values: Floats
     """NaN where the cell is missing or is not a number."""
     stray: Flags
@@ -36,21 +36,21 @@ class NumberReading:
     decimal_comma: bool = False
 
 
-def read_numbers(table: Table, name: str) -> NumberReading:
+def read_numbers(table: Table, name: str) -> ParsedNumbers:
     cells = table.columns[name]
     if isinstance(cells.dtype, pd.CategoricalDtype) or str(cells.dtype).startswith(("time32", "time64")):
         cells = cells.astype(object)
     if cells.dtype.kind in "fiub":
-        reading = NumberReading(_floats(cells), np.zeros(len(cells), dtype=bool))
+        reading = ParsedNumbers(_floats(cells), np.zeros(len(cells), dtype=bool))
     elif cells.dtype.kind == "m":
         hours = _floats(cells.dt.total_seconds()) / 3600
-        reading = NumberReading(hours, np.zeros(len(cells), dtype=bool), unit="hours")
+        reading = ParsedNumbers(hours, np.zeros(len(cells), dtype=bool), unit="hours")
     elif cells.dtype == object:
         reading = _read_mixed(table, name, cells)
     else:
         reading = _read_texts(table, name, texts_of(cells))
     if marks := missing_marks(table, name):
-        codes = as_stored(table, name, numerals.examine(pa.array(marks, pa.string())).values("."))
+        codes = as_stored(table, name, number_formats.examine(pa.array(marks, pa.string())).values("."))
         reading = replace(reading, values=np.where(np.isin(reading.values, codes), np.nan, reading.values))
     return reading
 
@@ -61,7 +61,7 @@ def as_stored(table: Table, name: str, numbers: Floats) -> Floats:
         return np.asarray(numbers).astype(precision_of(table.columns[name])).astype(np.float64)
 
 
-def checked(table: Table, name: str, reading: NumberReading, other_remedy: str = "") -> Floats:
+def checked(table: Table, name: str, reading: ParsedNumbers, other_remedy: str = "") -> Floats:
     """The numbers, or an error that names the first cell at fault."""
     if reading.stray.any():
         first, count = int(reading.stray.argmax()), int(reading.stray.sum())
@@ -89,7 +89,7 @@ def _floats(cells: pd.Series) -> Floats:
     return np.asarray(cells.to_numpy(dtype=np.float64, na_value=np.nan))
 
 
-def _read_mixed(table: Table, name: str, cells: pd.Series) -> NumberReading:
+def _read_mixed(table: Table, name: str, cells: pd.Series) -> ParsedNumbers:
     """Cells that are stored as numbers are taken as they are, whatever the decimal mark of the text."""
     stored = np.fromiter(map(is_number, cells), dtype=bool, count=len(cells))
     if not stored.any():
@@ -97,7 +97,7 @@ def _read_mixed(table: Table, name: str, cells: pd.Series) -> NumberReading:
         if (timed := ~np.isnan(hours)).any():
             texts = texts_of(cells.mask(timed, None))
             stray = ~among(texts.distinct, USUAL_MISSING + table.conventions.missing)
-            return NumberReading(hours, stray[texts.codes], unit="hours")
+            return ParsedNumbers(hours, stray[texts.codes], unit="hours")
     reading = _read_texts(table, name, texts_of(cells.mask(stored, None)), cells[stored].astype(float))
     reading.values[stored] = cells[stored].astype(float)
     return reading
@@ -110,23 +110,23 @@ def _hours(cell: object) -> float:
     return cell.total_seconds() / 3600 if isinstance(cell, timedelta) else np.nan
 
 
-def _read_texts(table: Table, name: str, texts: Texts, stored: pd.Series | None = None) -> NumberReading:
+def _read_texts(table: Table, name: str, texts: Texts, stored: pd.Series | None = None) -> ParsedNumbers:
     conventions = table.conventions
     missing = among(texts.distinct, USUAL_MISSING + conventions.missing)
     written = texts.distinct.filter(pa.array(~missing))
     values = np.full(len(missing), np.nan)
     point_is_decimal = conventions.decimal == "." or not (conventions.decimal or conventions.point_may_group)
-    plain = numerals.plain_values(written) if point_is_decimal else None
+    plain = number_formats.plain_values(written) if point_is_decimal else None
     if plain is not None:
         values[~missing] = plain
-        return NumberReading(values[texts.codes], np.zeros(len(texts.codes), dtype=bool))
+        return ParsedNumbers(values[texts.codes], np.zeros(len(texts.codes), dtype=bool))
 
-    examined = numerals.examine(texts.distinct)
+    examined = number_formats.examine(texts.distinct)
     decimal, two_way = _decimal_mark(examined, texts, conventions)
     values = np.where(missing, np.nan, examined.values(decimal))
     stray = np.isnan(values) & ~missing
     has_comma = decimal == "," and bool(matching(written, ".*,.*").any())
-    reading = NumberReading(values[texts.codes], stray[texts.codes], decimal_comma=has_comma)
+    reading = ParsedNumbers(values[texts.codes], stray[texts.codes], decimal_comma=has_comma)
     if two_way is not None:
         doubt = (
             f"{table.cell(name, int(two_way[texts.codes].argmax()))}, and nothing in the table tells whether "
@@ -139,7 +139,7 @@ def _read_texts(table: Table, name: str, texts: Texts, stored: pd.Series | None 
 
 
 def _decimal_mark(
-    examined: numerals.Numerals, texts: Texts, conventions: Conventions
+    examined: number_formats.Numerals, texts: Texts, conventions: Conventions
 ) -> tuple[str, Flags | None]:
     """The decimal mark and, if it is only a guess, the texts that the other mark would read otherwise."""
     if conventions.decimal:
@@ -153,9 +153,9 @@ def _decimal_mark(
     return ".", two_way if two_way.any() else None
 
 
-def _with_unit(table: Table, name: str, texts: Texts, reading: NumberReading, stored: bool) -> NumberReading:
+def _with_unit(table: Table, name: str, texts: Texts, reading: ParsedNumbers, stored: bool) -> ParsedNumbers:
     """Record the column's currency or percent sign. Two of them make its numbers incomparable."""
-    units = np.array(numerals.units(texts.distinct), dtype=object)[texts.codes]
+    units = np.array(number_formats.units(texts.distinct), dtype=object)[texts.codes]
     counted = np.nan_to_num(reading.values) != 0
     marked = counted & (units != "")
     if not marked.any():

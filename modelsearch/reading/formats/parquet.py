@@ -10,7 +10,7 @@ from pyarrow.parquet import ParquetFile
 
 from modelsearch.options import ReadingOptions
 from modelsearch.reading.assembly import assemble, check_size
-from modelsearch.reading.frames import DAMAGE, refusing_damage
+from modelsearch.reading.formats.frames import DAMAGE, refusing_damage
 from modelsearch.reading.table import Table
 
 

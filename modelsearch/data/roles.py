@@ -10,12 +10,12 @@ from modelsearch import limits
 from modelsearch.design.learning import CONSTANT_RANGE
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted
-from modelsearch.reading.cells.categories import LevelReading, level_key, read_levels
+from modelsearch.reading.cells.column_types import ColumnType, infer_type
 from modelsearch.reading.cells.dates import holds_dates
 from modelsearch.reading.cells.identifiers import counts_rows, is_identifier, name_words
-from modelsearch.reading.cells.kinds import Content, content_of
 from modelsearch.reading.cells.labels import level_names
-from modelsearch.reading.cells.quantities import NumberReading, checked, read_numbers
+from modelsearch.reading.cells.levels import ParsedLevels, level_key, read_levels
+from modelsearch.reading.cells.numbers import ParsedNumbers, checked, read_numbers
 from modelsearch.reading.cells.texts import cell_text
 from modelsearch.reading.cells.typed import times
 from modelsearch.reading.table import Table
@@ -36,18 +36,18 @@ class Treatment:
 
 
 @dataclass(frozen=True, eq=False)
-class Treated:
+class TypedColumn:
     treatment: Treatment
     values: Any = None
     """An array or a pandas Categorical; None for a column that is left out."""
     notes: tuple[str, ...] = ()
 
 
-def left_out(name: str, reason: str) -> Treated:
-    return Treated(Treatment(name, "left out", reason))
+def left_out(name: str, reason: str) -> TypedColumn:
+    return TypedColumn(Treatment(name, "left out", reason))
 
 
-def treat_measure(table: Table, name: str, role: Role, flag: str) -> Treated:
+def treat_measure(table: Table, name: str, role: Role, flag: str) -> TypedColumn:
     """The response or the weights, which can only be numbers."""
     reading = read_numbers(table, name)
     if reading.stray.any() and np.isnan(reading.values).all():
@@ -58,16 +58,16 @@ def treat_measure(table: Table, name: str, role: Role, flag: str) -> Treated:
     return _numeric(table, name, reading, role)
 
 
-def treat_time(table: Table, name: str) -> Treated:
+def treat_time(table: Table, name: str) -> TypedColumn:
     values = times(table, name)
-    return Treated(Treatment(name, "time", "dates" if values.dtype.kind == "M" else "numbers"), values)
+    return TypedColumn(Treatment(name, "time", "dates" if values.dtype.kind == "M" else "numbers"), values)
 
 
-def treat_listed(table: Table, name: str, override: Override) -> Treated:
+def treat_listed(table: Table, name: str, override: Override) -> TypedColumn:
     """A predictor that the user asked for: it is used, or the reason is an error."""
     if override == "categorical":
         return _categorical(table, name, read_levels(table, name))
-    content = content_of(table, name)
+    content = infer_type(table, name)
     if override == "numeric" or content.kind == "numbers":
         return _numeric(table, name, content.numbers, "numeric")
     if content.kind == "dates":
@@ -85,11 +85,11 @@ def treat_listed(table: Table, name: str, override: Override) -> Treated:
     return _categorical(table, name, reading)
 
 
-def treat_unlisted(table: Table, name: str) -> Treated:
+def treat_unlisted(table: Table, name: str) -> TypedColumn:
     """A column that is a predictor only if its content makes sense as one."""
     if not table.headers[name].strip():
         return left_out(name, "it has no header")
-    content = content_of(table, name)
+    content = infer_type(table, name)
     if content.kind == "dates":
         return left_out(name, "it holds dates; see --time")
     if content.kind == "numbers":
@@ -103,7 +103,7 @@ def treat_unlisted(table: Table, name: str) -> Treated:
     return _categorical(table, name, reading)
 
 
-def _unlisted_numbers(table: Table, name: str, content: Content) -> Treated:
+def _unlisted_numbers(table: Table, name: str, content: ColumnType) -> TypedColumn:
     values = content.numbers.values
     low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
     if np.isnan(low):
@@ -120,22 +120,22 @@ def _unlisted_numbers(table: Table, name: str, content: Content) -> Treated:
     return _numeric(table, name, content.numbers, "numeric")
 
 
-def _is_free_text(reading: LevelReading) -> bool:
+def _is_free_text(reading: ParsedLevels) -> bool:
     count, filled = len(reading.levels), int((reading.codes >= 0).sum())
     return count > limits.MAX_LEVELS or count == filled or count > max(4, filled / 2)
 
 
-def _numeric(table: Table, name: str, reading: NumberReading, role: Role) -> Treated:
+def _numeric(table: Table, name: str, reading: ParsedNumbers, role: Role) -> TypedColumn:
     remedy = " If the column is a category, name it with --categorical." if role == "numeric" else ""
     details = ["with a decimal comma"] if reading.decimal_comma else []
     if reading.unit:
         details.append("in percent: 12% is 12" if reading.unit == "%" else f"in {reading.unit}")
     if name in table.value_labels:
         details.append("its codes are used, not its value labels")
-    return Treated(Treatment(name, role, "; ".join(details)), checked(table, name, reading, remedy))
+    return TypedColumn(Treatment(name, role, "; ".join(details)), checked(table, name, reading, remedy))
 
 
-def _categorical(table: Table, name: str, reading: LevelReading) -> Treated:
+def _categorical(table: Table, name: str, reading: ParsedLevels) -> TypedColumn:
     if len(reading.levels) > limits.MAX_LEVELS:
         raise ModelSearchError(
             f"{quoted(name)} has {len(reading.levels):,} levels, and a category may have "
@@ -144,7 +144,7 @@ def _categorical(table: Table, name: str, reading: LevelReading) -> Treated:
     values = pd.Categorical.from_codes(reading.codes, list(reading.levels))
     ordered = _display_order(table, name, reading.levels)
     treatment = Treatment(name, "categorical", levels_detail(ordered))
-    return Treated(treatment, values.reorder_categories(ordered), reading.notes)
+    return TypedColumn(treatment, values.reorder_categories(ordered), reading.notes)
 
 
 def _display_order(table: Table, name: str, levels: tuple[str, ...]) -> tuple[str, ...]:

@@ -14,8 +14,8 @@ import pyreadstat
 from modelsearch.names import tidy
 from modelsearch.options import ReadingOptions
 from modelsearch.reading.assembly import check_size
-from modelsearch.reading.date_formats import from_spss, from_stata, spss_names
-from modelsearch.reading.frames import DAMAGE, read_frame, refusing_damage
+from modelsearch.reading.formats.date_formats import from_spss, from_stata, spss_names
+from modelsearch.reading.formats.frames import DAMAGE, read_frame, refusing_damage
 from modelsearch.reading.table import Table
 
 _DAMAGE = (*DAMAGE, pyreadstat.ReadstatError, pyreadstat.PyreadstatError, struct.error)

@@ -8,11 +8,11 @@ from modelsearch.arrays import Flags
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted, rows_named
 from modelsearch.reading.cells.dates import holds_dates
-from modelsearch.reading.cells.quantities import read_numbers
+from modelsearch.reading.cells.numbers import read_numbers
 from modelsearch.reading.cells.texts import USUAL_MISSING, cell_text
-from modelsearch.reading.summary_labels import summary_label
+from modelsearch.reading.layout.summary_labels import summary_label
+from modelsearch.reading.layout.totals import FEWEST_ROWS, Totals
 from modelsearch.reading.table import Table
-from modelsearch.reading.totals import FEWEST_ROWS, Totals
 
 _MOST_CODE_ROWS = 3
 _SAMPLE = 200

@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from modelsearch.reading.cells.dates import holds_dates
-from modelsearch.reading.cells.numerals import lists_codes
-from modelsearch.reading.cells.quantities import NumberReading, read_numbers
+from modelsearch.reading.cells.number_formats import lists_codes
+from modelsearch.reading.cells.numbers import ParsedNumbers, read_numbers
 from modelsearch.reading.cells.texts import USUAL_MISSING, among, cell_text, matching, texts_of
 from modelsearch.reading.table import Table
 
@@ -18,29 +18,29 @@ _SAMPLE = 2_000
 
 
 @dataclass(frozen=True, eq=False)
-class Content:
+class ColumnType:
     kind: Literal["numbers", "category", "dates", "text"]
     """A category is declared one by its file or type; text may turn out to be one."""
-    numbers: NumberReading
+    numbers: ParsedNumbers
 
 
-def content_of(table: Table, name: str) -> Content:
+def infer_type(table: Table, name: str) -> ColumnType:
     cells = table.columns[name]
     if cells.dtype.kind == "M" or isinstance(cells.dtype, pd.PeriodDtype):
-        return Content("dates", NumberReading(np.full(len(cells), np.nan), cells.notna().to_numpy()))
+        return ColumnType("dates", ParsedNumbers(np.full(len(cells), np.nan), cells.notna().to_numpy()))
     reading = read_numbers(table, name)
     if cells.dtype.kind == "b" or isinstance(cells.dtype, pd.CategoricalDtype):
-        return Content("category", reading)
+        return ColumnType("category", reading)
     if _holds_ticked_answers(table, cells, reading):
-        return Content("category", reading)
+        return ColumnType("category", reading)
     if not reading.stray.any():
-        return Content("category" if _fully_labelled(table, name, reading) else "numbers", reading)
+        return ColumnType("category" if _fully_labelled(table, name, reading) else "numbers", reading)
     if holds_dates(table, name):
-        return Content("dates", reading)
-    return Content("numbers" if _numbers_with_slips(cells, reading) else "text", reading)
+        return ColumnType("dates", reading)
+    return ColumnType("numbers" if _numbers_with_slips(cells, reading) else "text", reading)
 
 
-def _holds_ticked_answers(table: Table, cells: pd.Series, reading: NumberReading) -> bool:
+def _holds_ticked_answers(table: Table, cells: pd.Series, reading: ParsedNumbers) -> bool:
     """Whether 1,2 lists two codes: the other columns use a decimal point, or another cell is like 1,2,3."""
     if not (reading.stray.any() or (reading.decimal_comma and table.conventions.likely_decimal == ".")):
         return False
@@ -50,14 +50,14 @@ def _holds_ticked_answers(table: Table, cells: pd.Series, reading: NumberReading
     return bool(plain) and lists_codes(written)
 
 
-def _fully_labelled(table: Table, name: str, reading: NumberReading) -> bool:
+def _fully_labelled(table: Table, name: str, reading: ParsedNumbers) -> bool:
     if name not in table.value_labels:
         return False
     labelled = {cell_text(code) for code in table.value_labels[name]}
     return all(cell_text(value) in labelled for value in np.unique(reading.values[~np.isnan(reading.values)]))
 
 
-def _numbers_with_slips(cells: pd.Series, reading: NumberReading) -> bool:
+def _numbers_with_slips(cells: pd.Series, reading: ParsedNumbers) -> bool:
     """Whether this is a numeric column with words in it, as opposed to text with some numbers in it."""
     numbers = reading.values[np.isfinite(reading.values)]
     if not len(numbers):

@@ -20,7 +20,7 @@ _TWO_WAY_ANSWERS = {"yes", "no", "y", "n", "true", "false", "male", "female", "m
 
 
 @dataclass(frozen=True, eq=False)
-class LevelReading:
+class ParsedLevels:
     levels: tuple[str, ...]
     """In order of first appearance, each in its most frequent spelling."""
     codes: Ints
@@ -38,7 +38,7 @@ def _folded(level: str) -> str:
     return _LAST_PERIOD.sub("", unicodedata.normalize("NFKC", level).casefold())
 
 
-def read_levels(table: Table, name: str) -> LevelReading:
+def read_levels(table: Table, name: str) -> ParsedLevels:
     texts = _column_texts(table.columns[name])
     written = [_spelling(text, table.conventions.likely_decimal) for text in texts.distinct.to_pylist()]
     missing, notes = _missing_marks(table, name, written)
@@ -63,7 +63,7 @@ def read_levels(table: Table, name: str) -> LevelReading:
         notes.append(
             f"In {quoted(name)}, spellings that differ only in form are one level: {listed(merged, 3)}."
         )
-    return LevelReading(levels, codes, tuple(notes))
+    return ParsedLevels(levels, codes, tuple(notes))
 
 
 def _column_texts(cells: pd.Series) -> Texts:

@@ -7,7 +7,7 @@ from itertools import chain
 
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
-from modelsearch.reading.layout import Row
+from modelsearch.reading.layout.margins import Row
 
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _END = "\uffff"

@@ -13,10 +13,10 @@ import pandas as pd
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.reading.cells.dates import holds_dates
-from modelsearch.reading.cells.quantities import read_numbers
+from modelsearch.reading.cells.numbers import read_numbers
 from modelsearch.reading.cells.texts import cell_text, texts_of
-from modelsearch.reading.summary_labels import SummaryLabel, labelled_rows
-from modelsearch.reading.sums import ROUNDING, agreement
+from modelsearch.reading.layout.summary_labels import SummaryLabel, labelled_rows
+from modelsearch.reading.layout.sums import ROUNDING, agreement
 from modelsearch.reading.table import Table
 
 FEWEST_ROWS = 4

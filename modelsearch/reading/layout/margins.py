@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted, rows_named
-from modelsearch.reading.cells.numerals import look_numeric
+from modelsearch.reading.cells.number_formats import look_numeric
 from modelsearch.reading.cells.texts import USUAL_MISSING, among
 
 HEAD_ROWS = 100

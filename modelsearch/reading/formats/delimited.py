@@ -14,11 +14,11 @@ from modelsearch.arrays import Ints
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
 from modelsearch.options import ReadingOptions
-from modelsearch.reading import layout
 from modelsearch.reading.assembly import assemble, check_size
-from modelsearch.reading.layout import Row
-from modelsearch.reading.separators import find_separator, split_rows, stated_separator
-from modelsearch.reading.summary_labels import summary_label
+from modelsearch.reading.formats.separators import find_separator, split_rows, stated_separator
+from modelsearch.reading.layout import margins
+from modelsearch.reading.layout.margins import Row
+from modelsearch.reading.layout.summary_labels import summary_label
 from modelsearch.reading.table import Table
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -27,20 +27,20 @@ _BATCH_CELLS = 50_000
 
 def read_delimited(content: bytes, options: ReadingOptions) -> Table:
     encoding = _encoding(content, options.encoding)
-    sample = list(islice(_lines(content, encoding), 2 * layout.HEAD_ROWS))
+    sample = list(islice(_lines(content, encoding), 2 * margins.HEAD_ROWS))
     if any("\0" in line for line in sample):
         raise ModelSearchError("The file is not plain text. Save it as CSV, or name its --encoding.")
     separator = find_separator(sample) if options.separator is None else stated_separator(options.separator)
     rows = split_rows(_lines(content, encoding), separator)
-    head = list(islice(rows, layout.HEAD_ROWS))
+    head = list(islice(rows, margins.HEAD_ROWS))
     width = max((len(cells) for _, cells in head[-2:]), default=0)
     check_size(0, width)
     if head and not any("\n" in cell for _, cells in head for cell in cells):
         # Lines are rows, so a file past the limits is refused before it is split.
         check_size(max(content.count(b"\n"), content.count(b"\r")) - head[0][0], width)
 
-    header_row = layout.find_header(head) if options.header_row is None else options.header_row
-    notes = layout.title_notes(head, header_row) if options.header_row is None else []
+    header_row = margins.find_header(head) if options.header_row is None else options.header_row
+    notes = margins.title_notes(head, header_row) if options.header_row is None else []
     if encoding == "cp1252" and options.encoding is None:
         notes.append(
             "The file is read as Western European Windows text. If letters look wrong, see --encoding."
@@ -97,7 +97,7 @@ def _headers(
 ) -> tuple[list[str], Iterator[Row]]:
     """The header's cells, and the rows below it."""
     rows = (row for row in rows if row[0] >= header_row)
-    first = list(islice(rows, layout.HEAD_ROWS))
+    first = list(islice(rows, margins.HEAD_ROWS))
     if not first or (header_row and first[0][0] != header_row):
         raise ModelSearchError(f"--header-row {header_row} is an empty row. Give the row with the names.")
     if header_row == 0:
@@ -126,15 +126,15 @@ def _columns(
     chunks: list[list[pa.Array]] = [[] for _ in headers]
     numbers = [np.empty(0, dtype=np.int64)]
     count = 0
-    size = max(_BATCH_CELLS // width, 10 * layout.FOOT_ROWS)
+    size = max(_BATCH_CELLS // width, 10 * margins.FOOT_ROWS)
     pending = list(islice(rows, size))
     while pending:
         pending += islice(rows, size)
         if len(pending) > size:
-            batch, pending = pending[: -layout.FOOT_ROWS], pending[-layout.FOOT_ROWS :]
+            batch, pending = pending[: -margins.FOOT_ROWS], pending[-margins.FOOT_ROWS :]
         else:
-            end = len(pending) - layout.count_footnotes(pending[-layout.FOOT_ROWS :], width)
-            notes += layout.footnote_notes([number for number, _ in pending[end:]])
+            end = len(pending) - margins.count_footnotes(pending[-margins.FOOT_ROWS :], width)
+            notes += margins.footnote_notes([number for number, _ in pending[end:]])
             batch, pending = pending[:end], []
         count += len(batch)
         check_size(count, width)
@@ -150,11 +150,11 @@ def _evened(row: Row, headers: Sequence[str], separator: str) -> list[str]:
     """The row at the header's width, if the two differ only by empty cells at the end."""
     number, cells = row
     width = len(headers)
-    beyond = layout.filled(cells[width:])
+    beyond = margins.filled(cells[width:])
     label = summary_label(beyond[0]) if len(beyond) == 1 else None
     if label and label.form == "alone" and not cells[0].strip():  # A total's label, put after its figures.
         return [beyond[0], *cells[1:width]]
-    if beyond or layout.filled(headers[len(cells) :]):
+    if beyond or margins.filled(headers[len(cells) :]):
         remedy = (
             f"Put quotes around a cell that contains {separator!r}"
             if len(cells) > width

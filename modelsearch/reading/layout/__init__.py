@@ -1,0 +1,1 @@
+"""Where the observations are: titles, header rows, totals and footnotes."""
