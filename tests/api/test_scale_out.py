@@ -59,7 +59,7 @@ def test_a_killed_search_resumes_with_the_same_result(stage, tmp_path, monkeypat
 def test_an_interrupted_exact_search_returns_its_best_so_far_and_resumes(tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoint, "SAVE_EVERY_SECONDS", 0)
     frame, options = (
-        samples.noise(200, 34),
+        samples.noise(200, 42),
         {
             "exact": True,
             "rules": False,
