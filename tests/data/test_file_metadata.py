@@ -197,6 +197,15 @@ def test_a_far_stray_cell_is_named(column):
         table_of(FILES / f"stray_{column}.xlsx")
 
 
+def test_a_stray_cell_in_the_last_column_is_named(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(("x", "y"))
+    book.active["XFD1"] = "x"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(ModelSearchError, match="cell XFD1"):
+        table_of(tmp_path / "a.xlsx")
+
+
 def test_a_far_cell_that_is_only_formatted_or_on_another_sheet_is_harmless(tmp_path):
     book = openpyxl.Workbook()
     for row in [("x", "y"), (1, 2), (3, 5)]:

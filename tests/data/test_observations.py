@@ -91,6 +91,12 @@ def test_group_means(statistics):
     assert_only(frame, text_of(*parts))
 
 
+def test_margins_of_weighted_means():
+    frame = stores()
+    margin = summary(frame[:4], "All", statistic="mean")
+    assert_only(frame, text_of(frame, margin))
+
+
 def test_statistics_at_the_foot():
     frame = stores()
     names = ["mean", "median", "std", "min", "max"]

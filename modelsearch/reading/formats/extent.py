@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 from xml.etree import ElementTree
 
+from modelsearch import limits
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
 
@@ -30,9 +31,7 @@ def check_excel_extent(content: bytes, sheet: str) -> None:
         part = archive.getinfo(_part_of(archive, sheet))
         with archive.open(part) as file:
             declared = _DIMENSION.search(file.read(4096))
-        if declared and _column_number(declared[1]) * int(declared[2]) <= max(
-            _HARMLESS_CELLS, part.file_size
-        ):
+        if declared and not _is_vast(int(declared[2]), _column_number(declared[1]), part.file_size):
             return
         with archive.open(part) as file:
             _check(sheet, _excel_corners(file))
@@ -58,12 +57,17 @@ def _check(sheet: str, cells: Iterable[tuple[Cell, int]]) -> None:
     for cell, count in cells:
         lowest, widest = max(lowest, cell), max(widest, cell, key=lambda cell: cell[::-1])
         values += count
-    if lowest[0] * widest[1] > max(_HARMLESS_CELLS, _MOST_CELLS_PER_VALUE * values):
-        places = " and ".join(dict.fromkeys(map(_reference, (lowest, widest))))
+    if _is_vast(lowest[0], widest[1], _MOST_CELLS_PER_VALUE * values):
+        places = " and ".join(dict.fromkeys(map(_reference, (widest, lowest))))
         raise ModelSearchError(
             f"Sheet {quoted(sheet)} has {values:,} values, but reaches as far as cell {places}. "
             "Delete what lies far outside the table, or copy the table to a new workbook."
         )
+
+
+def _is_vast(rows: int, columns: int, explained: int) -> bool:
+    """Whether a rectangle is too large to load, with more cells than its content can explain."""
+    return rows * columns > explained and (rows * columns > _HARMLESS_CELLS or columns > limits.MAX_COLUMNS)
 
 
 def _part_of(archive: zipfile.ZipFile, sheet: str) -> str:

@@ -49,7 +49,9 @@ class Totals:
         blank = list(self._blank_rows())
         for name, label, rows in labelled:
             self.labels |= dict.fromkeys(rows.tolist(), name)
-            self.found[rows] |= self._label_is_plain(name, label, rows)
+            # The labelled rows, and they alone, leave another of the naming columns empty.
+            set_apart = label.statistic != "other" and any(np.array_equal(rows, empty) for empty in blank)
+            self.found[rows] |= set_apart or self._label_is_plain(name, label, rows)
         breaks = np.concatenate([np.flatnonzero(self._skipped), *blank, *(rows for *_, rows in labelled)])
         groups = [*((label, rows) for _, label, rows in labelled), *((None, rows) for rows in blank)]
         statistics = {
