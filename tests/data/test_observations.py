@@ -140,7 +140,7 @@ def test_a_firm_called_total_with_one_figure_that_is_a_sum_stays():
 
 def test_a_total_that_does_not_add_up_is_a_question():
     frame = stores()
-    text = text_of(frame[:12], summary(frame, "Total"))
+    text = text_of(frame[:12], summary(frame, "Total", "any"))
     with pytest.raises(ModelSearchError, match=r"Row 14.*look like totals.*--drop-rows 14"):
         dataset_of(text)
     assert_only(frame[:12], text, drop_rows="14")
