@@ -14,15 +14,15 @@ from modelsearch.report.numbers import significant
 from modelsearch.terms import Factor, Term, quote_name
 
 _LINE = 90
-_SHORT_NAME = 4
+_LONGEST_NAME = 24
 
 
 class Legend:
-    """Y for the response and X1, X2, ... for the predictors, unless their own names are as short."""
+    """The variables' own names, or where those are too long, Y for the response and X1, X2, ... for the rest."""
 
     def __init__(self, study: Study, *, shorten: bool = True) -> None:
         names = [study.response, *study.predictors]
-        self.used = shorten and any(len(name) > _SHORT_NAME for name in names[1:])
+        self.used = shorten and any(len(name) > _LONGEST_NAME for name in names[1:])
         letter = "V" if any(re.fullmatch(r"[Xx]\d+", name) for name in names) else "X"
         short = ["Y", *(f"{letter}{number}" for number in range(1, len(names)))]
         self.short = dict(zip(names, short if self.used else names, strict=True))
@@ -47,20 +47,44 @@ def labelled(study: Study, name: str) -> str:
     return f"{label} ({name})" if label and label != name else name
 
 
-def equation_text(model: Model) -> str:
+def equation_text(model: Model, most: int | None = None) -> str:
+    """With over `most` terms, categories are named in place of their levels, and the last terms are counted."""
     encoding, digits = model.equation.encoding, model.digits
-    names = [""] * (model.equation.intercept is not None)
-    names += [" " + _product(encoding.term(product), encoding, digits) for product in model.equation.products]
+    terms = [encoding.term(product) for product in model.equation.products]
+    names = [f" {_product(term, encoding, digits)}" for term in terms]
+    names = names if model.equation.intercept is None else ["", *names]
     parts = [
         f"{'-' if row.estimate < 0 else '+'} {_trimmed(abs(row.estimate), digits)}{name}"
         for row, name in zip(model.coefficients, names, strict=True)
     ]
-    start = (
-        f"{quote_name(model.response)} = {parts[0].removeprefix('+ ').replace('- ', '-', parts[0][0] == '-')}"
-    )
-    line = " ".join([start, *parts[1:]])
-    lines = [line] if len(line) <= _LINE else [start, *(f"    {part}" for part in parts[1:])]
-    return "\n".join([*lines, *(f"where {definition}" for definition in _definitions(encoding, digits))])
+    if most and len(terms) > most:
+        parts = parts[: -len(terms)] + _abridged(terms, parts[-len(terms) :], most)
+    first = re.sub("^- ", "-", parts[0].removeprefix("+ "))
+    lines = _packed([f"{quote_name(model.response)} = {first}", *parts[1:]])
+    if definitions := _definitions(encoding, digits):
+        lines += _packed(["where", *(f"{one};" for one in definitions[:-1]), definitions[-1]])
+    return "\n".join(lines)
+
+
+def _abridged(terms: list[Term], parts: list[str], most: int) -> list[str]:
+    groups: dict[Term, list[str]] = {}
+    for term, part in zip(terms, parts, strict=True):
+        groups.setdefault(term.without_levels(), []).append(part)
+    short = [
+        own[0] if len(own) == 1 else f"+ [{len(own):,} terms for {term}]" for term, own in groups.items()
+    ]
+    rest = sum(map(len, list(groups.values())[most:]))
+    return [*short[:most], f"+ [{rest:,} more]"] if rest else short
+
+
+def _packed(parts: list[str]) -> list[str]:
+    lines = [parts[0]]
+    for part in parts[1:]:
+        if len(lines[-1]) + len(part) < _LINE:
+            lines[-1] += f" {part}"
+        else:
+            lines.append(f"    {part}")
+    return lines
 
 
 def _product(term: Term, encoding: Encoding, digits: int) -> str:
@@ -103,4 +127,5 @@ def _less(name: str, amount: float, digits: int) -> str:
 
 
 def _trimmed(value: float, digits: int) -> str:
-    return re.sub(r"\.0*(?=e|$)|(?<=\.\d)(\d*?)0+(?=e|$)", r"\1", significant(value, digits))
+    """Without thousands separators, since an equation is copied into programs."""
+    return re.sub(r",|\.0*(?=e|$)|(?<=\.\d)(\d*?)0+(?=e|$)", r"\1", significant(value, digits))

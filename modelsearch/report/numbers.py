@@ -6,10 +6,11 @@ from collections.abc import Iterable
 DASH = "–"
 _SMALLEST_P = 0.0001
 _POWERS_WRITTEN_OUT = range(-5, 12)
+_GROUPED_FROM = 10_000  # So that a year has no comma.
 
 
 def significant(value: float | None, digits: int = 4) -> str:
-    """0.005204, 1.467, 123457: whole digits are all kept, and only extreme values get an exponent."""
+    """0.005204, 1.467, 123,457: whole digits are all kept, and only extreme values get an exponent."""
     if value is None or not math.isfinite(value):
         return fixed(value, 0)
     if value == 0:
@@ -25,7 +26,18 @@ def fixed(value: float | None, decimals: int) -> str:
     """A set number of decimals, so that a column lines up. Never a negative zero."""
     if value is None or math.isnan(value):
         return DASH
-    return f"{value:z.{decimals}f}".replace("inf", "∞")
+    grouping = "," if round(abs(value), decimals) >= _GROUPED_FROM else ""
+    return f"{value:z{grouping}.{decimals}f}".replace("inf", "∞")
+
+
+def alike(estimate: float, low: float, high: float) -> list[str]:
+    """An estimate and its interval to the same decimals: four digits of the largest, and two of the width."""
+    values = estimate, low, high
+    largest, width = max(map(abs, values)), high - low
+    if not (0 < width < math.inf and _power(largest) in _POWERS_WRITTEN_OUT):
+        return [significant(value) for value in values]
+    decimals = max(0, 3 - _power(largest), 1 - _power(width))
+    return [fixed(value, decimals) for value in values]
 
 
 def p_value(p: float | None) -> str:
@@ -58,3 +70,7 @@ def join_words(words: Iterable[str], conjunction: str = "and") -> str:
     """A list in a sentence: "a", "a and b", "a, b and c"."""
     *others, last = list(words) or [""]
     return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def _power(value: float) -> int:
+    return math.floor(math.log10(value))

@@ -65,7 +65,7 @@ class Validation:
     @property
     def verdict(self) -> Verdict:
         """On the model to use."""
-        p = f"chance p = {self.model_chance_p:.2g}"
+        p = f"p = {self.model_chance_p:.2g}"
         if not self.signal:
             subject = "No model beats" if self.lead == MEAN else "This model does not beat"
             return Verdict(True, f"{subject} chance ({p}): a search of noise often does as well.")

@@ -44,9 +44,7 @@ class ComparisonResult(StudyReport, Comparison):
     def _sections(self) -> list[Block]:
         blocks = ranking.criteria_figure(self.models)
         for one in self.models:
-            blocks += [
-                model.coefficient_table(one, selected=False, caption=f"Coefficients of model {one.id}")
-            ]
+            blocks += [model.coefficient_table(one, caption=f"Coefficients of model {one.id}")]
         return (
             blocks + data.data_section(self.study, Legend(self.study)) + methods.methods_section(self.study)
         )

@@ -21,7 +21,7 @@ class ExplanationResult(StudyReport, Explanation):
         if self.model:
             blocks += [
                 CodeBlock(equation_text(self.model)),
-                model.coefficient_table(self.model, selected=True),
+                model.coefficient_table(self.model),
             ]
         return blocks
 

@@ -1,11 +1,11 @@
 """The report of `fit`."""
 
 from modelsearch.report.commands.report import StudyReport
-from modelsearch.report.document import Block, CodeBlock, Paragraph
+from modelsearch.report.document import Block
 from modelsearch.report.files import Files, model_files
-from modelsearch.report.notation import Legend, equation_text, labelled
+from modelsearch.report.notation import Legend, labelled
 from modelsearch.report.records import Record, models_record
-from modelsearch.report.sections import checks, data, methods, model
+from modelsearch.report.sections import checks, data, methods, overview
 from modelsearch.results.study import Fit
 
 
@@ -16,12 +16,10 @@ class FitResult(StudyReport, Fit):
         return f"Regression of {labelled(self.study, self.study.response)}"
 
     def _first_screen(self) -> list[Block]:
-        equation, fit = CodeBlock(equation_text(self.best)), Paragraph(model.fit_sentence(self.best))
-        return [equation, fit, Paragraph("Checks of the model:"), checks.check_verdicts(self.diagnostics)]
+        return overview.fit_overview(self.examined)
 
     def _digest(self, *, notes: bool) -> list[Block]:
-        coefficients = model.coefficient_table(self.best, selected=False, caption="")
-        return [coefficients, model.anova_table(self.best), *data.data_digest(self.study, notes=notes)]
+        return data.data_digest(self.study, notes=notes)
 
     def _sections(self) -> list[Block]:
         study, legend = self.study, Legend(self.study)

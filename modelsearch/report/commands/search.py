@@ -4,15 +4,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from modelsearch.names import listed
 from modelsearch.report.commands.report import StudyReport
-from modelsearch.report.document import Block, Heading, Paragraph, Table
+from modelsearch.report.document import Block, Heading, Paragraph
 from modelsearch.report.files import Files, model_files
 from modelsearch.report.folder import Run
-from modelsearch.report.notation import Legend, labelled
-from modelsearch.report.numbers import fixed
+from modelsearch.report.notation import Legend
 from modelsearch.report.records import Record, models_record
-from modelsearch.report.sections import checks, data, model, overview, ranking, validation
+from modelsearch.report.sections import checks, data, overview, ranking, validation
 from modelsearch.report.sections.methods import methods_section
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.trace import trace_blocks
@@ -20,7 +18,7 @@ from modelsearch.report.spreadsheet import csv_chunks
 from modelsearch.results.searches import ModelSearch
 from modelsearch.results.tables import model_frames, parent_frames
 
-_RUNNERS_UP, _MOST_STEPS = 3, 12
+_MOST_STEPS = 12
 
 
 class SearchResult(StudyReport, ModelSearch):
@@ -37,26 +35,14 @@ class SearchResult(StudyReport, ModelSearch):
             self.spent_checkpoint.unlink(missing_ok=True)
 
     def _title(self) -> str:
-        response = labelled(self.study, self.study.response)
-        if self.best is None:
-            return f"No model found for {response}"
-        if self.validation and self.validation.chance and not self.validation.chance.passed:
-            return f"The best model for {response} does not beat chance"
-        return account_of(self).title(response, self.best)
+        return overview.search_title(self)
 
     def _first_screen(self) -> list[Block]:
         return overview.search_overview(self)
 
     def _digest(self, *, notes: bool) -> list[Block]:
-        account = account_of(self)
-        blocks: list[Block] = (
-            [model.coefficient_table(self.best, selected=True, caption="")] if self.best else []
-        )
-        blocks += account.steps(Legend(self.study, shorten=False), _MOST_STEPS)
-        if others := [m for m in self.models[: _RUNNERS_UP + 1] if m is not self.best]:
-            rows = [[m.id, listed(m.terms), fixed(m.adj_r2, 4)] for m in others]
-            blocks.append(Table("", [account.runners_up, "Terms", "Adjusted R²"], rows, "llr"))
-        return blocks + data.data_digest(self.study, notes=notes)
+        steps = account_of(self).steps(Legend(self.study, shorten=False), _MOST_STEPS)
+        return steps + data.data_digest(self.study, notes=notes)
 
     def _sections(self) -> list[Block]:
         study, legend, account = self.study, Legend(self.study), account_of(self)

@@ -3,7 +3,7 @@
 from modelsearch.model.checks import Check
 from modelsearch.model.description import MOST_POINTS
 from modelsearch.model.study import Study
-from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, Strong, Table, Text
+from modelsearch.report.document import Block, Figure, Heading, Paragraph, Strong, Table, Text
 from modelsearch.report.numbers import DASH, count, p_value, significant
 from modelsearch.report.sections import decisions, model
 from modelsearch.results.study import Examined
@@ -11,7 +11,7 @@ from modelsearch.results.study import Examined
 _OUTCOMES: dict[bool | None, Text] = {True: "passed", False: Strong("failed"), None: "not tested"}
 
 
-def check_verdicts(checks: dict[str, Check]) -> Bullets:
+def check_verdicts(checks: dict[str, Check]) -> list[Text]:
     """The failed checks in full, and the names of the rest."""
     items: list[Text] = [
         [Strong(f"Failed: {check.title}."), f" {check.verdict} {check.advice}"]
@@ -23,7 +23,7 @@ def check_verdicts(checks: dict[str, Check]) -> Bullets:
             check.title.split(" (")[0].lower() for check in checks.values() if check.passed is outcome
         ]:
             items.append(f"{word}: {', '.join(titles)}.")
-    return Bullets(items)
+    return items
 
 
 def examined_sections(study: Study, examined: Examined, *, selected: bool) -> list[Block]:

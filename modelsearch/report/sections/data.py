@@ -11,7 +11,7 @@ from modelsearch.report.notation import Legend, labelled
 from modelsearch.report.numbers import DASH, count, fixed, join_words, percent, plural, significant
 
 _WIDEST_MATRIX = 13
-_MOST_LISTED = 12
+_MOST_LISTED = 6
 
 
 def rows_sentence(study: Study) -> str:
@@ -175,7 +175,5 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
 
 def data_digest(study: Study, *, notes: bool) -> list[Block]:
     """How the data was treated, for a summary."""
-    return [
-        Paragraph(rows_sentence(study)),
-        Bullets([*column_sentences(study), *(study.notes if notes else ())]),
-    ]
+    treated = Paragraph(" ".join([rows_sentence(study), *column_sentences(study)]))
+    return [treated, Bullets(study.notes)] if notes and study.notes else [treated]

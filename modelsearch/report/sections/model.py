@@ -1,5 +1,6 @@
 """One model: its fit, its coefficients and what they mean."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from math import expm1
 
@@ -9,7 +10,8 @@ from modelsearch.method.ftest import FTest
 from modelsearch.model.fitted import Coefficient, Model
 from modelsearch.model.residuals import newey_west_lags
 from modelsearch.report.document import Block, Bullets, Heading, Paragraph, Table
-from modelsearch.report.numbers import DASH, count, fixed, p_clause, p_value, significant
+from modelsearch.report.numbers import DASH, alike, count, fixed, p_clause, p_value, significant
+from modelsearch.terms import Term
 
 _MOST_SENTENCES = 15
 _FIGURES: dict[str, Callable[[Model], str]] = {
@@ -35,59 +37,85 @@ def fit_sentence(model: Model) -> str:
             f"The fit is exact: in these {count(model.rows)} rows {model.response} is an exact function of these "
             "terms, so there is nothing to test. A predictor may be derived from the response."
         )
-    about = " (about 0, as there is no intercept)" * (model.equation.intercept is None)
+    if not model.terms:
+        return f"The SD about this mean is {significant(model.residual_se)}."
+    scale = "" if model.response == model.target else f"For {model.response}, "
+    about = " about 0, as there is no intercept" if model.equation.intercept is None else ""
+    text = (
+        f"{scale}R² = {fixed(model.r2, 4)}{about} (adjusted {fixed(model.adj_r2, 4)}), and the residual SE is "
+        f"{significant(model.residual_se)} on {count(model.df_residual)} df"
+    )
+    # After a search the F test would overstate the evidence.
     return (
-        f"R² = {fixed(model.r2, 4)}{about}, adjusted R² = {fixed(model.adj_r2, 4)}, residual SE = "
-        f"{significant(model.residual_se)} on {count(model.df_residual)} df, SSE = {significant(model.sse, 5)}"
-        + (f"; {f_text(model.global_test)}." if model.global_test else ".")
-        + {"hc3": " Standard errors are HC3.", "newey-west": " Standard errors are Newey-West."}.get(
-            model.errors, ""
-        )
+        f"{text}; {f_text(model.global_test)}." if model.global_test and not model.allowance else f"{text}."
     )
 
 
-def coefficient_table(model: Model, *, selected: bool, caption: str = "Coefficients") -> Table:
-    """`selected` says that a search chose the terms from these same rows."""
-    notes = {
-        "hc3": ["HC3 standard errors"],
-        "newey-west": [f"Newey-West standard errors, {newey_west_lags(model.rows)} lags"],
-    }.get(model.errors, [])
-    notes += [
-        "p-values and intervals are computed after selection, so they overstate the evidence"
-    ] * selected
+def errors_sentence(model: Model) -> str:
+    return {
+        "hc3": "Standard errors are HC3.",
+        "newey-west": f"Standard errors are Newey-West, with {newey_west_lags(model.rows)} lags.",
+    }.get(model.errors, "")
+
+
+def brief_coefficients(model: Model, most: int) -> list[Block]:
+    """For the first screen. Of too many coefficients it keeps single terms before a category's many levels."""
     if model.exact:
-        return Table(
-            caption,
-            ["Term", "Estimate"],
-            [[row.term, significant(row.estimate, model.digits)] for row in model.coefficients],
-        )
-    level = level_text(model.confidence)
-    header = [
-        "Term",
-        "Estimate",
-        "SE",
-        "t",
-        "p (after selection)" if selected else "p",
-        f"{level} low",
-        f"{level} high",
-        "Beta",
+        return []
+    encoding, rows = model.equation.encoding, list(model.coefficients)
+    groups: list[Term | None] = [
+        encoding.term(product).without_levels() for product in model.equation.products
     ]
+    groups = groups if model.equation.intercept is None else [None, *groups]
+    sizes = Counter(groups)
+    ranked = sorted(range(len(rows)), key=lambda at: (sizes[groups[at]], -abs(rows[at].t or 0.0)))
+    shown = [rows[at] for at in sorted(ranked[:most])]
+    interval = f"{level_text(model.confidence)} interval"
+    if model.allowance:
+        header = ["Term", "Estimate", interval, "p"]
+        cells = [[row.term, *_estimate_cells(row), p_value(row.p_adjusted)] for row in shown]
+        notes = ["The intervals and p allow for the search."]
+    else:
+        header = ["Term", "Estimate", interval, "SE", "t", "p"]
+        cells = [[row.term, *_estimate_cells(row), *_test_cells(row)] for row in shown]
+        notes = []
+    notes.append(errors_sentence(model))
+    if len(shown) < len(rows):
+        notes.append(f"The report and term_table have all {count(len(rows))} coefficients.")
+    note = " ".join(filter(None, notes))
+    return [Table("", header, cells), *([Paragraph(note)] if note else [])]
+
+
+def coefficient_table(model: Model, caption: str = "Coefficients") -> Table:
+    if model.exact:
+        exact = [[row.term, significant(row.estimate, model.digits)] for row in model.coefficients]
+        return Table(caption, ["Term", "Estimate"], exact)
+    header = ["Term", "Estimate", f"{level_text(model.confidence)} interval", "SE", "t", "p", "Beta"]
     rows = [
-        [
-            row.term,
-            significant(row.estimate, model.digits),
-            significant(row.std_error),
-            fixed(row.t, 3),
-            p_value(row.p),
-            significant(row.ci_low, model.digits),
-            significant(row.ci_high, model.digits),
-            fixed(row.standardised, 3),
-        ]
+        [row.term, *_estimate_cells(row), *_test_cells(row), fixed(row.standardised, 3)]
         for row in model.coefficients
     ]
-    return Table(
-        caption and "; ".join([f"{caption} (Beta is the standardised coefficient)", *notes]), header, rows
-    )
+    notes = ["Beta is the standardised coefficient.", errors_sentence(model)]
+    if model.allowance:
+        header[5:6] = ["Classical p"]
+        header.insert(3, "Adjusted p")
+        for cells, row in zip(rows, model.coefficients, strict=True):
+            cells.insert(3, p_value(row.p_adjusted))
+        notes.insert(
+            0, "The interval and the adjusted p allow for the search; SE, t and the classical p do not."
+        )
+    return Table(" ".join(filter(None, [f"{caption}.", *notes])), header, rows)
+
+
+def _estimate_cells(row: Coefficient) -> list[str]:
+    if row.ci_low is None or row.ci_high is None:
+        return [significant(row.estimate), DASH]
+    estimate, low, high = alike(row.estimate, row.ci_low, row.ci_high)
+    return [estimate, f"{low} to {high}"]
+
+
+def _test_cells(row: Coefficient) -> list[str]:
+    return [significant(row.std_error), fixed(row.t, 3), p_value(row.p)]
 
 
 def models_table(
@@ -121,7 +149,7 @@ def coefficients_section(model: Model, *, selected: bool) -> list[Block]:
         meanings[_MOST_SENTENCES:] = ["The other coefficients are read in the same way."]
     return [
         Heading("Coefficients"),
-        coefficient_table(model, selected=selected),
+        coefficient_table(model),
         Paragraph("With the other predictors held fixed (these are associations, and need not be causes):"),
         Bullets(meanings),
         anova_table(model),

@@ -1,45 +1,59 @@
-"""The first screen of a search's report, which the terminal shows too."""
+"""The first screen, which the terminal shows too. It is about one model, and its length is bounded."""
 
 from modelsearch.report.document import Block, Bullets, CodeBlock, Paragraph, Strong, Text
-from modelsearch.report.notation import equation_text
-from modelsearch.report.numbers import join_words, plural
+from modelsearch.report.notation import equation_text, labelled
 from modelsearch.report.sections.checks import check_verdicts
-from modelsearch.report.sections.model import fit_sentence
+from modelsearch.report.sections.model import _meanings, brief_coefficients, fit_sentence
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.ranking import family_sentence
-from modelsearch.report.sections.trace import STATUS_MEANINGS
-from modelsearch.report.sections.validation import recommendation_blocks, validation_sentences
+from modelsearch.report.sections.validation import held_out_sentence, validation_cautions
+from modelsearch.report.sections.winner import winner_sentences
 from modelsearch.results.searches import ModelSearch
+from modelsearch.results.study import Examined
+
+MOST_TERMS = 12
+_MOST_NAMED_TERMS = 40  # The user asked for each of them.
+
+
+def search_title(result: ModelSearch) -> str:
+    model, response = result.model, labelled(result.study, result.study.response)
+    if model is None or not model.terms:
+        return f"No model found for {response}"
+    if result.validation and not result.validation.signal:
+        return f"The best model for {response} does not beat chance"
+    if model is result.best:
+        return account_of(result).title(response, model)
+    return f"Recommended model for {response}"
 
 
 def search_overview(result: ModelSearch) -> list[Block]:
-    best, account = result.best, account_of(result)
-    facts: list[Text] = [
-        *filter(None, [account.sentence(), *validation_sentences(result), family_sentence(result)])
-    ]
-    if best is None:
-        return [*_why_none(result), *recommendation_blocks(result), Bullets(facts)]
-    verdict: list[Block] = []
-    if best.verdict:
-        verdict.append(Paragraph(Strong(best.verdict.text) if best.verdict.poor else best.verdict.text))
+    examined, validation = result.examined, result.validation
+    facts: list[Text] = [*validation_cautions(result), winner_sentences(result)]
+    if result.recommended is None and (family := family_sentence(result)):
+        facts.append(family)
+    blocks: list[Block] = []
+    if validation:
+        verdict = validation.verdict
+        blocks.append(Paragraph(Strong(verdict.text) if verdict.poor else verdict.text))
+    if examined is None:
+        return [*blocks, Bullets(facts)]
+    model = examined.model
+    held_out = f" {held_out_sentence(validation)}" if validation and not model.exact else ""
+    blocks += [CodeBlock(equation_text(model, MOST_TERMS)), Paragraph(fit_sentence(model) + held_out)]
+    if not model.terms:
+        return [*blocks, Bullets(facts)]
+    return [*blocks, *_findings(examined, MOST_TERMS), Bullets([*check_verdicts(examined.checks), *facts])]
+
+
+def fit_overview(examined: Examined) -> list[Block]:
+    model = examined.model
     return [
-        *verdict,
-        CodeBlock(equation_text(best)),
-        Paragraph(f"{fit_sentence(best)} {account.votes(best)}"),
-        *recommendation_blocks(result),
-        Bullets(facts),
-        Paragraph("Checks of the model:"),
-        check_verdicts(result.diagnostics),
+        CodeBlock(equation_text(model, MOST_TERMS)),
+        Paragraph(fit_sentence(model)),
+        *_findings(examined, _MOST_NAMED_TERMS),
+        Bullets(check_verdicts(examined.checks)),
     ]
 
 
-def _why_none(result: ModelSearch) -> list[Block]:
-    if result.distinct_models != 0:
-        return []
-    reasons = (
-        f"{plural(n, 'parent')} {STATUS_MEANINGS[status]}" for status, n in result.status_counts.items()
-    )
-    text = f"No model was selected: {join_words(reasons)}."
-    if not (result.options.center or result.validation) and result.family.degree > 1:
-        text += " A curve in a predictor that lies far from 0, such as a year, shows only with --center."
-    return [Paragraph(text)]
+def _findings(examined: Examined, most: int) -> list[Block]:
+    return [*brief_coefficients(examined.model, most + 1), Bullets(_meanings(examined.model)[:5])]

@@ -28,7 +28,7 @@ _ACTIONS = {
 class Account:
     """Of the method's own procedure. The others are set beside it, as the ordinary search."""
 
-    runners_up = "Next best"
+    winner = "the method's winner"
     is_ordinary = True
     methods_sentence: str | None = None
 
@@ -46,7 +46,7 @@ class Account:
     def votes(self, best: Model) -> str:
         others = [f"{model.id} wins {model.wins}" for model in self.result.models[1:4] if model.wins]
         share = "all eight" if best.wins == len(best.criteria) else f"{best.wins} of the eight"
-        return f"{best.id} wins {share} criteria{f'; {join_words(others)}' if others else ''}."
+        return f"It wins {share} criteria{f'; {join_words(others)}' if others else ''}."
 
     def sentence(self) -> str:
         """How the procedure ended, for the first screen."""
@@ -64,14 +64,14 @@ class Account:
 
 
 class _StepwiseAccount(Account):
-    runners_up = "Full search"
     is_ordinary = False
 
     def __init__(self, result: ModelSearch, selection: StepwiseSelection) -> None:
         super().__init__(result)
         self._selection, self._name = selection, _NAMES[selection.method]
+        self.winner = f"the model of {self._name.lower()}"
         self.methods_sentence = (
-            f"{self._name} on the same terms, with α to enter and to leave, chose the model reported."
+            f"{self._name} on the same terms, with α to enter and to leave, chose the winner."
         )
 
     def title(self, response: str, best: Model) -> str:
@@ -87,7 +87,7 @@ class _StepwiseAccount(Account):
                 f" The full search finds {ordinary.id}." if ordinary else ""
             )
         if ordinary is None:
-            return f"{name} gives this model; the full search selects none."
+            return f"{name} gives a model; the full search selects none."
         if selection.same_as == ordinary.id:
             return f"{name} reaches the same model as the full search, {ordinary.id}."
         return (
@@ -135,10 +135,9 @@ class _StepwiseAccount(Account):
 
 
 class _SubsetAccount(Account):
+    winner = "the exact search's winner"
     is_ordinary = False
-    methods_sentence = (
-        "The model reported comes from a branch-and-bound search of all subsets of the same terms."
-    )
+    methods_sentence = "The winner comes from a branch-and-bound search of all subsets of the same terms."
 
     def __init__(self, result: ModelSearch, selection: SubsetSelection) -> None:
         super().__init__(result)
@@ -214,7 +213,7 @@ def _margin(model: Model | None, ordinary: Model) -> str:
     if model is None or ordinary.exact:
         return ""
     ratio = model.mean_criterion / ordinary.mean_criterion - 1
-    return f" This model's criteria are {percent(abs(ratio), 2)} {'higher' if ratio > 0 else 'lower'} on average."
+    return f" Against that, its criteria are {percent(abs(ratio), 2)} {'higher' if ratio > 0 else 'lower'} on average."
 
 
 def _beside(result: ModelSearch, legend: Legend) -> list[Block]:

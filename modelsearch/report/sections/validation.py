@@ -1,11 +1,10 @@
 """The chance test, cross-validation, the recommendation and stability."""
 
-from modelsearch.report.document import Block, CodeBlock, Figure, Heading, Paragraph, Strong, Table, Text
-from modelsearch.report.notation import equation_text
+from modelsearch.report.document import Block, Figure, Heading, Paragraph, Strong, Table, Text
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
 from modelsearch.report.sections.model import coefficient_table
 from modelsearch.results.searches import ModelSearch
-from modelsearch.validation.scores import MEAN, METHOD, PLAIN
+from modelsearch.validation.scores import MEAN, PLAIN
 from modelsearch.validation.verdict import Validation
 
 _MOST_TERMS_SHOWN = 20
@@ -17,43 +16,29 @@ def scheme(validation: Validation) -> str:
     return validation.resampling.folds_phrase.format(validation.folds)
 
 
-def validation_sentences(result: ModelSearch) -> list[str]:
+def held_out_sentence(validation: Validation) -> str:
+    rivals = {"plain regression": validation.baseline_cv_rmse, "the mean alone": validation.mean_cv_rmse}
+    if validation.lead == MEAN:
+        del rivals["the mean alone"]
+    others = [f"{significant(rmse)} for {name}" for name, rmse in rivals.items() if rmse is not None]
+    against = f", against {join_words(others)}" if others else ""
+    return f"On held-out rows ({scheme(validation)}) the RMSE is {significant(validation.cv_rmse)}{against}."
+
+
+def validation_cautions(result: ModelSearch) -> list[str]:
     validation, sentences = result.validation, []
     if result.skipped:
         sentences.append(f"Resampling was skipped: {result.skipped}.")
     elif validation is None and result.best:
         sentences.append("Not validated (--no-validate): a search finds something even in noise.")
-    if result.stability and result.best:
-        resamples = plural(result.stability.resamples, "bootstrap resample")
-        sentences.append(f"{percent(result.stability.winner)} of {resamples} chose this same model.")
     if validation is None:
         return sentences
     if caution := validation.resampling.caution:
         sentences.append(caution)
-    if result.best:
-        plain = validation.baseline_cv_rmse
-        others = "" if plain is None else f" and {significant(plain)} for plain regression"
-        sentences.append(
-            f"On held-out rows ({scheme(validation)}) the search has RMSE {significant(validation.cv_rmse)} and "
-            f"R² {fixed(validation.cv_r2, 3)}, against {significant(validation.rmse)} and {fixed(validation.r2, 3)} "
-            f"in the sample. Held-out RMSE is {significant(validation.mean_cv_rmse)} for the mean alone{others}."
-        )
-    if validation.blow_up and result.best:
+    if validation.blow_up and validation.lead != MEAN:
         rows = join_words(f"row {row} ({percent(share)})" for row, share in validation.blow_up)
         sentences.append(f"Most of the held-out error comes from {rows}. Check for an extreme value there.")
     return sentences
-
-
-def recommendation_blocks(result: ModelSearch) -> list[Block]:
-    model, validation = result.recommended, result.validation
-    if model is None or validation is None:
-        return []
-    choice, rival = validation.lead, METHOD if result.best else MEAN
-    text = (
-        f" {choice}, with held-out RMSE {significant(validation.scores.rmse(choice))} against "
-        f"{significant(validation.scores.rmse(rival))} for {rival}. A report's folder has it as recommended.json."
-    )
-    return [Paragraph([Strong("Recommended for prediction:"), text]), CodeBlock(equation_text(model))]
 
 
 def validation_section(result: ModelSearch) -> list[Block]:
@@ -103,7 +88,6 @@ def validation_section(result: ModelSearch) -> list[Block]:
         blocks.append(
             coefficient_table(
                 result.recommended,
-                selected=recommended not in (MEAN, PLAIN),
                 caption="Coefficients of the recommended model",
             )
         )

@@ -1,0 +1,69 @@
+"""What the first screen says of the method's winner, whether it leads or not."""
+
+from modelsearch.model.fitted import Model
+from modelsearch.report.numbers import join_words, percent, plural, significant
+from modelsearch.report.sections.procedures import account_of
+from modelsearch.report.sections.trace import STATUS_MEANINGS
+from modelsearch.results.searches import ModelSearch
+from modelsearch.validation.chance import CHANCE_LEVEL
+from modelsearch.validation.scores import LEAD, MEAN, METHOD, SECOND
+from modelsearch.validation.verdict import Validation
+
+_MOST_TERMS_NAMED = 4
+_ALIKE = 0.01  # Held-out errors that differ by less than this share.
+
+
+def winner_sentences(result: ModelSearch) -> str:
+    best, model, validation, account = result.best, result.model, result.validation, account_of(result)
+    if best is None:
+        sentences = [account.sentence() or _why_none(result)]
+        if model and model.terms:
+            sentences.append("This model comes from the second search.")
+    elif model is best or model is None or validation is None:
+        sentences = [f"{best.id} is {account.winner}.", account.votes(best), account.sentence()]
+        if validation:
+            sentences.append("The second search found nothing clearly better.")
+    else:
+        size = (
+            ", ".join(best.terms) if len(best.terms) <= _MOST_TERMS_NAMED else plural(len(best.terms), "term")
+        )
+        opening = "This model comes from the second search. " if model.terms else ""
+        subject = f"{opening}{account.winner.capitalize()}, {best.id} ({size}),"
+        sentences = [f"{subject} {_comparison(best, model, validation)}.", account.sentence()]
+    if result.stability and best:
+        resamples = plural(result.stability.resamples, "bootstrap resample")
+        sentences.append(f"{percent(result.stability.winner)} of {resamples} chose {best.id}.")
+    return " ".join(filter(None, sentences))
+
+
+def _comparison(best: Model, model: Model, validation: Validation) -> str:
+    rmse = {label: validation.scores.rmse(label) or 0.0 for label in (METHOD, LEAD, SECOND, MEAN)}
+
+    def against(label: str) -> str:
+        return f"held-out RMSE {significant(rmse[METHOD])} against {significant(rmse[label])}"
+
+    if not validation.signal and (p := validation.chance_p) is not None:
+        if p <= CHANCE_LEVEL:
+            return f"has chance p = {p:.2g} on its own, too weak once both searches are counted ({against(MEAN)})"
+        return f"does not beat chance either (p = {p:.2g}; {against(MEAN)} for the mean)"
+    if rmse[METHOD] > rmse[MEAN]:
+        return f"predicts worse than the mean alone: {against(MEAN)}"
+    excess = rmse[METHOD] / rmse[LEAD] - 1 if rmse[LEAD] and not best.exact else 0.0
+    if excess > _ALIKE:
+        return f"predicts {percent(excess)} worse: {against(LEAD)}"
+    if len(best.terms) <= len(model.terms):
+        return f"predicts worse: {against(SECOND)} for the second search alone"
+    if excess < -_ALIKE:
+        return (
+            f"is longer, and predicts {percent(-excess)} better, which is not a clear gain: {against(LEAD)}"
+        )
+    return f"predicts as well, but is longer: {against(LEAD)}"
+
+
+def _why_none(result: ModelSearch) -> str:
+    counts = result.status_counts.items()
+    reasons = join_words(f"{plural(n, 'parent')} {STATUS_MEANINGS[status]}" for status, n in counts)
+    text = f"The method selected no model: {reasons}."
+    if not (result.options.center or result.validation) and result.family.degree > 1:
+        text += " A curve in a predictor that lies far from 0, such as a year, shows only with --center."
+    return text
