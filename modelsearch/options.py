@@ -9,7 +9,18 @@ from dataclasses import KW_ONLY, MISSING, Field, dataclass, field, fields
 from difflib import get_close_matches
 from numbers import Real
 from os import PathLike
-from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, dataclass_transform, get_args, get_origin
+from typing import (
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    Self,
+    TypeAlias,
+    TypeVar,
+    dataclass_transform,
+    get_args,
+    get_origin,
+)
 
 from modelsearch.errors import ModelSearchError
 
@@ -119,6 +130,14 @@ class ModelOptions(ReadingOptions):
     where: Texts = option((), DATA, "TEST", "Keep the rows that pass, such as 'year >= 2020'.")
     drop_rows: Texts = option((), DATA, "ROWS", "Leave out rows by number, such as 7,10-12.")
     weights: str | None = option(None, STEERING, "COLUMN", "Weights for weighted least squares.")
+    group: str | Literal[False] | None = option(
+        None,
+        DATA,
+        "COLUMN",
+        "Rows that share a value are not independent; found from the table if absent.",
+        off="Treat every row as independent.",
+    )
+    absorb: str | None = option(None, DATA, "COLUMN", "Give each value its own intercept, without terms.")
     reference: Texts = option((), STEERING, "COLUMN=LEVEL", "A category's reference level.")
     center: bool = option(False, TRANSFORMS, "", "Centre numeric predictors on their means.")
     transform: Texts = option((), TRANSFORMS, "COLUMN=KIND", "log, log1p, sqrt, inverse, boxcox or tukey.")

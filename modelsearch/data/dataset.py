@@ -10,6 +10,7 @@ import pandas as pd
 from modelsearch.arrays import Flags
 from modelsearch.data.filters import chosen_rows
 from modelsearch.data.gaps import costliest_columns
+from modelsearch.data.groups import check_groups, series_keys, treat_group
 from modelsearch.data.numeric_codes import numeric_code_notes
 from modelsearch.data.roles import (
     ROW_NUMBER,
@@ -56,6 +57,10 @@ class Dataset:
     predictors: tuple[str, ...]
     time: str | None = None
     weights: str | None = None
+    group: str | None = None
+    absorb: str | None = None
+    series: str | None = None
+    """In a panel, the column that says to which series a row belongs."""
     labels: Mapping[str, str] = field(default_factory=dict)
     treatments: tuple[Treatment, ...] = ()
     notes: tuple[str, ...] = ()
@@ -86,6 +91,10 @@ def select(
         treated[options.time] = treat_time(chosen, options.time)
     if options.weights is not None and options.weights not in candidates:
         treated[options.weights] = treat_measure(chosen, options.weights, "weights", "--weights")
+    series = _series(chosen, options, treated)
+    for name in (options.group, options.absorb, series):
+        if name and (name not in treated or treated[name].values is None):
+            treated[name] = treat_group(chosen, name)
 
     gappy = {} if predictors else _gappy_columns(treated, options)
     treated |= {name: left_out(name, reason) for name, reason in gappy.items()}
@@ -106,6 +115,9 @@ def select(
         predictors=tuple(name for name in candidates if name in used),
         time=options.time,
         weights=options.weights,
+        group=options.group or None,
+        absorb=options.absorb,
+        series=series,
         labels={name: label for name, label in table.labels.items() if name in used},
         treatments=tuple(column.treatment for column in treated.values()),
         notes=tuple(notes),
@@ -117,7 +129,14 @@ def select(
 def drop_incomplete(dataset: Dataset) -> Dataset:
     """Drop the rows that miss a value in any column in use, so that every model has the same rows."""
     frame = dataset.frame
-    in_use = {dataset.target, *dataset.predictors, dataset.time, dataset.weights}
+    in_use = {
+        dataset.target,
+        *dataset.predictors,
+        dataset.time,
+        dataset.weights,
+        dataset.group,
+        dataset.absorb,
+    }
     columns = np.array([name in in_use for name in frame.columns])
     missing = frame.isna().to_numpy()[:, columns]
     incomplete: Flags = missing.any(axis=1)
@@ -126,6 +145,9 @@ def drop_incomplete(dataset: Dataset) -> Dataset:
         frame = frame[~incomplete]
     if dataset.weights is not None:
         _check_weights(frame[dataset.weights])
+    for flag, name in (("--group", dataset.group), ("--absorb", dataset.absorb)):
+        if name:
+            check_groups(frame[name], flag)
 
     treatments, notes = list(dataset.treatments), list(dataset.notes)
     for position, treatment in enumerate(treatments):
@@ -150,7 +172,7 @@ def _treat_predictors(
 ) -> dict[str, TypedColumn]:
     overrides: dict[str, Override] = dict.fromkeys(options.numeric, "numeric")
     overrides |= dict.fromkeys(options.categorical, "categorical")
-    taken = (options.target, options.time, options.weights)
+    taken = (options.target, options.time, options.weights, options.group, options.absorb)
     treated = {}
     for name in predictors or [name for name in table.names if name not in taken]:
         if name in exclude:
@@ -173,12 +195,25 @@ def _treat_predictors(
     return treated
 
 
+def _series(table: Table, options: ModelOptions, treated: Mapping[str, TypedColumn]) -> str | None:
+    if options.time is None:
+        return None
+    stated = [name for name in (options.group, options.absorb) if name and name != options.time]
+    others = [name for name in table.names if name not in (options.target, options.time, options.weights)]
+    keys = series_keys(table, treated[options.time].values, [*stated, *others])
+    return next(keys, options.group if options.group in stated else None)
+
+
 def _gappy_columns(treated: Mapping[str, TypedColumn], options: ModelOptions) -> dict[str, str]:
     """The columns that cost too many rows. One that an option names is wanted, whatever it costs."""
     missing = {name: pd.isna(column.values) for name, column in treated.items() if column.values is not None}
     texts = " ".join(text for option in _STEERING for text in getattr(options, option, ()))
     named = (name for name in missing if texts and re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", texts))
-    needed = [name for name in missing if name in (options.target, options.time, options.weights)]
+    needed = [
+        name
+        for name in missing
+        if name in (options.target, options.time, options.weights, options.group, options.absorb)
+    ]
     needed += named
     return costliest_columns(missing, needed)
 

@@ -20,7 +20,7 @@ from modelsearch.reading.cells.texts import cell_text
 from modelsearch.reading.cells.typed import times
 from modelsearch.reading.table import Table
 
-Role = Literal["response", "numeric", "categorical", "time", "weights", "left out"]
+Role = Literal["response", "numeric", "categorical", "time", "weights", "group", "left out"]
 Override = Literal["numeric", "categorical"] | None
 
 ROW_NUMBER = "it numbers the rows"
@@ -139,7 +139,7 @@ def _categorical(table: Table, name: str, reading: ParsedLevels) -> TypedColumn:
     if len(reading.levels) > limits.MAX_LEVELS:
         raise ModelSearchError(
             f"{quoted(name)} has {len(reading.levels):,} levels, and a category may have "
-            f"{limits.MAX_LEVELS}. Group its levels, or leave it out with --exclude."
+            f"{limits.MAX_LEVELS}. Give each its own intercept with --absorb, merge levels, or leave it out."
         )
     values = pd.Categorical.from_codes(reading.codes, list(reading.levels))
     ordered = _display_order(table, name, reading.levels)

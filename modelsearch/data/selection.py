@@ -34,8 +34,23 @@ def resolved(
         _refuse_overlap("--weights", [weights], "--categorical", categorical)
         _refuse_overlap("--weights", [weights], "--time", [time])
     _refuse_overlap("--categorical", categorical, "--time", [time])
+    group = table.find(options.group, "--group") if isinstance(options.group, str) else options.group
+    absorb = None if options.absorb is None else table.find(options.absorb, "--absorb")
+    for flag, name in (("--group", group), ("--absorb", absorb)):
+        if name:
+            _refuse_overlap(flag, [name], "--target", [target])
+            _refuse_overlap(flag, [name], "--weights", [weights])
+    if group and options.errors != "classical":
+        raise ModelSearchError("--group and --errors are two ways to get standard errors. Use one.")
     return replace(
-        options, target=target, time=time, weights=weights, categorical=categorical, numeric=numeric
+        options,
+        target=target,
+        time=time,
+        weights=weights,
+        categorical=categorical,
+        numeric=numeric,
+        group=group,
+        absorb=absorb,
     )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Any
 
-from modelsearch.data.time.replay import Derived, TimeFeatures
+from modelsearch.data.time.replay import Derived, Panel, TimeFeatures
 from modelsearch.data.time.timeline import Timeline
 from modelsearch.design.basis import Basis
 from modelsearch.design.encoding import Encoding
@@ -34,6 +34,7 @@ CONVERSIONS: dict[Any, tuple[Any, dict[str, str]]] = {
     schema.Column: (ColumnSummary, {}),
     schema.Timeline: (Timeline, {}),
     schema.Derived: (Derived, {}),
+    schema.Panel: (Panel, {}),
     schema.Time: (TimeFeatures, {}),
     schema.Inputs: (DataSummary, {}),
     schema.FTest: (FTest, {}),

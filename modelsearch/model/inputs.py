@@ -94,10 +94,12 @@ class DataSummary:
         plain = [name for name in used_columns(encoding) if not self.derived(name)]
         needed = [*plain, *(name for name in carried if name not in encoding.response.columns)]
         time = [self.time.column] if self.time and derived else []
-        _require(table, [*needed, *time])
+        series = [self.time.panel.column] if self.time and self.time.panel and carried else []
+        _require(table, [*needed, *time, *series])
         optional = [name for name in (*carried, encoding.weights) if name and matches(name, table.names)]
         frame = pd.DataFrame(
             {name: times(table, table.find(name, "The model")) for name in time}
+            | {name: pd.Categorical(levels(table, table.find(name, "The model"))) for name in series}
             | {name: self._typed(table, name) for name in (*needed, *optional)},
             index=table.row_numbers,
         )

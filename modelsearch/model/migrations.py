@@ -11,6 +11,8 @@ def _from_1_to_2(model: Stored) -> None:
     for variable in (encoding["response"], *encoding["predictors"]):
         if "levels" not in variable:
             variable["shape"] = _shape(variable)
+    if time:
+        time["panel"] = None
     for feature in time["derived"] if time else ():
         feature["replaces"] = feature["kind"] == "adstock"
     equation["guard"] = model["allowance"] = None

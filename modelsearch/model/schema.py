@@ -111,7 +111,7 @@ class Column(Record):
 
 
 class Timeline(Record):
-    unit: Literal["number", "second", "day", "business day", "month"]
+    unit: Literal["number", "second", "day", "business day", "week", "month"]
     size: float
     origin: float
 
@@ -125,11 +125,19 @@ class Derived(Record):
     replaces: bool
 
 
+class Panel(Record):
+    column: str
+    levels: Texts
+    firsts: Numbers
+    lasts: Numbers
+
+
 class Time(Record):
     column: str
     timeline: Timeline
     last_position: float
     derived: tuple[Derived, ...]
+    panel: Panel | None
 
 
 class Inputs(Record):

@@ -161,3 +161,10 @@ def test_replay_needs_times_of_the_same_kind():
     _, features = with_features(WEEKS, trend=True)
     with pytest.raises(ModelSearchError, match="as dates"):
         features.replay(pd.DataFrame({"date": [31.0]}))
+
+
+def test_stata_weeks_have_52_to_a_year():
+    days = [pd.Timestamp(2019 + week // 52, 1, 1) + pd.Timedelta(weeks=week % 52) for week in range(45, 110)]
+    frame = series(days)
+    dataset, _ = with_features(frame, lag="price=1")
+    np.testing.assert_array_equal(dataset.frame["lag1(price)"], frame["price"].shift())

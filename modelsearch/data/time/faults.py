@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Ints
+from modelsearch.data.labels import labelled
 from modelsearch.data.time.timeline import Timeline, time_text
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted
@@ -30,7 +31,7 @@ class Faults:
         if flag and self.repeats:
             raise ModelSearchError(
                 f"{self.repeats}. {flag} needs one row for each time: add the rows up, "
-                "or choose one series with --where."
+                "name the column that tells the series apart with --group, or choose one series with --where."
             )
         if flag and self.uneven:
             raise ModelSearchError(f"{self.uneven}. {flag} needs even steps: correct the times.")
@@ -41,22 +42,28 @@ class Faults:
             )
 
 
-def find_faults(times: pd.Series, timeline: Timeline) -> Faults:
-    """The faults of these sorted times, which are indexed by row number."""
-    values, rows = times.to_numpy(), times.index
+def find_faults(times: pd.Series, timeline: Timeline, series: pd.Series | None = None) -> Faults:
+    """The faults of these sorted times, which are indexed by row number, within each of the `series`."""
+    codes, labels = (np.zeros(len(times), np.int64), []) if series is None else labelled(series)
+    order = np.argsort(codes, stable=True)[np.sum(codes < 0) :]
+    values, rows, codes = times.to_numpy()[order], times.index[order], codes[order]
     positions = timeline.positions(values)
-    steps = np.diff(positions)
+    steps = np.where(np.diff(codes) == 0, np.diff(positions), 1)
     column, step = quoted(times.name), timeline.step
+
+    def place(at: int) -> str:
+        return time_text(values[at]) + ("" if series is None else f" for {series.name} {labels[codes[at]]}")
 
     repeated = np.flatnonzero((steps == 0) & (np.append(1, steps[:-1]) != 0))
     repeats = [
-        f"{time_text(values[at])} (rows {listed(rows[values == values[at]], 3)})" for at in repeated[:_SHOWN]
+        f"{place(at)} (rows {listed(rows[(values == values[at]) & (codes == codes[at])], 3)})"
+        for at in repeated[:_SHOWN]
     ]
     off_step = np.flatnonzero(positions % 1)
     uneven = [f"{time_text(values[at])} (row {rows[at]})" for at in off_step[:_SHOWN]]
     jumps = np.flatnonzero((steps > 1) & (len(off_step) == 0))
     gaps = [
-        f"{steps[at] - 1:,.0f} missing between {time_text(values[at])} and {time_text(values[at + 1])}"
+        f"{steps[at] - 1:,.0f} missing between {time_text(values[at])} and {place(at + 1)}"
         for at in jumps[:_SHOWN]
     ]
     return Faults(

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from modelsearch.arrays import Floats
+from modelsearch.arrays import Flags, Floats
 from modelsearch.data.dataset import Dataset, Treatment
+from modelsearch.data.labels import labelled
 from modelsearch.data.time.faults import find_faults
-from modelsearch.data.time.replay import SEASONS, Derived, TimeFeatures
+from modelsearch.data.time.replay import SEASONS, Derived, Panel, TimeFeatures
 from modelsearch.data.time.timeline import Timeline, find_timeline, time_text
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import matches, no_such, quoted
@@ -51,24 +52,28 @@ def add_time_features(
         raise ModelSearchError(f"--time needs a column with different times, and {quoted(column)} has none.")
     timeline = find_timeline(distinct)
     derived = _plan(dataset, column, options, carried, timeline)
-    faults = find_faults(times, timeline)
+    series = frame.loc[times.index, dataset.series] if dataset.series else None
+    faults = find_faults(times, timeline, series)
     faults.refuse({feature.kind for feature in derived})
     _check_spend(frame.loc[times.index], derived)
 
     positions = timeline.positions(times.to_numpy())
-    features = TimeFeatures(column, timeline, float(positions[-1]), derived)
-    frame = features.replay(frame)
+    observed = frame.loc[times.index, dataset.target].notna().to_numpy()
     # Rows at the end without a response are a plan, so a forecast starts before them.
-    observed = np.flatnonzero(frame.loc[times.index, dataset.target].notna())
-    history = slice(observed[-1] + 1 if len(observed) else None)
-    derived = tuple(
-        _with_tail(feature, frame.loc[times.index[history]], positions[history]) for feature in derived
-    )
+    last = float(positions[observed][-1] if observed.any() else positions[-1])
+    panel = None if series is None else _panel(series, positions, observed)
+    features = TimeFeatures(column, timeline, last, derived, panel)
+    frame = features.replay(frame)
+    if any(feature.needs_history for feature in derived):
+        history = features.history(frame)
+        derived = tuple(features.with_tail(feature, history, frame) for feature in derived)
 
     notes = faults.notes()
     if not frame.index.equals(dataset.frame.index):
         notes.insert(0, f"The rows are put in order of {quoted(column)}.")
     span = f"{time_text(distinct[0])} to {time_text(distinct[-1])} in steps of {timeline.step}"
+    if panel:
+        span += f", for each {panel.column}"
     dataset = replace(
         dataset,
         frame=frame,
@@ -76,7 +81,7 @@ def add_time_features(
         treatments=_treatments(dataset.treatments, derived, span),
         notes=(*dataset.notes, *notes),
     )
-    return dataset, replace(features, derived=derived, last_position=float(positions[history][-1]))
+    return dataset, replace(features, derived=derived)
 
 
 def _plan(
@@ -132,14 +137,14 @@ def _check_spend(frame: pd.DataFrame, derived: tuple[Derived, ...]) -> None:
             )
 
 
-def _with_tail(feature: Derived, frame: pd.DataFrame, positions: Floats) -> Derived:
-    if feature.kind == "adstock":
-        return replace(feature, tail=(float(frame[feature.name].iloc[-1]),))
-    if feature.kind == "lag":
-        last_steps = positions[-1] - np.arange(feature.amount)[::-1]
-        values = frame[feature.source].set_axis(positions).reindex(last_steps).tolist()
-        return replace(feature, tail=tuple(None if np.isnan(value) else value for value in values))
-    return feature
+def _panel(series: pd.Series, positions: Floats, observed: Flags) -> Panel:
+    codes, labels = labelled(series)
+    known = codes >= 0
+    firsts = np.full(len(labels), np.inf)
+    np.minimum.at(firsts, codes[known], positions[known])
+    lasts = firsts - 1
+    np.maximum.at(lasts, codes[known & observed], positions[known & observed])
+    return Panel(str(series.name), tuple(labels), tuple(firsts.tolist()), tuple(lasts.tolist()))
 
 
 def _predictors(predictors: tuple[str, ...], derived: tuple[Derived, ...]) -> tuple[str, ...]:

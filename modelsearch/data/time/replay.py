@@ -1,12 +1,14 @@
 """The predictors derived from time, in a form that can be saved and computed again for new rows."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import isnan
 
 import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Floats
+from modelsearch.data.labels import label_positions, labelled
+from modelsearch.data.time.history import History
 from modelsearch.data.time.timeline import Timeline, Times
 from modelsearch.errors import ModelSearchError
 from modelsearch.expressions import OVER_TIME, Call
@@ -26,7 +28,10 @@ class Derived:
     amount: float = 0.0
     """The steps of a lag, the rate of an adstock, or the seasons in a year."""
     tail: tuple[float | None, ...] = ()
-    """What the next rows need, up to the last time: a lag's source values, or the last adstock."""
+    """What the next rows need, up to the last time: a lag's source values, or the last adstock.
+
+    In a panel, each series' tail follows the one before.
+    """
     replaces: bool = False
     """Whether it takes its source's place among the predictors, as with --adstock."""
 
@@ -47,11 +52,22 @@ class Derived:
 
 
 @dataclass(frozen=True)
+class Panel:
+    """Several series, told apart by `column`, with the step at which each began and was last observed."""
+
+    column: str
+    levels: tuple[str, ...]
+    firsts: tuple[float, ...]
+    lasts: tuple[float, ...]
+
+
+@dataclass(frozen=True)
 class TimeFeatures:
     column: str
     timeline: Timeline
     last_position: float
     derived: tuple[Derived, ...]
+    panel: Panel | None = None
 
     def replay(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The same rows with the derived columns, which are NaN where their history is unknown."""
@@ -60,17 +76,54 @@ class TimeFeatures:
         times = self._times(frame)
         positions = self.timeline.positions(times)
         result = frame.copy(deep=False)
+        history = self.history(frame) if any(feature.needs_history for feature in self.derived) else None
         for feature in self.derived:
             if feature.kind == "trend":
                 result[feature.name] = positions
             elif feature.kind == "season":
                 result[feature.name] = _seasons(times, int(feature.amount))
-            else:
+            elif history:
                 absent = np.full(len(frame), np.nan)
                 values = frame[feature.source].to_numpy(np.float64) if feature.source in frame else absent
-                compute = _lagged if feature.kind == "lag" else _adstocked
-                result[feature.name] = compute(positions, values, feature.amount, self._history(feature))
+                result[feature.name] = self.computed(feature, history, values)
         return result
+
+    def history(self, frame: pd.DataFrame) -> History:
+        """How these rows follow each other. It serves any number of lags and rates."""
+        positions, panel = self.timeline.positions(self._times(frame)), self.panel
+        if panel is None:
+            return History.of(
+                positions, np.zeros(len(frame), np.int64), np.zeros(1), np.array([self.last_position])
+            )
+        if panel.column not in frame:
+            raise ModelSearchError(
+                f"The rows need {quoted(panel.column)}, within which the model looks back. Add it."
+            )
+        codes, labels = labelled(frame[panel.column])
+        series = label_positions(panel.levels, labels)
+        new = np.flatnonzero(series < 0)
+        series[new] = len(panel.levels) + np.arange(len(new))
+        firsts, lasts = (np.append(ends, np.full(len(new), np.nan)) for ends in (panel.firsts, panel.lasts))
+        return History.of(positions, np.append(series, -1)[codes], firsts, lasts)
+
+    def computed(self, feature: Derived, history: History, values: Floats) -> Floats:
+        """A lag or adstock of its source's `values`, going on from its tail."""
+        tail = np.array(feature.tail, np.float64).reshape(self._series_count, -1) if feature.tail else None
+        if feature.kind == "lag":
+            return history.lagged(values, int(feature.amount), tail)
+        return history.adstocked(values, feature.amount, tail)
+
+    def with_tail(self, feature: Derived, history: History, frame: pd.DataFrame) -> Derived:
+        """The feature with what later rows need of these, which hold it and its source."""
+        if not feature.needs_history:
+            return feature
+        name, length = (feature.source, int(feature.amount)) if feature.kind == "lag" else (feature.name, 1)
+        values = history.tail(frame[name].to_numpy(np.float64), length, self._series_count).ravel().tolist()
+        return replace(feature, tail=tuple(None if isnan(value) else value for value in values))
+
+    @property
+    def _series_count(self) -> int:
+        return len(self.panel.levels) if self.panel else 1
 
     def _times(self, frame: pd.DataFrame) -> Times:
         if self.column not in frame:
@@ -83,38 +136,8 @@ class TimeFeatures:
             raise ModelSearchError(f"Write {quoted(self.column)} as {wanted}, as in the model's own data.")
         return np.asarray(cells.to_numpy())
 
-    def _history(self, feature: Derived) -> dict[float, float]:
-        first = self.last_position - len(feature.tail) + 1
-        return {first + step: value for step, value in enumerate(feature.tail) if value is not None}
-
 
 def _seasons(times: Times, per_year: int) -> pd.Categorical:
     months = times.astype("datetime64[M]").astype(np.int64) % 12
     codes = np.where(np.isnat(times), -1, months * per_year // 12)
     return pd.Categorical.from_codes(codes, list(SEASONS["month" if per_year == 12 else "quarter"]))
-
-
-def _record(known: dict[float, float], position: float, value: float) -> None:
-    """Rows for the same time that disagree, as scenarios do, leave later rows without one history."""
-    if value == value and known.setdefault(position, value) != value:
-        known[position] = np.nan
-
-
-def _lagged(positions: Floats, values: Floats, steps: float, stored: Mapping[float, float]) -> Floats:
-    own: dict[float, float] = {}
-    for position, value in zip(positions.tolist(), values.tolist(), strict=True):
-        _record(own, position, value)
-    known = {**stored, **own}
-    return np.array([known.get(earlier, np.nan) for earlier in (positions - steps).tolist()])
-
-
-def _adstocked(positions: Floats, values: Floats, rate: float, stored: Mapping[float, float]) -> Floats:
-    before_own = {-1.0: 0.0, **stored}  # nothing carries over into the first time
-    own: dict[float, float] = {}
-    stocks = np.full(len(values), np.nan)
-    for row in np.argsort(positions, kind="stable").tolist():
-        position = float(positions[row])
-        carried = own.get(position - 1, before_own.get(position - 1, np.nan))
-        stocks[row] = stock = float(values[row]) + rate * carried
-        _record(own, position, stock)
-    return stocks

@@ -26,7 +26,7 @@ _STEP_NAMES = {
 @dataclass(frozen=True)
 class Timeline:
     unit: str
-    """number, second, day, business day or month."""
+    """number, second, day, business day, week (52 to a year, as in Stata) or month."""
     size: float
     """The units in one step."""
     origin: float
@@ -78,6 +78,9 @@ def _unit(times: Times) -> str:
     every_few_weeks = len(intervals) > 1 and not (intervals % 7).any() and np.ptp(intervals) == 0
     if in_own_months and not every_few_weeks:
         return "month"
+    into_year = (days - days.astype("datetime64[Y]")).astype(np.int64)
+    if (intervals % 7).any() and not (into_year % 7).any() and into_year.max() < 364:
+        return "week"
     if np.is_busday(days).all() and np.median(intervals) <= 2 and intervals.min() == 1 < intervals.max():
         return "business day"
     return "day"
@@ -92,6 +95,10 @@ def _in_units(times: Times, unit: str) -> Floats:
         days = times[known].astype("datetime64[D]")
         # A weekend lies between Friday and Monday, on neither.
         units[known] = np.busday_count(np.datetime64("1900-01-01"), days) - 0.5 * ~np.is_busday(days)
+    elif unit == "week":
+        years = times[known].astype("datetime64[Y]")
+        into_year = (times[known].astype("datetime64[D]") - years).astype(np.int64)
+        units[known] = 52 * years.astype(np.int64) + np.minimum(into_year // 7, 51)
     elif unit == "second":
         units[known] = times[known].astype("datetime64[us]").astype(np.int64) / 1e6
     else:
