@@ -129,7 +129,7 @@ class ModelOptions(ReadingOptions):
     numeric: Texts = option((), DATA, "COLUMNS", "Treat these as numbers.")
     where: Texts = option((), DATA, "TEST", "Keep the rows that pass, such as 'year >= 2020'.")
     drop_rows: Texts = option((), DATA, "ROWS", "Leave out rows by number, such as 7,10-12.")
-    weights: str | None = option(None, STEERING, "COLUMN", "Weights for weighted least squares.")
+    weights: str | None = option(None, STEERING, "COLUMN", "Weights for weighted least squares, or none.")
     group: str | Literal[False] | None = option(
         None,
         DATA,
