@@ -51,7 +51,7 @@ def test_bad_options(options, message):
     [
         (noise().assign(y=0.1), "response 'y' is constant"),
         (noise(4), "Too few rows: 4 of 4"),
-        (noise().assign(x2=[1.0, 2] + [np.nan] * 58), "58 miss a value \\(x2: 58\\)"),
+        (noise().assign(y=[1.0, 2] + [np.nan] * 58), "58 miss a value \\(y: 58\\)"),
         (noise(predictors=1).assign(x1=5), "No column can be a predictor.*constant"),
         (noise().assign(y=lambda rows: rows.y * 1e200), "Change its units"),
     ],
