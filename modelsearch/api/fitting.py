@@ -8,8 +8,8 @@ import numpy as np
 from modelsearch.api.planning import make_plan
 from modelsearch.api.studies import study_for_search, study_for_terms
 from modelsearch.design.products import resolve_terms
-from modelsearch.engine.problem import compress_family, make_tasks
 from modelsearch.engine.tracing import trace_parent
+from modelsearch.engine.workers import Workers
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.ranking import rank
 from modelsearch.method.rules import most_terms
@@ -17,6 +17,7 @@ from modelsearch.model.builder import ModelBuilder
 from modelsearch.model.comparison import nestings
 from modelsearch.model.least_squares import Fitter
 from modelsearch.options import CompareOptions, ExplainOptions, FitOptions
+from modelsearch.procedures.all_possible import AllPossibleModels
 from modelsearch.reading import Data
 from modelsearch.report.commands.compare import ComparisonResult
 from modelsearch.report.commands.explain import ExplanationResult
@@ -62,11 +63,10 @@ def run_explanation(data: Data | None, options: ExplainOptions) -> ExplanationRe
             f"--parent takes a number from 1 to {plan.family.parents:,}, as in parents.csv. "
             "Use the same data and options as in the search."
         )
-    compressed = compress_family(plan, study.design, None, None)
-    task = make_tasks(plan, study.design, compressed)[0]
-    trace = trace_parent(task, encoding, int(number[1]) - 1)
+    sample = AllPossibleModels(plan).sample(study.rows, Workers(), study.design)
+    trace = trace_parent(sample.task, encoding, int(number[1]) - 1)
     if trace.name is None:
         return ExplanationResult(study, trace, None)
     products = resolve_terms(trace.remaining, encoding)
-    builder = ModelBuilder(study, Fitter(study.design, study.rows, compressed), task.pool.choices)
+    builder = ModelBuilder(study, Fitter(study.design, study.rows, sample.compressed), sample.pool.choices)
     return ExplanationResult(study, trace, builder.finish(trace.name, products, None, trace.wald)[0])

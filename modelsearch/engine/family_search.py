@@ -1,8 +1,6 @@
 """Every parent of a family taken through the steps, in batches."""
 
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 
@@ -11,16 +9,9 @@ from modelsearch.engine.models import ModelRegister, Models
 from modelsearch.engine.parents import Batch, run_batch
 from modelsearch.engine.problem import Task
 from modelsearch.engine.workers import Workers
-from modelsearch.method.budget import parent_work
-from modelsearch.method.family import Family
+from modelsearch.method.costs import batches
 from modelsearch.method.ftest import FTest
-from modelsearch.method.pool import Dimensions
 from modelsearch.method.rules import residual_df
-
-# A running kernel cannot be interrupted, and a batch much shorter than this is mostly overhead.
-_LEAST_BATCH_WORK = 4e6
-_MOST_BATCH_WORK = 1e8
-_BATCHES = 24
 
 
 @dataclass(frozen=True)
@@ -59,7 +50,7 @@ def search_parents(task: Task, workers: Workers) -> FamilySearch:
     removed, eliminated = np.empty(count, np.uint16), np.empty(count, np.uint16)
     register = ModelRegister()
     first_parents, wald = [np.empty(0, int)], [np.empty(0)]
-    spans, costs = _batches(task.pool.dimensions, task.problem.rows, task.family)
+    spans, costs = batches(task.pool.dimensions, task.problem.rows, task.family)
     results = workers.map(_run_span, task, spans, f"Searching {count:,} parent models", costs)
     for result, (start, stop) in zip(results, spans, strict=True):
         batch = Batch(*result)
@@ -82,22 +73,3 @@ def search_parents(task: Task, workers: Workers) -> FamilySearch:
 
 def _run_span(task: Task, span: tuple[int, int]) -> Arrays:
     return tuple(run_batch(task, *span))
-
-
-@lru_cache(maxsize=16)
-def _batches(shape: Dimensions, rows: int, family: Family) -> tuple[list[tuple[int, int]], list[float]]:
-    """Spans of parents and their work. They shrink towards the end, so that workers finish together."""
-    works = [parent_work(shape, rows, block.degree, block.order, block.size) for block in family.blocks]
-    left = sum(work * (block.stop - block.start) for work, block in zip(works, family.blocks, strict=True))
-    ends, costs, filled = [0], [], 0.0
-    for work, block in zip(works, family.blocks, strict=True):
-        position = block.start
-        while position < block.stop:
-            target = min(max(left / _BATCHES, _LEAST_BATCH_WORK), _MOST_BATCH_WORK)
-            taken = min(block.stop - position, int((target - filled) / work) + 1)
-            position, filled = position + taken, filled + taken * work
-            if filled >= target or position == family.parents:
-                ends.append(position)
-                costs.append(filled)
-                left, filled = left - filled, 0.0
-    return list(pairwise(ends)), costs

@@ -11,7 +11,7 @@ from modelsearch.arrays import Floats, Ints
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design, Recipe
 from modelsearch.engine.compression import Compressed, compress
-from modelsearch.engine.threads import Threads
+from modelsearch.engine.screening import screen
 from modelsearch.method.algebra.lanes import padded
 from modelsearch.method.family import Family
 from modelsearch.method.pool import Dimensions, Pool, build_pool
@@ -34,44 +34,46 @@ class Plan:
 class Task:
     """All that a worker needs to search for one response. `total_squares` turns SSE / SST into SSE."""
 
-    family: Family
     pool: Pool
     problem: Problem
     constraints: Constraints | None
     total_squares: float
 
+    @property
+    def family(self) -> Family:
+        return self.pool.family
+
     def products(self, terms: Iterable[int]) -> tuple[Product, ...]:
         return tuple(self.pool.products[term] for term in terms)
 
 
-def prepare(
-    plan: Plan, design: Design, responses: Floats | None = None, threads: Threads | None = None
-) -> list[Task]:
-    """One task for each row of `responses` (by default the design's own), all on one compressed design."""
-    return make_tasks(plan, design, compress_family(plan, design, responses, threads))
+def prepare(plan: Plan, design: Design) -> Task:
+    pool = choose_pool(plan, design)
+    return make_tasks(plan, design, pool, compress(design, pool.products))[0]
 
 
-def compress_family(
-    plan: Plan, design: Design, responses: Floats | None, threads: Threads | None
-) -> Compressed:
-    return compress(design, _family_and_pool(plan, design)[1].products, responses, threads)
+def choose_pool(plan: Plan, design: Design) -> Pool:
+    """The family's terms, after screening if it has room for fewer predictors than the design has.
+
+    A resample may have fewer predictors or levels than the rows for which the plan was made.
+    """
+    table, limits = Dimensions.of(design.encoding), plan.family
+    count, forced = min(len(table.widths), limits.predictors), forced_products(plan.steering, design.encoding)
+    family = Family.within(count, limits.degree, limits.interactions, limits.max_predictors)
+    if count == len(table.widths):
+        return build_pool(table, family, forced)
+    survivors = screen(design, count, degree=family.degree, products=family.interactions > 0, given=forced)
+    return build_pool(table, family, forced, tuple(sorted(survivors)))
 
 
-def _family_and_pool(plan: Plan, design: Design) -> tuple[Family, Pool]:
-    """A resample may have fewer predictors or levels than the rows for which the plan was made."""
-    shape, limits = Dimensions.of(design.encoding), plan.family
-    family = Family.within(len(shape.widths), limits.degree, limits.interactions, limits.max_predictors)
-    return family, build_pool(shape, family, forced_products(plan.steering, design.encoding))
-
-
-def make_tasks(plan: Plan, design: Design, compressed: Compressed) -> list[Task]:
-    family, pool = _family_and_pool(plan, design)
+def make_tasks(plan: Plan, design: Design, pool: Pool, compressed: Compressed) -> list[Task]:
+    """One task for each of the compressed responses."""
     count, rows = len(pool.products), compressed.rows
-    depth = min(count, compressed.terms.shape[1])
-    norms = np.sqrt(np.einsum("ij,ij->i", compressed.terms, compressed.terms))
+    terms = compressed.terms[:, :count]
+    depth, norms = terms.shape[1], np.sqrt(np.einsum("ij,ij->i", terms, terms))
     constant = compressed.constant | (norms == 0)
     columns = np.zeros((count, padded(depth + 1)))
-    np.divide(compressed.terms[:, :depth], np.where(constant, np.inf, norms)[:, None], out=columns[:, :depth])
+    np.divide(terms, np.where(constant, np.inf, norms)[:, None], out=columns[:, :depth])
     correlations = columns @ columns.T
     constraints = build_constraints(plan.steering, design, pool, norms)
     partner_starts, partners = _collinear_partners(correlations, plan.rules.threshold, constraints)
@@ -95,7 +97,7 @@ def make_tasks(plan: Plan, design: Design, compressed: Compressed) -> list[Task]
             alpha=float(plan.rules.alpha),
             rows_per_term=float(plan.rules.rows_per_term),
         )
-        tasks.append(Task(family, pool, problem, constraints, total_squares))
+        tasks.append(Task(pool, problem, constraints, total_squares))
     return tasks
 
 

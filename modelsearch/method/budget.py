@@ -1,55 +1,28 @@
-"""What a family costs, from the table's dimensions alone, and the widest family that is affordable.
+"""The widest family that is affordable, within the limits that the user gives."""
 
-Work is counted in units of about a nanosecond on the machine in docs/performance.md. The clock is
-never read, so the same data gets the same family everywhere.
-"""
-
-from functools import lru_cache
+from collections.abc import Callable, Iterable
 from itertools import takewhile
-from math import comb
 
 from modelsearch import limits
 from modelsearch.errors import ModelSearchError
+from modelsearch.method.costs import SHUFFLE_SHARE, family_terms, parents_work, rows_work
 from modelsearch.method.family import Family
-from modelsearch.method.pool import Dimensions, count_terms
-from modelsearch.method.rules import most_terms
+from modelsearch.method.pool import Dimensions
+from modelsearch.method.rules import FEWEST_SHUFFLES, most_terms
 
 ALWAYS_COMPLETE = 8
-_AUTOMATIC_WORK = 4e9
-_ASIDE_WORK = 1e9
 _AUTOMATIC_TERMS = 2_500
-_MOST_WORK = 2e13
-# Interactions are given up only when keeping them would cap parents below this many predictors.
+# What a default run may spend on the search and its reruns: a start, and more for each cell of the table.
+_BASE_WORK, _CELL_WORK, _MOST_CELLS, _LATER_CELL_WORK = 3.5e8, 2e4, 50_000, 2e3
+_FOLDS, _FOLD_SHARE = 5, 0.5
+# What one search may take when the user has set one limit, when it only runs beside another, and at all.
+_LIMITED_WORK, _ASIDE_WORK, _MOST_WORK = 4e9, 1e9, 2e13
+# Beside another procedure, interactions are given up only if parents of this many predictors are too costly.
 _FEWEST_WITH_INTERACTIONS = 3
 
 
-def parent_work(dimensions: Dimensions, rows: int, degree: int, order: int, size: int) -> float:
-    """The work of an average parent of `size` predictors."""
-    counts = count_terms(dimensions, degree, order)
-    predictors = len(dimensions.widths)
-    terms = sum(count * comb(size, held) / comb(predictors, held) for held, count in enumerate(counts, 1))
-    k = min(terms, most_terms(rows))
-    return 600 + sum(counts) + 130 * terms + 3.5 * k**2 + 0.05 * k**3
-
-
-@lru_cache(maxsize=256)
-def parents_work(dimensions: Dimensions, rows: int, family: Family) -> float:
-    return sum(
-        (block.stop - block.start) * parent_work(dimensions, rows, block.degree, block.order, block.size)
-        for block in family.blocks
-    )
-
-
-def rows_work(terms: int, rows: int) -> float:
-    return rows * terms * (4 + 0.07 * terms)
-
-
-def family_terms(dimensions: Dimensions, family: Family) -> int:
-    return sum(count_terms(dimensions, family.degree, family.interactions))
-
-
 def choose_family(
-    dimensions: Dimensions,
+    table: Dimensions,
     rows: int,
     degree: int,
     interactions: int | None,
@@ -57,61 +30,110 @@ def choose_family(
     *,
     aside: bool = False,
 ) -> Family:
-    """The family asked for, with any limit left open made as wide as the budget allows.
+    """The family asked for. With no limit given it may have fewer predictors than the table, and needs screening.
 
-    `aside` says that another search of the same terms is the aim, which many parents must not hold up.
+    `aside` says that another search of all the terms is the aim, which many parents must not hold up.
     """
-    predictors = len(dimensions.widths)
-    if interactions is not None:
-        family = Family.within(predictors, degree, interactions, max_predictors or predictors)
-        if aside and max_predictors is None:
-            sizes = range(family.interactions + 1, predictors + 1)
-            wider = (Family.within(predictors, degree, interactions, size) for size in sizes)
-            family = next(wider)
-            if family.parents <= limits.MAX_PARENTS:
-                family = [
-                    family,
-                    *takewhile(lambda one: parents_work(dimensions, rows, one) <= _ASIDE_WORK, wider),
-                ][-1]
-        return _checked(dimensions, rows, family)
-    if predictors <= ALWAYS_COMPLETE and max(dimensions.widths, default=1) == 1:
+    predictors = len(table.widths)
+    given = {"--interactions": interactions, "--max-predictors": max_predictors}
+    if interactions is None and predictors <= ALWAYS_COMPLETE and max(table.widths, default=1) == 1:
         return Family.within(predictors, degree, predictors, max_predictors or predictors)
+    if interactions is None and max_predictors is None and not aside:
+        return _automatic(table, rows, degree)
 
-    def affordable(order: int, size: int) -> bool:
-        family = Family.within(predictors, degree, order, size)
-        terms = family_terms(dimensions, family)
-        if terms > _AUTOMATIC_TERMS or family.parents > limits.MAX_PARENTS:
-            return False
-        # The rows are passed over for about a third as many searches as validation runs.
-        return parents_work(dimensions, rows, family) + rows_work(terms, rows) / 3 <= _AUTOMATIC_WORK
+    def within(most: float) -> Callable[[Family], bool]:
+        return lambda family: (
+            family.parents <= limits.MAX_PARENTS and parents_work(table, rows, family) <= most
+        )
 
-    largest = min(max_predictors or _FEWEST_WITH_INTERACTIONS, predictors)
-    order = int(affordable(1, largest))
-    if max_predictors is None:
-        largest = largest if order else 1
-        while largest < predictors and affordable(order, largest + 1):
-            largest += 1
-    while 0 < order < largest - 1 and affordable(order + 1, largest):
-        order += 1
-    return _checked(dimensions, rows, Family.within(predictors, degree, order, largest))
+    def affordable(family: Family) -> bool:
+        terms = family_terms(table, family)
+        return terms <= _AUTOMATIC_TERMS and within(_LIMITED_WORK - rows_work(terms, rows) / 3)(family)
+
+    if interactions is None:
+        size = max_predictors or (predictors if predictors <= ALWAYS_COMPLETE else _FEWEST_WITH_INTERACTIONS)
+        orders = (Family.within(predictors, degree, order, size) for order in _orders(predictors))
+        interactions = _widest(orders, affordable).interactions
+    sizes = range(min(interactions + 1, predictors), predictors + 1) if aside else [predictors]
+    families = (
+        Family.within(predictors, degree, interactions, s)
+        for s in ([max_predictors] if max_predictors else sizes)
+    )
+    family = _widest(families, within(_ASIDE_WORK))
+    _check(table, rows, family, [flag for flag, value in given.items() if value is not None], aside=aside)
+    return family
 
 
-def _checked(dimensions: Dimensions, rows: int, family: Family) -> Family:
+def _automatic(table: Dimensions, rows: int, degree: int) -> Family:
+    """All subsets of as many predictors as the budget allows, with interactions unless they leave too few."""
+    predictors = len(table.widths)
+    cells = rows * predictors
+    budget = _BASE_WORK + _CELL_WORK * min(cells, _MOST_CELLS) + _LATER_CELL_WORK * cells
+
+    def family_of(count: int, order: int) -> Family:
+        largest = count if predictors <= ALWAYS_COMPLETE else max(most_terms(rows), 2)
+        return Family.within(count, degree, order, largest)
+
+    def affordable(family: Family) -> bool:
+        terms = family_terms(table.widest(family.predictors), family)
+        return terms <= _AUTOMATIC_TERMS and _run_work(table, rows, family) <= budget
+
+    fewest = min(predictors, ALWAYS_COMPLETE)
+    order = _widest((family_of(fewest, order) for order in _orders(predictors)), affordable).interactions
+    # Screening has its own cost, so all the predictors may be affordable where one fewer is not.
+    if predictors <= 3 * ALWAYS_COMPLETE and affordable(whole := family_of(predictors, order)):
+        return whole
+    return _widest((family_of(count, order) for count in range(fewest, predictors + 1)), affordable)
+
+
+def _orders(predictors: int) -> range:
+    """Among many predictors, most of the products of three or more that pass the tests do so by chance."""
+    return range(predictors if predictors <= ALWAYS_COMPLETE else 2)
+
+
+def _widest(families: Iterable[Family], affordable: Callable[[Family], bool]) -> Family:
+    """The first family, or the last of the affordable ones that follow it."""
+    rest = iter(families)
+    return [next(rest), *takewhile(affordable, rest)][-1]
+
+
+def _run_work(table: Dimensions, rows: int, family: Family) -> float:
+    """The search, its folds and the fewest shuffles, if screening keeps the predictors with most terms."""
+    searched, screens = table.widest(family.predictors), family.predictors < len(table.widths)
+    one_pass = rows_work(family_terms(searched, family), rows)
+    # Shuffles share two passes unless each is screened. Screening itself costs every family the same.
+    passes = (1 + _FOLDS + (FEWEST_SHUFFLES if screens else 2)) * one_pass
+    # A parent with terms for a third of the rows fits any response well, so no bound spares it a shuffle.
+    shuffles = FEWEST_SHUFFLES * SHUFFLE_SHARE * parents_work(searched, rows, family, larger_than=rows / 3)
+    return passes + shuffles + (1 + _FOLDS * _FOLD_SHARE) * parents_work(searched, rows, family)
+
+
+def _check(table: Dimensions, rows: int, family: Family, given: list[str], *, aside: bool) -> None:
     if family.parents > limits.MAX_PARENTS:
         excess = f"{_large(family.parents)} parent models; the limit is {limits.MAX_PARENTS:,}"
-    elif (terms := family_terms(dimensions, family)) > limits.MAX_TERMS:
+    elif (terms := family_terms(table, family)) > limits.MAX_TERMS:
         excess = f"{_large(terms)} different terms, dummies counted; the limit is {limits.MAX_TERMS:,}"
-    elif (work := parents_work(dimensions, rows, family)) > _MOST_WORK:
+    elif (work := parents_work(table, rows, family)) > _MOST_WORK:
         excess = (
             f"{_large(family.parents)} parent models of up to {terms:,} terms, "
             f"{work / _MOST_WORK:,.1f} times the work that one search may take"
         )
     else:
-        return family
+        return
+    sizes = {
+        "--interactions": family.interactions,
+        "--max-predictors": family.max_predictors - 1,
+        "--degree": family.degree - 1,
+    }
+    lower = ", ".join(flag for flag, room in sizes.items() if room)
     raise ModelSearchError(
-        f"The family of {family.predictors} predictors is too large to finish: it has {excess}. Shrink it "
-        "with a lower --interactions, --max-predictors or --degree, or fewer --predictors. "
-        "Without --interactions and --max-predictors, the widest family that is affordable is chosen."
+        f"The family of {family.predictors:,} predictors is too large to finish: it has {excess}. Name fewer "
+        f"--predictors{f', or lower one of {lower}' if lower else ''}. "
+        + (
+            "The ordinary search screens the predictors of a wide table, and can tell you which to name."
+            if aside
+            else f"Without {' and '.join(given)}, the predictors are screened and an affordable family is chosen."
+        )
     )
 
 

@@ -1,5 +1,7 @@
 """The eight selection criteria, in Ramanathan's forms. Lower is better."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -29,3 +31,15 @@ def multipliers(rows: int, parameters: ArrayLike) -> Floats:
 def mean_multiplier(rows: int, parameters: ArrayLike) -> Floats:
     """What the geometric mean of the eight multiplies SSE by."""
     return np.asarray(np.exp(np.log(multipliers(rows, parameters)).mean(axis=-1)))
+
+
+@lru_cache(maxsize=1024)
+def relative_multiplier(rows: int, terms: int) -> float:
+    """What turns SSE / SST into a score: the geometric mean of the eight, over the intercept-only model's."""
+    alone, with_terms = mean_multiplier(rows, [1, terms + 1])
+    return float(with_terms / alone)
+
+
+def highest_sse(rows: int, score: float) -> float:
+    """The SSE / SST above which no model has this score or a better one."""
+    return score / relative_multiplier(rows, 1)

@@ -52,17 +52,14 @@ class Membership(NamedTuple):
 class Pool:
     """The family's predictors are those at the positions `searched`, and `dimensions` are theirs."""
 
+    family: Family
     searched: tuple[int, ...]
     dimensions: Dimensions
     products: tuple[Product, ...]
     owners: tuple[tuple[int, ...], ...]  # Each product with predictor positions in place of variables.
     membership: Membership
     largest_parent: int  # No parent has more terms.
-
-    @property
-    def choices(self) -> int:
-        """How many terms a model is picked from, counting a category's dummies as one."""
-        return len(set(self.owners))
+    choices: int  # How many terms a model is picked from, before screening and with dummies counted as one.
 
 
 @lru_cache(maxsize=16)
@@ -96,7 +93,11 @@ def build_pool(
     widest = dimensions.widest(family.max_predictors)._replace(powers=(3,) * family.max_predictors)
     largest = sum(count_terms(widest, family.degree, family.interactions)) + len(extra)
     products = tuple(term for _, term in ordered)
-    return Pool(searched, dimensions, products, owners, membership, min(largest, len(owners)))
+    undivided = table._replace(widths=(1,) * len(table.widths))
+    choices = max(sum(count_terms(undivided, family.degree, family.interactions)), len(set(owners)))
+    return Pool(
+        family, searched, dimensions, products, owners, membership, min(largest, len(owners)), choices
+    )
 
 
 @lru_cache(maxsize=256)

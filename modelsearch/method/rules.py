@@ -8,6 +8,7 @@ from modelsearch.arrays import Ints
 Count = TypeVar("Count", int, Ints)
 
 FEWEST_ROWS = 5
+FEWEST_SHUFFLES = 19
 TIE = 1e-10
 DEPENDENT_NORM = 1e-7
 

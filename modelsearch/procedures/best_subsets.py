@@ -46,7 +46,7 @@ class BestSubsets(Procedure):
             proof=found,
         )
 
-    def winner(self, task: Task) -> Candidate | None:
+    def winner(self, task: Task, bar: float = np.inf) -> Candidate | None:
         models = search_winner(task, self.options, NODES_PER_RERUN)
         if models is None:
             raise RerunError(

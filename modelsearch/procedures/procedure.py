@@ -1,26 +1,23 @@
 """What every way of choosing a model offers, to the search and to its reruns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from typing import ClassVar
 
-import numpy as np
-
-from modelsearch.arrays import Arrays, Floats
 from modelsearch.data.rows import Rows
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design, is_constant, learn_design
-from modelsearch.engine.compression import Compressed
-from modelsearch.engine.problem import Plan, Task, compress_family, make_tasks, prepare
+from modelsearch.engine.compression import Compressed, compress
+from modelsearch.engine.problem import Plan, Task, choose_pool, make_tasks
 from modelsearch.engine.workers import Workers
-from modelsearch.method.budget import parents_work
+from modelsearch.method.costs import parents_work
+from modelsearch.method.pool import Pool
 from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.procedures.selection import Candidate, Selection
 
-_SMALL_FAMILY_PARENTS, _SMALL_FAMILY_WORK, _SMALL_ROWS = 1_000, 3e7, 100_000
-_LEAST_ITEM_WORK = 2e7
+_QUICK_WORK = 4e6
 
 
 class RerunError(Exception):
@@ -34,7 +31,12 @@ class Sample:
     plan: Plan
     rows: Rows
     design: Design
+    pool: Pool
     compressed: Compressed
+
+    @property
+    def screened(self) -> bool:
+        return len(self.pool.searched) < len(self.design.encoding.predictors)
 
     @property
     def searchable(self) -> bool:
@@ -46,7 +48,7 @@ class Sample:
 
     @cached_property
     def task(self) -> Task:
-        return make_tasks(self.plan, self.design, self.compressed)[0]
+        return make_tasks(self.plan, self.design, self.pool, self.compressed)[0]
 
 
 @dataclass(frozen=True)
@@ -60,43 +62,30 @@ class Procedure(ABC):
     def sample(self, rows: Rows, workers: Workers, design: Design | None = None) -> Sample:
         """Learn everything, from the encoding on, from these rows alone. Pass their `design` if it is known."""
         design = design or learn_design(self.plan.recipe, rows)
-        return Sample(self.plan, rows, design, compress_family(self.plan, design, None, workers.local))
+        pool = choose_pool(self.plan, design)
+        return Sample(self.plan, rows, design, pool, compress(design, pool.products, None, workers.local))
 
     @abstractmethod
     def run(self, sample: Sample, workers: Workers) -> Selection:
         """The whole answer, for a report."""
 
     @abstractmethod
-    def winner(self, task: Task) -> Candidate | None:
-        """Only the terms and score of the model that `run` puts first, found on one thread."""
+    def winner(self, task: Task, bar: float = inf) -> Candidate | None:
+        """Only the terms and score of the model that `run` puts first, found on one thread.
+
+        If its score is above `bar`, the answer may be None.
+        """
 
     def terms(self, sample: Sample) -> tuple[Product, ...]:
         """The winner's terms: none if there is no winner, or the rows allow no search."""
         winner = self.winner(sample.task) if sample.searchable else None
         return winner.products if winner else ()
 
-    def scores(self, design: Design, responses: Floats, workers: Workers) -> Iterator[Floats]:
-        """The winner's score for each row of `responses`, a few at a time. Infinity means no winner."""
-        tasks = prepare(self.plan, design, responses, workers.local)
-        step = int(_LEAST_ITEM_WORK / _work(tasks[0])) + 1
-        spans = [slice(start, start + step) for start in range(0, len(tasks), step)]
-        return (found for (found,) in workers.map(_score_span, (self, tasks), spans))
+    def score(self, task: Task, bar: float) -> tuple[float, float]:
+        """The winner's score, or infinity in place of one above `bar`, and the work that it took (if counted)."""
+        winner = self.winner(task, bar)
+        return winner.score if winner else inf, inf
 
     def is_quick(self, task: Task) -> bool:
-        """Whether a few hundred reruns are affordable."""
-        return (
-            task.family.parents <= _SMALL_FAMILY_PARENTS
-            and task.problem.rows <= _SMALL_ROWS
-            and _work(task) <= _SMALL_FAMILY_WORK
-        )
-
-
-def _work(task: Task) -> float:
-    return parents_work(task.pool.dimensions, task.problem.rows, task.family)
-
-
-def _score_span(shared: tuple[Procedure, list[Task]], span: slice) -> Arrays:
-    procedure, tasks = shared
-    return (
-        np.array([winner.score if (winner := procedure.winner(task)) else np.inf for task in tasks[span]]),
-    )
+        """Whether a few hundred reruns are affordable even if nothing can be skipped."""
+        return parents_work(task.pool.dimensions, task.problem.rows, task.family) <= _QUICK_WORK

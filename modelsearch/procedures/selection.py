@@ -12,7 +12,7 @@ from modelsearch.design.encoding import Product
 from modelsearch.engine.family_search import FamilySearch
 from modelsearch.engine.models import Models
 from modelsearch.engine.problem import Task
-from modelsearch.method.criteria import mean_multiplier
+from modelsearch.method.criteria import relative_multiplier
 from modelsearch.method.ftest import FTest
 from modelsearch.method.ranking import best, rank
 
@@ -43,8 +43,8 @@ class Candidate(NamedTuple):
         wald: FTest | None = None,
     ) -> "Candidate":
         """`sse` is a share of the total sum of squares."""
-        alone, with_terms = mean_multiplier(task.problem.rows, [1, len(terms) + 1])
-        return cls(name, task.products(terms), wins, wald, float(sse * with_terms / alone))
+        score = float(sse) * relative_multiplier(task.problem.rows, len(terms))
+        return cls(name, task.products(terms), wins, wald, score)
 
     @classmethod
     def best_of(cls, task: Task, models: Models) -> "Candidate | None":

@@ -56,6 +56,6 @@ class Stepwise(Procedure):
             same_as=same_as,
         )
 
-    def winner(self, task: Task) -> Candidate | None:
+    def winner(self, task: Task, bar: float = np.inf) -> Candidate | None:
         path = follow_path(task, self.method)
         return None if path.failure else Candidate.of(task, path.terms, path.sse)

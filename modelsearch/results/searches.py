@@ -83,6 +83,13 @@ class ModelSearch(Analysis):
     def family(self) -> Family:
         return self.selection.ranking.task.family
 
+    @cached_property
+    def screened_out(self) -> list[str]:
+        """The predictors that screening left out of every parent."""
+        pool = self.selection.ranking.task.pool
+        used = {position for owners in pool.owners for position in owners}
+        return [p.name for at, p in enumerate(self.study.design.encoding.predictors) if at not in used]
+
     @property
     def status_counts(self) -> dict[str, int]:
         counts = np.bincount(self._ordinary.status).tolist()

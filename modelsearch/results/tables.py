@@ -9,7 +9,7 @@ import pandas as pd
 from modelsearch.design.encoding import Encoding
 from modelsearch.engine.family_search import FamilySearch
 from modelsearch.method.criteria import CRITERIA, multipliers
-from modelsearch.method.rules import SELECTED, STATUSES
+from modelsearch.method.rules import SELECTED, STATUSES, residual_df
 from modelsearch.procedures.selection import Ranking
 from modelsearch.terms import quote_name
 
@@ -33,7 +33,7 @@ def model_frames(ranking: Ranking, encoding: Encoding) -> Iterator[pd.DataFrame]
             "wins": ranking.wins[numbers],
             "sse": sse,
             "r2": 1 - share,
-            "adj_r2": 1 - share * (rows - 1) / (rows - k - 1),
+            "adj_r2": 1 - share * (rows - 1) / residual_df(rows, k),
             **dict(zip(CRITERIA, multipliers(rows, k + 1).T * sse, strict=True)),
             "akaike_weight": ranking.akaike[1][numbers],
         }
@@ -42,7 +42,7 @@ def model_frames(ranking: Ranking, encoding: Encoding) -> Iterator[pd.DataFrame]
 
 def parent_frames(search: FamilySearch, encoding: Encoding) -> Iterator[pd.DataFrame]:
     """`name` is the parent's own final name, and `model` that of the lowest parent with the same terms."""
-    names = [quote_name(predictor.name) for predictor in encoding.predictors]
+    names = [quote_name(encoding.predictors[position].name) for position in search.task.pool.searched]
     family = iter(search.task.family)
     for start in range(0, len(search.status), _PIECE):
         parents = list(islice(family, _PIECE))

@@ -5,28 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from modelsearch.engine.workers import Workers
+from modelsearch.method.rules import FEWEST_SHUFFLES
 from modelsearch.procedures.procedure import Procedure, Sample
+from modelsearch.procedures.shuffles import shuffled_scores
 from modelsearch.validation.resampling import Resampling
 
-FEWEST_SHUFFLES, USUAL_SHUFFLES = 19, 199
+USUAL_SHUFFLES = 199
 CHANCE_LEVEL = 0.05
-_MOST_CELLS_AT_ONCE = 1e7
+_TIE = 1e-9
+_MOST_AT_ONCE, _MOST_CELLS_AT_ONCE = 200, 1e7
+# The work that all shuffles together may take, a start and more for each cell, and the rows that they may have.
+_BASE_WORK, _CELL_WORK, _MOST_WORK, _MOST_ROWS = 2e8, 1e4, 1e9, 100_000
 
 
 @dataclass(frozen=True)
 class ChanceTest:
-    """A score is the winner's geometric mean of the criteria over the intercept-only model's."""
+    """`as_good` counts the shuffles whose winner had this `score` or a better one.
+
+    A score is the winner's geometric mean of the criteria over the intercept-only model's.
+    """
 
     score: float
-    shuffled_scores: tuple[float, ...]  # Infinity where the search found no model.
-
-    @property
-    def shuffles(self) -> int:
-        return len(self.shuffled_scores)
-
-    @property
-    def as_good(self) -> int:
-        return sum(score <= self.score * (1 + 1e-9) for score in self.shuffled_scores)
+    shuffles: int
+    as_good: int
 
     @property
     def p(self) -> float:
@@ -45,28 +46,27 @@ def run_chance_test(
     resampling: Resampling,
     workers: Workers,
 ) -> ChanceTest:
-    """Shuffle in growing stages, and stop once the rest could not bring p down to 0.05."""
-    design, rows = sample.design, len(sample.rows)
-    most = most or (USUAL_SHUFFLES if procedure.is_quick(sample.task) else FEWEST_SHUFFLES)
-    shuffle = resampling.shuffler(design.response, design.weights)
-    test = ChanceTest(score, ())
-    while test.shuffles < most and (
-        test.shuffles < FEWEST_SHUFFLES or test.as_good + 1 <= CHANCE_LEVEL * (most + 1)
-    ):
-        count = min(
-            max(FEWEST_SHUFFLES, 3 * test.shuffles),
-            most - test.shuffles,
-            200,
-            int(_MOST_CELLS_AT_ONCE / rows),
-        )
-        responses = np.empty((count, rows))
-        for index in range(count):
-            responses[index] = shuffle(test.shuffles + index)
-        scores = list(test.shuffled_scores)
-        workers.report("Chance test", len(scores), most)
-        for found in procedure.scores(design, responses, workers):
-            scores += found.tolist()
-            workers.report("Chance test", len(scores), most)
-        test = ChanceTest(test.score, tuple(scores))
-    workers.report("Chance test", most, most)
-    return test
+    """Shuffle in stages, and stop once the rest could not bring p down to 0.05.
+
+    How many shuffles are planned must not depend on the score, or p would be too low. So a costly search is
+    planned with the fewest, and gets the rest only after passing with those, if the bounds made them cheap.
+    """
+    rows, bar = len(sample.rows), score * (1 + _TIE)
+    quick = rows <= _MOST_ROWS and not sample.screened and procedure.is_quick(sample.task)
+    planned = most or (USUAL_SHUFFLES if quick else FEWEST_SHUFFLES)
+    budget = min(_BASE_WORK + _CELL_WORK * sample.rows.cells, _MOST_WORK)
+    shuffle = resampling.shuffler(sample.design.response, sample.design.weights)
+    done, as_good, work = 0, 0, 0.0
+    while done < planned and (done < FEWEST_SHUFFLES or as_good + 1 <= CHANCE_LEVEL * (planned + 1)):
+        stage = FEWEST_SHUFFLES - done if done < FEWEST_SHUFFLES else 2 * done if as_good else _MOST_AT_ONCE
+        count = min(stage, planned - done, _MOST_AT_ONCE, int(_MOST_CELLS_AT_ONCE / rows))
+        responses = np.array([shuffle(draw) for draw in range(done, done + count)])
+        workers.report("Chance test", done, planned)
+        for scores, spent in shuffled_scores(procedure, sample, responses, bar, workers):
+            done, as_good, work = done + len(scores), as_good + int((scores <= bar).sum()), work + spent
+            workers.report("Chance test", done, planned)
+        cheap = rows <= _MOST_ROWS and work / done * USUAL_SHUFFLES <= budget
+        if most is None and done == FEWEST_SHUFFLES and not as_good and cheap:
+            planned = USUAL_SHUFFLES
+    workers.report("Chance test", planned, planned)
+    return ChanceTest(score, done, as_good)

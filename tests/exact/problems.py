@@ -18,7 +18,7 @@ def task_for(frame, degree=1, interactions=0, steering=None, rules=None):
     recipe = Recipe(Plain("y"), tuple(map(Plain, names)))
     family = Family.within(len(names), degree, interactions, len(names))
     plan = Plan(recipe, family, rules or Rules(), steering or Steering())
-    return prepare(plan, learn_design(recipe, Rows.from_frame(frame), screen=False))[0]
+    return prepare(plan, learn_design(recipe, Rows.from_frame(frame), screen=False))
 
 
 def table(columns, response):

@@ -40,7 +40,9 @@ def test_the_chance_test_counts_what_whole_searches_would(rules, monkeypatch):
     frame = weak_signals(2, 60, 10, slope=0.15)
 
     def chance():
-        return modelsearch.search(frame, "y", exact=True, rules=rules, shuffles=39, **LINEAR).validation.chance
+        return modelsearch.search(
+            frame, "y", exact=True, rules=rules, shuffles=39, **LINEAR
+        ).validation.chance
 
     pruned, search_winner = chance(), best_subsets.search_winner
     monkeypatch.setattr(best_subsets, "search_winner", lambda *given: search_winner(*given[:3]))

@@ -5,7 +5,8 @@ import pytest
 
 import modelsearch
 from modelsearch.errors import ModelSearchError
-from modelsearch.method.budget import choose_family, family_terms
+from modelsearch.method.budget import choose_family
+from modelsearch.method.costs import family_terms
 from modelsearch.method.pool import Dimensions
 from tests.method import tables
 from tests.method.agreement import search
@@ -51,8 +52,31 @@ def test_terms_are_counted_without_listing_them(degree, order):
     ],
 )
 def test_a_family_too_large_is_refused(shape, order, cause):
-    with pytest.raises(ModelSearchError, match=f"{cause}.*--interactions, --max-predictors or --degree"):
+    with pytest.raises(
+        ModelSearchError, match=f"{cause}.*--max-predictors, --degree. Without --interactions,"
+    ):
         choose_family(shape, 1_000, 3, order, None)
+
+
+def test_a_refusal_names_only_flags_that_can_help():
+    with pytest.raises(ModelSearchError, match="6,000 different terms") as refusal:
+        choose_family(numbers(2_000), 300, 3, None, None, aside=True)
+    assert "--interactions" not in str(refusal.value)
+    assert "--max-predictors" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("rows", [5, 8, 50, 300, 5_000, 1_000_000])
+@pytest.mark.parametrize("predictors", [9, 13, 40, 5_000])
+def test_a_wide_table_gets_many_predictors_and_no_high_orders(rows, predictors):
+    family = choose_family(numbers(predictors), rows, 3, None, None)
+    assert family.interactions <= 1
+    assert family.predictors >= 8
+    assert family.max_predictors == family.predictors if rows >= 50 else family.max_predictors < rows / 2
+
+
+@pytest.mark.parametrize(("order", "size"), [(0, None), (None, 2), (1, 3)])
+def test_a_family_that_the_user_limits_holds_every_predictor(order, size):
+    assert choose_family(numbers(20), 300, 3, order, size).predictors == 20
 
 
 def test_predictors_past_the_64th():

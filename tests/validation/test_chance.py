@@ -43,7 +43,7 @@ def test_each_shuffle_is_a_whole_search(options):
     ]
     expected = np.array([relative_criteria(rows, **options) for rows in shuffled])
     assert np.isfinite(expected).any()
-    assert chance.shuffled_scores == pytest.approx(expected)
+    assert chance.score == pytest.approx(relative_criteria(frame, **options))
     assert chance.p == (1 + np.sum(expected <= relative_criteria(frame, **options))) / 20
 
 
@@ -60,9 +60,11 @@ def test_a_winner_of_noise_is_called_chance_in_the_first_line():
     assert plainly.best.verdict.poor
 
 
-@pytest.mark.parametrize(("predictors", "shuffles"), [(4, 199), (8, 19)])
-def test_a_clear_signal_gets_every_shuffle(predictors, shuffles):
-    validation = modelsearch.search(signal(100, predictors), "y").validation
+@pytest.mark.parametrize(
+    ("rows", "predictors", "shuffles"), [(40, 4, 199), (1_000, 8, 199), (2_000, 16, 199), (40, 8, 19)]
+)
+def test_a_clear_signal_gets_every_shuffle_unless_no_bound_can_help(rows, predictors, shuffles):
+    validation = modelsearch.search(signal(rows, predictors), "y", jobs=1).validation
     assert (validation.chance.shuffles, validation.chance_p) == (shuffles, 1 / (shuffles + 1))
 
 

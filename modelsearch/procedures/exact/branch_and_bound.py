@@ -13,7 +13,7 @@ from modelsearch.arrays import Arrays
 from modelsearch.engine.family_search import FamilySearch, search_parents
 from modelsearch.engine.problem import Task
 from modelsearch.engine.workers import Workers
-from modelsearch.method.budget import parents_work
+from modelsearch.method.costs import parents_work
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.exact import rounds
 from modelsearch.procedures.exact.depth_first import Findings, Item, run_item

@@ -51,7 +51,7 @@ def neighbourhood_round(pool: int, spent: int, scouted: int, allowed: int) -> tu
 
 
 def work_of(pool: int, nodes: int) -> float:
-    """In the units of `method.budget`. A node costs up to the square of the pool's size."""
+    """In the units of `method.costs`. A node costs up to the square of the pool's size."""
     return nodes * max(pool, _SMALL_POOL) ** 2 / 8
 
 

@@ -62,6 +62,7 @@ class SearchResult(StudyReport, ModelSearch):
     def _record(self) -> Record:
         return models_record(self.study, self.best, self.models, self.diagnostics) | {
             "family": self.family,
+            "screened_out": self.screened_out,
             "status_counts": self.status_counts if self.selection.ordinary else {},
             "recommended": self.recommended,
             "model": self.model,

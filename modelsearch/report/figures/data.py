@@ -19,7 +19,6 @@ from modelsearch.report.figures.canvas import (
     draw_panels,
     label,
 )
-from modelsearch.validation.chance import ChanceTest
 
 _TRENDS = (("linear", INK, "-"), ("quadratic", GREEN, "--"), ("cubic", VERMILION, ":"))
 _MARKERS = "os^Dv<>P"
@@ -74,24 +73,6 @@ def criteria_plot(models: Sequence[Model]) -> bytes:
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
     return draw_chart(draw, Layout(height=3.2, right=1.15, bottom=0.8))
-
-
-def chance_plot(test: ChanceTest) -> bytes:
-    def draw(axes: Axes) -> None:
-        scores = np.array(test.shuffled_scores)
-        scores = scores[np.isfinite(scores)]
-        if len(scores):
-            counts, edges = np.histogram(
-                scores, bins=40, range=(min(scores.min(), test.score), max(scores.max(), 1))
-            )
-            axes.stairs(counts, edges, fill=True, color=GREY, label="winners on shuffled responses")
-        axes.axvline(test.score, color=VERMILION, linewidth=2, label="the winner on the data")
-        axes.set(xlabel="Criteria relative to the mean alone (lower is better)", ylabel="Shuffles")
-        axes.set_xlim(right=max(1.03, axes.get_xlim()[1]))
-        axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, borderaxespad=0)
-
-    return draw_chart(draw, Layout(height=2.3, top=0.3))
 
 
 def stability_plot(shares: Mapping[str, float], best: Sequence[str]) -> bytes:

@@ -76,6 +76,11 @@ def _search_sentences(result: ModelSearch) -> list[str]:
             f"The terms were the predictors' powers and products up to degree {family.degree} and interaction order "
             f"{family.interactions}. Models were compared by the eight criteria of {_CITATION}."
         ]
+    if result.screened_out:
+        sentences.append(
+            f"The {family.predictors} predictors searched were first chosen from {len(result.study.predictors):,} by "
+            "forward selection among their lines, curves and pairwise products. Every rerun repeated that screening."
+        )
     steering = [
         *(f"forced in {terms}" for terms in options.keep),
         *["kept the lower-order terms of every term"] * options.hierarchy,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from modelsearch.limits import MAX_COLUMNS
 from modelsearch.method.criteria import CRITERIA
 from modelsearch.method.rules import TIE
 from modelsearch.model.fitted import Model
@@ -16,7 +17,7 @@ from modelsearch.results.searches import ModelSearch
 _MOST_PARENTS_LISTED, _MOST_PLOTTED = 40, 10
 
 
-def family_sentence(result: ModelSearch) -> str:
+def family_sentence(result: ModelSearch, most_names: int = 6) -> str:
     """What was searched, what was left out, and which flag widens it."""
     family, distinct = result.family, result.distinct_models
     if distinct is None:
@@ -40,6 +41,17 @@ def family_sentence(result: ModelSearch) -> str:
             f"--interactions {family.interactions + 1}"
             + f" --max-predictors {family.max_predictors}" * bool(flags)
         )
+    if names := result.screened_out:
+        shown = (
+            names
+            if len(names) <= most_names
+            else [*names[: most_names - 1], f"{len(names) - most_names + 1:,} others"]
+        )
+        limits = f" Also left out: {join_words(left_out)}." if left_out else ""
+        return (
+            f"{text} Screening left out {join_words(shown)}: --keep forces one in, and --max-predictors N "
+            f"searches them all, N at a time.{limits}"
+        )
     if not left_out and family.max_predictors < family.predictors:
         return text
     if not left_out:
@@ -54,7 +66,8 @@ def family_section(result: ModelSearch, legend: Legend) -> list[Block]:
     blocks: list[Block] = [
         Heading("Possible models"),
         Paragraph(
-            f"{family_sentence(result)} parents.csv lists every parent, and models.csv every model in the ranking."
+            f"{family_sentence(result, MAX_COLUMNS)} parents.csv lists every parent, "
+            "and models.csv every model in the ranking."
         ),
         Table("How the parents ended", ["Status", "Meaning", "Parents"], statuses, "llr"),
     ]

@@ -42,8 +42,6 @@ def validation_cautions(result: ModelSearch) -> list[str]:
 
 
 def validation_section(result: ModelSearch) -> list[Block]:
-    from modelsearch.report.figures.data import chance_plot
-
     validation = result.validation
     if validation is None:
         return []
@@ -51,21 +49,12 @@ def validation_section(result: ModelSearch) -> list[Block]:
     if description := validation.resampling.description:
         blocks.append(Paragraph(description))
     if chance := validation.chance:
-        found = sum(score < float("inf") for score in chance.shuffled_scores)
         text = (
-            f"The whole search was repeated on {plural(chance.shuffles, 'shuffle')} of the response. It "
-            "found a model in "
-            f"{count(found)} of them, and in {count(chance.as_good)} one as good as this winner: chance p = "
-            f"{chance.p:.3g}"
+            f"The whole search was repeated on {plural(chance.shuffles, 'shuffle')} of the response. In "
+            f"{count(chance.as_good)} of them its winner was as good as this one: chance p = {chance.p:.3g}"
             + (", the least that this many shuffles can show." if not chance.as_good else ".")
         )
         blocks += [Heading("Chance test", 2), Paragraph(text)]
-        if found:
-            blocks.append(
-                Figure(
-                    "chance.png", "The winner against the winners of shuffled responses", chance_plot(chance)
-                )
-            )
     scores, recommended = validation.scores, validation.lead
     rows: list[list[Text]] = [
         ["this search, in the sample", significant(validation.rmse), fixed(validation.r2, 4)]
