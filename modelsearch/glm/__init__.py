@@ -1,0 +1,1 @@
+"""Generalised linear models: what a response's distribution decides, and one fit."""
