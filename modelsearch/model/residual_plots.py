@@ -1,4 +1,4 @@
-"""The numbers behind the five residual plots."""
+"""The numbers behind the plots of the fit and of its residuals."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,7 @@ class ResidualPicture:
 
     positions: Ints
     row_numbers: Ints
+    observed: Floats
     fitted: Floats
     values: Floats
     counts: Floats
@@ -41,6 +42,7 @@ def picture_residuals(by_row: pd.DataFrame) -> ResidualPicture:
     return ResidualPicture(
         positions=shown,
         row_numbers=by_row.index.to_numpy()[shown],
+        observed=by_row["observed"].to_numpy()[shown],
         fitted=by_row["fitted"].to_numpy()[shown],
         values=values[shown],
         counts=counts.astype(float),

@@ -9,11 +9,15 @@ from modelsearch.decisions import dueto, scenarios, whatif
 from modelsearch.engine.tracing import Elimination, Round, Trace
 from modelsearch.method.family import Family
 from modelsearch.method.ftest import FTest
+from modelsearch.model.anova import TermTest
 from modelsearch.model.checks import Check
 from modelsearch.model.comparison import Nesting
+from modelsearch.model.fit_statistics import FitStatistics
 from modelsearch.model.fitted import Coefficient, Model, Verdict
+from modelsearch.model.omitted import Omitted
 from modelsearch.model.study import Study
 from modelsearch.report.notation import equation_text
+from modelsearch.results.study import Examined
 from modelsearch.terms import Term
 from modelsearch.validation.scores import METHOD
 from modelsearch.validation.stability import Stability
@@ -24,7 +28,10 @@ Record = dict[str, Any]
 
 # The keys that scripts rely on. Nothing else of an object is written, and an attribute that is gone is an error.
 _KEYS: dict[type, str] = {
-    Check: "title passed verdict statistic p advice rows details",
+    Check: "title passed verdict statistic p advice harmless rows details",
+    FitStatistics: "log_likelihood aic aicc bic mallows_cp press predicted_r2",
+    TermTest: "term df sum_of_squares f p partial_eta_squared partial_omega_squared",
+    Omitted: "predictor df r2_gain f p",
     Coefficient: "term estimate std_error t p ci_low ci_high standardised p_adjusted",
     Elimination: "name terms t p sse",
     Family: "degree interactions max_predictors parents",
@@ -71,20 +78,27 @@ def study_record(study: Study) -> Record:
     }
 
 
-def models_record(
-    study: Study, best: Model | None, ranking: Sequence[Model], checks: dict[str, Check] | None = None
-) -> Record:
+def models_record(study: Study, best: Model | None, ranking: Sequence[Model]) -> Record:
     """The keys that fit and compare share with search, so that one script reads them all."""
-    record: Record = study_record(study) | {
-        "family": None,
-        "status_counts": {},
-        "best": best,
-        "recommended": None,
+    models: Record = {"best": best, "recommended": None, "model": best, "ranking": ranking}
+    return study_record(study) | {"family": None, "status_counts": {}} | models
+
+
+def examined_record(examined: Examined | None) -> Record:
+    """Of the model to use."""
+    return {
+        "model": examined and examined.model,
+        "statistics": examined and examined.statistics,
+        "anova": examined.anova if examined else [],
+        "omitted": examined.omitted if examined else [],
+        "diagnostics": checks_record(examined),
+        "validation": None,
     }
-    if checks is None:
-        return record | {"ranking": ranking}
+
+
+def checks_record(examined: Examined | None) -> Record:
     untested: Record = {key: {"statistic": None, "p": None} for key in ("shapiro_wilk", "randomness")}
-    return record | {"ranking": ranking, "diagnostics": untested | checks, "validation": None}
+    return untested | examined.checks if examined else untested
 
 
 def _model(model: Model) -> Record:

@@ -29,11 +29,12 @@ def fit_leaders(
         allowance = intervals.allowance(residuals, comparisons, METHOD)
         model = replace(model, verdict=validation.best_verdict, allowance=allowance)
         if leads:
-            return model, Examined(study, model, residuals)
+            return model, Examined(study, model, residuals, validation.resampling)
     if validation.lead == SECOND:
         other, residuals = ModelBuilder(study, second.fit.fitter).finish("second-search", second.fit.products)
         allowance = intervals.allowance(residuals, intervals.second_comparisons, SAME_SCALE)
     else:
         other, residuals = builder.finish("mean", ())
         allowance = intervals.allowance(residuals, 1.0, MEAN)
-    return model, Examined(study, replace(other, verdict=validation.verdict, allowance=allowance), residuals)
+    other = replace(other, verdict=validation.verdict, allowance=allowance)
+    return model, Examined(study, other, residuals, validation.resampling)

@@ -20,7 +20,7 @@ from modelsearch.model.builder import ModelBuilder
 from modelsearch.model.fitted import Model
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.selection import RIVAL_AIC, Candidate, Ranking, Selection
-from modelsearch.results.study import Analysis, model_table
+from modelsearch.results.study import Analysis, Examined, model_table
 from modelsearch.results.tables import model_frames, parent_frames
 from modelsearch.terms import Term
 from modelsearch.validation.stability import Stability
@@ -48,6 +48,18 @@ class ModelSearch(Analysis):
     @property
     def recommended(self) -> Model | None:
         return None if self.model is self.best else self.model
+
+    @cached_property
+    def examined_best(self) -> Examined | None:
+        """The winner with its own checks, whether it leads or not."""
+        winner, examined = self.selection.winner, self.examined
+        if self.best is None or winner is None or examined is None:
+            return None
+        if examined.model is self.best:
+            return examined
+        with one_blas_thread():
+            residuals = self.builder.finish(winner.name, winner.products)[1]
+        return Examined(self.study, self.best, residuals, examined.resampling)
 
     @cached_property
     def models(self) -> tuple[Model, ...]:

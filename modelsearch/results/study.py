@@ -11,21 +11,27 @@ from modelsearch.decisions.whatif import Effects, work_out_effects
 from modelsearch.engine.threads import one_blas_thread
 from modelsearch.engine.tracing import Trace
 from modelsearch.method.criteria import CRITERIA
-from modelsearch.model.checks import Check, allowing_for, run_checks
+from modelsearch.model.anova import TermTest, anova_by_term
+from modelsearch.model.checks import Check, Setting, run_checks
 from modelsearch.model.comparison import Nesting
+from modelsearch.model.fit_statistics import FitStatistics, fit_statistics
 from modelsearch.model.fitted import Model
+from modelsearch.model.omitted import Omitted, omitted_predictors
 from modelsearch.model.residual_plots import ResidualPicture, picture_residuals
 from modelsearch.model.residuals import Residuals
+from modelsearch.model.series import is_series
 from modelsearch.model.study import Study
+from modelsearch.validation.resampling import Resampling, Serial
 
 
 @dataclass(frozen=True, repr=False)
 class Examined:
-    """A model with its residuals and their checks."""
+    """A model with what is worked out from its residuals on first use. A validated one has its `resampling`."""
 
     study: Study
     model: Model
     residuals: Residuals
+    resampling: Resampling | None = None
 
     @cached_property
     def row_table(self) -> pd.DataFrame:
@@ -33,11 +39,48 @@ class Examined:
             return self.residuals.by_row()
 
     @cached_property
-    def checks(self) -> dict[str, Check]:
-        study, options = self.study, self.study.options
+    def is_series(self) -> bool:
+        dataset = self.study.dataset
+        if dataset.time or self.resampling:
+            return bool(dataset.time) or isinstance(self.resampling, Serial)
         with one_blas_thread():
-            checks = run_checks(self.residuals, options.alpha, study.calendar, timed=bool(study.dataset.time))
-        return allowing_for(options.errors, checks)
+            return getattr(self.study.options, "series", True) and is_series(
+                self.residuals, dataset.predictors
+            )
+
+    @cached_property
+    def checks(self) -> dict[str, Check]:
+        study, errors, allowance = self.study, self.model.errors, self.model.allowance
+        robust = bool(allowance and allowance.std_errors)
+        setting = Setting(
+            alpha=study.options.alpha,
+            calendar=study.calendar,
+            timed=bool(study.dataset.time),
+            ordered=self.is_series,
+            searched=allowance is not None,
+            shapes_tried=self.resampling is not None,
+            trend_tried=study.options.trend,
+            any_spread=robust or errors != "classical",
+            any_dependence=(robust and isinstance(self.resampling, Serial)) or errors == "newey-west",
+            any_distribution=bool(allowance and allowance.errors),
+        )
+        with one_blas_thread():
+            return run_checks(self.residuals, setting)
+
+    @cached_property
+    def statistics(self) -> FitStatistics:
+        with one_blas_thread():
+            return fit_statistics(self.residuals, self.study.design)
+
+    @cached_property
+    def anova(self) -> tuple[TermTest, ...]:
+        with one_blas_thread():
+            return anova_by_term(self.residuals.solution)
+
+    @cached_property
+    def omitted(self) -> tuple[Omitted, ...]:
+        with one_blas_thread():
+            return omitted_predictors(self.residuals, self.study.design)
 
     @cached_property
     def effects(self) -> Effects:
@@ -63,6 +106,20 @@ class Analysis:
     @property
     def diagnostics(self) -> dict[str, Check]:
         return self.examined.checks if self.examined else {}
+
+    @property
+    def statistics(self) -> FitStatistics | None:
+        return self.examined.statistics if self.examined else None
+
+    @property
+    def anova_table(self) -> pd.DataFrame:
+        """One row per term, with a category as one."""
+        return pd.DataFrame(self.examined.anova if self.examined else ())
+
+    @property
+    def omitted_table(self) -> pd.DataFrame:
+        """One row per predictor that the model leaves out."""
+        return pd.DataFrame(self.examined.omitted if self.examined else ())
 
     @property
     def term_table(self) -> pd.DataFrame:

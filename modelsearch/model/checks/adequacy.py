@@ -1,6 +1,10 @@
 """Whether the data can carry the model: variance inflation and sample size."""
 
+import numpy as np
+
+from modelsearch.arrays import Floats
 from modelsearch.model.checks.check import Check, Question
+from modelsearch.model.least_squares import Solution
 from modelsearch.model.residuals import Residuals
 
 _VIF_LIMIT = 10.0
@@ -18,18 +22,38 @@ def inflation(residuals: Residuals, alpha: float) -> Check:
     by_term = dict(
         zip((str(equation.encoding.term(p)) for p in equation.products), factors.tolist(), strict=True)
     )
-    worst = max(by_term, key=by_term.__getitem__)
-    passed = by_term[worst] <= _VIF_LIMIT
-    verdict = (
-        "No term is largely explained by the others."
-        if passed
-        else f"Above 10: {worst} is largely explained by the other terms."
-    )
-    products = any(len(product) > 1 for product in equation.products)
-    advice = f"Read single coefficients with care, or try {'--center or ' * products}a search with --vif 10."
-    check = question.answered(by_term[worst], None, passed, verdict, advice)
+    apart = _between_predictors(residuals.solution)
+    worst = list(by_term)[int(apart.argmax())]
+    passed = apart.max() <= _VIF_LIMIT
+    if not passed:
+        verdict = f"{worst} is largely explained by other predictors (VIF {apart.max():,.0f})."
+    elif factors.max() > _VIF_LIMIT:
+        verdict = "Only terms of the same predictor overlap, such as a line and its square."
+    else:
+        verdict = "No term is largely explained by the others."
+    advice = "Predictions hold, but read those coefficients together, not one by one."
+    check = question.answered(factors.max(), None, passed, verdict, advice)
     check.details.update(by_term)
     return check
+
+
+def _between_predictors(solution: Solution) -> Floats:
+    """The inflation factors, each high one taken without the other terms that share a column with it."""
+    encoding, root = solution.equation.encoding, solution.inverse_root[1:, 1:]
+    columns = [
+        {
+            name
+            for variable in product
+            for name in encoding.predictors[encoding.variables[variable][0]].columns
+        }
+        for product in solution.equation.products
+    ]
+    factors = solution.inflation_factors.copy()
+    directions = root / np.linalg.norm(root, axis=1, keepdims=True)
+    for term in np.flatnonzero(factors > _VIF_LIMIT).tolist():
+        if kin := [other for other, own in enumerate(columns) if other != term and own & columns[term]]:
+            factors[term] *= np.linalg.qr(directions[[*kin, term]].T)[1][-1, -1] ** 2
+    return factors
 
 
 def sample_size(residuals: Residuals, alpha: float) -> Check:
@@ -47,4 +71,6 @@ def sample_size(residuals: Residuals, alpha: float) -> Check:
         else f"{rows:,} rows are enough."
     )
     question = Question("sample_size", "Sample size", "rows per term")
-    return question.answered(rows / terms, None, not faults, verdict, "Confirm the model on more rows.")
+    return question.answered(rows / terms, None, not faults, verdict, "").excused(
+        "The intervals allow for it."
+    )

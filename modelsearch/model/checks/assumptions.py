@@ -3,11 +3,20 @@
 import numpy as np
 from scipy import special
 
-from modelsearch.arrays import Floats
-from modelsearch.model.checks.check import Check, Question, added_regressors_test, obstacle
+from modelsearch.model.checks.check import (
+    SLIGHT,
+    TOO_SLIGHT,
+    Check,
+    Question,
+    added_regressors_test,
+    obstacle,
+)
+from modelsearch.model.omitted import explained
 from modelsearch.model.residuals import Residuals
 
 SHAPIRO_ROWS = 5_000
+# Within these, a 95% prediction interval still covers about 95%.
+_MILD_SKEWNESS, _MILD_KURTOSIS = 0.5, 1.5
 
 
 def normality(residuals: Residuals, alpha: float) -> Check:
@@ -21,19 +30,21 @@ def normality(residuals: Residuals, alpha: float) -> Check:
     values = residuals.standardised - residuals.standardised.mean()
     if reason := obstacle(residuals) or (np.ptp(values) < 1e-9 and "the residuals are all equal"):
         return question.skipped(reason)
+    squares = values * values
+    skewness = float(np.mean(squares * values) / squares.mean() ** 1.5)
+    kurtosis = float(np.mean(squares * squares) / squares.mean() ** 2 - 3)
     if small:
         from scipy.stats import shapiro
 
         statistic, p = shapiro(values)
     else:
-        squares = values * values
-        skewness = np.mean(squares * values) / squares.mean() ** 1.5
-        kurtosis = np.mean(squares * squares) / squares.mean() ** 2 - 3
         statistic = count * (skewness**2 / 6 + kurtosis**2 / 24)
         p = special.chdtrc(2, statistic)
-    verdict = "The residuals look normal." if p > alpha else "The residuals are not normal."
-    advice = f"Look at the Q-Q plot and any outliers{_try_transform(residuals)}."
-    return question.answered(statistic, p, p > alpha, verdict, advice)
+    verdict = "The residuals look normal."
+    if p <= alpha:
+        verdict = f"The residuals are not normal (skewness {skewness:z.1f}, excess kurtosis {kurtosis:z.1f})."
+    check = question.answered(statistic, p, p > alpha, verdict, "Read prediction intervals with care.")
+    return check.excused(TOO_SLIGHT, when=abs(skewness) < _MILD_SKEWNESS and abs(kurtosis) < _MILD_KURTOSIS)
 
 
 def breusch_pagan(residuals: Residuals, alpha: float) -> Check:
@@ -43,15 +54,14 @@ def breusch_pagan(residuals: Residuals, alpha: float) -> Check:
     unweighted = (residuals.root_weights == 1).all()
     terms = residuals.basis if unweighted else residuals.basis / residuals.root_weights
     products, sums = terms @ terms.T, terms.sum(axis=1)
-    gain, added = _gain(products - np.outer(sums, sums) / len(squares), terms @ squares, products.trace())
+    gain, added = explained(products - np.outer(sums, sums) / len(squares), terms @ squares, products.trace())
     if reason := obstacle(residuals) or ((not added or np.ptp(squares) < 1e-9) and "nothing varies"):
         return question.skipped(reason)
     statistic = len(squares) * gain / float(squares @ squares)
     p = special.chdtrc(added, statistic)
-    verdict = "Their spread is even." if p > alpha else "Their spread changes with the predictors."
-    return question.answered(
-        statistic, p, p > alpha, verdict, f"Add --errors hc3{_try_transform(residuals)}."
-    )
+    verdict = f"The residuals' spread {'is even' if p > alpha else 'changes with the predictors'}."
+    check = question.answered(statistic, p, p > alpha, verdict, "Add --errors hc3.")
+    return check.excused(TOO_SLIGHT, when=statistic / len(squares) < SLIGHT / 2)
 
 
 def reset(residuals: Residuals, alpha: float) -> Check:
@@ -63,24 +73,13 @@ def reset(residuals: Residuals, alpha: float) -> Check:
     powers = np.array([fitted * fitted, fitted * fitted * fitted]) * residuals.root_weights
     size = float(np.sum(powers**2))
     powers -= (powers @ residuals.basis.T) @ residuals.basis
-    gain, added = _gain(powers @ powers.T, powers @ residuals.standardised, size)
+    gain, added = explained(powers @ powers.T, powers @ residuals.standardised, size)
     if reason := obstacle(residuals) or (not added and "the model already fits every distinct point"):
         return question.skipped(reason)
     f, p = added_regressors_test(residuals, gain, added)
-    verdict = "No curve is left in them." if p > alpha else "A curve is left in the residuals."
-    advice = "Try --center, higher powers or interactions, or --transform on a skewed column."
-    return question.answered(f, p, p > alpha, verdict, advice)
-
-
-def _gain(products: Floats, with_values: Floats, size: float) -> tuple[float, int]:
-    """The sum of squares that well-scaled regressors explain, and their rank, from their cross-products."""
-    spreads, directions = np.linalg.eigh(products)
-    real = spreads > 1e-12 * size
-    return float(np.sum((with_values @ directions[:, real]) ** 2 / spreads[real])), int(real.sum())
-
-
-def _try_transform(residuals: Residuals) -> str:
-    response = residuals.solution.equation.encoding.response
-    if response.transform or residuals.observed.min() < 0 or len(np.unique(residuals.observed[:1000])) < 3:
-        return ""
-    return f", or try --transform {response.name}={'log' if residuals.observed.min() > 0 else 'log1p'}"
+    share = gain / residuals.freedom
+    verdict = "No curve is left in the residuals."
+    if p <= alpha:
+        verdict = f"A curve is left in the residuals, with {share:.0%} of their variance."
+    check = question.answered(f, p, p > alpha, verdict, "", share=share)
+    return check.excused(TOO_SLIGHT, when=share < SLIGHT)

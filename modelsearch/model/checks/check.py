@@ -1,7 +1,8 @@
 """The result of one check."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Ints
@@ -9,11 +10,17 @@ from modelsearch.model.residuals import Residuals
 from modelsearch.names import rows_named
 
 _MOST_ROWS_KEPT = 100
+# With many rows a test finds any departure. One that explains less than this share of the variance does no harm.
+SLIGHT = 0.01
+TOO_SLIGHT = "It is too slight to matter."
 
 
 @dataclass(frozen=True)
 class Check:
-    """`passed` is None when the check cannot be made; `verdict` then gives the reason."""
+    """`passed` is None when the check does not apply; `verdict` then gives the reason.
+
+    `harmless` says why a check that did not pass puts no reported figure in doubt. It then has no `advice`.
+    """
 
     key: str
     title: str
@@ -25,6 +32,17 @@ class Check:
     advice: str = ""
     rows: tuple[int, ...] = ()
     details: dict[str, float] = field(default_factory=dict)
+    harmless: str = ""
+
+    @property
+    def matters(self) -> bool:
+        return self.passed is False and not self.harmless
+
+    def excused(self, reason: str, *, when: bool | np.bool_ = True) -> "Check":
+        return replace(self, harmless=reason, advice="") if when and self.matters else self
+
+    def advised(self, advice: str) -> "Check":
+        return replace(self, advice=advice) if self.matters else self
 
 
 @dataclass(frozen=True)

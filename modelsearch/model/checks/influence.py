@@ -10,6 +10,9 @@ from modelsearch.model.residuals import Residuals
 OUTLIER_LIMIT = 3.0
 _COOK_LIMIT = 1.0
 _LEVERAGE_LIMIT = 0.5
+_DECISIVE_LEVERAGE = 0.9
+# An outlier is gross if it has this share of the squared error to itself, or is this many SD out.
+_GROSS_SHARE, _GROSS_SIZE = 0.1, 10.0
 _MAHALANOBIS_P = 0.001
 _LOOK = "Check for errors in the data, and see whether the model holds with --drop-rows."
 
@@ -20,7 +23,7 @@ def outliers(residuals: Residuals, alpha: float) -> Check:
         return question.skipped(reason)
     sizes = np.abs(residuals.standardised)
     rows = _beyond(residuals, sizes, OUTLIER_LIMIT)
-    verdict = f"Beyond the limits: {named(rows)}." if len(rows) else "No residual is beyond the limits."
+    verdict = f"Beyond 3 SD: {named(rows)}." if len(rows) else "No residual is beyond the limits."
     expected = 2 * special.ndtr(-OUTLIER_LIMIT) * len(sizes)
     # Among thousands of normal residuals some are bound to pass 3 SD: only too many, or too far, fail.
     ordinary = (
@@ -31,9 +34,19 @@ def outliers(residuals: Residuals, alpha: float) -> Check:
     )
     if ordinary:
         verdict += f" About {expected:,.0f} would be in normal data of this size."
-    return question.answered(
+    check = question.answered(
         sizes.max(), None, ordinary or not len(rows), verdict, _LOOK, rows, count=len(rows)
     )
+    return check.excused("None is gross.", when=not _is_gross(residuals, int(sizes.argmax()), alpha))
+
+
+def _is_gross(residuals: Residuals, position: int, alpha: float) -> bool:
+    """Large, and beyond chance by Bonferroni's test of the deleted residual."""
+    size, freedom = abs(float(residuals.standardised[position])), residuals.freedom
+    square = size**2 / max(1 - residuals.leverage[position], 1e-12)
+    t = np.sqrt(square * (freedom - 1) / max(freedom - square, 1e-12))
+    beyond_chance = 2 * special.stdtr(freedom - 1, -t) * len(residuals.rows) <= alpha
+    return bool(beyond_chance and (size**2 >= _GROSS_SHARE * freedom or size >= _GROSS_SIZE))
 
 
 def cooks_distance(residuals: Residuals, alpha: float) -> Check:
@@ -42,7 +55,9 @@ def cooks_distance(residuals: Residuals, alpha: float) -> Check:
         return question.skipped(reason)
     distances = np.nan_to_num(residuals.cooks_distance)
     rows = _beyond(residuals, distances, _COOK_LIMIT)
-    verdict = f"Above 1: {named(rows)}." if len(rows) else "No single row decides the fit."
+    verdict = (
+        f"The fit changes much without {named(rows)}." if len(rows) else "No single row decides the fit."
+    )
     return question.answered(distances.max(), None, not len(rows), verdict, _LOOK, rows)
 
 
@@ -54,9 +69,11 @@ def leverage(residuals: Residuals, alpha: float) -> Check:
         if len(rows)
         else "No row is mostly fitted to itself."
     )
-    return Question("leverage", "Leverage", "max").answered(
-        residuals.leverage.max(), None, not len(rows), verdict, _LOOK, rows
+    highest = residuals.leverage.max()
+    check = Question("leverage", "Leverage", "max").answered(
+        highest, None, not len(rows), verdict, _LOOK, rows
     )
+    return check.excused("Other rows still hold the fit there.", when=highest < _DECISIVE_LEVERAGE)
 
 
 def mahalanobis(residuals: Residuals, alpha: float) -> Check:
@@ -74,10 +91,10 @@ def mahalanobis(residuals: Residuals, alpha: float) -> Check:
     verdict = "No row is far from the others."
     if len(rows):
         verdict = f"Far from the others (p < 0.001){', but few' * bool(passed)}: {named(rows)}."
-    advice = "Check those rows, or try --transform on a skewed predictor."
-    return question.answered(
-        residuals.mahalanobis.max(), None, passed, verdict, advice, rows, limit=limit, count=len(rows)
+    check = question.answered(
+        residuals.mahalanobis.max(), None, passed, verdict, "", rows, limit=limit, count=len(rows)
     )
+    return check.excused("Influence and leverage show whether they sway the fit.")
 
 
 def _beyond(residuals: Residuals, values: Floats, limit: float) -> Ints:

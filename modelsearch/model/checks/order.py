@@ -4,10 +4,11 @@ import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Floats
-from modelsearch.model.checks.check import Check, Question, obstacle
+from modelsearch.model.checks.check import SLIGHT, TOO_SLIGHT, Check, Question, obstacle
 from modelsearch.model.residuals import Residuals
 
-_SORTED = "the rows are sorted by the response, which fails this test by construction"
+# An autocorrelation below this changes a standard error by under 5%.
+_MILD_CORRELATION = 0.05
 
 
 def is_sorted(values: Floats) -> bool:
@@ -29,7 +30,8 @@ def randomness(residuals: Residuals, alpha: float, timed: bool) -> Check:
         "The residuals show no trend.",
         f"The residuals {'rise' if r > 0 else 'fall'} with the row order.",
     )
-    return _judged(question, residuals, t, p, alpha, verdicts, _advice("add --trend", timed), r=r)
+    check = question.answered(t, p, p > alpha, verdicts[bool(p <= alpha)], _advice("add --trend", timed), r=r)
+    return check.excused(TOO_SLIGHT, when=r * r < SLIGHT)
 
 
 def runs(residuals: Residuals, alpha: float, timed: bool) -> Check:
@@ -41,9 +43,11 @@ def runs(residuals: Residuals, alpha: float, timed: bool) -> Check:
         return question.skipped(reason)
     observed = 1 + int(np.count_nonzero(above[1:] != above[:-1]))
     z = (observed - 1 - pairs / count) / np.sqrt(pairs * (pairs - count) / (count**2 * (count - 1.0)))
-    verdicts = "Their signs alternate at random.", f"Their signs change too {'rarely' if z < 0 else 'often'}."
-    advice = _advice("try --trend, --season or --lag", timed)
-    return _judged(question, residuals, z, 2 * special.ndtr(-abs(z)), alpha, verdicts, advice, runs=observed)
+    p = 2 * special.ndtr(-abs(z))
+    manner = "at random" if p > alpha else f"too {'rarely' if z < 0 else 'often'}"
+    advice = _advice("add --errors newey-west", timed)
+    check = question.answered(z, p, p > alpha, f"The residuals change sign {manner}.", advice, runs=observed)
+    return check.excused(TOO_SLIGHT, when=abs(z) / np.sqrt(count) < _MILD_CORRELATION)
 
 
 def durbin_watson_score(residuals: Residuals) -> tuple[float, float]:
@@ -70,29 +74,12 @@ def durbin_watson(residuals: Residuals, alpha: float, timed: bool) -> Check:
     if reason := obstacle(residuals):
         return question.skipped(reason)
     d, z = durbin_watson_score(residuals)
-    verdicts = (
-        "Neighbouring residuals are unrelated.",
-        f"Neighbouring residuals {'are alike' if z < 0 else 'alternate'}.",
-    )
-    advice = _advice("use --errors newey-west, or try --season or --lag", timed)
-    return _judged(question, residuals, d, 2 * special.ndtr(-abs(z)), alpha, verdicts, advice)
+    p = 2 * special.ndtr(-abs(z))
+    manner = "are unrelated" if p > alpha else "are alike" if z < 0 else "alternate"
+    advice = _advice("add --errors newey-west", timed)
+    check = question.answered(d, p, p > alpha, f"Neighbouring residuals {manner}.", advice)
+    return check.excused(TOO_SLIGHT, when=abs(1 - d / 2) < _MILD_CORRELATION)
 
 
 def _advice(step: str, timed: bool) -> str:
     return f"{step.capitalize()}." if timed else f"If the rows are in time order, name --time and {step}."
-
-
-def _judged(
-    question: Question,
-    residuals: Residuals,
-    statistic: float,
-    p: float,
-    alpha: float,
-    verdicts: tuple[str, str],
-    advice: str,
-    **details: float,
-) -> Check:
-    if p <= alpha and is_sorted(residuals.observed):
-        verdicts = verdicts[0], f"This says nothing about the model: {_SORTED}."
-        advice = "Put the rows back in the order in which they were observed."
-    return question.answered(statistic, p, p > alpha, verdicts[bool(p <= alpha)], advice, None, **details)

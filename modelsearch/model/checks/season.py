@@ -3,7 +3,14 @@
 import numpy as np
 
 from modelsearch.data.time.calendar import Calendar
-from modelsearch.model.checks.check import Check, Question, added_regressors_test, obstacle
+from modelsearch.model.checks.check import (
+    SLIGHT,
+    TOO_SLIGHT,
+    Check,
+    Question,
+    added_regressors_test,
+    obstacle,
+)
 from modelsearch.model.residuals import Residuals
 
 
@@ -28,4 +35,5 @@ def seasonality(residuals: Residuals, alpha: float, calendar: Calendar, timed: b
         advice = f"Put every {unit} in the model: name {calendar.season} in --keep, or in --terms."
     else:
         advice = f"Add {f'--time {calendar.column} ' * (not timed)}--season {unit}."
-    return Question("seasonality", "Seasonality", "F").answered(f, p, p > alpha, verdict, advice)
+    check = Question("seasonality", "Seasonality", "F").answered(f, p, p > alpha, verdict, advice)
+    return check.excused(TOO_SLIGHT, when=gain / residuals.freedom < SLIGHT)

@@ -4,7 +4,7 @@ from modelsearch.report.commands.report import StudyReport
 from modelsearch.report.document import Block
 from modelsearch.report.files import Files, model_files
 from modelsearch.report.notation import Legend, labelled
-from modelsearch.report.records import Record, models_record
+from modelsearch.report.records import Record, examined_record, models_record
 from modelsearch.report.sections import checks, data, methods, overview
 from modelsearch.results.study import Fit
 
@@ -28,7 +28,7 @@ class FitResult(StudyReport, Fit):
         return blocks + methods.methods_section(study)
 
     def _record(self) -> Record:
-        return models_record(self.study, self.best, [self.best], self.diagnostics)
+        return models_record(self.study, self.best, [self.best]) | examined_record(self.examined)
 
     def _files(self) -> Files:
         return model_files(self.best)

@@ -9,7 +9,7 @@ from modelsearch.report.document import Block, Heading, Paragraph
 from modelsearch.report.files import Files, model_files
 from modelsearch.report.folder import Run
 from modelsearch.report.notation import Legend
-from modelsearch.report.records import Record, models_record
+from modelsearch.report.records import Record, checks_record, examined_record, models_record
 from modelsearch.report.sections import checks, data, overview, ranking, validation
 from modelsearch.report.sections.methods import methods_section
 from modelsearch.report.sections.procedures import account_of
@@ -60,12 +60,13 @@ class SearchResult(StudyReport, ModelSearch):
         return blocks + methods_section(study, self)
 
     def _record(self) -> Record:
-        return models_record(self.study, self.best, self.models, self.diagnostics) | {
+        shared = models_record(self.study, self.best, self.models) | examined_record(self.examined)
+        return shared | {
             "family": self.family,
             "screened_out": self.screened_out,
             "status_counts": self.status_counts if self.selection.ordinary else {},
             "recommended": self.recommended,
-            "model": self.model,
+            "best_diagnostics": checks_record(self.examined_best),
             "validation": self.validation,
             "distinct_models": self.distinct_models,
             "akaike_weights": dict(zip((m.id for m in self.models), self.akaike_weights, strict=True)),

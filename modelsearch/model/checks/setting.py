@@ -1,0 +1,78 @@
+"""What a failed check means, given how the model was found and what its intervals already allow for."""
+
+from dataclasses import dataclass, replace
+
+from modelsearch.data.time.calendar import Calendar
+from modelsearch.model.checks.check import Check
+from modelsearch.model.checks.order import is_sorted
+from modelsearch.model.checks.rescaling import helpful_transforms
+from modelsearch.model.residuals import Residuals
+
+_OF_DEPENDENCE = ("runs", "durbin_watson")
+_OF_NORMALITY = ("shapiro_wilk", "jarque_bera")
+_ALLOWED_FOR = "The intervals allow for it."
+# After the second search, a curve must hold this share of the residuals' variance to be worth a warning.
+_LARGE_CURVE = 0.1
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`timed` rows are in order of --time, and `ordered` ones are a series, timed or not.
+
+    `shapes_tried` says that the second search ran. Each `any_` says under what the intervals still hold.
+    """
+
+    alpha: float
+    calendar: Calendar | None
+    timed: bool
+    ordered: bool
+    searched: bool
+    shapes_tried: bool
+    trend_tried: bool
+    any_spread: bool
+    any_dependence: bool
+    any_distribution: bool
+
+
+def in_setting(checks: dict[str, Check], residuals: Residuals, setting: Setting) -> dict[str, Check]:
+    checks = dict(checks)
+    if not setting.ordered:
+        checks |= {key: _unordered(checks[key], residuals) for key in ("randomness", *_OF_DEPENDENCE)}
+    excuses = [
+        (("breusch_pagan",), _ALLOWED_FOR, setting.any_spread),
+        (_OF_DEPENDENCE, _ALLOWED_FOR, setting.any_dependence),
+        (_OF_NORMALITY, "Prediction intervals follow the errors' own shape.", setting.any_distribution),
+        (("runs",), "See autocorrelation.", checks["durbin_watson"].matters),
+        (
+            ("reset",),
+            "The second search found no curve that predicts better.",
+            setting.shapes_tried and checks["reset"].details.get("share", 0.0) < _LARGE_CURVE,
+        ),
+        *(((key,), "See influence.", _same_rows(checks, key)) for key in ("outliers", "leverage")),
+    ]
+    for keys, reason, applies in excuses:
+        checks |= {key: checks[key].excused(reason, when=applies) for key in keys if key in checks}
+    if setting.trend_tried:
+        checks["randomness"] = checks["randomness"].advised("")
+    if setting.shapes_tried:
+        return checks
+    finder = "Without --no-validate, the second search" if setting.searched else "The search command"
+    checks["reset"] = checks["reset"].advised(f"{finder} looks for curves and products.")
+    name = residuals.solution.equation.encoding.response.name
+    for key, kind in helpful_transforms(checks, residuals, setting.alpha).items():
+        checks[key] = checks[key].advised(f"With --transform {name}={kind} this goes away.")
+    return checks
+
+
+def _unordered(check: Check, residuals: Residuals) -> Check:
+    """The statistic and p stay, since the method reports them."""
+    if check.passed is not False:
+        return check
+    reason = "are sorted by the response" if is_sorted(residuals.observed) else "are not a series"
+    verdict = f"Does not apply: the rows {reason}, so their order says nothing about the model."
+    return replace(check, passed=None, verdict=verdict, advice="", harmless="")
+
+
+def _same_rows(checks: dict[str, Check], key: str) -> bool:
+    """Whether the worst row is one that the influence check names already."""
+    return bool(set(checks[key].rows[:1]) & set(checks["cooks_distance"].rows))
