@@ -68,6 +68,7 @@ class Dataset:
     """The rows of data, not counting totals."""
     rows_filtered: int = 0
     rows_missing: int = 0
+    incomplete_rows: tuple[int, ...] = ()
     missing_by_column: Mapping[str, int] = field(default_factory=dict)
 
 
@@ -163,6 +164,7 @@ def drop_incomplete(dataset: Dataset) -> Dataset:
         treatments=tuple(treatments),
         notes=tuple(notes),
         rows_missing=int(incomplete.sum()),
+        incomplete_rows=tuple(dataset.frame.index.to_numpy()[incomplete].tolist()),
         missing_by_column={name: cost for name, cost in sorted(costs, key=lambda item: -item[1]) if cost},
     )
 

@@ -1,7 +1,7 @@
 """How equations and terms are printed, and the short names that keep wide tables narrow."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Numeric
@@ -10,11 +10,12 @@ from modelsearch.expressions import exactly, shifted
 from modelsearch.model.fitted import Model
 from modelsearch.model.study import Study
 from modelsearch.names import listed
+from modelsearch.report.document import Table, Text
 from modelsearch.report.numbers import significant
 from modelsearch.terms import Factor, Term, quote_name
 
 _LINE = 90
-_LONGEST_NAME = 24
+_LONGEST_NAME, _WIDEST_HEADING = 24, 8
 
 
 class Legend:
@@ -45,6 +46,15 @@ class Legend:
 def labelled(study: Study, name: str) -> str:
     label = study.dataset.labels.get(name)
     return f"{label} ({name})" if label and label != name else name
+
+
+def matrix_table(caption: str, names: Sequence[str], rows: Sequence[Sequence[Text]]) -> Table:
+    """A square table. Names that would widen its columns head the rows only, and the columns are numbered."""
+    header = list(names)
+    if max(map(len, names)) > _WIDEST_HEADING:
+        header = [f"({number})" for number in range(1, len(names) + 1)]
+        names = [f"{number} {name}" for number, name in zip(header, names, strict=True)]
+    return Table(caption, ["", *header], [[name, *row] for name, row in zip(names, rows, strict=True)])
 
 
 def equation_text(model: Model, most: int | None = None) -> str:

@@ -11,8 +11,8 @@ from modelsearch.model.residuals import Residuals
 _OF_DEPENDENCE = ("runs", "durbin_watson")
 _OF_NORMALITY = ("shapiro_wilk", "jarque_bera")
 _ALLOWED_FOR = "The intervals allow for it."
-# After the second search, a curve must hold this share of the residuals' variance to be worth a warning.
-_LARGE_CURVE = 0.1
+# Of the residuals' variance. A curve or drift this large is worth a warning, whatever was tried or allowed for.
+_LARGE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,17 @@ def in_setting(checks: dict[str, Check], residuals: Residuals, setting: Setting)
     checks = dict(checks)
     if not setting.ordered:
         checks |= {key: _unordered(checks[key], residuals) for key in ("randomness", *_OF_DEPENDENCE)}
+    drift, curve = checks["randomness"].details.get("r", 0.0) ** 2, checks["reset"].details.get("share", 0.0)
     excuses = [
         (("breusch_pagan",), _ALLOWED_FOR, setting.any_spread),
         (_OF_DEPENDENCE, _ALLOWED_FOR, setting.any_dependence),
+        (("randomness",), _ALLOWED_FOR, setting.any_dependence and drift < _LARGE_SHARE),
         (_OF_NORMALITY, "Prediction intervals follow the errors' own shape.", setting.any_distribution),
         (("runs",), "See autocorrelation.", checks["durbin_watson"].matters),
         (
             ("reset",),
             "The second search found no curve that predicts better.",
-            setting.shapes_tried and checks["reset"].details.get("share", 0.0) < _LARGE_CURVE,
+            setting.shapes_tried and curve < _LARGE_SHARE,
         ),
         *(((key,), "See influence.", _same_rows(checks, key)) for key in ("outliers", "leverage")),
     ]

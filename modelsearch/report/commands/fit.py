@@ -5,7 +5,8 @@ from modelsearch.report.document import Block
 from modelsearch.report.files import Files, model_files
 from modelsearch.report.notation import Legend, labelled
 from modelsearch.report.records import Record, examined_record, models_record
-from modelsearch.report.sections import checks, data, methods, overview
+from modelsearch.report.sections import data, methods, overview
+from modelsearch.report.sections.results import results_sections
 from modelsearch.results.study import Fit
 
 
@@ -23,8 +24,8 @@ class FitResult(StudyReport, Fit):
 
     def _sections(self) -> list[Block]:
         study, legend = self.study, Legend(self.study)
-        blocks = data.data_section(study, legend) + data.description_section(study, legend)
-        blocks += checks.examined_sections(study, self.examined, selected=False)
+        blocks = results_sections(self.examined)
+        blocks += data.data_section(study, legend) + data.description_section(study, legend)
         return blocks + methods.methods_section(study)
 
     def _record(self) -> Record:

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from modelsearch.report.commands.report import StudyReport
-from modelsearch.report.document import Block, Heading, Paragraph
+from modelsearch.report.document import Block
 from modelsearch.report.files import Files, model_files
 from modelsearch.report.folder import Run
 from modelsearch.report.notation import Legend
 from modelsearch.report.records import Record, checks_record, examined_record, models_record
-from modelsearch.report.sections import checks, data, overview, ranking, validation
+from modelsearch.report.sections import data, overview, validation
 from modelsearch.report.sections.methods import methods_section
+from modelsearch.report.sections.phases import phases_sections
 from modelsearch.report.sections.procedures import account_of
-from modelsearch.report.sections.trace import trace_blocks
+from modelsearch.report.sections.results import results_sections
 from modelsearch.report.spreadsheet import csv_chunks
 from modelsearch.results.searches import ModelSearch
 from modelsearch.results.tables import model_frames, parent_frames
@@ -42,22 +43,19 @@ class SearchResult(StudyReport, ModelSearch):
 
     def _digest(self, *, notes: bool) -> list[Block]:
         steps = account_of(self).steps(Legend(self.study, shorten=False), _MOST_STEPS)
-        return steps + data.data_digest(self.study, notes=notes)
+        return steps + overview.brief_refit(self.examined) + data.data_digest(self.study, notes=notes)
 
     def _sections(self) -> list[Block]:
-        study, legend, account = self.study, Legend(self.study), account_of(self)
-        blocks = data.data_section(study, legend) + data.description_section(study, legend)
-        blocks += ranking.family_section(self, legend) + account.section(legend)
-        blocks += ranking.ranking_section(self, legend)
-        if account.is_ordinary and (trace := self.trace):
-            whole = f"modelsearch explain, with the same data and options and --parent {trace.parent}, prints"
-            blocks.append(Heading(f"How {trace.name} was selected"))
-            blocks.append(Paragraph(f"{legend.key()} {whole} every step.".strip()))
-            blocks += trace_blocks(study, trace, legend, full=False)
-        if self.examined:
-            blocks += checks.examined_sections(study, self.examined, selected=True)
-        blocks += validation.validation_section(self) + validation.stability_section(self)
-        return blocks + methods_section(study, self)
+        study, legend = self.study, Legend(self.study)
+        return [
+            *(results_sections(self.examined) if self.examined else []),
+            *phases_sections(self, legend),
+            *validation.validation_section(self),
+            *validation.stability_section(self),
+            *data.data_section(study, legend),
+            *data.description_section(study, legend),
+            *methods_section(study, self),
+        ]
 
     def _record(self) -> Record:
         shared = models_record(self.study, self.best, self.models) | examined_record(self.examined)
@@ -72,6 +70,7 @@ class SearchResult(StudyReport, ModelSearch):
             "akaike_weights": dict(zip((m.id for m in self.models), self.akaike_weights, strict=True)),
             "validation_skipped": self.skipped,
             "stability": self.stability,
+            "chosen": self.model.reruns.shares if self.model and self.model.reruns else None,
             **account_of(self).record(),
         }
 

@@ -2,95 +2,76 @@
 
 from modelsearch.model.checks import Check
 from modelsearch.model.description import MOST_POINTS
-from modelsearch.model.study import Study
-from modelsearch.report.document import Block, Figure, Heading, Paragraph, Strong, Table, Text
-from modelsearch.report.numbers import DASH, count, p_value, significant
-from modelsearch.report.sections import decisions, model
+from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table, Text
+from modelsearch.report.numbers import DASH, count, fixed, join_words, p_value, plural, significant
 from modelsearch.results.study import Examined
 
-_OUTCOMES: dict[bool | None, Text] = {True: "passed", False: Strong("failed"), None: "not tested"}
+_MOST_IN_FULL = 3
 
 
 def check_verdicts(checks: dict[str, Check]) -> list[Text]:
-    """The failed checks in full, and the names of the rest."""
+    """For the first screen: the failures that matter, and a count of the rest."""
+    failed = [check for check in checks.values() if check.matters]
     items: list[Text] = [
-        [Strong(f"Failed: {check.title}."), f" {check.verdict} {check.advice}"]
-        for check in checks.values()
-        if check.passed is False
+        [Strong(f"Failed check of {_name(check)}:"), f" {check.verdict} {check.advice}".rstrip()]
+        for check in failed[:_MOST_IN_FULL]
     ]
-    for outcome, word in ((True, "Passed"), (None, "Not tested")):
-        if titles := [
-            check.title.split(" (")[0].lower() for check in checks.values() if check.passed is outcome
-        ]:
-            items.append(f"{word}: {', '.join(titles)}.")
-    return items
+    if others := failed[_MOST_IN_FULL:]:
+        items.append([Strong("Also failed:"), f" {join_words(map(_name, others))}; see the report."])
+    passed = sum(check.passed is True for check in checks.values())
+    minor = [_name(check) for check in checks.values() if check.harmless]
+    harmless = f" Not met, but minor or allowed for: {', '.join(minor)}." if minor else ""
+    return [*items, f"{plural(passed, 'check')} passed.{harmless}"]
 
 
-def examined_sections(study: Study, examined: Examined, *, selected: bool) -> list[Block]:
-    """A model's coefficients, effects and checks."""
-    return [
-        *model.coefficients_section(examined.model, selected=selected),
-        Heading("Effects", 2),
-        Paragraph(decisions.baseline_sentence(examined.effects)),
-        *decisions.marginal_table(examined.effects),
-        *decisions.curve_figures(examined.effects, study.dataset.labels),
-        *_checks_section(study, examined),
-    ]
+def _name(check: Check) -> str:
+    return check.title.split(" (")[0].lower()
 
 
-def _checks_section(study: Study, examined: Examined) -> list[Block]:
-    from modelsearch.report.figures import residuals as plots
-
+def checks_tables(examined: Examined, caption: str, *, advice: bool = True) -> list[Block]:
     rows = [
         [
             check.title,
             DASH if check.statistic is None else f"{check.symbol} = {significant(check.statistic)}",
             p_value(check.p),
-            _OUTCOMES[check.passed],
-            check.verdict,
+            _outcome(check),
+            " ".join(filter(None, [check.verdict, check.harmless, check.advice if advice else ""])),
         ]
         for check in examined.checks.values()
     ]
+    header = ["Check", "Statistic", "p", "Outcome", "Verdict"]
     blocks: list[Block] = [
-        Heading("Goodness of fit"),
-        Table(
-            f"Checks of the model, at α = {study.options.alpha:g}",
-            ["Check", "Statistic", "p", "Outcome", "Verdict"],
-            rows,
-            "lrrll",
-        ),
+        Table(f"{caption}, at α = {examined.study.options.alpha:g}", header, rows, "lrrll"),
         Paragraph(
-            "The tests of trend, runs and autocorrelation mean something only if the order of the rows does. "
-            "Among this many tests one may fail by chance, and in a large sample a harmless departure fails too."
+            "A minor outcome is a check that is not met, but puts no reported figure in doubt. Among this many "
+            "tests one may fail by chance."
         ),
     ]
     if "vif" in examined.checks and len(factors := examined.checks["vif"].details) > 1:
-        blocks.append(
-            Table(
-                "Variance inflation factors",
-                ["Term", "VIF"],
-                [[t, significant(f)] for t, f in factors.items()],
-            )
-        )
+        cells = [[term, fixed(factor, 2)] for term, factor in factors.items()]
+        blocks.append(Table("Variance inflation factors", ["Term", "VIF"], cells))
+    return blocks
+
+
+def _outcome(check: Check) -> Text:
+    if check.passed is None:
+        return DASH
+    return Strong("failed") if check.matters else "passed" if check.passed else "minor"
+
+
+def residual_figures(examined: Examined, stem: str) -> list[Block]:
+    """The method's five plots, in files whose names start with `stem`."""
+    from modelsearch.report.figures import residuals as plots
+
     if examined.model.exact:
-        return blocks
-    picture = examined.picture
-    sample = f"; {count(MOST_POINTS)} evenly spread rows and the most extreme" * (
-        examined.model.rows > MOST_POINTS
-    )
+        return []
+    picture, many = examined.picture, examined.model.rows > MOST_POINTS
+    sample = f"; {count(MOST_POINTS)} evenly spread rows and the most extreme" if many else ""
+    by_row = plots.by_row(picture, examined.study.dataset.time)
     return [
-        *blocks,
-        Figure(
-            "residuals-by-row.png",
-            f"Residuals by row, with limits at 3 SD{sample}",
-            plots.by_row(picture, study.dataset.time),
-        ),
-        Figure("residuals-by-fitted.png", f"Residuals by fitted value{sample}", plots.by_fitted(picture)),
-        Figure(
-            "residuals-histogram.png",
-            "Histogram of the residuals, with the normal curve",
-            plots.histogram(picture),
-        ),
-        Figure("residuals-box.png", "Box plot of the residuals", plots.box_plot(picture)),
-        Figure("residuals-qq.png", "Normal Q-Q plot of the residuals", plots.normal_quantiles(picture)),
+        Figure(f"{stem}-by-row.png", f"Residuals by row, with limits at 3 SD{sample}", by_row),
+        Figure(f"{stem}-by-fitted.png", f"Residuals by fitted value{sample}", plots.by_fitted(picture)),
+        Figure(f"{stem}-histogram.png", "Residuals beside the normal curve", plots.histogram(picture)),
+        Figure(f"{stem}-box.png", "Box plot of the residuals", plots.box_plot(picture)),
+        Figure(f"{stem}-qq.png", "Normal Q-Q plot of the residuals", plots.normal_quantiles(picture)),
     ]

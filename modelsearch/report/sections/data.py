@@ -7,7 +7,7 @@ from modelsearch.model.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_
 from modelsearch.model.study import Study
 from modelsearch.names import listed
 from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, Table
-from modelsearch.report.notation import Legend, labelled
+from modelsearch.report.notation import Legend, labelled, matrix_table
 from modelsearch.report.numbers import DASH, count, fixed, join_words, percent, plural, significant
 
 _WIDEST_MATRIX = 13
@@ -32,12 +32,21 @@ def rows_sentence(study: Study) -> str:
 
 
 def column_sentences(study: Study) -> list[str]:
-    """How each column was treated, in a line for each kind."""
+    """How each column was treated, in a sentence for each kind. Levels are counted, not listed."""
     by_role: dict[str, list[str]] = {}
+    categories = {p.name: p for p in study.design.encoding.predictors if isinstance(p, Categorical)}
     for name, role, detail in _treatments(study):
+        brief = _levels_in_brief(categories[name]) if name in categories else detail
         if role != "response":
-            by_role.setdefault(role, []).append(f"{name} ({detail})" if detail else name)
+            by_role.setdefault(role, []).append(f"{name} ({brief})" if brief else name)
     return [f"{role.capitalize()}: {listed(names, _MOST_LISTED)}." for role, names in by_role.items()]
+
+
+def _levels_in_brief(category: Categorical) -> str:
+    levels = len(category.all_levels)
+    if category.reference is None:
+        return plural(levels, "level")
+    return f"{f'{count(levels)} levels, ' if levels > 2 else ''}reference {category.reference}"
 
 
 def _variables_by_column(encoding: Encoding) -> dict[str, list[Numeric | Categorical]]:
@@ -150,10 +159,10 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
     names = [legend.short[variable.name] for variable in description.variables]
     if len(names) <= _WIDEST_MATRIX:
         matrix = [
-            [name, *(fixed(r, 3) if j <= i else "" for j, r in enumerate(row))]
-            for i, (name, row) in enumerate(zip(names, description.correlations, strict=True))
+            [fixed(r, 3) if j <= i else "" for j, r in enumerate(row)]
+            for i, row in enumerate(description.correlations)
         ]
-        blocks.append(Table("Correlations", ["", *names], matrix))
+        blocks.append(matrix_table("Correlations", names, matrix))
     else:
         pairs = zip(description.variables[1:], description.correlations[0, 1:], strict=True)
         blocks.append(

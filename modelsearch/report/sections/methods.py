@@ -1,15 +1,11 @@
 """The methods paragraph, and the command that reproduces a run."""
 
-import shlex
-from dataclasses import fields
-from pathlib import PurePath
-
 from modelsearch.design.predictors import Categorical
 from modelsearch.examples import EXAMPLES
 from modelsearch.model.study import VERSION, Study
-from modelsearch.options import flag_of
 from modelsearch.report.document import Block, Bullets, CodeBlock, Heading, Paragraph
 from modelsearch.report.numbers import join_words, plural
+from modelsearch.report.reproduction import run_command
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.validation import scheme
 from modelsearch.results.searches import ModelSearch
@@ -25,9 +21,10 @@ def methods_section(study: Study, search: ModelSearch | None = None) -> list[Blo
     ]
     if search:
         sentences += _search_sentences(search)
-    if study.design.encoding.response.transform:
+    response = search.model.response if search and search.model else study.response
+    if response != study.dataset.target:
         sentences.append(
-            f"Fit and criteria refer to {study.response} and cannot be compared with those on another scale; "
+            f"The model's figures of fit refer to {response} and cannot be compared with those on another scale; "
             "predictions return to the original scale by Duan's smearing estimate."
         )
     if study.options.example:
@@ -42,24 +39,7 @@ def methods_section(study: Study, search: ModelSearch | None = None) -> list[Blo
 
 
 def reproduction(study: Study) -> list[Block]:
-    return [Paragraph("To reproduce this report:"), CodeBlock(_command_text(study))]
-
-
-def _command_text(study: Study) -> str:
-    given = study.options.given()
-    if study.source is None and not study.options.example:
-        keywords = ", ".join(f"{name}={value!r}" for name, value in given.items())
-        return f"modelsearch.{study.command}(frame, {keywords}).save()"
-    words = ["modelsearch", study.command]
-    if study.source:
-        path = PurePath(study.source)
-        name = path.name if path.is_absolute() else study.source
-        words.append(f"./{name}" if name.startswith("-") and name != "-" else name)
-    flags = {item.name: flag_of(item, given.get(item.name)) for item in fields(study.options)}
-    for name, value in given.items():
-        for one in value if isinstance(value, list) else [value]:
-            words += [flags[name]] if isinstance(one, bool) else [flags[name], str(one)]
-    return shlex.join(words)
+    return [Paragraph("To repeat this run:"), CodeBlock(run_command(study))]
 
 
 def _search_sentences(result: ModelSearch) -> list[str]:
@@ -92,14 +72,31 @@ def _search_sentences(result: ModelSearch) -> list[str]:
         sentences.append(f"The search {join_words(steering)}.")
     if sentence := account_of(result).methods_sentence:
         sentences.append(sentence)
-    if validation := result.validation:
-        shuffles = (
-            f"on {plural(validation.chance.shuffles, 'shuffled response')} and " if validation.chance else ""
+    return sentences + _validation_sentences(result)
+
+
+def _validation_sentences(result: ModelSearch) -> list[str]:
+    validation, model = result.validation, result.model
+    if validation is None:
+        widened = (
+            "Intervals and adjusted p-values were widened by Šidák's rule for the number of terms searched."
         )
+        return [widened] if model else []
+    sentences = [
+        "A second search added and dropped terms to minimise a penalised residual sum of squares. It could take "
+        "each numeric predictor straight, transformed, as a power or with bends, and kept categories whole and "
+        "products beside their main effects; cross-validation chose its penalty and the scale of the response.",
+        "Both searches were repeated on responses made to have no signal, and their p-values were combined by a "
+        f"weighted Bonferroni rule. Both were also repeated within {scheme(validation)}, and the model reported "
+        "was chosen by its held-out error and its length.",
+    ]
+    if model and model.reruns:
         sentences.append(
-            f"The whole search was repeated {shuffles}in {scheme(validation)}, with seed {options.seed}."
+            "Coefficients' intervals and adjusted p-values take the larger of the classical and a robust standard "
+            "error, and are widened by Šidák's rule to allow for the search. Intervals of effects are percentiles "
+            f"over {plural(len(model.reruns.fits), 'rerun')} of the second search with redrawn errors."
         )
-    return sentences
+    return [*sentences, f"The seed was {result.options.seed}."]
 
 
 def _own_rules(result: ModelSearch) -> list[str]:

@@ -9,11 +9,11 @@ from modelsearch.design.predictors import Categorical, Numeric
 from modelsearch.method.ftest import FTest
 from modelsearch.model.fitted import Coefficient, Model
 from modelsearch.model.residuals import newey_west_lags
-from modelsearch.report.document import Block, Bullets, Heading, Paragraph, Table
+from modelsearch.report.document import Block, Paragraph, Table
 from modelsearch.report.numbers import DASH, alike, count, fixed, p_clause, p_value, significant
 from modelsearch.terms import Term
 
-_MOST_SENTENCES = 15
+MOST_TERMS = 12  # On the first screen.
 _FIGURES: dict[str, Callable[[Model], str]] = {
     "Size": lambda model: str(len(model.terms)),
     "SSE": lambda model: significant(model.sse, 6),
@@ -74,12 +74,10 @@ def brief_coefficients(model: Model, most: int) -> list[Block]:
     if model.allowance:
         header = ["Term", "Estimate", interval, "p"]
         cells = [[row.term, *_estimate_cells(row), p_value(row.p_adjusted)] for row in shown]
-        notes = ["The intervals and p allow for the search."]
     else:
         header = ["Term", "Estimate", interval, "SE", "t", "p"]
         cells = [[row.term, *_estimate_cells(row), *_test_cells(row)] for row in shown]
-        notes = []
-    notes.append(errors_sentence(model))
+    notes = [errors_sentence(model)]
     if len(shown) < len(rows):
         notes.append(f"The report and term_table have all {count(len(rows))} coefficients.")
     note = " ".join(filter(None, notes))
@@ -125,35 +123,6 @@ def models_table(
     columns = {"Model": lambda model: model.id, "Terms": spell, **_FIGURES}
     rows = [[columns[name](model) for name in header] for model in models]
     return Table(caption, header, rows, "".join("r" if name in _FIGURES else "l" for name in header))
-
-
-def anova_table(model: Model) -> Table:
-    test = model.global_test
-    tested = [[significant(test.f), p_value(test.p)] if test else [DASH, DASH], ["", ""], ["", ""]]
-    rows = [
-        [
-            source,
-            significant(squares, 6),
-            count(freedom),
-            "" if mean is None else significant(mean, 6),
-            *cells,
-        ]
-        for (source, squares, freedom, mean), cells in zip(model.anova, tested, strict=True)
-    ]
-    return Table("Analysis of variance", ["Source", "Sum of squares", "df", "Mean square", "F", "p"], rows)
-
-
-def coefficients_section(model: Model, *, selected: bool) -> list[Block]:
-    meanings = _meanings(model)
-    if len(meanings) > _MOST_SENTENCES:
-        meanings[_MOST_SENTENCES:] = ["The other coefficients are read in the same way."]
-    return [
-        Heading("Coefficients"),
-        coefficient_table(model),
-        Paragraph("With the other predictors held fixed (these are associations, and need not be causes):"),
-        Bullets(meanings),
-        anova_table(model),
-    ]
 
 
 def _meanings(model: Model) -> list[str]:

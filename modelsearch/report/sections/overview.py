@@ -3,15 +3,16 @@
 from modelsearch.report.document import Block, Bullets, CodeBlock, Paragraph, Strong, Text
 from modelsearch.report.notation import equation_text, labelled
 from modelsearch.report.sections.checks import check_verdicts
-from modelsearch.report.sections.model import _meanings, brief_coefficients, fit_sentence
+from modelsearch.report.sections.model import MOST_TERMS, _meanings, brief_coefficients, fit_sentence
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.ranking import family_sentence
+from modelsearch.report.sections.results import use_blocks
 from modelsearch.report.sections.validation import held_out_sentence, validation_cautions
 from modelsearch.report.sections.winner import winner_sentences
 from modelsearch.results.searches import ModelSearch
 from modelsearch.results.study import Examined
 
-MOST_TERMS = 12
+_LONGEST_COMMAND = 300
 _MOST_NAMED_TERMS = 40  # The user asked for each of them.
 
 
@@ -38,8 +39,12 @@ def search_overview(result: ModelSearch) -> list[Block]:
     if examined is None:
         return [*blocks, Bullets(facts)]
     model = examined.model
-    held_out = f" {held_out_sentence(validation)}" if validation and not model.exact else ""
-    blocks += [CodeBlock(equation_text(model, MOST_TERMS)), Paragraph(fit_sentence(model) + held_out)]
+    fit = [fit_sentence(model)]
+    if validation and not model.exact:
+        fit.append(held_out_sentence(validation))
+    if model.terms and not model.exact:
+        fit.append("The intervals and p below allow for the search.")
+    blocks += [CodeBlock(equation_text(model, MOST_TERMS)), Paragraph(" ".join(fit))]
     if not model.terms:
         return [*blocks, Bullets(facts)]
     return [*blocks, *_findings(examined, MOST_TERMS), Bullets([*check_verdicts(examined.checks), *facts])]
@@ -53,6 +58,12 @@ def fit_overview(examined: Examined) -> list[Block]:
         *_findings(examined, _MOST_NAMED_TERMS),
         Bullets(check_verdicts(examined.checks)),
     ]
+
+
+def brief_refit(examined: Examined | None) -> list[Block]:
+    if examined is None or not examined.model.terms:
+        return []
+    return use_blocks(examined, _LONGEST_COMMAND)
 
 
 def _findings(examined: Examined, most: int) -> list[Block]:

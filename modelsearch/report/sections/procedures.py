@@ -112,7 +112,7 @@ class _StepwiseAccount(Account):
         return [Table("Steps", header, abridged(rows, most), "lllrrr")] if rows else []
 
     def section(self, legend: Legend) -> list[Block]:
-        opening: list[Block] = [Heading(self._name), Paragraph(self.sentence())]
+        opening: list[Block] = [Heading(self._name, 2), Paragraph(self.sentence())]
         return opening + self.steps(legend, None) + _beside(self.result, legend)
 
     def record(self) -> dict[str, Any]:
@@ -180,7 +180,7 @@ class _SubsetAccount(Account):
             else "The collinearity and significance rules are off, so this is classical best-subset regression."
         )
         blocks: list[Block] = [
-            Heading("Exact search"),
+            Heading("Exact search", 2),
             Paragraph(f"{self.sentence()} {meaning}"),
             *_beside(result, legend),
         ]

@@ -7,7 +7,7 @@ from modelsearch.method.criteria import CRITERIA
 from modelsearch.method.rules import TIE
 from modelsearch.model.fitted import Model
 from modelsearch.procedures.selection import RIVAL_AIC
-from modelsearch.report.document import Block, Figure, Heading, Paragraph, Strong, Table, Text
+from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table, Text
 from modelsearch.report.notation import Legend
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
 from modelsearch.report.sections.procedures import account_of
@@ -64,7 +64,6 @@ def family_section(result: ModelSearch, legend: Legend) -> list[Block]:
         return []
     statuses = [[status, STATUS_MEANINGS[status], count(n)] for status, n in result.status_counts.items()]
     blocks: list[Block] = [
-        Heading("Possible models"),
         Paragraph(
             f"{family_sentence(result, MAX_COLUMNS)} parents.csv lists every parent, "
             "and models.csv every model in the ranking."
@@ -145,7 +144,6 @@ def ranking_section(result: ModelSearch, legend: Legend) -> list[Block]:
     header = ["Model", "Terms", "SSE", "Adjusted R²", "ΔAIC", "Akaike weight"]
     columns = 4 if models[0].exact else 6
     blocks: list[Block] = [
-        Heading("Selection criteria"),
         Table(
             f"The top {plural(len(models), 'model')}",
             header[:columns],

@@ -4,7 +4,7 @@ from modelsearch.engine.tracing import LARGEST_MATRIX_KEPT, Round, Trace
 from modelsearch.method.ftest import FTest
 from modelsearch.model.study import Study
 from modelsearch.report.document import Block, Heading, Paragraph, Strong, Table, Text
-from modelsearch.report.notation import Legend
+from modelsearch.report.notation import Legend, matrix_table
 from modelsearch.report.numbers import count, fixed, join_words, p_value, plural, significant
 from modelsearch.terms import Term
 
@@ -120,8 +120,8 @@ def _matrix(study: Study, one: Round, legend: Legend) -> Table:
             Strong(fixed(r, 3)) if (terms[i], terms[j]) in collinear else fixed(r, 3)
             for j, r in enumerate(values[:i])
         ]
-        rows.append([names[i], *cells, "1", *[""] * (len(names) - i - 1)])
-    return Table(f"Correlations in {one.name}", ["", *names], rows)
+        rows.append([*cells, "1", *[""] * (len(names) - i - 1)])
+    return matrix_table(f"Correlations in {one.name}", names, rows)
 
 
 def _tests(trace: Trace, legend: Legend, most: int | None) -> list[Block]:

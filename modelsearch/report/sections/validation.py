@@ -1,10 +1,9 @@
-"""The chance test, cross-validation, the recommendation and stability."""
+"""The chance test, cross-validation, the reruns and stability."""
 
 from modelsearch.report.document import Block, Figure, Heading, Paragraph, Strong, Table, Text
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
-from modelsearch.report.sections.model import coefficient_table
 from modelsearch.results.searches import ModelSearch
-from modelsearch.validation.scores import MEAN, PLAIN
+from modelsearch.validation.scores import LEAD, MEAN, PLAIN
 from modelsearch.validation.verdict import Validation
 
 _MOST_TERMS_SHOWN = 20
@@ -45,42 +44,71 @@ def validation_section(result: ModelSearch) -> list[Block]:
     validation = result.validation
     if validation is None:
         return []
-    blocks: list[Block] = [Heading("Validation")]
-    if description := validation.resampling.description:
-        blocks.append(Paragraph(description))
+    description = validation.resampling.description
+    return [
+        Heading("Validation"),
+        *([Paragraph(description)] if description else []),
+        Heading("Chance test", 2),
+        Paragraph(_chance_text(validation)),
+        Heading("Cross-validation", 2),
+        *_held_out_blocks(validation, result.study.dataset.target),
+        *_rerun_blocks(result),
+    ]
+
+
+def _chance_text(validation: Validation) -> str:
+    text = (
+        "A search finds something even in noise, so both searches were repeated on responses with no signal."
+    )
     if chance := validation.chance:
-        text = (
-            f"The whole search was repeated on {plural(chance.shuffles, 'shuffle')} of the response. In "
-            f"{count(chance.as_good)} of them its winner was as good as this one: chance p = {chance.p:.3g}"
-            + (", the least that this many shuffles can show." if not chance.as_good else ".")
+        least = "" if chance.as_good else ", the least that this many can show"
+        text += (
+            f" In {count(chance.as_good)} of {plural(chance.shuffles, 'shuffle')} the method's winner was as good "
+            f"as on the data: p = {chance.p:.3g}{least}."
         )
-        blocks += [Heading("Chance test", 2), Paragraph(text)]
-    scores, recommended = validation.scores, validation.lead
+    return f"{text} For the two searches together, allowing for the two tries, p = {validation.model_chance_p:.3g}."
+
+
+def _held_out_blocks(validation: Validation, target: str) -> list[Block]:
+    scores = validation.scores
     rows: list[list[Text]] = [
-        ["this search, in the sample", significant(validation.rmse), fixed(validation.r2, 4)]
-    ] * bool(result.best)
-    for choice in scores.losses:
-        name = Strong(f"{choice} (recommended)") if choice == recommended else choice
-        rows.append([name, significant(scores.rmse(choice)), fixed(scores.r2(choice), 4)])
+        [
+            Strong(choice) if choice == LEAD else choice,
+            significant(scores.rmse(choice)),
+            fixed(scores.r2(choice), 4),
+        ]
+        for choice in scores.losses
+    ]
     text = (
         f"Each choice was made afresh from the training rows of {scheme(validation)}, and scored on the rows held "
-        f"out, in the units of {result.study.dataset.target}. Held-out R² is measured against the mean alone."
-        + " Plain regression has too many terms for these rows."
-        * (PLAIN not in scores.losses)
+        f"out, in the units of {target}. The model to use is that of {validation.lead}; its row also counts the "
+        "choice between the two searches, made without the fold that is scored. Held-out R² is measured against "
+        f"the mean alone. On the rows that it was fitted to, the model has RMSE {significant(validation.rmse)}."
     )
-    blocks += [
-        Heading("Cross-validation", 2),
-        Paragraph(text),
-        Table("Error on held-out rows", ["Choice", "RMSE", "R²"], rows),
+    if PLAIN not in scores.losses:
+        text += " Plain regression has too many terms for these rows."
+    return [Paragraph(text), Table("Error on held-out rows", ["Choice", "RMSE", "R²"], rows)]
+
+
+def _rerun_blocks(result: ModelSearch) -> list[Block]:
+    model = result.model
+    if model is None or model.reruns is None or not model.terms:
+        return []
+    used = {name for one in model.equation.encoding.predictors for name in model.inputs.sources(one)}
+    shares = model.reruns.shares
+    rows = [
+        [name, percent(shares.get(name, 0.0)), "yes" if name in used else ""]
+        for place, name in enumerate(dict.fromkeys([*shares, *sorted(used)]))
+        if place < _MOST_TERMS_SHOWN or name in used
     ]
-    if result.recommended:
-        blocks.append(
-            coefficient_table(
-                result.recommended,
-                caption="Coefficients of the recommended model",
-            )
-        )
-    return blocks
+    text = (
+        f"The second search was run again {count(len(model.reruns.fits))} times with the errors redrawn. A predictor "
+        "that few reruns chose owes its place to these particular rows."
+    )
+    table = Table(
+        "How often the reruns chose each predictor", ["Predictor", "Chosen", "In the model"], rows, "lrl"
+    )
+    return [Heading("Reruns", 2), Paragraph(text), table]
 
 
 def stability_section(result: ModelSearch) -> list[Block]:
@@ -98,11 +126,11 @@ def stability_section(result: ModelSearch) -> list[Block]:
     resamples = stability.resampling.bootstrap_phrase.format(plural(stability.resamples, "resample"))
     text = (
         f"The search was repeated on {resamples}. "
-        f"{percent(stability.winner)} chose the best model itself, and {percent(stability.no_model)} found no model. "
+        f"{percent(stability.winner)} chose the winner itself, and {percent(stability.no_model)} found no model. "
         "Repeated rows make a resample favour larger models than a new sample would."
     )
     blocks: list[Block] = [
-        Heading("Stability"),
+        Heading("Stability of the method's winner"),
         Paragraph(text),
         Table(
             "How often each predictor was chosen",
@@ -115,7 +143,7 @@ def stability_section(result: ModelSearch) -> list[Block]:
         blocks.append(
             Table(
                 "How often the leading terms were chosen",
-                ["Term", "Chosen", "In the best model"],
+                ["Term", "Chosen", "In the winner"],
                 rows,
                 "lrl",
             )
@@ -123,7 +151,7 @@ def stability_section(result: ModelSearch) -> list[Block]:
         blocks.append(
             Figure(
                 "stability.png",
-                "How often the leading terms were chosen; the best model's are blue",
+                "How often the leading terms were chosen; the winner's are blue",
                 stability_plot(shown, best),
             )
         )
