@@ -30,7 +30,7 @@ def search_title(result: ModelSearch) -> str:
 def search_overview(result: ModelSearch) -> list[Block]:
     examined, validation = result.examined, result.validation
     facts: list[Text] = [*validation_cautions(result), winner_sentences(result)]
-    if result.recommended is None and (family := family_sentence(result)):
+    if (result.recommended is None or result.screened_out) and (family := family_sentence(result)):
         facts.append(family)
     blocks: list[Block] = []
     if validation:

@@ -12,7 +12,10 @@ from modelsearch.report.sections.model import MOST_TERMS, coefficient_table
 from modelsearch.results.study import Examined
 
 _GUARDED = "Predictions outside the fitted range are guarded."
-_GUARD = "A guarded prediction follows the equation or its tangent, whichever moves less, and stays near the response's range."
+_GUARD = (
+    "A guarded prediction follows the equation or its tangent, whichever moves less, and stays near the range of "
+    "the response."
+)
 
 
 def results_sections(examined: Examined) -> list[Block]:
