@@ -87,7 +87,8 @@ class Categorical:
     def dummies(self, rows: Rows) -> Floats:
         """One row per level. A level not seen in learning counts as the reference; missing gives NaN."""
         column = rows.columns[self.name]
-        matches = column.categories.get_indexer(self.levels)[:, None] == column.codes
+        codes = {level: code for code, level in enumerate(column.categories.tolist())}
+        matches = np.array([codes.get(level, -1) for level in self.levels], int)[:, None] == column.codes
         return np.where(column.codes < 0, np.nan, matches)
 
 

@@ -1,10 +1,9 @@
 """Transforms of one column: their domains, their inverses and the fitted powers."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import linalg, optimize, special
 
 from modelsearch.arrays import Flags, Floats, Ints
@@ -17,6 +16,7 @@ TUKEY_LADDER = (-2.0, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0)
 _DOMAINS = {"log1p": "above -1", "sqrt": "of 0 or more", "inverse": "other than 0"}
 # Below this, x^power is lost beside the 1 that Box-Cox subtracts from it.
 _SMALLEST_POWERED = 1e-4
+_CELLS_AT_ONCE = 2**15
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,17 @@ class Transform:
             powered = 1 + self.power * values if self.kind == "boxcox" else self._sign * values
             return np.asarray(self.unit * np.maximum(powered, 0.0) ** (1 / self.power)) - self.shift
 
-    def smeared(self, values: Floats, residuals: Iterable[Any], cap: Floats | float = np.inf) -> Floats:
-        """Duan's estimate of the mean on the original scale: the mean back-transform of value plus residual."""
-        total, count = np.zeros(np.shape(values)), 0
-        for residual in residuals:
-            total += np.minimum(self.invert(values + residual), cap)
-            count += 1
-        return total / count
+    def smeared(self, values: Floats, residuals: ArrayLike, cap: Floats | float = np.inf) -> Floats:
+        """Duan's estimate of the mean on the original scale: the mean back-transform of value plus residual.
+
+        The residuals run along their first axis.
+        """
+        points, total = np.asarray(residuals), np.zeros(np.shape(values))
+        points = points.reshape(len(points), *[1] * (total.ndim + 1 - points.ndim), *points.shape[1:])
+        step = max(_CELLS_AT_ONCE // max(total.size, 1), 1)
+        for start in range(0, len(points), step):
+            total += np.minimum(self.invert(values + points[start : start + step]), cap).sum(axis=0)
+        return total / len(points)
 
     def slope(self, values: Floats) -> Floats:
         """The derivative of `apply`."""

@@ -172,10 +172,9 @@ class Fitter:
         if response.transform.power == 0:  # One point then stands for them all, exactly.
             points = [float(np.log(np.mean(np.exp(residuals))))]
         else:
-            points = [
-                float(part.mean())
-                for part in np.array_split(residuals, min(len(residuals), _SMEARING_POINTS))
-            ]
+            parts = min(len(residuals), _SMEARING_POINTS)
+            sizes = len(residuals) // parts + (np.arange(parts) < len(residuals) % parts)
+            points = (np.add.reduceat(residuals, np.cumsum(sizes) - sizes) / sizes).tolist()
         return replace(
             equation, smearing=tuple(points), ceiling=float(self.rows.columns[response.columns[0]].max())
         )
