@@ -17,7 +17,9 @@ from modelsearch.procedures.predictive.scales import Scale
 # The weights are a likelihood of the held-out errors, flattened to allow for their noise.
 _SHARPNESS = 0.15
 # What a coefficient must bring the equation nearer, in error variances: this over the rows, and this more.
-_PER_ROW, _PER_COEFFICIENT = 0.5, 0.001
+_PER_ROW, _PER_COEFFICIENT = 0.25, 0.0015
+# A scale other than the response's own is as much to read as this many coefficients.
+_SCALE_LENGTHS = {"log": 1, "sqrt": 3}
 _EXACT = 1e-9
 
 
@@ -53,16 +55,16 @@ def choose(
         return np.asarray(np.clip(values, -1.0, 2.0, out=values))
 
     target = (observed - observed.min()) / unit
-    losses, means = np.empty(terms.shape[:2]), np.empty((*terms.shape[:2], count))
+    losses, middles = np.empty(terms.shape[:2]), np.empty((*terms.shape[:2], count))
     for number, scale in enumerate(scales):
         predictions = expected(scale, regression.fitted(coefficients[number]), ~held)
-        means[number] = predictions.mean(axis=1)
+        middles[number] = np.sort(predictions, axis=1)[:, len(held) // 2]
         predictions -= target
         losses[number] = np.einsum("lfi,lfi,fi->l", predictions, predictions, held * weights)
     losses = losses / held.sum() + _EXACT**2
     shares = (losses / losses.min()) ** (-_SHARPNESS * count)
     shares /= shares.sum()
-    average, variance = np.einsum("sl,sli->i", shares, means), float(np.sum(shares * losses))
+    average, variance = np.einsum("sl,sli->i", shares, middles), float(np.sum(shares * losses))
 
     nearest, levels, gaps_by_scale = [], [], []
     for number, scale in enumerate(scales):
@@ -70,14 +72,14 @@ def choose(
         firsts = sorted({one.tobytes(): place for place, one in reversed(list(enumerate(listed)))}.values())
         refitted, variances = regression.solve(listed[firsts], regression.products(scale.scores[None]))
         gaps = expected(scale, regression.fitted(refitted), ~held[0]) - average
-        # A scale other than the response's own is as much to read as one more term.
-        sizes = listed[firsts] @ regression.dictionary.widths + (number > 0)
+        sizes = listed[firsts] @ regression.dictionary.widths
+        sizes += _SCALE_LENGTHS[scale.transform.kind] if number and scale.transform else 0
         distances = (gaps * gaps) @ weights / count / variance + (_PER_ROW / count + _PER_COEFFICIENT) * sizes
         distances[np.isinf(variances[:, 0])] = np.inf
         best = int(np.argmax(distances <= distances.min() + _EXACT))
         nearest.append(listed[firsts[best]])
         levels.append(firsts[best] // len(held))
-        gaps_by_scale.append(distances[best])
+        gaps_by_scale.append(distances[best] - np.log(shares[number].sum() + 1e-300) / count)
     winner, seen = int(np.argmin(gaps_by_scale)), np.asarray(terms.any(axis=(0, 1, 2)))
     return Choice(winner, levels[winner], np.array(nearest), shares, seen)
 

@@ -24,7 +24,7 @@ from modelsearch.procedures.predictive.steering import breaches
 
 # A term must take a share off SSE, which this many rows show clearly. The equation is fitted to all of them.
 MOST_ROWS = 10_000
-_FOLDS, _ROWS_FOR_ONE_SPLIT = 5, 2_000
+_FOLDS, _ROWS_FOR_ONE_SPLIT = 4, 2_000
 # A fold of a small experiment would lose whole corners of its design, so rows are left out one at a time.
 _FEW_ROWS = 25
 
@@ -88,7 +88,7 @@ class PredictiveSearch:
         dictionary, scales = regression.dictionary, scales_for(sampled, sample, curved=self.degree > 1)
         screened_from = count if count > STRAIGHT else 0
         penalties = ladder(dictionary, len(sample), screened_from)
-        repeats = 2 if _FEW_ROWS <= len(sample) <= _ROWS_FOR_ONE_SPLIT else 1
+        repeats = 3 if _FEW_ROWS <= len(sample) <= _ROWS_FOR_ONE_SPLIT else 1
         folds = self.dependence.partitions(
             sample, len(sample) if len(sample) < _FEW_ROWS else _FOLDS, repeats
         )
