@@ -230,11 +230,15 @@ class PredictOptions(ReadingOptions):
     level: float | None = option(None, INFERENCE, "SHARE", _LEVEL)
 
 
-class WhatIfOptions(Options):
+class WhatIfOptions(ReadingOptions):
     changes: Pairs = option((), DATA, "[CHANGES]...", "Such as price=-5%, advertising=+1 or promo=yes.")
     _: KW_ONLY
-    at: Pairs = option((), DATA, "COLUMN=VALUE", "Start here, not at the column's mean.")
-    spend: str | None = option(None, DATA, "COLUMN", "Give the return on this spend.")
+    at: Pairs = option((), DATA, "COLUMN=VALUE", "Give every row this value first.")
+    data: Converted[Any, str | None] = option(
+        None, DATA, "FILE", "Rows to average over, in place of those fitted."
+    )
+    typical: bool = option(False, DATA, "", "Use one typical row, in place of real ones.")
+    spend: Texts = option((), DATA, "COLUMNS", "Give the contribution and return of each of these.")
     value: float | None = option(None, DATA, "AMOUNT", "The value or margin of one unit of the response.")
     level: float | None = option(None, INFERENCE, "SHARE", _LEVEL)
 
@@ -246,6 +250,7 @@ class DueToOptions(ReadingOptions):
     end: Period = option(MISSING, DATA, "PERIOD", "The row, rows or dates to compare with.", flag="to")
     _: KW_ONLY
     time: str | None = option(None, DATA, "COLUMN", "The dates, if the model has none.")
+    level: float | None = option(None, INFERENCE, "SHARE", _LEVEL)
 
 
 def _checked(item: Field[Any], value: Any) -> Any:

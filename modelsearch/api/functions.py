@@ -12,7 +12,7 @@ from modelsearch.api.searching import check_search_options, run_search
 from modelsearch.api.signatures import ModelSource, of_data, of_model, of_model_and_data
 from modelsearch.api.studies import study_for_search
 from modelsearch.decisions.dueto import decompose
-from modelsearch.decisions.whatif import work_out_effects
+from modelsearch.decisions.whatif import Question, answer
 from modelsearch.engine.threads import one_blas_thread
 from modelsearch.engine.workers import Progress
 from modelsearch.errors import ModelSearchError
@@ -104,8 +104,8 @@ def predict(model: ModelSource, data: Data, **keywords: Any) -> pd.DataFrame:
 
 
 @of_model(WhatIfOptions)
-def whatif(model: ModelSource, **keywords: Any) -> WhatIfResult:
-    """The effect of changes such as `{"price": "-5%", "promo": "yes"}`, from a typical row or from `at`.
+def whatif(model: ModelSource, *, data: Data | None = None, **keywords: Any) -> WhatIfResult:
+    """The effect of changes such as `{"price": "-5%", "promo": "yes"}`, averaged over the fitted rows or `data`.
 
     A number, as opposed to a text, is a new value. With `spend` or `value` (what one unit of the
     response is worth), the result has the return on spend.
@@ -113,7 +113,9 @@ def whatif(model: ModelSource, **keywords: Any) -> WhatIfResult:
     fitted, options = load(model), WhatIfOptions.of(keywords)
     level = fitted.confidence if options.level is None else options.level
     changes, at = _pairs(options.changes, fitted), _pairs(options.at, fitted)
-    return WhatIfResult(**vars(work_out_effects(fitted, level, changes, at, options.spend, options.value)))
+    question = Question(changes, at, options.spend, options.value, level, options.typical)
+    table = None if data is None else fitted.read(data, **ReadingOptions.among(keywords))
+    return WhatIfResult(**vars(answer(fitted, question, table)))
 
 
 @of_model_and_data(DueToOptions)
@@ -121,13 +123,14 @@ def dueto(model: ModelSource, data: Data, **keywords: Any) -> DueToResult:
     """Split the change in the response from `start` to `end` (rows or periods) among the predictors."""
     fitted, options = load(model), DueToOptions.of(keywords)
     table = fitted.read(data, **ReadingOptions.among(keywords))
-    return DueToResult(**vars(decompose(fitted, table, options.start, options.end, options.time)))
+    level = fitted.confidence if options.level is None else options.level
+    return DueToResult(**vars(decompose(fitted, table, options.start, options.end, options.time, level)))
 
 
 def _pairs(pairs: Pairs, model: Model) -> Sequence[str]:
     if not isinstance(pairs, Mapping):
         return [pairs] if isinstance(pairs, str) else pairs
-    categorical = {column.name for column in model.inputs.columns if column.levels}
+    categorical = {column.name for column in (model.origin or model).inputs.columns if column.levels}
     return [
         f"{name}={'' if isinstance(to, str) or name in categorical else 'to '}{to}"
         for name, to in pairs.items()

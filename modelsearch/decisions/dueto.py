@@ -1,25 +1,31 @@
 """Due to: a change in the response, split among the predictors by Shapley values."""
 
 from collections import defaultdict
-from dataclasses import dataclass
-from itertools import combinations
-from math import comb, fsum
+from dataclasses import dataclass, replace
+from math import fsum
 
 import numpy as np
 import pandas as pd
 
-from modelsearch.arrays import Flags, Floats
+from modelsearch.arrays import Flags
 from modelsearch.data.filters import meets
 from modelsearch.data.rows import Rows
 from modelsearch.data.time.periods import rows_in_period
-from modelsearch.decisions.scenarios import predictor_levers
+from modelsearch.decisions.levers import Levers, predictor_levers
+from modelsearch.decisions.population import read_rows, suits_reruns
+from modelsearch.decisions.runs import sample
+from modelsearch.decisions.scenarios import Scenarios
+from modelsearch.decisions.shapley import shapley_values
+from modelsearch.decisions.uncertainty import Interval
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
 from modelsearch.names import rows_named
 from modelsearch.reading.cells.typed import numbers
+from modelsearch.reading.layout.observations import observations
 from modelsearch.reading.table import Table
 
-_MOST_PAIRS = 10_000_000
+_SAMPLED_PAIRS = 2_000
+_REST = "(unexplained)"
 
 
 @dataclass(frozen=True)
@@ -32,14 +38,22 @@ class Period:
 
 @dataclass(frozen=True, repr=False)
 class Decomposition:
-    """All figures are means per row. `parts` and `unexplained` add up to `change`."""
+    """`parts` and `unexplained` are per row, and add up to `change`.
+
+    `totals` are the same over the second period's rows; with `from_rows` they add up to `total_change`.
+    """
 
     model: Model
     start: Period
     end: Period
-    parts: dict[str, float]
+    level: float
+    intervals: dict[str, Interval]
     skipped: tuple[int, ...]  # Rows in the periods that lack a value.
     filtered: int  # Rows in the periods that the model's own --where leaves out.
+
+    @property
+    def parts(self) -> dict[str, float]:
+        return {name: part.estimate for name, part in self.intervals.items()}
 
     @property
     def change(self) -> float:
@@ -50,15 +64,38 @@ class Decomposition:
         return fsum([self.change, *(-part for part in self.parts.values())])
 
     @property
+    def mostly_unexplained(self) -> bool:
+        """Whether the rest is over half of the change, and more than any one part."""
+        return abs(self.unexplained) > max([abs(self.change) / 2, *map(abs, self.parts.values())])
+
+    @property
+    def totals(self) -> dict[str, float]:
+        return {name: part * self.end.rows for name, part in (self.parts | {_REST: self.unexplained}).items()}
+
+    @property
+    def from_rows(self) -> float:
+        """What the total gains only because the second period has more rows."""
+        return self.start.actual * (self.end.rows - self.start.rows)
+
+    @property
+    def total_change(self) -> float:
+        return self.change * self.end.rows + self.from_rows
+
+    @property
     def part_table(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            [*self.parts.items(), ("(unexplained)", self.unexplained)], columns=["due_to", "change"]
+        rows = [(name, part.estimate, part.low, part.high) for name, part in self.intervals.items()]
+        table = pd.DataFrame(
+            [*rows, (_REST, self.unexplained, np.nan, np.nan)],
+            columns=["due_to", "change", "ci_low", "ci_high"],
         )
+        return table.assign(total=list(self.totals.values()))
 
 
-def decompose(model: Model, table: Table, start: str, end: str, time: str | None) -> Decomposition:
-    equation = model.equation
-    rows = model.inputs.read(table, equation.encoding)
+def decompose(
+    model: Model, table: Table, start: str, end: str, time: str | None, level: float
+) -> Decomposition:
+    equation, table = model.equation, table.keep_rows(observations(table)[0])
+    rows = read_rows(model, table)
     actual = numbers(table, table.find(model.target, "dueto needs the response"))
     complete = ~np.isnan(actual + equation.linear(rows))
     time = time or (model.inputs.time.column if model.inputs.time else None)
@@ -71,11 +108,17 @@ def decompose(model: Model, table: Table, start: str, end: str, time: str | None
         filtered += int(np.sum(inside & ~alike))
         chosen = _usable(model, table, label, alike, complete)
         sides.append(rows.take(np.flatnonzero(chosen)))
-        predicted = equation.mean_response(equation.linear(sides[-1]))
+        predicted = equation.expected(sides[-1])
         periods.append(Period(label, len(predicted), float(actual[chosen].mean()), float(predicted.mean())))
     skipped = table.row_numbers[(wanted[0][1] | wanted[1][1]) & ~complete]
     return Decomposition(
-        model, periods[0], periods[1], _shares(model, *sides), tuple(skipped.tolist()), filtered
+        model,
+        periods[0],
+        periods[1],
+        level,
+        _intervals(model, sides[0], sides[1], level),
+        tuple(skipped.tolist()),
+        filtered,
     )
 
 
@@ -93,46 +136,19 @@ def _usable(model: Model, table: Table, label: str, inside: Flags, complete: Fla
     return inside & complete
 
 
-def _shares(model: Model, before: Rows, after: Rows) -> dict[str, float]:
-    """Each lever's part, averaged over every pairing of a row before with a row after.
-
-    A Shapley value is a sum over terms, so only the few levers within each term need be permuted.
-    """
-    encoding = model.equation.encoding
-    old, new = (encoding.deviations(rows) + encoding.origins[:, None] for rows in (before, after))
-    levers = predictor_levers(model)
-    owners = [levers[position] for position, _ in encoding.variables]
-    secants = _secants(model, before, after)
-    parts = dict.fromkeys(owners, 0.0)
-    for product, slope in zip(model.equation.products, model.equation.parameters[1:], strict=True):
-        held = defaultdict(list)
-        for variable in product:
-            held[owners[variable]].append(variable)
-        for moved in (group for size in range(len(held) + 1) for group in combinations(held, size)):
-            left = old[[v for v in product if owners[v] not in moved]].prod(axis=0)
-            right = new[[v for v in product if owners[v] in moved]].prod(axis=0)
-            worth = slope * (
-                left.mean() * right.mean() if secants is None else left @ secants @ right / secants.size
-            )
-            for lever in held:
-                others_moved = len(moved) - (lever in moved)
-                weight = 1 / (len(held) * comb(len(held) - 1, others_moved))
-                parts[lever] += float(weight * worth if lever in moved else -weight * worth)
-    return parts
-
-
-def _secants(model: Model, before: Rows, after: Rows) -> Floats | None:
-    """For a transformed response: each pair's change on the original scale per unit on the fitted one."""
-    equation = model.equation
-    if equation.encoding.response.transform is None:
-        return None
-    if len(before) * len(after) > _MOST_PAIRS:
-        raise ModelSearchError(
-            f"With a transformed response, dueto compares at most {_MOST_PAIRS:,} pairs of rows, and these "
-            f"periods have {len(before) * len(after):,}. Choose shorter periods."
-        )
-    start, end = equation.linear(before), equation.linear(after)
-    run = end - start[:, None]
-    flat = np.abs(run) <= 1e-9 * np.abs(start[:, None])
-    rise = equation.mean_response(end) - equation.mean_response(start)[:, None]
-    return np.where(flat, equation.mean_response_slope(start)[:, None], rise / np.where(flat, 1.0, run))
+def _intervals(model: Model, before: Rows, after: Rows, level: float) -> dict[str, Interval]:
+    """A part is as uncertain as the mean of its lever's effects when it moves first and when it moves last."""
+    levers = Levers(model, reruns=suits_reruns(model, before) and suits_reruns(model, after), feedback=False)
+    first, second = np.divmod(sample(len(before) * len(after), _SAMPLED_PAIRS), len(after))
+    old, new = before.take(first), after.take(second)
+    from_old, from_new = (Scenarios(levers, rows, level, settled=True) for rows in (old, new))
+    columns: dict[str, set[str]] = defaultdict(set)
+    for lever, predictor in zip(predictor_levers(model), model.equation.encoding.predictors, strict=True):
+        columns[lever].update(predictor.columns, (feature.name for feature in levers.fed(lever)))
+        columns[lever].update(name for name in [lever] if name in levers.names)
+    intervals = {}
+    for lever, part in shapley_values(model, before, after).items():
+        onward = from_old.replacing({name: new.columns[name] for name in columns[lever]}).effect
+        back = from_new.replacing({name: old.columns[name] for name in columns[lever]}).effect
+        intervals[lever] = from_old.interval(replace((onward - back) * 0.5, estimate=part))
+    return intervals

@@ -1,128 +1,154 @@
-"""A model as a function of the columns that a user can change."""
+"""The model's predictions for rows as they were and as changed, from which every effect is a difference."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import cached_property
+from math import ceil, log, sqrt
 
 import numpy as np
-import pandas as pd
 
 from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
-from modelsearch.design.columns import mean_slopes
-from modelsearch.design.predictors import Numeric
-from modelsearch.errors import ModelSearchError
-from modelsearch.model.fitted import Model
-from modelsearch.model.inputs import ColumnSummary, used_columns
+from modelsearch.decisions.levers import Columns, Levers, Move
+from modelsearch.decisions.runs import Runs
+from modelsearch.decisions.uncertainty import Quantity, uncertainty_of
+from modelsearch.model.variation import Predicted, Predictions
 
-Setting: TypeAlias = Mapping[str, float | str]
+_CELLS, _FEWEST_ROWS, _MOST_ROWS = 5_000_000, 2_000, 100_000
+_RERUN_CELLS, _FEWEST_RERUN_ROWS, _MOST_RERUN_ROWS = 50_000, 100, 500
+# Carry-over is followed until this share is left. Feedback that lasts longer than the limit has no long run.
+_NEGLIGIBLE, _MOST_PERSISTENCE = 1e-8, 0.99
+_MOST_ITERATIONS = 30
 
 
 @dataclass(frozen=True)
-class Interval:
-    estimate: float
-    low: float
-    high: float
+class Outcome:
+    """A change's `effect` per row, the change in each row's prediction, and the columns that it moved."""
 
-    @classmethod
-    def between(cls, estimate: float, one_end: float, other_end: float) -> "Interval":
-        return cls(float(estimate), float(min(one_end, other_end)), float(max(one_end, other_end)))
-
-    def times(self, factor: float, plus: float = 0.0) -> "Interval":
-        return Interval.between(*(value * factor + plus for value in (self.estimate, self.low, self.high)))
+    effect: Quantity
+    by_row: Floats
+    columns: Columns
 
 
 class Scenarios:
-    """A lever is a column of the user's data. Changes are sustained: lags and carry-over have caught up."""
+    """`effort` scales the number of rows used. If `settled`, a change has always been in force."""
 
-    def __init__(self, model: Model, level: float) -> None:
-        self._equation = model.equation
-        self._reach = model.reach(level)
-        self._feeds = {name: _lever_of(model, name) for name in used_columns(model.equation.encoding)}
-        predictors = model.equation.encoding.predictors
-        self._transformed = [p for p in predictors if isinstance(p, Numeric) and p.transform]
-        self.levers: dict[str, ColumnSummary] = {
-            name: model.inputs.column(name) for name, _ in self._feeds.values()
-        }
+    def __init__(
+        self, levers: Levers, rows: Rows, level: float, effort: float = 1.0, *, settled: bool = False
+    ) -> None:
+        model, reruns = levers.model, levers.reruns
+        width = len(model.equation.parameters) + len(model.equation.smearing)
+        most = int(effort * np.clip(_CELLS / width, _FEWEST_ROWS, _MOST_ROWS))
+        self.levers, self.settles, self._settled = levers, True, settled
+        if settled or not (levers.carried or levers.feedback):
+            self.runs = Runs.unordered(rows, most)
+        else:
+            self.runs = Runs.of(rows, levers, self._tail(rows), most)
+        self._predictions = Predictions(model.equation, self.runs.rows)
+        self._each = np.full(len(self.runs.rows), 1 / self.runs.size)
+        self._real = np.where(self.runs.real, self._each, 0.0)
+        columns = len(reruns.basis.products) + 1 if reruns else 1
+        most = int(np.clip(_RERUN_CELLS / columns, _FEWEST_RERUN_ROWS, _MOST_RERUN_ROWS) * max(effort, 0.3))
+        self._uncertainty = uncertainty_of(model, level, reruns, most)
+        self.interval = self._uncertainty.interval
 
-    def is_defined(self, setting: Setting) -> bool:
-        """Whether every transform can take these values."""
-        if not self._transformed:
-            return True
-        try:
-            self._rows([setting])
-        except ModelSearchError:
-            return False
-        return True
+    @property
+    def predictions(self) -> Floats:
+        return self._predictions.base.values
 
-    def typical(self) -> dict[str, float | str]:
-        """Each numeric lever at its mean; a category, or a number with two values, at its most frequent."""
-        return {name: column.typical for name, column in self.levers.items()}
+    @cached_property
+    def expected(self) -> Quantity:
+        """The mean prediction for the rows as they are."""
+        base = self._predictions.base
+        return self._mean(np.where(self.runs.real, base.values, 0.0), self._deviations(base, self._real))
 
-    def outcomes(self, settings: list[Setting]) -> list[Interval]:
-        """The mean response at each setting."""
-        linear, error = self._equation.estimate(self._equation.regressors(self._rows(settings)))
-        ends = (self._equation.mean_response(linear + side * self._reach * error) for side in (0, -1, 1))
-        return [Interval.between(*values) for values in zip(*ends, strict=True)]
+    def effect(self, moves: list[Move], *, at_once: bool = False) -> Quantity:
+        """Per row: in the long run, or in the row in which the change is made."""
+        return self.play(moves, at_once=at_once).effect
 
-    def effect(self, before: Setting, after: Setting) -> Interval:
-        """The change in the mean response. On a transformed scale the starting point is taken as known."""
-        regressors = self._equation.regressors(self._rows([before, after]))
-        start = self._equation.estimate(regressors[:, :1])[0]
-        change, error = self._equation.estimate(regressors[:, 1:] - regressors[:, :1])
-        steps = change + np.array([0, -1, 1]) * self._reach * error
-        if self._equation.encoding.response.transform:
-            steps = self._equation.mean_response(start + steps) - self._equation.mean_response(start)
-        return Interval.between(*steps)
+    def play(self, moves: list[Move], *, at_once: bool = False) -> Outcome:
+        if self._settled and not at_once:
+            return self.replacing(self.levers.held(self.runs.rows, moves))
+        columns = self.runs.changed(moves, self.levers, at_once=at_once)
+        return self.replacing(columns) if at_once or not self.levers.feedback else self._fed_back(columns)
 
-    def slope(self, setting: Setting, lever: str) -> Interval:
-        """The derivative of the mean response, through every power, interaction and transform."""
-        encoding, rows = self._equation.encoding, self._rows([setting])
-        values = encoding.deviations(rows) + encoding.origins[:, None]
-        contrast = np.zeros((len(self._equation.parameters), 1))
-        for variable, (position, _) in enumerate(encoding.variables):
-            predictor = encoding.predictors[position]
-            if isinstance(predictor, Numeric) and (rate := self._rate(predictor, rows, lever)):
-                contrast[1:, 0] += rate * mean_slopes(self._equation.products, variable, values, None)
-        slope, error = self._equation.estimate(contrast)
-        scale = self._equation.mean_response_slope(self._equation.linear(rows))
-        return Interval.between(*(scale * (slope + np.array([0, -1, 1]) * self._reach * error)))
+    def replacing(self, columns: Columns) -> Outcome:
+        """The effect of new values in some columns, which lead to nothing further."""
+        after = self._predictions.at(columns)
+        return self._outcome(after, self._deviations(after, self._each) - self._base_deviations, columns)
 
-    def _rate(self, predictor: Numeric, rows: Rows, lever: str) -> float:
-        """How fast the predictor's scaled value changes with the lever."""
-        fed = [name for name in predictor.columns if self._feeds[name][0] == lever]
-        rate = sum(self._feeds[name][1] * predictor.shape.slope(rows, name)[0] for name in fed)
-        return float(rate * 2.0**-predictor.exponent)
+    def influence(self, lever: str) -> float:
+        """How far a prediction typically moves when its row takes the lever from another row."""
+        rows = self.runs.rows
+        other = np.random.default_rng(0).permutation(len(rows))
+        names = [lever, *(feature.name for feature in self.levers.fed(lever))]
+        after = self._predictions.at({name: rows.columns[name][other] for name in names})
+        return sqrt(np.nan_to_num(after.values - self.predictions) ** 2 @ self._real)
 
-    def _rows(self, settings: list[Setting]) -> Rows:
-        columns: dict[str, Floats | pd.Categorical] = {}
-        for name, (lever, gain) in self._feeds.items():
-            values = [setting[lever] for setting in settings]
-            columns[name] = (
-                pd.Categorical(values) if self.levers[lever].levels else gain * np.array(values, float)
+    def _fed_back(self, columns: Columns) -> Outcome:
+        """Newton's method for the path on which each row's change reaches the later ones as a lag."""
+        runs, base = self.runs, self._predictions.base
+        path = np.zeros(len(runs.rows))
+        for _ in range(_MOST_ITERATIONS):
+            lags = {f.name: base.rows.columns[f.name] + runs.carried(f, path) for f in self.levers.feedback}
+            after = self._predictions.at(columns | lags)
+            rates, gap = (
+                self._rates(self._predictions, after, columns | lags),
+                after.values - base.values - path,
             )
-        rows = Rows(columns, np.arange(len(settings)))
-        for predictor in self._transformed:
-            if np.isnan(predictor.values(rows)).any():
-                lever = self._feeds[predictor.columns[0]][0]
-                raise ModelSearchError(
-                    f"The model uses {predictor.name}, which does not exist at that value of {lever}. "
-                    "Choose one inside the fitted range."
-                )
-        return rows
+            if not np.abs(gap).max() > 1e-10 * np.abs(path).max() + 1e-14 * np.abs(base.values).max():
+                break
+            path += runs.accumulated(rates, gap)
+        weights = runs.accumulated(rates, self._each, backward=True)
+        deviations = self._deviations(after, weights) - self._deviations(base, weights)
+        return self._outcome(after, deviations, columns | lags)
 
+    def _rates(self, predictions: Predictions, at: Predicted, columns: Columns) -> Mapping[int, Floats]:
+        """How much of a change in the response is passed on by each of its lags."""
+        rates: dict[int, Floats] = {}
+        for feature in self.levers.feedback:
+            lag, values, column = (
+                int(feature.amount),
+                at.rows.columns[feature.name],
+                self.levers.columns[feature.name],
+            )
+            step = 1e-7 * (column.high - column.low)
+            raised = predictions.at(columns | {feature.name: values + step})
+            rates[lag] = rates.get(lag, 0.0) + (raised.values - at.values) / step
+        return rates
 
-def predictor_levers(model: Model) -> list[str]:
-    """The user's column behind each predictor. A composite stands for itself."""
-    return [
-        predictor.name if len(predictor.columns) > 1 else _lever_of(model, predictor.columns[0])[0]
-        for predictor in model.equation.encoding.predictors
-    ]
+    def _tail(self, rows: Rows) -> int:
+        """The steps that a change takes to die away."""
+        features = self.levers.carried.values()
+        persistence = max((f.amount for f in features if f.kind == "adstock"), default=0.0)
+        lags = [int(f.amount) for f in (*features, *self.levers.feedback) if f.kind == "lag"]
+        if self.levers.feedback:
+            some = Predictions(self.levers.model.equation, Runs.unordered(rows, _FEWEST_ROWS).rows)
+            rates = self._rates(some, some.base, {})
+            polynomial = [1.0, *(-float(np.mean(rates.get(lag, 0.0))) for lag in range(1, max(rates) + 1))]
+            root = float(np.abs(np.roots(np.nan_to_num(polynomial))).max())
+            self.settles = root ** max(rates) < _MOST_PERSISTENCE
+            if not self.settles:
+                return 0
+            persistence = max(persistence, root, 0.1)
+        fading = ceil(log(_NEGLIGIBLE) / log(persistence)) if persistence else 0
+        return max(lags, default=0) + min(fading, 5_000)
 
+    @cached_property
+    def _base_deviations(self) -> Floats:
+        return self._deviations(self._predictions.base, self._each)
 
-def _lever_of(model: Model, column: str) -> tuple[str, float]:
-    """The user's column behind one of the model's, and the latter's settled value per unit of it."""
-    derived = model.inputs.derived(column)
-    if derived is None or derived.kind in ("trend", "season") or derived.source == model.target:
-        return column, 1.0
-    return derived.source, 1 / (1 - derived.amount) if derived.kind == "adstock" else 1.0
+    def _deviations(self, predicted: Predicted, weights: Floats) -> Floats:
+        return self._uncertainty.deviations(self._predictions, predicted, weights)
+
+    def _outcome(self, after: Predicted, deviations: Floats, columns: Columns) -> Outcome:
+        by_row = after.values - self.predictions
+        return Outcome(self._mean(by_row, deviations), by_row, columns)
+
+    def _mean(self, by_row: Floats, deviations: Floats) -> Quantity:
+        runs = self.runs
+        estimate, unseen = float(by_row.sum()) / runs.size, 1 - runs.size / runs.count
+        if not unseen:
+            return Quantity(estimate, deviations)
+        misses = np.bincount(runs.owners, by_row - estimate * runs.real).astype(np.float64)
+        return Quantity(estimate, deviations, misses * (sqrt(unseen) / runs.size))

@@ -1,200 +1,247 @@
-"""What if: the effect of changes, marginal effects, elasticities and the return on spend."""
+"""What if: the effect of changes and the return on spend, over real rows or one typical row."""
 
-import math
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import isfinite
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from modelsearch.decisions.scenarios import Interval, Scenarios, Setting
+from modelsearch.data.rows import Rows
+from modelsearch.decisions.changes import read_moves
+from modelsearch.decisions.effects import Curve, Effects, marginal_table
+from modelsearch.decisions.levers import Columns, Levers, Move
+from modelsearch.decisions.marginals import Marginal
+from modelsearch.decisions.population import MissingRowsError, fitted_rows, given_rows, suits_reruns
+from modelsearch.decisions.returns import Return, contributions, return_on
+from modelsearch.decisions.scenarios import Scenarios
+from modelsearch.decisions.uncertainty import Interval
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
-from modelsearch.model.inputs import ColumnSummary
-from modelsearch.names import find_name, quoted
-from modelsearch.pairs import split_pairs
+from modelsearch.names import find_name, listed, matches
+from modelsearch.reading.table import Table
 
-_CHANGE = re.compile(
-    r"(?P<to>to\s*)?(?P<sign>[-+]?)\s*(?P<amount>(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)\s*(?P<percent>%?)"
-)
-_CURVE_POINTS = 41
+Over = Literal["fitted rows", "given rows", "typical row", "any rows"]
+_EFFORT = 10  # The few changes that were asked for are worth more rows than the table of all effects.
+
+
+@dataclass(frozen=True)
+class Question:
+    changes: Sequence[str]
+    at: Sequence[str]
+    spend: Sequence[str]
+    value: float | None
+    level: float
+    typical: bool
 
 
 @dataclass(frozen=True)
 class Change:
+    """`before` and `after` are means over the rows; `before` is None for a category that differs among them."""
+
     column: str
-    before: float | str
+    before: float | str | None
     after: float | str
     alone: Interval
-
-
-@dataclass(frozen=True)
-class Marginal:
-    """Per unit of a numeric column, or for one `level` against the baseline's."""
-
-    column: str
-    level: str | None
-    effect: Interval
-    elasticity: Interval | None
-
-
-@dataclass(frozen=True)
-class Curve:
-    """The mean response over one column's fitted range or levels, the rest at the baseline."""
-
-    column: str
-    values: tuple[float | str, ...]
-    outcomes: tuple[Interval, ...]
-
-
-@dataclass(frozen=True)
-class Return:
-    """`rate` is value x added response / added spend - 1. `amount` None is for the next small unit."""
-
-    column: str
-    value: float
-    amount: float | None
-    rate: Interval
+    move: Move
 
 
 @dataclass(frozen=True, repr=False)
-class Effects:
+class WhatIf:
+    """`effect` is per row in the long run, `at_once` the part in the same row, and `total` that over `rows` rows.
+
+    `baseline` has the values that every row was given. `outside_shares` has, for each column that leaves its
+    fitted range, the share of rows in which it does.
+    """
+
     model: Model
+    effects: Effects
+    over: Over
+    rows: int
+    rows_used: int
     level: float
     baseline: dict[str, float | str]
-    before: Interval
+    before: Interval | None
     changes: tuple[Change, ...]
     effect: Interval | None
+    at_once: Interval | None
     marginals: tuple[Marginal, ...]
-    curves: tuple[Curve, ...]
-    return_on_spend: Return | None
-    outside: tuple[str, ...]
+    returns: tuple[Return, ...]
+    contributions: pd.DataFrame | None
+    outside_shares: dict[str, float]
+
+    @property
+    def total(self) -> Interval | None:
+        return self.effect.times(self.rows) if self.effect and self.over != "typical row" else None
+
+    @property
+    def return_on_spend(self) -> Return | None:
+        return self.returns[0] if self.returns else None
+
+    @property
+    def outside(self) -> tuple[str, ...]:
+        return tuple(self.outside_shares)
+
+    @property
+    def curves(self) -> tuple[Curve, ...]:
+        return self.effects.curves if self.before else ()
 
     @property
     def marginal_table(self) -> pd.DataFrame:
         """One row per numeric column or level."""
-        return pd.DataFrame(
-            {
-                "column": row.column,
-                "level": row.level,
-                "effect": row.effect.estimate,
-                "ci_low": row.effect.low,
-                "ci_high": row.effect.high,
-                "elasticity": row.elasticity.estimate if row.elasticity else np.nan,
-            }
-            for row in self.marginals
-        )
+        return marginal_table(self.marginals)
 
 
-def work_out_effects(
-    model: Model,
-    level: float,
-    changes: Sequence[str] = (),
-    at: Sequence[str] = (),
-    spend: str | None = None,
-    value: float | None = None,
-) -> Effects:
-    scenarios = Scenarios(model, level)
-    levers = scenarios.levers
-    if not levers and (changes or at or spend):
+def answer(model: Model, question: Question, table: Table | None) -> WhatIf:
+    levers = Levers(model, reruns=True, feedback=not question.typical)
+    if not levers.offered and (question.changes or question.at or question.spend):
         raise ModelSearchError("The model is the mean alone, so no change has any effect in it.")
-    baseline = scenarios.typical()
-    for name, text in split_pairs(at, list(levers), "--at", "model column"):
-        baseline[name] = _changed(
-            levers[name],
-            baseline[name],
-            text if levers[name].levels or text.endswith("%") else f"to {text.removeprefix('to')}",
-        )
-    wanted: dict[str, float | str] = {}
-    for name, text in split_pairs(changes, list(levers), "whatif", "model column"):
-        if name in wanted:
-            raise ModelSearchError(f"{quoted(name)} is changed twice. Give it one change.")
-        wanted[name] = _changed(levers[name], baseline[name], text)
-    steps = tuple(
-        Change(n, baseline[n], to, scenarios.effect(baseline, baseline | {n: to})) for n, to in wanted.items()
+    at, moves = (
+        read_moves(question.at, levers.offered, "--at"),
+        read_moves(question.changes, levers.offered, "whatif"),
     )
-    before, after = scenarios.outcomes([baseline, baseline | wanted])
-    if not math.isfinite(before.estimate + after.estimate):
-        raise ModelSearchError(
-            "The equation gives no finite value there. Choose values inside the fitted range."
-        )
-    return Effects(
+    spends, value = _spends(levers, question)
+    fixed = {move.column for move in at if move.sets_value}
+    over, rows = _rows(levers, question, table, fixed, moves, [*spends, *(move.column for move in at)])
+    if over == "any rows" or not suits_reruns(model, rows):
+        levers = Levers(model, reruns=False, feedback=not question.typical)
+    held = levers.held(rows, at)
+    rows = Rows({**rows.columns, **held}, rows.numbers)
+    effects = Effects(levers, rows, question.level, typical=question.typical)
+    is_large = (moves or spends) and effects.scenarios.runs.size < len(rows)
+    scenarios = Scenarios(levers, rows, question.level, _EFFORT) if is_large else effects.scenarios
+
+    outcome, count = scenarios.play(moves), model.rows if over == "any rows" else len(rows)
+    _check_defined(levers, scenarios, outcome.effect.estimate, [*at, *moves])
+    shown = [name for name in levers.names if over != "any rows" or levers.is_even(name, fixed)]
+    known = over != "any rows" or all(_needs_no_rows(levers, name, fixed) for name in levers.used)
+    marginals = [row for name in shown for row in effects.marginals_of(name)]
+    asked, real = {move.column: move for move in moves}, over in ("fitted rows", "given rows")
+    returns = [
+        return_on(scenarios, asked.get(name, Move(name)), value, count, whole=not question.typical)
+        for name in spends
+    ]
+    removable = [found.column for found in returns if found.contribution and real]
+    return WhatIf(
         model=model,
-        level=level,
-        baseline=baseline,
-        before=before,
-        changes=steps,
-        effect=scenarios.effect(baseline, baseline | wanted) if wanted else None,
-        marginals=tuple(
-            row for name in levers for row in _marginals(scenarios, baseline, name, before.estimate)
-        ),
-        curves=tuple(_curve(scenarios, baseline, column) for column in levers.values()),
-        return_on_spend=_return_on_spend(scenarios, baseline, steps, spend, value),
-        outside=tuple(
-            n for n, c in levers.items() if any(_is_outside(c, s[n]) for s in (baseline, baseline | wanted))
-        ),
+        effects=effects,
+        over=over,
+        rows=count,
+        rows_used=scenarios.runs.size if real else count,
+        level=question.level,
+        baseline={
+            name: _cell(rows, name) for name in (levers.used if question.typical else ()) or sorted(fixed)
+        },
+        before=scenarios.interval(scenarios.expected) if known else None,
+        changes=tuple(_change(scenarios, move) for move in moves),
+        effect=scenarios.interval(outcome.effect) if moves else None,
+        at_once=scenarios.interval(scenarios.effect(moves, at_once=True))
+        if any(levers.has_delays(move.column) for move in moves)
+        else None,
+        marginals=tuple(row if known else replace(row, elasticity=None) for row in marginals),
+        returns=tuple(returns),
+        contributions=contributions(scenarios, removable) if removable else None,
+        outside_shares=_outside(levers, held)
+        | _outside(levers, _reached(scenarios, outcome.columns, moves, over)),
     )
 
 
-def _changed(column: ColumnSummary, current: float | str, text: str) -> float | str:
-    if isinstance(current, str):
-        return find_name(text, column.levels, "level", column.name)
-    match = _CHANGE.fullmatch(text.strip().lower().replace("−", "-"))
-    if match is None or (match["percent"] and (match["to"] or not match["sign"])):
-        raise ModelSearchError(
-            f"Cannot read {quoted(text)} as a change in {column.name}. Write +5% or -5% for a share, "
-            "+1 or -1 for a step, and 3.5 or 'to -3.5' for a new value, with a point for decimals."
-        )
-    amount = float(match["sign"] + match["amount"])
-    if not abs(amount) < 1e100:
-        raise ModelSearchError(f"The change {quoted(text)} in {column.name} is too large. Use a smaller one.")
-    if match["percent"]:
-        return current * (1 + amount / 100)
-    return current + amount if match["sign"] and not match["to"] else amount
-
-
-def _is_outside(column: ColumnSummary, value: float | str) -> bool:
-    return not isinstance(value, str) and not column.low <= value <= column.high
-
-
-def _marginals(scenarios: Scenarios, baseline: Setting, name: str, outcome: float) -> list[Marginal]:
-    current, column = baseline[name], scenarios.levers[name]
-    if isinstance(current, str):
-        others = (level for level in column.levels if level != current)
-        return [
-            Marginal(name, level, scenarios.effect(baseline, {**baseline, name: level}), None)
-            for level in others
-        ]
-    slope = scenarios.slope(baseline, name)
-    # A percentage change means nothing for a quantity that can be negative.
-    meaningful = column.low >= 0 and current > 0 and outcome > 0 and name != "trend" and column.switch is None
-    return [Marginal(name, None, slope, slope.times(current / outcome) if meaningful else None)]
-
-
-def _curve(scenarios: Scenarios, baseline: Setting, column: ColumnSummary) -> Curve:
-    grid: Sequence[float | str] = np.linspace(column.low, column.high, _CURVE_POINTS).tolist()
-    values = tuple(
-        value for value in column.levels or grid if scenarios.is_defined({**baseline, column.name: value})
-    )
-    return Curve(
-        column.name, values, tuple(scenarios.outcomes([{**baseline, column.name: v} for v in values]))
-    )
-
-
-def _return_on_spend(
-    scenarios: Scenarios, baseline: Setting, changes: Sequence[Change], spend: str | None, value: float | None
-) -> Return | None:
-    if spend is None and value is None:
-        return None
-    numeric = [name for name, column in scenarios.levers.items() if not column.levels]
-    if spend is None and len(numeric) != 1:
-        raise ModelSearchError("--value needs --spend, the column that holds the money spent.")
-    name = find_name(spend or numeric[0], numeric, "numeric model column", "--spend")
-    value = 1.0 if value is None else value
-    if not (math.isfinite(value) and value > 0):
+def _spends(levers: Levers, question: Question) -> tuple[list[str], float]:
+    numeric = [name for name, column in levers.offered.items() if not column.levels]
+    names = [
+        find_name(name.strip(), numeric, "numeric model column", "--spend")
+        for text in question.spend
+        for name in ([text] if matches(text, numeric) else text.split(","))
+    ]
+    if question.value is not None and not names:
+        names = [name for name in numeric if name in levers.used]
+        if len(names) != 1:
+            raise ModelSearchError("--value needs --spend, the column that holds the money spent.")
+    value = 1.0 if question.value is None else question.value
+    if not (isfinite(value) and value > 0):
         raise ModelSearchError("--value is what one unit of the response is worth, and must be above 0.")
-    for change in changes:
-        if change.column == name and (amount := float(change.after) - float(change.before)):
-            return Return(name, value, amount, change.alone.times(value / amount, -1.0))
-    return Return(name, value, None, scenarios.slope(baseline, name).times(value, -1.0))
+    return list(dict.fromkeys(names)), value
+
+
+def _rows(
+    levers: Levers,
+    question: Question,
+    table: Table | None,
+    fixed: set[str],
+    moves: list[Move],
+    others: list[str],
+) -> tuple[Over, Rows]:
+    changed = [move.column for move in moves]
+    if question.typical:
+        if table is not None:
+            raise ModelSearchError(
+                "--data gives rows to average over, and --typical one in their place. Use one."
+            )
+        return "typical row", levers.one_row(means=False)
+    if table is not None:
+        return "given rows", given_rows(levers.model, table, [*changed, *others])
+    try:
+        return "fitted rows", fitted_rows(levers.model)
+    except MissingRowsError as cause:
+        asked = [*changed, *(name for name in others if name not in fixed or name in question.spend)]
+        needy = [name for name in asked if not _needs_no_rows(levers, name, fixed)]
+        needy = needy if asked else [name for name in levers.used if not levers.is_even(name, fixed)]
+        if not needy:
+            return "any rows", levers.one_row(means=True)
+        raise ModelSearchError(
+            f"The effect of {listed(dict.fromkeys(needy))} depends on the rows that were fitted, and {cause}. "
+            "Give rows to average over with --data, or add --typical for one typical row."
+        ) from None
+
+
+def _needs_no_rows(levers: Levers, name: str, fixed: set[str]) -> bool:
+    """What a category contributes depends on how many rows have each level."""
+    return levers.is_even(name, fixed) and (name in fixed or not levers.columns[name].levels)
+
+
+def _check_defined(levers: Levers, scenarios: Scenarios, effect: float, moves: Sequence[Move]) -> None:
+    if isfinite(effect + scenarios.expected.estimate):
+        return
+    shaped = [move.column for move in moves if levers.transforms(move.column)]
+    cause = (
+        f"A transform of {listed(shaped)} does not exist" if shaped else "The equation gives no finite value"
+    )
+    raise ModelSearchError(f"{cause} there, in some row. Choose values inside the fitted range.")
+
+
+def _change(scenarios: Scenarios, move: Move) -> Change:
+    rows = scenarios.runs.rows.take(np.flatnonzero(scenarios.runs.real))
+    alone, cells = scenarios.interval(scenarios.effect([move])), rows.columns[move.column]
+    if move.level is not None:
+        return Change(
+            move.column,
+            _cell(rows, move.column) if np.ptp(cells.codes) == 0 else None,
+            move.level,
+            alone,
+            move,
+        )
+    return Change(move.column, float(np.nanmean(cells)), float(np.nanmean(move.applied(cells))), alone, move)
+
+
+def _cell(rows: Rows, name: str) -> float | str:
+    first = rows.columns[name][0]
+    return str(first) if rows.is_categorical(name) else float(first)
+
+
+def _reached(scenarios: Scenarios, columns: Columns, moves: Sequence[Move], over: Over) -> Columns:
+    """The changed values. Without the rows, the ends of each range still tell whether any leaves it."""
+    if over != "any rows":
+        return {name: cells[scenarios.runs.real] for name, cells in columns.items()}
+    numeric = ((move, scenarios.levers.columns[move.column]) for move in moves if move.level is None)
+    return {move.column: move.applied(np.array([column.low, column.high])) for move, column in numeric}
+
+
+def _outside(levers: Levers, columns: Mapping[str, object]) -> dict[str, float]:
+    own = {column.name for column in levers.model.inputs.columns} | set(levers.offered)
+    shares = {
+        name: float(levers.columns[name].excludes(cells).mean())
+        for name, cells in columns.items()
+        if name in own and isinstance(cells, np.ndarray)
+    }
+    return {name: share for name, share in shares.items() if share}

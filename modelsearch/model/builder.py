@@ -1,5 +1,6 @@
 """Turning terms into the fitted models that users get."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from modelsearch.method.ftest import FTest
 from modelsearch.model.allowance import Allowance
 from modelsearch.model.fitted import Model
 from modelsearch.model.least_squares import Fitter, Solution
+from modelsearch.model.origin import Origin
 from modelsearch.model.residuals import Residuals, with_robust_errors
 from modelsearch.model.study import Study
 
@@ -17,6 +19,8 @@ class ModelBuilder:
         """For searched models, `comparisons` is the number of terms from which theirs were picked."""
         self._study, self._fitter, self.comparisons = study, fitter, comparisons
         self._options = study.options.given()
+        file = None if study.source in (None, "-") else os.path.realpath(str(study.source))
+        self._origin = Origin(file, study.dataset.predictors, study.inputs, rows=study.rows)
 
     @classmethod
     def of(cls, study: Study, products: Sequence[Product]) -> "ModelBuilder":
@@ -63,5 +67,6 @@ class ModelBuilder:
             wins=wins,
             wald=wald,
             options=self._options,
+            origin=self._origin,
             allowance=Allowance(self.comparisons, solution.df_residual) if self.comparisons else None,
         )

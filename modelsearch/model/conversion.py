@@ -18,6 +18,7 @@ from modelsearch.model.extrapolation import Guard, Range
 from modelsearch.model.fitted import Model, Verdict
 from modelsearch.model.held_out import HeldOutErrors
 from modelsearch.model.inputs import ColumnSummary, DataSummary
+from modelsearch.model.origin import Origin
 from modelsearch.model.reruns import Rerun, Reruns
 
 # Each record, its class, and {key in the file: attribute} wherever the two differ.
@@ -47,6 +48,7 @@ CONVERSIONS: dict[Any, tuple[Any, dict[str, str]]] = {
     schema.Reruns: (Reruns, {}),
     schema.HeldOutErrors: (HeldOutErrors, {}),
     schema.Allowance: (Allowance, {}),
+    schema.Origin: (Origin, {}),
     schema.Model: (Model, {}),
 }
 _RECORDS = {cls: record for record, (cls, _) in CONVERSIONS.items()}
@@ -71,7 +73,8 @@ def _attributes(record: Any) -> dict[str, str]:
     """The attribute for each key. None may be left over, to be lost in saving or take a default in loading."""
     cls, differing = CONVERSIONS[record]
     attributes = {item.name: differing.get(item.name, item.name) for item in fields(record)}
-    if unmatched := set(attributes.values()) ^ {item.name for item in fields(cls)}:
+    saved = {item.name for item in fields(cls) if item.metadata.get("saved", True)}
+    if unmatched := set(attributes.values()) ^ saved:
         raise NotImplementedError(
             f"{cls.__name__} and its record in the schema differ in {sorted(unmatched)}."
         )

@@ -16,6 +16,7 @@ from modelsearch.method.ftest import FTest
 from modelsearch.model.allowance import Allowance, critical_t
 from modelsearch.model.equation import Equation
 from modelsearch.model.inputs import DataSummary
+from modelsearch.model.origin import Origin
 from modelsearch.model.prediction import predict_rows
 from modelsearch.model.reruns import Reruns
 from modelsearch.options import ReadingOptions
@@ -66,6 +67,7 @@ class Model:
     verdict: Verdict | None = None
     options: dict[str, Any] = field(default_factory=dict)
     allowance: Allowance | None = None
+    origin: Origin | None = field(default=None, compare=False)
 
     @cached_property
     def terms(self) -> list[str]:

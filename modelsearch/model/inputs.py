@@ -1,11 +1,13 @@
 """What a model remembers of its data: each column's range or levels, and how time was used."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from modelsearch.arrays import Flags, Floats
 from modelsearch.data.rows import Rows
 from modelsearch.data.time.replay import Derived, TimeFeatures
 from modelsearch.design.encoding import Encoding
@@ -46,6 +48,11 @@ class ColumnSummary:
             name, low, high, mean, switch=(low if mean - low <= high - mean else high) if two_valued else None
         )
 
+    def excludes(self, values: Floats) -> Flags:
+        """Which values are outside the fitted range."""
+        slack = 1e-9 * (self.high - self.low)
+        return (values < self.low - slack) | (values > self.high + slack)
+
     @property
     def typical(self) -> float | str:
         return self.mode if self.levels else self.mean if self.switch is None else self.switch
@@ -57,7 +64,11 @@ class DataSummary:
     time: TimeFeatures | None = None
 
     def column(self, name: str) -> ColumnSummary:
-        return next(column for column in self.columns if column.name == name)
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, ColumnSummary]:
+        return {column.name: column for column in self.columns}
 
     @property
     def features(self) -> tuple[Derived, ...]:
@@ -76,24 +87,26 @@ class DataSummary:
         sources = {feature.name: feature.source for feature in self.features}
         return tuple(dict.fromkeys(sources.get(name, name) for name in predictor.columns))
 
-    def narrowed(self, encoding: Encoding) -> "DataSummary":
+    def narrowed(self, encoding: Encoding, also: Sequence[str] = ()) -> "DataSummary":
         """Only what a model with this encoding needs."""
-        names = {*used_columns(encoding), encoding.weights, *encoding.response.columns}
+        names = {*used_columns(encoding), encoding.weights, *encoding.response.columns, *also}
         time = self.time and replace(
             self.time, derived=tuple(f for f in self.time.derived if f.name in names)
         )
         names.update(feature.source for feature in (time.derived if time else ()))
         return DataSummary(tuple(column for column in self.columns if column.name in names), time)
 
-    def read(self, table: Table, encoding: Encoding, *, guarded: bool = False) -> Rows:
+    def read(
+        self, table: Table, encoding: Encoding, *, guarded: bool = False, also: Sequence[str] = ()
+    ) -> Rows:
         """A new table's rows, typed as the fitted ones were. Missing values stay.
 
         A value that a transform cannot take is an error, unless the model is `guarded` against it.
         """
         derived, carried = self.features, self.carried
-        plain = [name for name in used_columns(encoding) if not self.derived(name)]
+        plain = [name for name in (*used_columns(encoding), *also) if not self.derived(name)]
         needed = [*plain, *(name for name in carried if name not in encoding.response.columns)]
-        time = [self.time.column] if self.time and derived else []
+        time = [self.time.column] if self.time and (derived or also) else []
         series = [self.time.panel.column] if self.time and self.time.panel and carried else []
         _require(table, [*needed, *time, *series])
         optional = [name for name in (*carried, encoding.weights) if name and matches(name, table.names)]

@@ -15,7 +15,7 @@ def _from_1_to_2(model: Stored) -> None:
         time["panel"] = None
     for feature in time["derived"] if time else ():
         feature["replaces"] = feature["kind"] == "adstock"
-    equation["guard"] = model["allowance"] = None
+    equation["guard"] = model["allowance"] = model["origin"] = None
     model["df_residual"] = model["rows"] - len(equation["products"]) - (equation["intercept"] is not None)
 
 

@@ -134,10 +134,7 @@ def _input_notes(model: Fitted, rows: Rows) -> np.typing.NDArray[np.object_]:
         )
         _note(notes, np.asarray(pd.isna(values)), f"{name} {cause}")
         if not column.levels:
-            slack = 1e-9 * (column.high - column.low)
-            _note(
-                notes, (values < column.low - slack) | (values > column.high + slack), f"{name} is {OUTSIDE}"
-            )
+            _note(notes, column.excludes(values), f"{name} is {OUTSIDE}")
     return notes
 
 

@@ -195,6 +195,13 @@ class Allowance(Record):
     errors: HeldOutErrors | None
 
 
+class Origin(Record):
+    file: str | None
+    predictors: Texts
+    inputs: Inputs
+    fingerprint: str
+
+
 class Model(Record):
     id: str
     equation: Equation
@@ -211,3 +218,4 @@ class Model(Record):
     verdict: Verdict | None
     options: dict[str, Any]
     allowance: Allowance | None
+    origin: Origin | None

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,10 @@ from modelsearch.model.migrations import FORMAT, MIGRATIONS
 _KIND = "modelsearch model"
 
 
-def model_json(model: Model) -> str:
-    """`model` is what is read back. The keys before it are for people and other programs."""
+def model_json(model: Model, folder: Path | None = None) -> str:
+    """For a file in `folder`. `model` is what is read back; the keys before it are for people and other programs."""
+    if model.origin:
+        model = replace(model, origin=model.origin.saved_in(folder, model.target))
     content = {
         "format": FORMAT,
         "kind": _KIND,
@@ -63,7 +66,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         _check_consistent(model)
     except (ValueError, LookupError, StopIteration, TypeError, AttributeError) as error:
         raise ModelSearchError(f"{file} is damaged: its parts do not fit together. {again}") from error
-    return model
+    return replace(model, origin=model.origin and model.origin.opened_in(file.parent))
 
 
 def _digest(content: dict[str, Any]) -> str:

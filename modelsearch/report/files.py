@@ -34,9 +34,11 @@ def document_files(page: Document, formats: Sequence[str]) -> Files:
     return files
 
 
-def model_files(model: Model | None, best: Model | None = None, recommended: Model | None = None) -> Files:
+def model_files(
+    folder: Path, model: Model | None, best: Model | None = None, recommended: Model | None = None
+) -> Files:
     models = {"model.json": model, "best.json": best, "recommended.json": recommended}
-    return {name: model_json(model).encode() for name, model in models.items() if model}
+    return {name: model_json(model, folder).encode() for name, model in models.items() if model}
 
 
 def _endings(formats: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from modelsearch.decisions import dueto, scenarios, whatif
+from modelsearch.decisions import dueto, effects, marginals, returns, uncertainty, whatif
 from modelsearch.engine.tracing import Elimination, Round, Trace
 from modelsearch.method.family import Family
 from modelsearch.method.ftest import FTest
@@ -42,11 +42,11 @@ _KEYS: dict[type, str] = {
     "unrestricted_sse global_test eliminations not_needed restricted_sse wald status name remaining",
     Verdict: "poor text",
     dueto.Period: "label rows actual predicted",
-    scenarios.Interval: "estimate low high",
+    uncertainty.Interval: "estimate low high",
     whatif.Change: "column before after alone",
-    whatif.Curve: "column values outcomes",
-    whatif.Marginal: "column level effect elasticity",
-    whatif.Return: "column value amount rate",
+    effects.Curve: "column values outcomes",
+    marginals.Marginal: "column level reference effect at_once elasticity",
+    returns.Return: "column value amount rate at_once spend contribution average marginal",
 }
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from modelsearch.decisions.whatif import Effects, work_out_effects
+from modelsearch.decisions.effects import Effects
 from modelsearch.engine.threads import one_blas_thread
 from modelsearch.engine.tracing import Trace
 from modelsearch.method.criteria import CRITERIA
@@ -84,7 +84,7 @@ class Examined:
 
     @cached_property
     def effects(self) -> Effects:
-        return work_out_effects(self.model, self.model.confidence)
+        return Effects.of(self.model, self.study.rows)
 
     @cached_property
     def picture(self) -> ResidualPicture:

@@ -1,5 +1,7 @@
 """The report of `compare`."""
 
+from pathlib import Path
+
 from modelsearch.report.commands.report import StudyReport
 from modelsearch.report.document import Block, Paragraph, Table
 from modelsearch.report.files import Files, model_files
@@ -53,5 +55,5 @@ class ComparisonResult(StudyReport, Comparison):
         ranked = [self.models[number] for number in self.order]
         return models_record(self.study, self.best, ranked) | {"nested": self.nestings}
 
-    def _files(self) -> Files:
-        return model_files(self.best)
+    def _files(self, folder: Path) -> Files:
+        return model_files(folder, self.best)

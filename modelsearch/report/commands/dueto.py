@@ -4,7 +4,7 @@ from modelsearch.decisions.dueto import Decomposition
 from modelsearch.report.commands.report import DecisionReport
 from modelsearch.report.document import Block
 from modelsearch.report.records import Record, entries
-from modelsearch.report.sections import decisions
+from modelsearch.report.sections import dueto
 
 
 class DueToResult(DecisionReport, Decomposition):
@@ -16,12 +16,12 @@ class DueToResult(DecisionReport, Decomposition):
         return f"The change in {self.model.target}"
 
     def _first_screen(self) -> list[Block]:
-        return decisions.dueto_blocks(self)
+        return dueto.dueto_blocks(self)
 
     def _figures(self) -> list[Block]:
-        return [decisions.waterfall_figure(self)]
+        return [dueto.waterfall_figure(self)]
 
     def _record(self) -> Record:
-        found = entries(self, "start end parts skipped filtered")
+        found = entries(self, "level start end parts intervals skipped filtered")
         record = {"target": self.model.target, "model": self.model.id, **found, "verdict": self.model.verdict}
-        return record | entries(self, "change unexplained")
+        return record | entries(self, "change unexplained mostly_unexplained totals from_rows total_change")

@@ -1,5 +1,7 @@
 """The report of `fit`."""
 
+from pathlib import Path
+
 from modelsearch.report.commands.report import StudyReport
 from modelsearch.report.document import Block
 from modelsearch.report.files import Files, model_files
@@ -31,5 +33,5 @@ class FitResult(StudyReport, Fit):
     def _record(self) -> Record:
         return models_record(self.study, self.best, [self.best]) | examined_record(self.examined)
 
-    def _files(self) -> Files:
-        return model_files(self.best)
+    def _files(self, folder: Path) -> Files:
+        return model_files(folder, self.best)

@@ -13,7 +13,7 @@ from modelsearch.model.fitted import Model
 from modelsearch.model.study import Study
 from modelsearch.report.document import Block, CodeBlock, Document, Heading, Paragraph, reworded
 from modelsearch.report.files import Files, document_files
-from modelsearch.report.folder import Run, save_files
+from modelsearch.report.folder import REPORTS, Run, save_files
 from modelsearch.report.formats import to_html_fragment, to_text
 from modelsearch.report.notation import equation_text
 from modelsearch.report.records import Record, strict_json
@@ -40,7 +40,8 @@ class Report(ABC):
         """Write the report's folder, by default under `reports/`. `format` adds html or docx."""
         page = Document(self._title(), self._first_screen() + self._sections())
         files = document_files(page, [format] if isinstance(format, str) else format)
-        files |= {"result.json": self.to_json().encode(), **self._files()}
+        folder = REPORTS / "any" if out is None else Path(out)  # The default ones all lie side by side.
+        files |= {"result.json": self.to_json().encode(), **self._files(folder)}
         return save_files(files, self._run(), None if out is None else Path(out))
 
     def __repr__(self) -> str:
@@ -72,7 +73,7 @@ class Report(ABC):
     def _record(self) -> Record:
         """The entries of result.json."""
 
-    def _files(self) -> Files:
+    def _files(self, folder: Path) -> Files:
         """The folder's files, other than the report and result.json."""
         return {}
 

@@ -74,8 +74,11 @@ class SearchResult(StudyReport, ModelSearch):
             **account_of(self).record(),
         }
 
-    def _files(self) -> Files:
-        files, encoding = model_files(self.model, self.best, self.recommended), self.study.design.encoding
+    def _files(self, folder: Path) -> Files:
+        files, encoding = (
+            model_files(folder, self.model, self.best, self.recommended),
+            self.study.design.encoding,
+        )
         files["models.csv"] = lambda: csv_chunks(model_frames(self.selection.ranking, encoding))
         if ordinary := self.selection.ordinary:
             files["parents.csv"] = lambda: csv_chunks(parent_frames(ordinary, encoding))

@@ -1,13 +1,13 @@
 """The report of `whatif`."""
 
-from modelsearch.decisions.whatif import Effects
+from modelsearch.decisions.whatif import WhatIf
 from modelsearch.report.commands.report import DecisionReport
 from modelsearch.report.document import Block
 from modelsearch.report.records import Record, entries
-from modelsearch.report.sections import decisions
+from modelsearch.report.sections import whatif
 
 
-class WhatIfResult(DecisionReport, Effects):
+class WhatIfResult(DecisionReport, WhatIf):
     """What `whatif` returns."""
 
     command = "whatif"
@@ -16,11 +16,14 @@ class WhatIfResult(DecisionReport, Effects):
         return f"What if: {self.model.target}"
 
     def _first_screen(self) -> list[Block]:
-        return decisions.whatif_blocks(self)
+        return whatif.whatif_blocks(self)
 
     def _figures(self) -> list[Block]:
-        return decisions.curve_figures(self, {})
+        return whatif.whatif_details(self)
 
     def _record(self) -> Record:
-        found = entries(self, "level baseline before changes effect marginals curves return_on_spend outside")
+        found = entries(
+            self, "level over rows rows_used baseline before changes effect at_once total marginals"
+        )
+        found |= entries(self, "curves return_on_spend returns outside outside_shares")
         return {"target": self.model.target, "model": self.model.id, **found, "verdict": self.model.verdict}

@@ -1,18 +1,21 @@
 """Effect curves and the waterfall chart."""
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, cycle
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from modelsearch.decisions.dueto import Decomposition
-from modelsearch.decisions.scenarios import Interval
-from modelsearch.decisions.whatif import Curve
+from modelsearch.decisions.effects import Curve, Interaction
+from modelsearch.decisions.uncertainty import Interval
 from modelsearch.report.figures.canvas import (
     BLUE,
     GREY,
     INK,
+    PALETTE,
     VERMILION,
     Layout,
     draw_chart,
@@ -25,9 +28,7 @@ from modelsearch.report.numbers import significant
 def effect_curves(curves: Sequence[Curve], names: Sequence[str], response: str) -> bytes:
     def draw(panels: Sequence[Axes]) -> None:
         for axes, curve, name in zip(panels, curves, names, strict=True):
-            middle, low, high = np.array([(o.estimate, o.low, o.high) for o in curve.outcomes]).T
-            axes.fill_between(np.array(curve.values), low, high, color=BLUE, alpha=0.2, linewidth=0)
-            axes.plot(np.array(curve.values), middle, color=BLUE)
+            _draw_curve(axes, curve, BLUE)
             axes.set(xlabel=name, ylabel=response)
         # One scale for all, so that the effects can be compared by eye.
         lows, highs = zip(*(axes.get_ylim() for axes in panels), strict=True)
@@ -35,6 +36,56 @@ def effect_curves(curves: Sequence[Curve], names: Sequence[str], response: str) 
             axes.set_ylim(min(lows), max(highs))
 
     return draw_panels(draw, len(curves))
+
+
+def interaction_curves(
+    interactions: Sequence[Interaction], labels: Mapping[str, str], response: str
+) -> bytes:
+    def draw(panels: Sequence[Axes]) -> None:
+        for axes, found in zip(panels, interactions, strict=True):
+            for part, colour in zip(found.slices, PALETTE, strict=False):
+                value = part.value if isinstance(part.value, str) else f"{part.value:.4g}"
+                _draw_curve(axes, part.curve, colour, label(value, 14))
+            axes.set(xlabel=labels.get(found.column, found.column), ylabel=response)
+            axes.legend(title=label(found.other, 16), title_fontsize=8, framealpha=0.6)
+
+    return draw_panels(draw, len(interactions), layout=Layout(height=2.7))
+
+
+def contribution_chart(parts: pd.DataFrame, response: str) -> bytes:
+    """The first column is the base, on which the others are stacked."""
+
+    def draw(axes: Axes) -> None:
+        places, values = parts.index.to_numpy(), parts.to_numpy().T
+        tops = values.cumsum(axis=0)
+        axes.plot(places, tops[0], color=GREY, linewidth=0.8, label="Base")
+        for name, bottom, top, colour in zip(parts.columns[1:], tops, tops[1:], cycle(PALETTE[:6])):
+            axes.fill_between(
+                places, bottom, top, color=colour, alpha=0.8, linewidth=0, label=label(name, 16)
+            )
+        floor = axes.get_ylim()[0]
+        axes.fill_between(places, floor, tops[0], color=GREY, alpha=0.25, linewidth=0)
+        axes.set(xlabel=parts.index.name, ylabel=response, ylim=(floor, None))
+        if places.dtype.kind == "M":
+            axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))  # type: ignore[no-untyped-call]
+            axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, reverse=True)
+
+    return draw_chart(draw, Layout(right=1.4))
+
+
+def _draw_curve(axes: Axes, curve: Curve, colour: str, name: str | None = None) -> None:
+    middle, low, high = np.array([(o.estimate, o.low, o.high) for o in curve.outcomes]).T
+    if len(curve.values) > 2 and not isinstance(curve.values[0], str):
+        axes.fill_between(np.array(curve.values), low, high, color=colour, alpha=0.2, linewidth=0)
+        axes.plot(np.array(curve.values), middle, color=colour, label=name)
+        return
+    places, every = np.arange(len(middle)), -(-len(middle) // 5)
+    axes.vlines(places, low, high, color=colour, alpha=0.4, linewidth=4)
+    axes.plot(places, middle, "o-", color=colour, linewidth=0.8, label=name)
+    names = [label(value, 8) if isinstance(value, str) else f"{value:g}" for value in curve.values]
+    axes.set_xticks(places[::every], names[::every])
+    axes.set_xlim(-0.5, len(middle) - 0.5)
 
 
 def level_outcomes(levels: Sequence[tuple[str, Interval]], response: str) -> bytes:

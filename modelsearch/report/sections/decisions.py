@@ -1,179 +1,236 @@
-"""What-if effects and due-to decompositions."""
+"""A model's average effects: in sentences, in tables and plots, and in result.json."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from math import isnan
 
-from modelsearch.decisions.dueto import Decomposition
-from modelsearch.decisions.scenarios import Interval
-from modelsearch.decisions.whatif import Effects, Return
+import numpy as np
+
+from modelsearch.decisions.effects import MOST_CURVES, MOST_LEVELS, Curve, Effects, Interaction
+from modelsearch.decisions.marginals import SHARE, Marginal
+from modelsearch.decisions.uncertainty import Interval
 from modelsearch.model.fitted import Model
-from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table, Text
-from modelsearch.report.numbers import DASH, fixed, join_words, percent, plural, significant
+from modelsearch.names import listed
+from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table
+from modelsearch.report.numbers import DASH, alike, count, fixed, percent, plural, significant
+from modelsearch.report.records import Record
 from modelsearch.report.sections.model import level_text
+from modelsearch.results.study import Examined
 
-_MOST_CURVES, _MOST_LEVELS = 12, 40
+_MOST_SENTENCES, _MOST_ROWS = 4, 60
+NO_EFFECT = "no detectable effect"
+
+
+def effect_sentences(examined: Examined) -> list[str]:
+    """The largest effects, and then the predictors that the search left out."""
+    effects = examined.effects
+    sentences = [_sentence(effects, lever) for lever in effects.ranked[:_MOST_SENTENCES]]
+    rest = [name for name in effects.levers.offered if name not in effects.levers.used]
+    small = list(
+        dict.fromkeys(row.column for row in effects.marginals if row.effect.small and row.column in rest)
+    )
+    groups = {
+        "Smaller effects": effects.ranked[_MOST_SENTENCES:],
+        "Small, and left out": small,
+        "No detectable effect": [name for name in rest if name not in small],
+    }
+    last = " ".join(f"{title}: {listed(names, 5)}." for title, names in groups.items() if names)
+    return [*sentences, last] if last else sentences
+
+
+def effects_section(examined: Examined) -> list[Block]:
+    """Without a heading."""
+    effects, runs = examined.effects, examined.effects.scenarios.runs
+    if not effects.marginals:
+        return []
+    text = (
+        f"Each effect is the change in predicted {effects.model.target} when one predictor changes and the others "
+        f"stay as they were, averaged over {rows_phrase(runs.count, runs.size)}. These are associations, and need "
+        "not be causes."
+    )
+    return [
+        Paragraph(" ".join([text, *delay_sentences(effects)])),
+        *marginal_table(effects, effects.marginals, "Average effects"),
+        *effect_details(effects, examined.study.dataset.labels),
+    ]
+
+
+def effects_record(examined: Examined) -> list[Record]:
+    return [
+        {
+            "predictor": row.column,
+            "level": row.level,
+            "estimate": row.effect.estimate,
+            "ci_low": row.effect.low,
+            "ci_high": row.effect.high,
+            "reference": row.reference,
+        }
+        for row in (*examined.effects.marginals, *examined.effects.unchosen)
+    ]
 
 
 def poor_verdict(model: Model) -> list[Block]:
     return [Paragraph(Strong(model.verdict.text))] if model.verdict and model.verdict.poor else []
 
 
-def baseline_sentence(effects: Effects) -> str:
-    model = effects.model
-    setting = ", ".join(f"{name} = {_value(value)}" for name, value in effects.baseline.items())
-    where = f"At the baseline ({setting})" if setting else "In every row"
-    text = f"{where} the model expects {model.target} of {_with_interval(effects.before, effects.level)}."
-    carried = set(model.inputs.carried)
-    if carried - {model.target}:
-        text += " Changes are taken as lasting, so a predictor's lags and carry-over count in full."
-    if model.target in carried:
-        text += f" Earlier {model.target} is held fixed, so feedback into later periods is not counted."
-    return text
+def rows_phrase(rows: int, used: int) -> str:
+    return (
+        f"a fixed sample of {count(used)} of the {plural(rows, 'row')}"
+        if used < rows
+        else f"the {plural(rows, 'row')}"
+    )
 
 
-def marginal_table(effects: Effects) -> list[Block]:
-    rows = []
-    for row in effects.marginals:
-        change = f"{row.column}: {row.level} in place of {effects.baseline[row.column]}"
-        elasticity = [DASH, DASH]
-        if found := row.elasticity:
-            elasticity = [fixed(found.estimate, 3), f"{fixed(found.low, 3)} to {fixed(found.high, 3)}"]
-        rows.append([change if row.level else f"{row.column}, per unit", *_cells(row.effect), *elasticity])
-    interval = f"{level_text(effects.level)} interval"
-    header = ["Change", f"Effect on {effects.model.target}", interval, "Elasticity", interval]
-    return [Table("Marginal effects at the baseline", header, rows)] if rows else []
+def delay_sentences(effects: Effects) -> list[str]:
+    carried, target = set(effects.model.inputs.carried), effects.model.target
+    if effects.typical:
+        held = [f"Earlier {target} is held fixed, so feedback into later periods is not counted."]
+        return (
+            ["Changes have lasted, so lags and carry-over count in full."] if carried - {target} else []
+        ) + (held if target in carried else [])
+    if not effects.scenarios.settles:
+        return [f"A change in {target} never dies away in this model, so effects stop at the last row."]
+    return ["Effects that come in later periods are counted, also after the last row."] if carried else []
 
 
-def curve_figures(effects: Effects, labels: Mapping[str, str]) -> list[Block]:
-    from modelsearch.report.figures.decisions import effect_curves, level_outcomes
+def marginal_table(effects: Effects, marginals: Sequence[Marginal], caption: str) -> list[Block]:
+    shown, interval = marginals[:_MOST_ROWS], f"{level_text(effects.level)} interval"
+    header = ["Change", f"Effect on {effects.model.target}", interval]
+    rows = [[_change(row), *cells(row.effect, row.column in effects.levers.used)] for row in shown]
+    if any(row.at_once for row in shown):
+        header.append("Of it at once")
+        for line, row in zip(rows, shown, strict=True):
+            line.append(significant((row.at_once or row.effect).estimate) if row.effect.estimate else DASH)
+    if any(row.elasticity for row in shown):
+        header += ["Elasticity", interval]
+        for line, found in zip(rows, (row.elasticity for row in shown), strict=True):
+            line += (
+                [fixed(found.estimate, 3), f"{fixed(found.low, 3)} to {fixed(found.high, 3)}"]
+                if found
+                else [DASH] * 2
+            )
+    if len(shown) < len(marginals):
+        caption += f": the first {len(shown)} of {count(len(marginals))}, which are all in result.json"
+    return [Table(caption, header, rows)] if rows else []
+
+
+def effect_details(effects: Effects, labels: Mapping[str, str]) -> list[Block]:
+    """Curves, contrasts between levels, and interactions."""
+    from modelsearch.report.figures import decisions as plots
 
     target, level = effects.model.target, level_text(effects.level)
-    numeric = [curve for curve in effects.curves if not isinstance(curve.values[0], str)]
-    levels = [
-        (f"{curve.column}: {value}", outcome)
-        for curve in effects.curves
-        for value, outcome in zip(curve.values, curve.outcomes, strict=True)
-        if isinstance(value, str)
-    ]
-    figures: list[Block] = []
-    if numeric:
-        caption = (
-            f"Expected {target} over each predictor's range, the others at the baseline, with {level} bands"
+    response, blocks = labels.get(target, target), list[Block]()
+    others = "the others at the baseline" if effects.typical else "averaged over the rows"
+    most = f"; the {MOST_CURVES} with the largest effects" if len(effects.ranked) > MOST_CURVES else ""
+    if numeric := [curve for curve in effects.curves if not effects.levers.columns[curve.column].levels]:
+        png = plots.effect_curves(
+            numeric, [labels.get(curve.column, curve.column) for curve in numeric], response
         )
-        caption += f"; the first {_MOST_CURVES} predictors" * (len(numeric) > _MOST_CURVES)
-        names = [labels.get(curve.column, curve.column) for curve in numeric[:_MOST_CURVES]]
-        png = effect_curves(numeric[:_MOST_CURVES], names, labels.get(target, target))
-        figures.append(Figure("effects.png", caption, png))
-    if levels:
-        caption = (
-            f"Expected {target} at each level, the other predictors at the baseline, with {level} intervals"
-        )
-        caption += f"; the first {_MOST_LEVELS} levels" * (len(levels) > _MOST_LEVELS)
-        png = level_outcomes(levels[:_MOST_LEVELS], labels.get(target, target))
-        figures.append(Figure("levels.png", caption, png))
-    return figures
-
-
-def whatif_blocks(effects: Effects) -> list[Block]:
-    target = effects.model.target
-    blocks: list[Block] = [*poor_verdict(effects.model), Paragraph(baseline_sentence(effects))]
-    if effects.effect:
-        moves = [f"{c.column} from {_value(c.before)} to {_value(c.after)}" for c in effects.changes]
-        share = (
-            f", or {effects.effect.estimate / effects.before.estimate:+.1%}" if effects.before.low > 0 else ""
-        )
-        text = (
-            f"Changing {join_words(moves)} changes {target} by "
-            f"{_with_interval(effects.effect, effects.level)}{share}."
-        )
-        blocks.append(Paragraph(Strong(text)))
-        if len(moves) > 1:
-            rows = [
-                [move, *_cells(change.alone)] for move, change in zip(moves, effects.changes, strict=True)
-            ]
-            blocks.append(
-                Table(
-                    "Each change on its own",
-                    ["Change", "Effect", f"{level_text(effects.level)} interval"],
-                    rows,
-                )
-            )
-    if effects.outside:
+        caption = f"Expected {target} over each predictor's range, {others}, with {level} bands{most}"
+        blocks.append(Figure("effects.png", caption, png))
+    categories = (curve for curve in effects.curves if effects.levers.columns[curve.column].levels)
+    if levels := [
+        (f"{c.column}: {v}", o) for c in categories for v, o in zip(c.values, c.outcomes, strict=True)
+    ]:
+        caption = f"Expected {target} at each level, {others}, with {level} intervals"
+        caption += f"; the first {MOST_LEVELS} levels" if len(levels) >= MOST_LEVELS else ""
+        blocks.append(Figure("levels.png", caption, plots.level_outcomes(levels[:MOST_LEVELS], response)))
+    blocks += marginal_table(effects, effects.pairs, "Contrasts between levels, each with its own interval")
+    if interactions := effects.interactions:
+        caption = f"Expected {target} where two predictors interact, with {level} intervals"
         blocks.append(
-            Paragraph(f"Outside the fitted range, where the model is a guess: {join_words(effects.outside)}.")
+            Figure("interactions.png", caption, plots.interaction_curves(interactions, labels, response))
         )
-    if effects.return_on_spend:
-        blocks.append(_return_paragraph(effects, effects.return_on_spend))
-    caution = Paragraph(
-        "These effects are associations in the data. They hold for a decision only if nothing left out "
-        "moves with the predictors."
+        blocks.append(_interaction_table(effects, interactions))
+    return blocks
+
+
+def cells(interval: Interval, in_model: bool = True) -> list[str]:
+    """An effect and its interval."""
+    estimate, low, high = alike(interval.estimate, interval.low, interval.high)
+    if not in_model and not interval.estimate:
+        return ["small" if interval.small else NO_EFFECT, DASH if isnan(interval.low) else f"{low} to {high}"]
+    return [estimate, DASH if isnan(interval.low) else f"{low} to {high}"]
+
+
+def value_text(value: float | str) -> str:
+    if isinstance(value, str):
+        return value
+    text = significant(value)
+    return text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text
+
+
+def _change(row: Marginal) -> str:
+    return (
+        f"{row.column}, per unit"
+        if row.level is None
+        else f"{row.column}: {row.level} in place of {row.reference}"
     )
-    return [*blocks, *marginal_table(effects), caution]
 
 
-def _return_paragraph(effects: Effects, found: Return) -> Paragraph:
-    rate, spend = found.rate, f"the next unit of {found.column}"
-    if found.amount is not None:
-        spend = (
-            f"the {significant(abs(found.amount))} of {found.column} "
-            f"{'added' if found.amount > 0 else 'that is cut'}"
-        )
-        net = rate.estimate * found.amount
-        spend += f", so that change is a net {'gain' if net >= 0 else 'loss'} of {significant(abs(net))}"
-    text = (
-        f" {percent(rate.estimate)} ({level_text(effects.level)} interval {percent(rate.low)} to "
-        f"{percent(rate.high)}) on {spend}. This assumes that one unit of {effects.model.target} is worth "
-        f"{found.value:g} in the units of {found.column}; set --value to your margin."
-    )
-    return Paragraph([Strong("Return on spend:"), text])
-
-
-def dueto_blocks(result: Decomposition) -> list[Block]:
-    start, end = result.start, result.end
-    text = (
-        f"Mean {result.model.target} went from {significant(start.actual, 6)} in {start.label} "
-        f"({plural(start.rows, 'row')}) "
-        f"to {significant(end.actual, 6)} in {end.label} ({plural(end.rows, 'row')})."
-    )
-    amounts = [*result.parts.items(), ("Unexplained", result.unexplained)]
-    rows: list[list[Text]] = [
-        [name, significant(amount), percent(amount / start.actual if start.actual > 0 else None, 1)]
-        for name, amount in amounts
+def _interaction_table(effects: Effects, interactions: Sequence[Interaction]) -> Table:
+    rows = [
+        [_change(row), f"{found.other} = {value_text(part.value)}", *cells(row.effect)]
+        for found in interactions
+        for part in found.slices
+        for row in part.marginals
     ]
-    rows.append(
-        [
-            Strong("Total change"),
-            Strong(significant(result.change)),
-            percent(result.change / start.actual if start.actual > 0 else None, 1),
-        ]
-    )
-    note = "Predictors that interact share their joint effect equally (Shapley values)."
-    if result.filtered:
-        conditions = join_words(result.model.options["where"])
-        note += f" Left out, since the model was fitted only where {conditions}: {plural(result.filtered, 'row')}."
-    if result.skipped:
-        note += f" Left out for a missing value: {plural(len(result.skipped), 'row')}, from row {result.skipped[0]} on."
-    table = Table("What the change is due to", ["Due to", "Change per row", "As a share of the start"], rows)
-    return [*poor_verdict(result.model), Paragraph(text), table, Paragraph(note)]
+    header = ["Change", "Where", f"Effect on {effects.model.target}", f"{level_text(effects.level)} interval"]
+    return Table("Effects at a few values of the other predictor", header, rows, "llrr")
 
 
-def waterfall_figure(result: Decomposition) -> Block:
-    from modelsearch.report.figures.decisions import waterfall
+def _sentence(effects: Effects, lever: str) -> str:
+    levers, column, model = effects.levers, effects.levers.columns[lever], effects.model
+    remarks, relative = [], False
+    if column.levels:
+        rows = [row for row in effects.marginals if row.column == lever]
+        row = max(rows, key=lambda row: abs(row.effect.estimate))
+        change, effect = f"{lever} {row.level} in place of {row.reference}", row.effect
+        remarks += [f"the largest of {len(rows)} contrasts"] if len(rows) > 1 else []
+    else:
+        if turn := lever in levers.curved and _turn(effects.curve(lever), model.target):
+            partners = (
+                f"; it depends on {listed(levers.partners[lever], 3)}" if levers.partners[lever] else ""
+            )
+            return f"{turn}{partners}."
+        step, response = effects.step(lever), model.equation.encoding.response.transform
+        relative = bool(response and response.proportional and step.share)
+        effect = step.share if relative and step.share else step.effect
+        if column.switch is not None:
+            change = f"{lever} {value_text(column.high)} in place of {value_text(column.low)}"
+        elif step.size is None:
+            change = f"{lever} {percent(SHARE)} higher"
+        else:
+            change = f"{lever} {value_text(step.size)} higher"
+            remarks += [_bend(effects.curve(lever))] if lever in levers.curved else []
+    remarks += [f"it depends on {listed(levers.partners[lever], 3)}"] if levers.partners[lever] else []
+    later = " in the long run" if levers.has_delays(lever) else ""
+    return "; ".join([f"With {change}, {model.target} {_moves(effect, relative)}{later}", *remarks]) + "."
 
-    return Figure("waterfall.png", f"From {result.start.label} to {result.end.label}", waterfall(result))
+
+def _moves(effect: Interval, relative: bool) -> str:
+    shown = effect.times(-1.0) if effect.is_clear and effect.estimate < 0 else effect
+    ends = shown.estimate, shown.low, shown.high
+    estimate, low, high = [percent(end, 1) for end in ends] if relative else alike(*ends)
+    interval = f" ({low} to {high})" if shown.low < shown.high else ""
+    if not effect.is_clear:
+        return f"changes by {estimate}{interval}"
+    return f"is {estimate} {'higher' if effect.estimate > 0 else 'lower'}{interval}"
 
 
-def _value(value: float | str) -> str:
-    return value if isinstance(value, str) else significant(value)
+def _turn(curve: Curve, target: str) -> str:
+    """For a curve that clearly comes back, which no one step describes."""
+    heights = np.array([outcome.estimate for outcome in curve.outcomes])
+    for sign, first, second in ((1, "rises", "falls"), (-1, "falls", "rises")):
+        top = int(np.argmax(sign * heights))
+        if (sign * (heights[top] - heights[[0, -1]])).min() > 0.15 * np.ptp(heights):
+            place = value_text(float(f"{curve.values[top]:.3g}"))
+            return f"As {curve.column} grows, {target} {first} until about {place} and then {second}"
+    return ""
 
 
-def _cells(interval: Interval) -> list[str]:
-    if interval.low == interval.high == 0:
-        return ["0", "no term for it"]
-    return [significant(interval.estimate), f"{significant(interval.low)} to {significant(interval.high)}"]
-
-
-def _with_interval(interval: Interval, level: float) -> str:
-    estimate, ends = _cells(interval)
-    if interval.low == interval.high == 0:
-        return "0 (the model has no term for it)"
-    return f"{estimate} ({level_text(level)} interval {ends})"
+def _bend(curve: Curve) -> str:
+    first, middle, last = (curve.outcomes[at].estimate for at in (0, len(curve.outcomes) // 2, -1))
+    low, high = abs(middle - first), abs(last - middle)
+    if min(low, high) > 0.8 * max(low, high):
+        return "the effect is curved"
+    return f"{'less' if high < low else 'more'} so at high {curve.column}"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from math import expm1
 
-from modelsearch.decisions.scenarios import predictor_levers
+from modelsearch.decisions.levers import predictor_levers
 from modelsearch.design.predictors import Categorical, Numeric
 from modelsearch.method.ftest import FTest
 from modelsearch.model.fitted import Coefficient, Model

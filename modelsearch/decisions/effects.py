@@ -1,0 +1,189 @@
+"""A model's effects, averaged over rows. Each is worked out when it is first asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import isfinite, nan
+
+import numpy as np
+import pandas as pd
+
+from modelsearch.data.rows import Rows
+from modelsearch.decisions.levers import Levers, Move
+from modelsearch.decisions.marginals import Marginal, Step, contrasts, pictured, proportional, slope
+from modelsearch.decisions.scenarios import Scenarios
+from modelsearch.decisions.uncertainty import Interval
+from modelsearch.model.fitted import Model
+from modelsearch.model.inputs import ColumnSummary
+
+MOST_CURVES, MOST_LEVELS, MOST_INTERACTIONS = 12, 40, 4
+_CURVE_POINTS, _CURVE_EFFORT = 21, 0.02
+_MOST_PAIRED, _MOST_SLICES = 6, 4
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The mean prediction with one column at each of these values in every row."""
+
+    column: str
+    values: tuple[float | str, ...]
+    outcomes: tuple[Interval, ...]
+
+
+@dataclass(frozen=True)
+class Slice:
+    """One column's effects and curve, with another at `value` in every row."""
+
+    value: float | str
+    marginals: tuple[Marginal, ...]
+    curve: Curve
+
+
+@dataclass(frozen=True)
+class Interaction:
+    column: str
+    other: str
+    slices: tuple[Slice, ...]
+
+
+class Effects:
+    """With `typical`, the rows are one invented row, and changes have always been in force."""
+
+    def __init__(self, levers: Levers, rows: Rows, level: float, *, typical: bool = False) -> None:
+        self.levers, self.model, self.rows, self.level, self.typical = (
+            levers,
+            levers.model,
+            rows,
+            level,
+            typical,
+        )
+
+    @classmethod
+    def of(cls, model: Model, rows: Rows) -> "Effects":
+        return cls(Levers(model, reruns=True), rows, model.confidence)
+
+    @cached_property
+    def scenarios(self) -> Scenarios:
+        return Scenarios(self.levers, self.rows, self.level, settled=self.typical)
+
+    @cached_property
+    def before(self) -> Interval:
+        """The mean prediction."""
+        return self.scenarios.interval(self.scenarios.expected)
+
+    @cached_property
+    def marginals(self) -> tuple[Marginal, ...]:
+        """For the model's columns, then for those that only some reruns chose."""
+        return tuple(row for lever in self.levers.names for row in self.marginals_of(lever))
+
+    @property
+    def unchosen(self) -> list[Marginal]:
+        """For the columns that neither the model nor any rerun chose."""
+        return [
+            Marginal(name, level, Interval(0.0, nan, nan), reference=column.mode or None)
+            for name, column in self.levers.offered.items()
+            if name not in self.levers.names
+            for level in (
+                [other for other in column.levels if other != column.mode] if column.levels else [None]
+            )
+        ]
+
+    @cached_property
+    def ranked(self) -> list[str]:
+        """The model's columns, from the one that moves its predictions most."""
+        return sorted(self.levers.used, key=lambda lever: -self.scenarios.influence(lever))
+
+    @cached_property
+    def pairs(self) -> tuple[Marginal, ...]:
+        """Every contrast, for the categories that have a few levels but more than two."""
+        few = (name for name, column in self.levers.used.items() if 2 < len(column.levels) <= _MOST_PAIRED)
+        return tuple(row for lever in few for row in contrasts(self.scenarios, lever, None))
+
+    @cached_property
+    def curves(self) -> tuple[Curve, ...]:
+        return tuple(self.curve(lever) for lever in self.ranked[:MOST_CURVES])
+
+    @cached_property
+    def interactions(self) -> tuple[Interaction, ...]:
+        """Those of the most influential columns. The one with more values runs along the curve."""
+        partners, columns = self.levers.partners, self.levers.used
+        pairs = (
+            sorted((a, b), key=self.ranked.index) for a in self.ranked for b in partners[a] if b in columns
+        )
+        found = []
+        for pair in list(dict.fromkeys(map(tuple, pairs)))[:MOST_INTERACTIONS]:
+            lever, other = sorted(pair, key=lambda name: -len(_values(columns[name])))
+            slices = [(value, [Move.to(other, value)]) for value in self._few_values(columns[other])]
+            parts = (Slice(v, self._given(lever, moves), self.curve(lever, moves)) for v, moves in slices)
+            found.append(Interaction(lever, other, tuple(parts)))
+        return tuple(found)
+
+    def step(self, lever: str) -> Step:
+        return pictured(self.scenarios, lever)
+
+    def curve(self, lever: str, given: Sequence[Move] = ()) -> Curve:
+        few, before = self._few, self.scenarios.expected
+        points = {}
+        for value in _values(self.levers.columns[lever]):
+            effect = few.effect([*given, Move.to(lever, value)])
+            if isfinite(effect.estimate):
+                outcome = replace(effect, misses=0.0) + replace(before, misses=0.0)
+                points[value] = few.interval(outcome)
+        return Curve(lever, tuple(points), tuple(points.values()))
+
+    def marginals_of(self, lever: str) -> list[Marginal]:
+        scenarios, column = self.scenarios, self.levers.columns[lever]
+        if column.levels:
+            return contrasts(scenarios, lever, self._reference(lever))
+        row = Marginal(lever, None, scenarios.interval(slope(scenarios, lever)))
+        if self.levers.has_delays(lever) and not self.typical:
+            row = replace(row, at_once=scenarios.interval(slope(scenarios, lever, at_once=True)))
+        # A percentage change means nothing for a quantity that can be negative.
+        measured = column.low >= 0 and column.switch is None
+        if measured and lever != "trend" and lever in self.levers.used and self.before.estimate > 0:
+            row = replace(
+                row, elasticity=scenarios.interval(proportional(scenarios, lever) / scenarios.expected)
+            )
+        return [row]
+
+    @cached_property
+    def _few(self) -> Scenarios:
+        return Scenarios(self.levers, self.rows, self.level, _CURVE_EFFORT, settled=True)
+
+    def _given(self, lever: str, moves: list[Move]) -> tuple[Marginal, ...]:
+        if self.levers.columns[lever].levels:
+            return tuple(contrasts(self.scenarios, lever, self._reference(lever), moves)[:_MOST_PAIRED])
+        return (Marginal(lever, None, self.scenarios.interval(slope(self.scenarios, lever, moves))),)
+
+    def _reference(self, lever: str) -> str:
+        """The level that every row has, if there is one."""
+        cells = self.rows.columns[lever]
+        return str(cells[0]) if (cells.codes == cells.codes[0]).all() else self.levers.reference(lever)
+
+    def _few_values(self, column: ColumnSummary) -> Sequence[float | str]:
+        if column.levels or column.switch is not None:
+            return _values(column)[:_MOST_SLICES]
+        cells = self.scenarios.runs.rows.columns[column.name][self.scenarios.runs.real]
+        found = np.unique(np.nanquantile(cells, [0.1, 0.5, 0.9], method="nearest"))
+        return list((found if len(found) > 1 else np.array([column.low, column.high])).tolist())
+
+
+def marginal_table(marginals: Sequence[Marginal]) -> pd.DataFrame:
+    rows = [
+        [
+            row.column,
+            row.level,
+            row.effect.estimate,
+            row.effect.low,
+            row.effect.high,
+            row.elasticity.estimate if row.elasticity else nan,
+        ]
+        for row in marginals
+    ]
+    return pd.DataFrame(rows, columns=["column", "level", "effect", "ci_low", "ci_high", "elasticity"])
+
+
+def _values(column: ColumnSummary) -> Sequence[float | str]:
+    if column.levels:
+        return column.levels[:MOST_LEVELS]
+    return list(np.linspace(column.low, column.high, _CURVE_POINTS if column.switch is None else 2).tolist())

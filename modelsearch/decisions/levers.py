@@ -1,0 +1,187 @@
+"""The columns that a user can change, and how each reaches the model's predictors."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from modelsearch.data.rows import Rows
+from modelsearch.data.time.replay import Derived
+from modelsearch.design.predictors import Categorical, Numeric, Predictor
+from modelsearch.design.shapes import Composite, Plain
+from modelsearch.design.transforms import Transform
+from modelsearch.model.fitted import Model
+from modelsearch.model.inputs import ColumnSummary, used_columns
+
+Columns: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Move:
+    """In every row a number becomes `scale` times itself plus `shift`, kept `within` limits; a category `level`."""
+
+    column: str
+    scale: float = 1.0
+    shift: float = 0.0
+    level: str | None = None
+    within: tuple[float, float] = (-np.inf, np.inf)
+
+    @classmethod
+    def to(cls, column: str, value: float | str) -> "Move":
+        return cls(column, level=value) if isinstance(value, str) else cls(column, 0.0, value)
+
+    @property
+    def sets_value(self) -> bool:
+        return self.level is not None or self.scale == 0
+
+    def applied(self, values: Any, gain: float = 1.0) -> Any:
+        """`gain` is for a column that adds up the lever's earlier values."""
+        if self.level is None:
+            return np.clip(self.scale * values + gain * self.shift, *self.within)
+        codes = np.full(len(values), values.categories.get_loc(self.level))
+        return pd.Categorical.from_codes(codes, dtype=values.dtype, validate=False)
+
+
+def gain(feature: Derived) -> float:
+    """Where a lag or an adstock settles, per unit of a source that stays the same."""
+    return 1 / (1 - feature.amount) if feature.kind == "adstock" else 1.0
+
+
+class Levers:
+    """A lever is a column of the user's table, a trend or a season. Its lags and adstocks follow it.
+
+    The response's own lags are `feedback`, or without that levers too.
+    """
+
+    def __init__(self, model: Model, *, reruns: bool, feedback: bool = True) -> None:
+        self.model, self.reruns = model, model.reruns if reruns else None
+        summaries, self._predictors = [model.inputs], list(model.equation.encoding.predictors)
+        if self.reruns:
+            summaries.append(self.reruns.inputs)
+            self._predictors += self.reruns.basis.encoding.predictors
+        self.time = next((summary.time for summary in summaries if summary.time), None)
+        features = {f.name: f for summary in summaries for f in summary.features if f.needs_history}.values()
+        self.feedback = [f for f in features if f.source == model.target and feedback]
+        self.carried = {f.name: f for f in features if f.source != model.target}
+        summaries += [model.origin.inputs] if model.origin else []
+        self.columns = {column.name: column for summary in summaries for column in summary.columns}
+        self.used = self._behind(used_columns(model.equation.encoding))
+        self.names = self._behind([name for predictor in self._predictors for name in predictor.columns])
+
+    @cached_property
+    def offered(self) -> dict[str, ColumnSummary]:
+        """Those of the model and its reruns, then those that a search left out of them all."""
+        origin = self.model.origin
+        if origin is None or self.model.allowance is None:
+            return self.names
+        sources = {f.name: f.source for f in origin.inputs.features if f.needs_history}
+        names = (sources.get(name, name) for name in origin.predictors)
+        return self.names | {name: self.columns[name] for name in names if name != self.model.target}
+
+    def lever_of(self, column: str) -> str:
+        return self.carried[column].source if column in self.carried else column
+
+    def fed(self, lever: str) -> list[Derived]:
+        return [feature for feature in self.carried.values() if feature.source == lever]
+
+    def has_delays(self, lever: str) -> bool:
+        """Whether, in the model itself, some of the lever's effect comes later."""
+        delayed = self.model.inputs.carried
+        return lever in self.used and (
+            lever in delayed or (bool(self.feedback) and self.model.target in delayed)
+        )
+
+    def held(self, rows: Rows, moves: list[Move]) -> Columns:
+        """The columns that differ if the moves have always been in force."""
+        columns = {move.column: move.applied(rows.columns[move.column]) for move in moves}
+        for move in moves:
+            columns |= {f.name: move.applied(rows.columns[f.name], gain(f)) for f in self.fed(move.column)}
+        return columns
+
+    def one_row(self, *, means: bool) -> Rows:
+        """Each category at its most frequent level, and each number at its mean or, if it has two values, mode."""
+        columns: Columns = {name: _cell(column, means) for name, column in self.columns.items()}
+        for feature in (*self.carried.values(), *self.feedback):
+            columns[feature.name] = gain(feature) * columns[feature.source]
+        return Rows(columns, np.ones(1, np.int64))
+
+    def reference(self, lever: str) -> str:
+        given = (p.reference for p in self._entries[lever] if isinstance(p, Categorical) and p.reference)
+        return next(given, self.columns[lever].mode)
+
+    def transforms(self, lever: str) -> list[Transform]:
+        return [p.transform for p in self._entries[lever] if isinstance(p, Numeric) and p.transform]
+
+    def is_logged(self, lever: str) -> bool:
+        own = [p for p in self._entries[lever] if p in self.model.equation.encoding.predictors]
+        return all(isinstance(p, Numeric) and p.transform and p.transform.proportional for p in own)
+
+    def is_even(self, lever: str, fixed: set[str]) -> bool:
+        """Whether a change has the same effect in every row, once the `fixed` levers are the same in all."""
+        equation, probe = self.model.equation, np.zeros(1)
+        additive = equation.guard is None and equation.mean_response(probe) is probe
+        fixed = {name for name in fixed if not self.has_delays(name)}
+        reached = [lever, *(feature.name for feature in self.feedback)] if lever in self.used else []
+        needed = {other for name in reached for other in self.partners[name]} | (self.curved & set(reached))
+        return (needed if additive or not reached else set(self.used)) <= fixed
+
+    @cached_property
+    def partners(self) -> dict[str, list[str]]:
+        """For each lever, the others that share a term with it."""
+        partners: dict[str, list[str]] = defaultdict(list)
+        for factors in self._terms:
+            for place, own in enumerate(factors):
+                others = [name for names in factors[:place] + factors[place + 1 :] for name in names]
+                for lever in own:
+                    partners[lever] = [n for n in dict.fromkeys(partners[lever] + others) if n != lever]
+        return partners
+
+    @cached_property
+    def curved(self) -> set[str]:
+        """The levers that enter through a power, a transform or a bend."""
+        shaped = (p for p in self.model.equation.encoding.predictors if isinstance(p, Numeric))
+        curved = {self.lever_of(p.columns[0]) for p in shaped if not isinstance(p.shape, Plain | Composite)}
+        for factors in self._terms:
+            names = [name for names in factors for name in names]
+            curved.update(name for name in names if names.count(name) > 1)
+        return curved
+
+    @cached_property
+    def _terms(self) -> list[list[list[str]]]:
+        """The levers behind each factor of each product."""
+        equation, encoding = self.model.equation, self.model.equation.encoding
+        owners = [encoding.predictors[position].columns for position, _ in encoding.variables]
+        levers = [[self.lever_of(name) for name in columns] for columns in owners]
+        return [[levers[v] for v in product] for product in equation.products if len(product) > 1]
+
+    @cached_property
+    def _entries(self) -> dict[str, list[Predictor]]:
+        entries = defaultdict(list)
+        for predictor in self._predictors:
+            for name in predictor.columns:
+                entries[self.lever_of(name)].append(predictor)
+        return entries
+
+    def _behind(self, columns: Iterable[str]) -> dict[str, ColumnSummary]:
+        feedback = {feature.name for feature in self.feedback}
+        names = (self.lever_of(name) for name in columns if name not in feedback)
+        return {name: self.columns[name] for name in names}
+
+
+def predictor_levers(model: Model) -> list[str]:
+    """The user's column behind each predictor. A composite stands for itself."""
+    levers = Levers(model, reruns=False)
+    return [
+        predictor.name if len(predictor.columns) > 1 else levers.lever_of(predictor.columns[0])
+        for predictor in model.equation.encoding.predictors
+    ]
+
+
+def _cell(column: ColumnSummary, means: bool) -> Any:
+    if column.levels:
+        return pd.Categorical([column.mode], categories=list(column.levels))
+    return np.array([column.mean if means else column.typical])

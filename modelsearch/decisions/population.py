@@ -1,0 +1,96 @@
+"""The rows that a question is averaged over: those that were fitted, or others that the user gives."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from modelsearch.arrays import Flags
+from modelsearch.data.filters import chosen_rows, meets
+from modelsearch.data.rows import Rows
+from modelsearch.errors import ModelSearchError
+from modelsearch.examples import EXAMPLES
+from modelsearch.model.fitted import Model
+from modelsearch.model.inputs import used_columns
+from modelsearch.model.origin import fingerprint
+from modelsearch.options import ReadingOptions
+from modelsearch.reading import read_table
+from modelsearch.reading.layout.observations import observations
+from modelsearch.reading.table import Table
+
+
+class MissingRowsError(ModelSearchError):
+    """Its text says what became of the fitted rows."""
+
+
+def fitted_rows(model: Model) -> Rows:
+    origin, example = model.origin, EXAMPLES.get(model.options.get("example", ""))
+    if origin and origin.rows:
+        return origin.rows
+    file = example.path if example else origin and origin.file
+    if origin is None or not file:
+        raise MissingRowsError("the model does not say which file they are in")
+    if not Path(file).is_file():
+        raise MissingRowsError(f"{file} is no longer there")
+    with suppress(ModelSearchError):
+        table = read_table(file, ReadingOptions.of(ReadingOptions.among(model.options)))
+        table = chosen_rows(table, model.options.get("drop_rows", ()), model.options.get("where", ()))[0]
+        needed = [model.target, *origin.predictors, *filter(None, [model.equation.encoding.weights])]
+        rows = origin.inputs.read(table, model.equation.encoding, guarded=True, also=needed)
+        time = [origin.inputs.time.column] if origin.inputs.time else []
+        rows = _with_reruns(model, table, rows).take(np.flatnonzero(complete(rows, [*needed, *time])))
+        if fingerprint(rows, [model.target, *origin.given]) == origin.fingerprint:
+            return rows
+    raise MissingRowsError(f"{file} has changed since")
+
+
+def given_rows(model: Model, table: Table, wanted: Sequence[str]) -> Rows:
+    """The complete rows, of those that pass the fit's --where if any do. They must have the `wanted` columns."""
+    table = table.keep_rows(observations(table)[0])
+    alike = meets(table, model.options.get("where", ()))
+    table = table.keep_rows(alike) if alike.any() else table
+    rows = read_rows(model, table)
+    if absent := [name for name in wanted if name not in rows.columns and model.origin]:
+        assert model.origin is not None
+        more = model.origin.inputs.narrowed(model.equation.encoding, absent)
+        rows = _merged(more.read(table, model.equation.encoding, guarded=True, also=absent), rows)
+    usable = complete(rows, [*used_columns(model.equation.encoding), *wanted])
+    if not usable.any():
+        raise ModelSearchError(
+            "--data has no row with every value that the model needs. Fill in the gaps; lags and "
+            "carry-over also need the rows before."
+        )
+    return rows.take(np.flatnonzero(usable))
+
+
+def read_rows(model: Model, table: Table) -> Rows:
+    """With the reruns' columns too, if the table has them."""
+    equation = model.equation
+    return _with_reruns(
+        model, table, model.inputs.read(table, equation.encoding, guarded=bool(equation.guard))
+    )
+
+
+def suits_reruns(model: Model, rows: Rows) -> bool:
+    names = used_columns(model.reruns.basis.encoding) if model.reruns else ()
+    return all(name in rows.columns for name in names) and bool(complete(rows, names).all())
+
+
+def complete(rows: Rows, names: Iterable[str]) -> Flags:
+    known = np.ones(len(rows), np.bool_)
+    for name in names:
+        known &= ~pd.isna(rows.columns[name])
+    return known
+
+
+def _with_reruns(model: Model, table: Table, rows: Rows) -> Rows:
+    if model.reruns and not set(used_columns(model.reruns.basis.encoding)) <= set(rows.columns):
+        with suppress(ModelSearchError):
+            return _merged(model.reruns.inputs.read(table, model.reruns.basis.encoding, guarded=True), rows)
+    return rows
+
+
+def _merged(some: Rows, others: Rows) -> Rows:
+    return Rows({**some.columns, **others.columns}, some.numbers)

@@ -1,0 +1,76 @@
+"""The return on spend, and each column's contribution over time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isfinite
+
+import numpy as np
+import pandas as pd
+
+from modelsearch.decisions.levers import Move
+from modelsearch.decisions.marginals import proportional, slope
+from modelsearch.decisions.scenarios import Scenarios
+from modelsearch.decisions.uncertainty import Interval, Quantity
+
+BASE = "(base)"
+
+
+@dataclass(frozen=True)
+class Return:
+    """Each return is value x added response / added spend - 1, in the long run.
+
+    `rate` is that on the user's change of `amount` per row or, if that is None, the `marginal` one: on a little
+    more wherever there was spend. `at_once` is the same without what comes later. `average` is that on the
+    whole `spend`, whose `contribution` is the response that would be lost without it.
+    """
+
+    column: str
+    value: float
+    amount: float | None
+    rate: Interval
+    at_once: Interval | None
+    marginal: Interval
+    spend: float
+    contribution: Interval | None
+    average: Interval | None
+
+
+def return_on(scenarios: Scenarios, move: Move, value: float, count: int, *, whole: bool) -> Return:
+    """`count` rows make a total. Unless `whole`, nothing is said of taking all the spend away."""
+    lever, runs = move.column, scenarios.runs
+    spent = np.nan_to_num(runs.rows.columns[lever][runs.real])
+    mean, amount = float(spent.mean()), float((move.applied(spent) - spent).mean())
+
+    def rate(per_unit: Quantity) -> Interval:
+        return scenarios.interval(per_unit).times(value, -1.0)
+
+    def marginal(at_once: bool) -> Quantity:
+        if mean > 0 and spent.min() >= 0:
+            return proportional(scenarios, lever, at_once=at_once) * (1 / mean)
+        return slope(scenarios, lever, at_once=at_once)
+
+    def asked(at_once: bool) -> Quantity:
+        return scenarios.effect([move], at_once=at_once) * (1 / amount) if amount else marginal(at_once)
+
+    lost = scenarios.effect([Move.to(lever, 0.0)]) * -1.0 if whole and mean else None
+    lost = lost if lost and isfinite(lost.estimate) else None
+    return Return(
+        column=lever,
+        value=value,
+        amount=amount or None,
+        rate=rate(asked(False)),
+        at_once=rate(asked(True)) if scenarios.levers.has_delays(lever) else None,
+        marginal=rate(marginal(False)),
+        spend=mean * count,
+        contribution=scenarios.interval(lost * count) if lost else None,
+        average=rate(lost * (1 / mean)) if lost else None,
+    )
+
+
+def contributions(scenarios: Scenarios, levers: Sequence[str]) -> pd.DataFrame:
+    """By time, or else by row: what each lever adds to the prediction, and the base that is left."""
+    runs, time = scenarios.runs, scenarios.levers.model.inputs.time
+    parts = {lever: -scenarios.play([Move.to(lever, 0.0)]).by_row for lever in levers}
+    frame = pd.DataFrame({BASE: scenarios.predictions - sum(parts.values()), **parts})[runs.real]
+    places = pd.Index((runs.rows.columns[time.column] if time else runs.rows.numbers)[runs.real])
+    return frame.groupby(places.rename(time.column if time else "row")).mean()

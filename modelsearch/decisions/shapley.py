@@ -1,0 +1,63 @@
+"""Shapley values: each predictor's mean contribution to a change, over all orders of changing them."""
+
+from collections import defaultdict
+from itertools import combinations
+from math import comb
+
+import numpy as np
+
+from modelsearch.arrays import Floats
+from modelsearch.data.rows import Rows
+from modelsearch.decisions.levers import predictor_levers
+from modelsearch.errors import ModelSearchError
+from modelsearch.model.fitted import Model
+from modelsearch.model.variation import response_slopes
+
+_MOST_PAIRS = 10_000_000
+
+
+def shapley_values(model: Model, before: Rows, after: Rows) -> dict[str, float]:
+    """Each lever's part, averaged over every pairing of a row before with a row after.
+
+    A Shapley value is a sum over terms, so only the few levers within each term need be permuted.
+    """
+    encoding = model.equation.encoding
+    old, new = (encoding.deviations(rows) + encoding.origins[:, None] for rows in (before, after))
+    levers = predictor_levers(model)
+    owners = [levers[position] for position, _ in encoding.variables]
+    secants = _secants(model, before, after)
+    parts = dict.fromkeys(owners, 0.0)
+    for product, slope in zip(model.equation.products, model.equation.parameters[1:], strict=True):
+        held = defaultdict(list)
+        for variable in product:
+            held[owners[variable]].append(variable)
+        for moved in (group for size in range(len(held) + 1) for group in combinations(held, size)):
+            left = old[[v for v in product if owners[v] not in moved]].prod(axis=0)
+            right = new[[v for v in product if owners[v] in moved]].prod(axis=0)
+            worth = slope * (
+                left.mean() * right.mean() if secants is None else left @ secants @ right / secants.size
+            )
+            for lever in held:
+                others_moved = len(moved) - (lever in moved)
+                weight = 1 / (len(held) * comb(len(held) - 1, others_moved))
+                parts[lever] += float(weight * worth if lever in moved else -weight * worth)
+    return parts
+
+
+def _secants(model: Model, before: Rows, after: Rows) -> Floats | None:
+    """Each pair's change in the prediction per unit of the linear predictor; None if that is always 1."""
+    equation = model.equation
+    start, end = equation.linear(before), equation.linear(after)
+    low, high = equation.expected(before), equation.expected(after)
+    if np.array_equal(start, low) and np.array_equal(end, high):
+        return None
+    if len(before) * len(after) > _MOST_PAIRS:
+        raise ModelSearchError(
+            f"With a transformed response, or rows outside the fitted range, dueto compares at most {_MOST_PAIRS:,} "
+            f"pairs of rows, and these periods have {len(before) * len(after):,}. Choose shorter periods."
+        )
+    run, slopes = end - start[:, None], response_slopes(equation, start)
+    flat = np.abs(run) <= 1e-9 * np.abs(start[:, None])
+    return np.where(
+        flat, 1.0 if slopes is None else slopes[:, None], (high - low[:, None]) / np.where(flat, 1.0, run)
+    )
