@@ -17,6 +17,7 @@ from modelsearch.model.fitted import Coefficient, Model, Verdict
 from modelsearch.model.omitted import Omitted
 from modelsearch.model.study import Study
 from modelsearch.report.notation import equation_text
+from modelsearch.report.sections.decisions import effects_record
 from modelsearch.results.study import Examined
 from modelsearch.terms import Term
 from modelsearch.validation.scores import METHOD
@@ -88,6 +89,7 @@ def examined_record(examined: Examined | None) -> Record:
     """Of the model to use."""
     return {
         "model": examined and examined.model,
+        "effects": effects_record(examined) if examined else [],
         "statistics": examined and examined.statistics,
         "anova": examined.anova if examined else [],
         "omitted": examined.omitted if examined else [],

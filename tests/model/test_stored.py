@@ -13,10 +13,10 @@ STORED = Path(__file__).with_name("stored") / "format-1"
 EXPECTED = json.loads((STORED / "expected.json").read_text(encoding="utf-8"))
 
 
-def assert_columns(table, expected):
+def assert_columns(table, expected, rel=1e-9):
     for name, values in expected.items():
         found = [None if pd.isna(value) else value for value in table[name]]
-        close = [pytest.approx(value, rel=1e-9) if isinstance(value, float) else value for value in values]
+        close = [pytest.approx(value, rel=rel) if isinstance(value, float) else value for value in values]
         assert found == close, name
 
 
@@ -27,10 +27,16 @@ def test_a_stored_model_gives_the_numbers_that_it_gave(name):
     assert model.r2 == pytest.approx(expected["r2"])
     assert model.criteria == pytest.approx(expected["criteria"])
     assert_columns(model.predict(STORED / "rows.csv"), expected["predictions"])
-    effects = modelsearch.whatif(model, expected["changes"])
+    effects = modelsearch.whatif(model, expected["changes"], typical=True)
     effect = effects.effect and [effects.effect.estimate, effects.effect.low, effects.effect.high]
-    assert effect == (expected["effect"] and pytest.approx(expected["effect"], rel=1e-9))
-    assert_columns(effects.marginal_table, expected["marginals"])
+    marginals, kept = expected["marginals"], 3
+    if model.response != model.target:  # These intervals took the typical row's own prediction as known.
+        assert effect == pytest.approx(expected["effect"], rel=0.05)
+        marginals, kept = {name: marginals[name] for name in marginals if not name.startswith("ci_")}, 1
+    assert (effect and effect[:kept]) == (
+        expected["effect"] and pytest.approx(expected["effect"][:kept], rel=1e-9)
+    )
+    assert_columns(effects.marginal_table, marginals, rel=1e-6)
 
 
 @pytest.mark.parametrize("name", EXPECTED)

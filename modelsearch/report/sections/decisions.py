@@ -12,7 +12,6 @@ from modelsearch.model.fitted import Model
 from modelsearch.names import listed
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table
 from modelsearch.report.numbers import DASH, alike, count, fixed, percent, plural, significant
-from modelsearch.report.records import Record
 from modelsearch.report.sections.model import level_text
 from modelsearch.results.study import Examined
 
@@ -54,7 +53,7 @@ def effects_section(examined: Examined) -> list[Block]:
     ]
 
 
-def effects_record(examined: Examined) -> list[Record]:
+def effects_record(examined: Examined) -> list[dict[str, object]]:
     return [
         {
             "predictor": row.column,

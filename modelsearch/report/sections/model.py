@@ -2,10 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from math import expm1
 
-from modelsearch.decisions.levers import predictor_levers
-from modelsearch.design.predictors import Categorical, Numeric
 from modelsearch.method.ftest import FTest
 from modelsearch.model.fitted import Coefficient, Model
 from modelsearch.model.residuals import newey_west_lags
@@ -123,71 +120,3 @@ def models_table(
     columns = {"Model": lambda model: model.id, "Terms": spell, **_FIGURES}
     rows = [[columns[name](model) for name in header] for model in models]
     return Table(caption, header, rows, "".join("r" if name in _FIGURES else "l" for name in header))
-
-
-def _meanings(model: Model) -> list[str]:
-    encoding = model.equation.encoding
-    terms = [encoding.term(product) for product in model.equation.products]
-    rows = model.coefficients[-len(terms) :]
-    levers = predictor_levers(model)
-    sentences = []
-    for predictor, lever in zip(encoding.predictors, levers, strict=True):
-        if levers.count(lever) > 1:
-            sentences.append(
-                f"{lever} enters in several forms or periods, whose effects add up: see the effects below."
-            )
-            continue
-        own = [
-            (term, row) for term, row in zip(terms, rows, strict=True) if predictor.name in term.predictors
-        ]
-        partners = [name for term, _ in own for name in term.predictors if name != predictor.name]
-        curved = any(
-            factor.power > 1 and factor.name == predictor.name for term, _ in own for factor in term.factors
-        )
-        if partners or curved:
-            causes = ["its own value"] * curved + list(dict.fromkeys(partners))
-            sentences.append(
-                f"The effect of {predictor.name} depends on {' and on '.join(causes)}, so no single coefficient "
-                "gives it: see the effects below."
-            )
-        elif isinstance(predictor, Categorical) and predictor.reference is None:
-            sentences.append(f"Each level of {predictor.name} has an intercept of its own.")
-        elif isinstance(predictor, Categorical):
-            # A level whose dummy is not in the model is pooled with the reference.
-            absent = [level for level in predictor.levels if all(t.factors[0].level != level for t, _ in own)]
-            base = (
-                " or ".join([predictor.all_levels[0], *absent])
-                if len(absent) < 4
-                else "the levels without a term"
-            )
-            sentences += [
-                f"Where {predictor.name} is {term.factors[0].level}, {_difference(model, row)} than for {base}."
-                for term, row in own
-            ]
-        else:
-            sentences.append(_slope(model, predictor, own[0][1]))
-    return list(dict.fromkeys(sentences))
-
-
-def _slope(model: Model, predictor: Numeric, row: Coefficient) -> str:
-    if not (predictor.transform and predictor.transform.proportional):
-        return f"For each unit more of {predictor.name}, {_difference(model, row)}."
-    column, direction = predictor.columns[0], "higher" if row.estimate > 0 else "lower"
-    if _is_logged(model):
-        return (
-            f"The elasticity of {model.target} to {column} is {significant(row.estimate, 3)}: for 1% more "
-            f"{column}, {model.target} is about {significant(abs(row.estimate), 3)}% {direction}."
-        )
-    return f"For 1% more {column}, {model.response} is about {significant(abs(row.estimate) / 100, 3)} {direction}."
-
-
-def _difference(model: Model, row: Coefficient) -> str:
-    direction = "higher" if row.estimate > 0 else "lower"
-    if _is_logged(model) and abs(row.estimate) < 5:
-        return f"{model.target} is {significant(100 * abs(expm1(row.estimate)), 3)}% {direction}"
-    return f"{model.response} is {significant(abs(row.estimate))} {direction}"
-
-
-def _is_logged(model: Model) -> bool:
-    transform = model.equation.encoding.response.transform
-    return transform is not None and transform.proportional

@@ -3,7 +3,8 @@
 from modelsearch.report.document import Block, Bullets, CodeBlock, Paragraph, Strong, Text
 from modelsearch.report.notation import equation_text, labelled
 from modelsearch.report.sections.checks import check_verdicts
-from modelsearch.report.sections.model import MOST_TERMS, _meanings, brief_coefficients, fit_sentence
+from modelsearch.report.sections.decisions import effect_sentences
+from modelsearch.report.sections.model import MOST_TERMS, brief_coefficients, fit_sentence
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.ranking import family_sentence
 from modelsearch.report.sections.results import use_blocks
@@ -67,4 +68,4 @@ def brief_refit(examined: Examined | None) -> list[Block]:
 
 
 def _findings(examined: Examined, most: int) -> list[Block]:
-    return [*brief_coefficients(examined.model, most + 1), Bullets(_meanings(examined.model)[:5])]
+    return [*brief_coefficients(examined.model, most + 1), Bullets(effect_sentences(examined))]

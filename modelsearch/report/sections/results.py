@@ -19,7 +19,7 @@ _GUARD = (
 
 
 def results_sections(examined: Examined) -> list[Block]:
-    study, model = examined.study, examined.model
+    model = examined.model
     if not model.terms:
         return [Heading("The mean"), coefficient_table(model), *least_squares.omitted_table(examined)]
     blocks: list[Block] = [Heading("The model")]
@@ -37,9 +37,7 @@ def results_sections(examined: Examined) -> list[Block]:
         *least_squares.anova_tables(examined),
         *least_squares.omitted_table(examined),
         Heading("Effects"),
-        Paragraph(decisions.baseline_sentence(examined.effects)),
-        *decisions.marginal_table(examined.effects),
-        *decisions.curve_figures(examined.effects, study.dataset.labels),
+        *decisions.effects_section(examined),
         Heading("Observed and fitted"),
         *_fitted_figures(examined),
         Heading("Checks"),
