@@ -9,10 +9,9 @@ from modelsearch.engine.workers import Workers
 from modelsearch.method.ranking import rank
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.exact.proofs import SubsetSearch, search_subsets, search_winner
-from modelsearch.procedures.procedure import Procedure, RerunError, Sample
+from modelsearch.procedures.procedure import Procedure, Sample
 from modelsearch.procedures.selection import Candidate, Ranking, Selection
 
-NODES_PER_RERUN = 3_000_000
 _SMALL_POOL = 12
 
 
@@ -47,13 +46,11 @@ class BestSubsets(Procedure):
         )
 
     def winner(self, task: Task, bar: float = np.inf) -> Candidate | None:
-        models = search_winner(task, self.options, NODES_PER_RERUN)
-        if models is None:
-            raise RerunError(
-                f"a rerun of the exact search needed over {NODES_PER_RERUN:,} nodes; search fewer terms, "
-                "or validate the ordinary search by leaving out --exact"
-            )
-        return Candidate.best_of(task, models)
+        return search_winner(task, self.options, bar)[0]
+
+    def score(self, task: Task, bar: float) -> tuple[float, float]:
+        winner, work = search_winner(task, self.options, bar)
+        return winner.score if winner else np.inf, work
 
     def is_quick(self, task: Task) -> bool:
-        return super().is_quick(task) and len(task.pool.products) <= _SMALL_POOL
+        return len(task.pool.products) <= _SMALL_POOL

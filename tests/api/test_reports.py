@@ -181,7 +181,7 @@ def test_best_subsets_of_many_predictors_need_no_limit_on_the_parents():
     )
     assert [len(model.terms) for model in result.best_by_size] == list(range(1, 27))
     assert result.to_dict()["proved_optimal"] is True
-    assert "Its parents have at most" in result.summary(999)
+    assert result.family.max_predictors < 26
 
 
 def test_a_column_in_several_forms_lists_them_all():

@@ -8,6 +8,7 @@ import pytest
 
 from modelsearch.engine.workers import Workers
 from modelsearch.method import ranking
+from modelsearch.method.criteria import mean_multiplier
 from modelsearch.method.rules import Rules
 from modelsearch.method.steering import Steering
 from modelsearch.options import SearchOptions
@@ -64,16 +65,15 @@ def check(frame, degree=1, interactions=0, *, steering=None, settings=None, seed
 
 
 def check_winner(task, options, expected, winner):
-    """A rerun finds the winner under a bar just above its geometric mean, and nothing under one below all."""
-    rows = task.problem.rows
-    sizes, sse = np.array([len(subset) for subset in expected], int), np.array(list(expected.values()))
-    means = dict(zip(expected, ranking.geometric_means(rows, sizes, sse), strict=True))
-    for bar in (np.inf, means.get(winner, 1.0) * (1 + 1e-6)):
-        models = proofs.search_winner(task, options, 10**7, bar)
-        best = ranking.best(rows, models.sizes, models.sse)
-        assert (None if best is None else models.terms_of(best)) == winner
-    if min(sse, default=0) > 1e-10:
-        assert not len(proofs.search_winner(task, options, 10**7, 0.999 * min(means.values())))
+    """A rerun finds the winner unless the bar is below its score."""
+    if winner is None:
+        assert proofs.search_winner(task, options)[0] is None
+        return
+    alone, with_terms = mean_multiplier(task.problem.rows, [1, len(winner) + 1])
+    score = expected[winner] * with_terms / alone
+    for bar in (np.inf, score * (1 + 1e-6)):
+        assert proofs.search_winner(task, options, bar)[0].products == task.products(winner)
+    assert not score or proofs.search_winner(task, options, 0.999 * score)[0] is None
 
 
 @with_and_without_rules

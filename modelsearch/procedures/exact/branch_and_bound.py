@@ -42,7 +42,7 @@ class BranchAndBound:
     ) -> None:
         self._task, self._search, self._workers = task, define_subsets(task, options), workers
         self._node_limit, self._time_limit, self._deadline = node_limit, options.time_limit or inf, inf
-        self._ordinary_work = parents_work(task.pool.dimensions, task.problem.rows, task.family) - spare_work
+        self._spare_work = spare_work
         self._frontier, self._stage, self._done = whole_tree(~task.problem.constant), "", 0.0
         self.incumbents = Incumbents.none(self._search, options.top)
         self.ordinary: FamilySearch | None = None
@@ -59,7 +59,8 @@ class BranchAndBound:
         if not self._search.space.largest:
             return None
         self._frontier, self._stage, self._done = whole_tree(~self._search.problem.constant), stage, 0.0
-        pool, spent, scouted = len(self._search.space.forced), 0, 0
+        task, pool, spent, scouted = self._task, len(self._search.space.forced), 0, 0
+        ordinary_work = parents_work(task.pool.dimensions, task.problem.rows, task.family)
         self._workers.report(stage, 0.0, 1.0)
         while len(self._frontier.shares):
             before, allowed = self.nodes, self._node_limit - self.nodes
@@ -68,7 +69,7 @@ class BranchAndBound:
             if time.monotonic() >= self._deadline:
                 return "time"
             items, scouts = rounds.neighbourhood_round(pool, spent, scouted, allowed)
-            if self.ordinary is None and self._ordinary_work <= rounds.work_of(pool, before):
+            if self.ordinary is None and ordinary_work <= self._spare_work + rounds.work_of(pool, before):
                 self._seed(goal, allowed)
                 continue
             if items:

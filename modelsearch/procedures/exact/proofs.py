@@ -8,12 +8,18 @@ from modelsearch.engine.family_search import FamilySearch
 from modelsearch.engine.models import Models
 from modelsearch.engine.problem import Task
 from modelsearch.engine.workers import Workers
+from modelsearch.method.criteria import mean_multiplier
+from modelsearch.method.rules import TIE
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.exact.branch_and_bound import BranchAndBound, Stop
 from modelsearch.procedures.exact.incumbents import Goal
+from modelsearch.procedures.exact.rounds import work_of
+from modelsearch.procedures.procedure import RerunError
+from modelsearch.procedures.selection import Candidate
 
 # An ordinary search of a few milliseconds is always worth having, for comparison.
 CHEAP_WORK = 5e6
+NODES_PER_RERUN = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -56,13 +62,20 @@ def search_subsets(
     return SubsetSearch(best.models(), by_size, proved, gap, run.nodes, stopped, run.ordinary)
 
 
-def search_winner(task: Task, options: SearchOptions, node_limit: int, bar: float = inf) -> Models | None:
-    """Models whose vote the best of all subsets wins, or None if `node_limit` is too low to tell.
+def search_winner(task: Task, options: SearchOptions, bar: float = inf) -> tuple[Candidate | None, float]:
+    """The best of all subsets, or None if its score is above `bar`, and the work that this took.
 
-    If no subset has a geometric mean within `bar` the winner has not either, and is not sought.
+    If no subset scores within the bar the winner does not either, and is not sought.
     """
-    run = BranchAndBound(task, replace(options, top=1, time_limit=None), Workers(), node_limit)
-    stopped = run.prove(Goal(bar=bar)) if bar < inf else None
-    if not stopped and run.incumbents.means().min(initial=inf) <= bar:
+    run = BranchAndBound(task, replace(options, top=1, time_limit=None), Workers(), NODES_PER_RERUN)
+    highest_mean = bar * float(mean_multiplier(task.problem.rows, 1)) * (1 + TIE)
+    stopped = run.prove(Goal(bar=highest_mean)) if bar < inf else None
+    if not stopped and run.incumbents.means().min(initial=inf) <= highest_mean:
         stopped = run.prove(Goal())
-    return None if stopped else run.incumbents.models()
+    if stopped:
+        raise RerunError(
+            f"a rerun of the exact search needed over {NODES_PER_RERUN:,} nodes; search fewer terms, "
+            "or validate the ordinary search by leaving out --exact"
+        )
+    winner = Candidate.best_of(task, run.incumbents.models())
+    return winner if winner and winner.score <= bar else None, work_of(len(task.pool.products), run.nodes)
