@@ -40,7 +40,7 @@ def run_comparison(data: Data | None, options: CompareOptions) -> ComparisonResu
     study, chosen = study_for_terms("compare", data, options, options.models)
     if len(set(map(frozenset, chosen))) < len(chosen):
         raise ModelSearchError("Two of the models have the same terms. Give each --model once.")
-    rows, sizes = len(study.rows), np.array([len(products) for products in chosen])
+    rows, sizes = study.free_rows, np.array([len(products) for products in chosen])
     if sizes.max() > most_terms(rows):
         raise ModelSearchError(
             f"On {rows} rows the eight criteria exist for up to {most_terms(rows)} terms, and a model has "

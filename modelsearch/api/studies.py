@@ -15,7 +15,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
 from modelsearch.expressions import TRANSFORMS, Call, Expression, parse_expression
 from modelsearch.method.rules import FEWEST_ROWS
-from modelsearch.model.study import Study, check_row_count, make_study
+from modelsearch.model.study import Study, check_row_count, make_study, with_grouping
 from modelsearch.names import listed, matches, quoted
 from modelsearch.options import FamilyOptions, ModelOptions
 from modelsearch.reading import Data, read_table
@@ -40,13 +40,13 @@ def study_for_search(command: str, data: Data | None, options: FamilyOptions) ->
     recipe = make_recipe(dataset, time.derived if time else (), target, options)
     study = make_study(command, data, options, table, dataset, recipe, time)
     if not study.predictors:
-        reasons = [f"{t.column} ({t.detail})" for t in dataset.treatments if t.role == "left out"]
+        reasons = [f"{t.column} ({t.detail})" for t in dataset.treatments if t.role in ("left out", "group")]
         reasons += [f"{name} ({reason})" for name, reason in study.design.left_out.items()]
         remedy = (
             f"Left out: {listed(reasons)}. Name one with --predictors, or add one." if reasons else "Add one."
         )
         raise ModelSearchError(f"No column can be a predictor of {quoted(dataset.target)}. {remedy}")
-    return study
+    return with_grouping(study, [(variable,) for variable in range(len(study.design.deviations))])
 
 
 def study_for_terms(
@@ -68,7 +68,8 @@ def study_for_terms(
     dataset = drop_incomplete(replace(dataset, predictors=tuple(used)))
     check_row_count(dataset, 2)
     study = make_study(command, data, options, table, dataset, recipe, time)
-    return study, [resolve_terms(model, study.design.encoding) for model in terms]
+    chosen = [resolve_terms(model, study.design.encoding) for model in terms]
+    return with_grouping(study, max(chosen, key=len)), chosen
 
 
 def _open(data: Data | None, options: Options) -> tuple[Table, Expression, Options]:

@@ -1,8 +1,8 @@
 """The typed columns and the rows that an analysis uses."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from modelsearch.arrays import Flags
 from modelsearch.data.filters import chosen_rows
 from modelsearch.data.gaps import costliest_columns
-from modelsearch.data.groups import check_groups, series_keys, treat_group
+from modelsearch.data.groups import check_groups, group_columns, is_named, treat_group
 from modelsearch.data.numeric_codes import numeric_code_notes
 from modelsearch.data.roles import (
     ROW_NUMBER,
@@ -61,6 +61,8 @@ class Dataset:
     absorb: str | None = None
     series: str | None = None
     """In a panel, the column that says to which series a row belongs."""
+    codes: tuple[str, ...] = ()
+    """Repeated identifiers, which are groups if their rows turn out to be alike."""
     labels: Mapping[str, str] = field(default_factory=dict)
     treatments: tuple[Treatment, ...] = ()
     notes: tuple[str, ...] = ()
@@ -86,14 +88,18 @@ def select(
     chosen, rows_read, row_notes = chosen_rows(table, options.drop_rows, options.where)
 
     treated = {options.target: treat_measure(chosen, options.target, "response", "--target")}
-    candidates = _treat_predictors(chosen, options, predictors, exclude)
+    treat = partial(_treat_predictors, chosen, options, predictors, exclude)
+    groups = group_columns(
+        chosen, options, treated[options.target].values, predictors, exclude, lambda: treat({})
+    )
+    candidates = treat(groups.typed)
     treated |= candidates
     if options.time is not None and options.time not in candidates:
         treated[options.time] = treat_time(chosen, options.time)
     if options.weights is not None and options.weights not in candidates:
         treated[options.weights] = treat_measure(chosen, options.weights, "weights", "--weights")
-    series = _series(chosen, options, treated)
-    for name in (options.group, options.absorb, series):
+    treated |= groups.typed
+    for name in (options.group, options.absorb, groups.series):
         if name and (name not in treated or treated[name].values is None):
             treated[name] = treat_group(chosen, name)
 
@@ -113,12 +119,15 @@ def select(
     return Dataset(
         frame=pd.DataFrame(used, index=pd.Index(chosen.row_numbers, name="row")),
         target=options.target,
-        predictors=tuple(name for name in candidates if name in used),
+        predictors=tuple(
+            name for name in candidates if treated[name].treatment.role in ("numeric", "categorical")
+        ),
         time=options.time,
         weights=options.weights,
         group=options.group or None,
         absorb=options.absorb,
-        series=series,
+        series=groups.series,
+        codes=groups.codes,
         labels={name: label for name, label in table.labels.items() if name in used},
         treatments=tuple(column.treatment for column in treated.values()),
         notes=tuple(notes),
@@ -170,7 +179,11 @@ def drop_incomplete(dataset: Dataset) -> Dataset:
 
 
 def _treat_predictors(
-    table: Table, options: ModelOptions, predictors: Sequence[str], exclude: Sequence[str]
+    table: Table,
+    options: ModelOptions,
+    predictors: Sequence[str],
+    exclude: Sequence[str],
+    codes: Mapping[str, TypedColumn],
 ) -> dict[str, TypedColumn]:
     overrides: dict[str, Override] = dict.fromkeys(options.numeric, "numeric")
     overrides |= dict.fromkeys(options.categorical, "categorical")
@@ -179,6 +192,8 @@ def _treat_predictors(
     for name in predictors or [name for name in table.names if name not in taken]:
         if name in exclude:
             treated[name] = left_out(name, "it is named by --exclude")
+        elif name in codes:
+            treated[name] = codes[name]
         elif predictors or name in overrides:
             treated[name] = treat_listed(table, name, overrides.get(name))
         elif name == table.frequency_weight:
@@ -190,34 +205,23 @@ def _treat_predictors(
         treated |= {
             name: left_out(name, f"it cannot be read: {why}") for name, why in table.unreadable.items()
         }
-    if all(column.values is None for column in treated.values()):
+    if all(column.treatment.role in ("left out", "group") for column in treated.values()):
         # With nothing else to explain the response, 1, 2, 3, ... is the predictor.
         counters = [name for name, column in treated.items() if column.treatment.detail == ROW_NUMBER]
         treated |= {name: treat_listed(table, name, None) for name in counters[-1:]}
     return treated
 
 
-def _series(table: Table, options: ModelOptions, treated: Mapping[str, TypedColumn]) -> str | None:
-    if options.time is None:
-        return None
-    stated = [name for name in (options.group, options.absorb) if name and name != options.time]
-    others = [name for name in table.names if name not in (options.target, options.time, options.weights)]
-    keys = series_keys(table, treated[options.time].values, [*stated, *others])
-    return next(keys, options.group if options.group in stated else None)
-
-
 def _gappy_columns(treated: Mapping[str, TypedColumn], options: ModelOptions) -> dict[str, str]:
     """The columns that cost too many rows. One that an option names is wanted, whatever it costs."""
-    missing = {name: pd.isna(column.values) for name, column in treated.items() if column.values is not None}
-    texts = " ".join(text for option in _STEERING for text in getattr(options, option, ()))
-    named = (name for name in missing if texts and re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", texts))
-    needed = [
-        name
-        for name in missing
-        if name in (options.target, options.time, options.weights, options.group, options.absorb)
-    ]
-    needed += named
-    return costliest_columns(missing, needed)
+    measures = (options.target, options.time, options.weights, options.group, options.absorb)
+    missing = {
+        name: pd.isna(column.values)
+        for name, column in treated.items()
+        if name in measures or column.treatment.role in ("numeric", "categorical")
+    }
+    named = (name for name in missing if is_named(name, options, _STEERING))
+    return costliest_columns(missing, [*(name for name in missing if name in measures), *named])
 
 
 def _refuse_repeated_header(table: Table, name: str, excluded: Sequence[str]) -> None:

@@ -1,17 +1,98 @@
 """The columns that put rows into groups."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from modelsearch.data.roles import Treatment, TypedColumn
+from modelsearch.arrays import Floats
+from modelsearch.data.codes import find_codes, holds_fractions
+from modelsearch.data.membership import FEWEST_GROUPS
+from modelsearch.data.roles import Treatment, TypedColumn, left_out, treat_listed, treat_time
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
+from modelsearch.options import FamilyOptions, ModelOptions
+from modelsearch.reading.cells.column_types import infer_type
 from modelsearch.reading.cells.levels import read_levels
 from modelsearch.reading.table import Table
 
-_SAMPLE = 200
+_MOST_DUMMIES = 30
+
+
+class GroupColumns(NamedTuple):
+    """`typed` overrules how columns would be treated as predictors. `codes` are those that may be groups."""
+
+    typed: dict[str, TypedColumn]
+    codes: tuple[str, ...]
+    series: str | None
+
+
+def group_columns(
+    table: Table,
+    options: ModelOptions,
+    response: Floats,
+    listed: Sequence[str],
+    exclude: Sequence[str],
+    predictors: Callable[[], Mapping[str, TypedColumn]],
+) -> GroupColumns:
+    """A code is never a quantity: it is a category if it has few values or is asked for, and else a group."""
+    stated = [name for name in (options.group, options.absorb) if name and name != options.time]
+    free = [name for name in table.names if name not in (options.target, options.time, options.weights)]
+    series = None
+    if options.time is not None:
+        keys = _series_keys(table, treat_time(table, options.time).values, [*stated, *free])
+        series = next(keys, options.group if options.group in stated else None)
+    typed_predictors = cache(predictors)
+    found = find_codes(
+        table,
+        [name for name in free if name not in (*stated, *options.numeric)],
+        series,
+        lambda name: (response, _columns(typed_predictors(), name, len(response))),
+    )
+
+    searching, typed, codes = isinstance(options, FamilyOptions), {}, []
+    for name in dict.fromkeys([*(name for name in stated if name not in options.numeric), *found]):
+        group = treat_group(table, name)
+        few, automatic = len(group.values.categories) < FEWEST_GROUPS, name not in stated
+        offered = name not in exclude and (name in listed or (searching and automatic and not listed))
+        insisted = name in options.categorical or is_named(name, options, ("keep", "sign", "reference"))
+        if searching and name == options.absorb:
+            category = offered and is_named(name, options, ("keep",))
+        else:
+            category = offered and (
+                few or insisted or not searching or (name in listed and options.group is False)
+            )
+        if category:
+            typed[name] = treat_listed(table, name, "categorical")
+        elif not automatic or not (few or options.group is False):
+            typed[name] = group
+        elif offered and infer_type(table, name).kind == "numbers":
+            typed[name] = left_out(name, "it is an identifier")
+        if name in typed and not few and not (searching and category) and (automatic or name in listed):
+            codes += [name] if options.group is not False else []
+    return GroupColumns(typed, tuple(codes), series)
+
+
+def is_named(name: str, options: ModelOptions, among: Sequence[str]) -> bool:
+    """Whether the text of one of these options holds the column's name."""
+    texts = " ".join(text for option in among for text in getattr(options, option, ()))
+    return bool(texts and re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", texts))
+
+
+def _columns(predictors: Mapping[str, TypedColumn], without: str, rows: int) -> Floats:
+    columns = [np.empty((0, rows))]
+    for name, column in predictors.items():
+        if name != without and column.treatment.role == "numeric":
+            columns.append(column.values[None])
+        elif name != without and column.treatment.role == "categorical":
+            columns.append(
+                column.values.codes
+                == np.arange(1, min(len(column.values.categories), _MOST_DUMMIES))[:, None]
+            )
+    return np.vstack(columns)
 
 
 def treat_group(table: Table, name: str) -> TypedColumn:
@@ -35,14 +116,14 @@ def check_groups(cells: pd.Series, flag: str) -> None:
         )
 
 
-def series_keys(table: Table, times: np.ndarray, names: list[str]) -> Iterator[str]:
+def _series_keys(table: Table, times: np.ndarray, names: list[str]) -> Iterator[str]:
     """Where times repeat, the columns that tell apart the rows of each time, as the store does in a panel."""
     steps = pd.factorize(times)[0]
     dated = steps >= 0
     widest = int(np.bincount(steps[dated]).max(initial=0))
     for name in names if widest > 1 else ():
         cells = table.columns[name]
-        if cells.dtype.kind == "f" and (cells.iloc[:_SAMPLE] % 1 > 0).any():
+        if holds_fractions(cells):
             continue
         codes, distinct = cells.factorize()
         codes = codes[dated]

@@ -1,6 +1,7 @@
 """Matching the groups of new rows with those that a model knows."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,17 @@ def labelled(cells: Any) -> tuple[Ints, list[str]]:
     return codes, [one if isinstance(one, str) else cell_text(one) for one in distinct.tolist()]
 
 
-def label_positions(known: Sequence[str], labels: Sequence[str]) -> Ints:
-    """Each label's position in `known`, however it is spelt, or -1."""
-    positions = np.asarray(pd.Index(known).get_indexer(labels))
-    if len(unmatched := np.flatnonzero(positions < 0)):
-        keys = {level_key(label): position for position, label in enumerate(known)}
-        positions[unmatched] = [keys.get(level_key(labels[at]), -1) for at in unmatched.tolist()]
-    return positions
+class LabelIndex:
+    def __init__(self, known: Sequence[str]) -> None:
+        self._known = pd.Index(known)
+
+    def positions(self, labels: Sequence[str]) -> Ints:
+        """Each label's position among the known ones, however it is spelt, or -1."""
+        positions = np.asarray(self._known.get_indexer(labels))
+        unmatched = np.flatnonzero(positions < 0)
+        positions[unmatched] = [self._keys.get(level_key(labels[at]), -1) for at in unmatched.tolist()]
+        return positions
+
+    @cached_property
+    def _keys(self) -> dict[str, int]:
+        return {level_key(label): position for position, label in enumerate(self._known)}

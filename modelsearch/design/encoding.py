@@ -1,7 +1,7 @@
 """The frozen encoding: predictors as numbered variables, and terms as products of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from typing import TypeAlias
@@ -24,6 +24,7 @@ class Encoding:
     response: Numeric
     predictors: tuple[Predictor, ...]
     weights: str | None = None
+    absorbed: str | None = None  # Each value of this column has its own intercept.
 
     @cached_property
     def variables(self) -> tuple[tuple[int, str | None], ...]:
@@ -75,5 +76,5 @@ class Encoding:
         used = sorted({self.variables[variable][0] for product in products for variable in product})
         kept = (number for number, (position, _) in enumerate(self.variables) if position in used)
         renumbered = {old: new for new, old in enumerate(kept)}
-        narrow = Encoding(self.response, tuple(self.predictors[position] for position in used), self.weights)
+        narrow = replace(self, predictors=tuple(self.predictors[position] for position in used))
         return narrow, tuple(tuple(renumbered[variable] for variable in product) for product in products)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from modelsearch.arrays import Floats
+from modelsearch.data.membership import Groups, groups_in
 from modelsearch.data.rows import Rows
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Categorical, Dummies, Numeric, Predictor
@@ -27,6 +28,7 @@ class Recipe:
     replaced: tuple[
         tuple[str, str], ...
     ] = ()  # Each column whose carry-over takes its place, and the latter.
+    absorbed: str | None = None
 
     def find(self, name: str) -> Shape | Dummies | None:
         """The predictor meant by its own name, or by that of the column whose place it takes."""
@@ -46,6 +48,7 @@ class Design:
     response: Floats
     weights: Floats | None
     left_out: Mapping[str, str]
+    absorbed: Groups | None = None
 
 
 def is_constant(values: Floats) -> bool:
@@ -57,15 +60,21 @@ def learn_design(recipe: Recipe, rows: Rows, *, screen: bool = True) -> Design:
     """Learn the encoding. `screen` leaves out constant and duplicate predictors."""
     learnt = [_learn(shape, rows, recipe.center) for shape in recipe.predictors]
     left_out = _redundant(learnt, rows) if screen else {}
+    groups = groups_in(rows, recipe.absorbed, recipe.weights) if recipe.absorbed else None
+    if groups and screen:
+        lost = (predictor for predictor in learnt if _constant_within(predictor, rows, groups))
+        left_out = {
+            predictor.name: f"it is constant within each {recipe.absorbed}" for predictor in lost
+        } | left_out
     predictors = tuple(predictor for predictor in learnt if predictor.name not in left_out)
     weights = rows.columns[recipe.weights] if recipe.weights else None
     response = recipe.response
-    encoding = Encoding(Numeric(response.name, response), predictors, recipe.weights)
+    encoding = Encoding(Numeric(response.name, response), predictors, recipe.weights, recipe.absorbed)
     deviations = encoding.deviations(rows)
     if isinstance(response, Transformed):
         response = response.learn(rows, deviations if 2 * len(deviations) < len(rows) else None, weights)
         encoding = replace(encoding, response=Numeric(response.name, response))
-    return Design(encoding, deviations, response.values(rows), weights, left_out)
+    return Design(encoding, deviations, response.values(rows), weights, left_out, groups)
 
 
 def with_references(recipe: Recipe, encoding: Encoding, names: Collection[str]) -> Recipe:
@@ -82,6 +91,13 @@ def _learn(shape: Shape | Dummies, rows: Rows, center: bool) -> Predictor:
     if isinstance(shape, Plain) and rows.is_categorical(shape.column):
         return Dummies(shape.column).learn(rows)
     return shape.learn(rows) if isinstance(shape, Dummies) else Numeric.learn(shape, rows, center)
+
+
+def _constant_within(predictor: Predictor, rows: Rows, groups: Groups) -> bool:
+    values = predictor.values(rows) if isinstance(predictor, Numeric) else rows.columns[predictor.name].codes
+    one_of_each = np.empty(groups.count, values.dtype)
+    one_of_each[groups.codes] = values
+    return bool((one_of_each[groups.codes] == values).all())
 
 
 def _redundant(predictors: list[Predictor], rows: Rows) -> dict[str, str]:

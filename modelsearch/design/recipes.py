@@ -67,7 +67,14 @@ def make_recipe(
         shapes = {name: shape for name, shape in shapes.items() if name not in members or name == members[0]}
         shapes[members[0]] = replace(composite, columns=members)
     response = transformed.get(dataset.target, Plain(dataset.target))
-    return Recipe(response, tuple(shapes.values()), dataset.weights, options.center, tuple(replaced.items()))
+    return Recipe(
+        response,
+        tuple(shapes.values()),
+        dataset.weights,
+        options.center,
+        tuple(replaced.items()),
+        dataset.absorb,
+    )
 
 
 def _transformed(

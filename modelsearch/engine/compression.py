@@ -11,11 +11,13 @@ from modelsearch.arrays import Arrays, Flags, Floats
 from modelsearch.design.columns import term_columns, term_origins
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import CONSTANT_RANGE, Design
+from modelsearch.engine.absorbing import centre_block, complete_factor
 from modelsearch.engine.threads import Threads
 
 _BLOCK_CELLS = 2**19
 _LEAST_STRIP_WORK = 20_000_000
 _MOST_FACTOR_CELLS = 20_000_000
+_LOST_IN_CENTRING = 1e-13
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,8 @@ class Compressed:
     """The weighted, centred columns as coordinates in an orthonormal basis: a QR factor, transposed.
 
     There is one row for each term and for each response. `*_means` are what centring took away
-    from the deviations that `term_columns` gives, and from the responses.
+    from the deviations that `term_columns` gives, and from the responses. Absorbed groups are each centred
+    on their own, and `rows` is then one less for each but the first.
     """
 
     products: Sequence[Product]
@@ -58,12 +61,17 @@ def compress(
     reduced = (threads or Threads(1)).run(
         _reduce, (design, products, responses, shifts), list(pairwise(ends))
     )
-    factor, low, high = next(reduced)
-    for other, other_low, other_high in reduced:
+    factor, low, high, *parts = next(reduced)
+    for other, other_low, other_high, *other_parts in reduced:
+        parts += other_parts
         factor = lapack.dtpqrt(width, min(width, 32), factor, other, overwrite_a=True, overwrite_b=True)[0]
         low, high = np.minimum(low, other_low), np.maximum(high, other_high)
     offsets = term_origins(products, origins)
     constant = high - low <= CONSTANT_RANGE * np.maximum(abs(low + offsets), abs(high + offsets))
+    if design.absorbed:
+        factor, rows = complete_factor(factor, np.vstack(parts)), rows - design.absorbed.count + 1
+        spreads = np.linalg.norm(factor[1:, 1 : 1 + count], axis=0) / factor[0, 0]
+        constant |= spreads <= _LOST_IN_CENTRING * np.maximum(abs(low), abs(high))
     means = factor[0, 1:] / factor[0, 0]
     return Compressed(
         products=products,
@@ -85,10 +93,11 @@ def _reduce(shared: tuple[Design, Sequence[Product], Floats, Floats], strip: tup
     width = 1 + count + len(responses)
     step = max(_BLOCK_CELLS // width, 2 * width)
     low, high = np.full(count, np.inf), np.full(count, -np.inf)
-    factor = np.empty((0, width))
+    factor, groups, parts = np.empty((0, width)), design.absorbed, []
     for start in range(*strip, step):
-        part = slice(start, min(start + step, strip[1]))
-        stacked = np.empty((width, len(factor) + part.stop - start))
+        span = slice(start, min(start + step, strip[1]))
+        part = groups.order[span] if groups else span
+        stacked = np.empty((width, len(factor) + span.stop - start))
         stacked[:, : len(factor)] = factor.T
         block = stacked[:, len(factor) :]
         block[0] = 1.0
@@ -98,8 +107,14 @@ def _reduce(shared: tuple[Design, Sequence[Product], Floats, Floats], strip: tup
         np.minimum(low, columns.min(axis=1), out=low)
         np.maximum(high, columns.max(axis=1), out=high)
         np.subtract(responses[:, part], shifts[:, None], out=block[1 + count :])
+        if groups:
+            parts.append(
+                centre_block(
+                    block, groups.codes[part], None if design.weights is None else design.weights[part]
+                )
+            )
         if design.weights is not None:
             block *= np.sqrt(design.weights[part])
         # Unlike scipy's other QR routines, this one lets other threads run.
         factor = np.tril(lapack.dgeqrf(stacked.T, lwork=64 * width, overwrite_a=True)[0][:width].T).T
-    return factor, low, high
+    return factor, low, high, *parts

@@ -74,6 +74,7 @@ class _Forward:
         deviations, response = deviations[:, kept], design.response[kept]
         weights = np.ones(len(response)) if design.weights is None else design.weights[kept]
         self._root = np.sqrt(weights / weights.sum())
+        self._groups = design.absorbed.take(kept) if design.absorbed else None
         self._basis = np.empty((0, len(response)))
         self._residual = _unit(self._centred(response[None, :]))[0]
         self._steps = 0
@@ -160,7 +161,7 @@ class _Forward:
         self.owners = np.vstack([self.owners, pairs])
 
     def _centred(self, values: Floats) -> Floats:
-        weighted = values * self._root
+        weighted = (self._groups.within(values) if self._groups else values) * self._root
         return np.asarray(weighted - np.outer(weighted @ self._root, self._root))
 
     def _extend(self, columns: Floats) -> None:

@@ -10,7 +10,7 @@ from modelsearch.model.allowance import Allowance
 from modelsearch.model.fitted import Model
 from modelsearch.model.least_squares import Fitter, Solution
 from modelsearch.model.origin import Origin
-from modelsearch.model.residuals import Residuals, with_robust_errors
+from modelsearch.model.residuals import Residuals, with_clustered_errors, with_robust_errors
 from modelsearch.model.study import Study
 
 
@@ -51,6 +51,12 @@ class ModelBuilder:
         residuals = Residuals.of(solution, self._fitter.design, self._study.rows)
         if errors != "classical":
             model = replace(model, equation=with_robust_errors(residuals, errors), errors=errors)
+        elif (clusters := self._study.grouping.clusters) and solution.sse:
+            allowance = model.allowance and replace(model.allowance, freedom=clusters.freedom)
+            equation = with_clustered_errors(residuals, clusters)
+            model = replace(
+                model, equation=equation, errors="clustered", clusters=clusters, allowance=allowance
+            )
         return model, residuals
 
     def _model(self, name: str, solution: Solution, wins: int | None, wald: FTest | None) -> Model:

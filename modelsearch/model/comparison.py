@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from modelsearch.method.ftest import FTest
+from modelsearch.model.clustering import joint_test
 from modelsearch.model.fitted import Model
 
 
 @dataclass(frozen=True)
 class Nesting:
-    """The partial F test of the terms that `larger` adds to `smaller`; None if `larger` is exact."""
+    """The partial F test of the terms that `larger` adds to `smaller`; Wald's if errors are clustered.
+
+    It is None if `larger` is exact, or has too few groups.
+    """
 
     smaller: str
     larger: str
@@ -25,7 +29,11 @@ def nestings(models: Sequence[Model], alpha: float) -> tuple[Nesting, ...]:
             if set(smaller.terms) < set(larger.terms):
                 added = tuple(term for term in larger.terms if term not in smaller.terms)
                 test = None
-                if not larger.exact:
+                if larger.clusters:
+                    test = joint_test(
+                        larger.equation, list(map(larger.terms.index, added)), larger.freedom, alpha
+                    )
+                elif not larger.exact:
                     f = (smaller.sse / larger.sse - 1) * larger.df_residual / len(added)
                     test = FTest.of(f, len(added), larger.df_residual, alpha)
                 found.append(Nesting(smaller.id, larger.id, added, larger.r2 - smaller.r2, test))

@@ -13,11 +13,13 @@ from modelsearch.design.transforms import Transform
 from modelsearch.method.ftest import FTest
 from modelsearch.model import schema
 from modelsearch.model.allowance import Allowance
+from modelsearch.model.clustering import Clusters
 from modelsearch.model.equation import Equation
 from modelsearch.model.extrapolation import Guard, Range
 from modelsearch.model.fitted import Model, Verdict
 from modelsearch.model.held_out import HeldOutErrors
 from modelsearch.model.inputs import ColumnSummary, DataSummary
+from modelsearch.model.intercepts import Intercepts, Offsets
 from modelsearch.model.origin import Origin
 from modelsearch.model.reruns import Rerun, Reruns
 
@@ -31,6 +33,9 @@ CONVERSIONS: dict[Any, tuple[Any, dict[str, str]]] = {
     schema.Numeric: (Numeric, {}),
     schema.Categorical: (Categorical, {}),
     schema.Encoding: (Encoding, {}),
+    schema.Offsets: (Offsets, {}),
+    schema.Intercepts: (Intercepts, {}),
+    schema.Clusters: (Clusters, {}),
     schema.Equation: (Equation, {}),
     schema.Column: (ColumnSummary, {}),
     schema.Timeline: (Timeline, {}),

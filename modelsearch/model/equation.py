@@ -11,6 +11,7 @@ from modelsearch.design.columns import term_columns, term_origins
 from modelsearch.design.encoding import Encoding, Product
 from modelsearch.design.transforms import Transform
 from modelsearch.model.extrapolation import Guard
+from modelsearch.model.intercepts import Intercepts
 
 _BLOCK_ROWS = 2**14
 
@@ -21,7 +22,8 @@ class Equation:
 
     This centred form keeps digits that the printed one, with its `intercept`, can lose. The
     parameters' covariance is `covariance_root` times its transpose. For a transformed response,
-    `smearing` stands for the residuals and `ceiling` is the largest response seen.
+    `smearing` stands for the residuals and `ceiling` is the largest response seen. With absorbed
+    groups, each adds its offset in `intercepts`, and `intercept` is that of the average row.
     """
 
     encoding: Encoding
@@ -33,6 +35,7 @@ class Equation:
     smearing: tuple[float, ...] = ()
     ceiling: float = 0.0
     guard: Guard | None = None
+    intercepts: Intercepts | None = None
 
     def regressors(self, rows: Rows) -> Floats:
         """One row for each parameter and one column for each of `rows`."""
@@ -53,7 +56,21 @@ class Equation:
 
     def linear(self, rows: Rows) -> Floats:
         """Fitted values on the scale on which the model was fitted."""
-        return np.concatenate([np.array(self.parameters) @ block for _, block in self.regressor_blocks(rows)])
+        linear = np.concatenate(
+            [np.array(self.parameters) @ block for _, block in self.regressor_blocks(rows)]
+        )
+        return linear + self.intercepts.offsets.at(rows) if self.intercepts else linear
+
+    def linear_with_errors(self, rows: Rows) -> tuple[Floats, Floats]:
+        """Fitted values and their standard errors, which for a new group allow for its unknown intercept."""
+        regressors = self.regressors(rows)
+        linear, errors = self.estimate(regressors)
+        if (intercepts := self.intercepts) is None:
+            return linear, errors
+        positions = intercepts.offsets.positions(rows)
+        regressors[0], regressors[1:] = 0.0, regressors[1:] - intercepts.centres_at(positions)
+        variances = self.estimate(regressors)[1] ** 2 + intercepts.variances_at(positions)
+        return linear + intercepts.offsets.at(rows), np.sqrt(variances)
 
     def printed_contrasts(self) -> Floats:
         """One column for the intercept and each term: its printed coefficient as a combination of the parameters."""

@@ -14,6 +14,7 @@ from modelsearch.keywords import raising_with_keywords
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.method.ftest import FTest
 from modelsearch.model.allowance import Allowance, critical_t
+from modelsearch.model.clustering import Clusters, joint_test
 from modelsearch.model.equation import Equation
 from modelsearch.model.inputs import DataSummary
 from modelsearch.model.origin import Origin
@@ -67,6 +68,7 @@ class Model:
     verdict: Verdict | None = None
     options: dict[str, Any] = field(default_factory=dict)
     allowance: Allowance | None = None
+    clusters: Clusters | None = None
     origin: Origin | None = field(default=None, compare=False)
 
     @cached_property
@@ -91,6 +93,11 @@ class Model:
         return len(self.equation.products) + (self.equation.intercept is not None)
 
     @property
+    def freedom(self) -> int:
+        """The degrees of freedom of the standard errors."""
+        return min(self.clusters.freedom, self.df_residual) if self.clusters else self.df_residual
+
+    @property
     def residual_se(self) -> float:
         return sqrt(self.sse / self.df_residual)
 
@@ -106,12 +113,16 @@ class Model:
     def global_test(self) -> FTest | None:
         if self.exact or not self.terms:
             return None
+        if self.clusters:
+            return joint_test(
+                self.equation, range(len(self.terms)), self.freedom, self.options.get("alpha", 0.05)
+            )
         f = (self.total_squares / self.sse - 1) * self.df_residual / len(self.terms)
         return FTest.of(f, len(self.terms), self.df_residual, self.options.get("alpha", 0.05))
 
     @cached_property
     def criteria(self) -> dict[str, float | None]:
-        values = (multipliers(self.rows, self.parameters) * self.sse).tolist()
+        values = (multipliers(self.df_residual + self.parameters, self.parameters) * self.sse).tolist()
         return {
             name: value if isfinite(value) else None for name, value in zip(CRITERIA, values, strict=True)
         }
@@ -119,13 +130,13 @@ class Model:
     @property
     def mean_criterion(self) -> float:
         """The geometric mean of the eight."""
-        return float(mean_multiplier(self.rows, self.parameters) * self.sse)
+        return float(mean_multiplier(self.df_residual + self.parameters, self.parameters) * self.sse)
 
     def reach(self, level: float) -> float:
         """How many standard errors an interval extends to either side."""
         if self.allowance:
             return critical_t(self.allowance.freedom, level, self.allowance.comparisons)
-        return critical_t(self.df_residual, level)
+        return critical_t(self.freedom, level)
 
     @property
     def reruns(self) -> Reruns | None:
@@ -144,7 +155,7 @@ class Model:
                 rows.append(Coefficient(name, estimate, standardised=beta))
                 continue
             t, wider = estimate / error, max(error, other)
-            p = 2 * float(special.stdtr(self.df_residual, -abs(t)))
+            p = 2 * float(special.stdtr(self.freedom, -abs(t)))
             ends = estimate - reach * wider, estimate + reach * wider
             adjusted = allowance.p(estimate / wider) if allowance else None
             rows.append(Coefficient(name, estimate, error, t, p, *ends, beta, adjusted))

@@ -109,6 +109,10 @@ class DataSummary:
         time = [self.time.column] if self.time and (derived or also) else []
         series = [self.time.panel.column] if self.time and self.time.panel and carried else []
         _require(table, [*needed, *time, *series])
+        if encoding.absorbed and matches(encoding.absorbed, table.names):
+            (time if self.time and self.time.column == encoding.absorbed else series).append(
+                encoding.absorbed
+            )
         optional = [name for name in (*carried, encoding.weights) if name and matches(name, table.names)]
         frame = pd.DataFrame(
             {name: times(table, table.find(name, "The model")) for name in time}

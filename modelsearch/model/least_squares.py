@@ -9,6 +9,7 @@ from scipy.linalg import lapack
 
 from modelsearch.arrays import Flags, Floats
 from modelsearch.data.rows import Rows
+from modelsearch.design.columns import term_columns
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design
 from modelsearch.design.predictors import Numeric
@@ -20,6 +21,7 @@ from modelsearch.method.rules import exact_fit_limit
 from modelsearch.model.equation import Equation
 from modelsearch.model.extrapolation import Guard
 from modelsearch.model.inputs import used_columns
+from modelsearch.model.intercepts import Intercepts, Offsets
 from modelsearch.model.refinement import needs_refinement, refine
 
 # Dependent to rounding. NIST's Filip polynomial, which must fit whole, keeps about 1e-7.
@@ -53,6 +55,7 @@ class Fitter:
         self.design, self.rows, self._compressed = design, rows, compressed
         self._position = {product: position for position, product in enumerate(compressed.products)}
         self._columns = np.vstack([compressed.terms, compressed.responses])
+        self._centres: dict[Product, Floats] = {}
 
     @classmethod
     def of(
@@ -70,10 +73,15 @@ class Fitter:
         """`polish` refines an ill-conditioned fit, which takes more passes over the rows."""
         compressed, k = self._compressed, len(products)
         df_residual = compressed.rows - k - intercept
-        if df_residual < 1:
+        if self.design.absorbed and not intercept:
             raise ModelSearchError(
-                f"A model with {k + intercept} coefficients needs at least {k + intercept + 1} rows, and "
-                f"{compressed.rows} are usable. Add rows or name fewer terms."
+                "--absorb gives each group an intercept, and --no-intercept none. Use one."
+            )
+        if df_residual < 1:
+            needed = len(self.rows) - df_residual
+            raise ModelSearchError(
+                f"A model with {needed} coefficients needs at least {needed + 1} rows, and "
+                f"{len(self.rows)} are usable. Add rows or name fewer terms."
             )
         chosen = np.array([self._position[product] for product in products], dtype=int)
         level, root_weight = float(compressed.response_means[0]), np.sqrt(compressed.total_weight)
@@ -96,6 +104,7 @@ class Fitter:
         centres = means + origins
         constant = level - float(slopes @ centres)
         inverse = inverse_root[1:, 1:]
+        polish = polish and not self.design.absorbed
         if polish and needs_refinement(inverse, norms, slopes, sse, centres, constant if intercept else None):
             slopes, constant, sse = refine(self.design, products, inverse_root, centres, slopes, constant)
         total_squares = float(norms[k] ** 2)
@@ -114,6 +123,7 @@ class Fitter:
             tuple(means.tolist()),
             tuple(map(tuple, spread.tolist())),
         )
+        equation = self._with_intercepts(equation, products, sse / df_residual)
         standardised = slopes * centred_norms[:k] / (centred_norms[k] or np.nan)
         return Solution(
             self._with_guard(self._smeared(equation)),
@@ -140,7 +150,12 @@ class Fitter:
         last = int(faulty[0])
         term = encoding.term(products[last])
         if constant[last] or not norms[last]:
-            raise ModelSearchError(f"The term {term} is constant in the rows used. Leave it out.")
+            where = (
+                f"within each {encoding.absorbed}, which is absorbed"
+                if encoding.absorbed
+                else "in the rows used"
+            )
+            raise ModelSearchError(f"The term {term} is constant {where}. Leave it out.")
         shares = np.linalg.solve(factor[:last, :last], factor[:last, last]) * norms[:last] / norms[last]
         others = ", ".join(
             str(encoding.term(products[at])) for at in np.flatnonzero(np.abs(shares) > 1e-8).tolist()
@@ -153,6 +168,23 @@ class Fitter:
                 if len(products[last]) > 1
                 else ""
             )
+        )
+
+    def _with_intercepts(self, equation: Equation, products: Sequence[Product], variance: float) -> Equation:
+        design, groups, column = self.design, self.design.absorbed, equation.encoding.absorbed
+        if groups is None or column is None:
+            return equation
+        for product in set(products) - self._centres.keys():
+            self._centres[product] = groups.between(
+                term_columns([product], design.deviations, design.encoding.origins)[0]
+            )
+        centres = np.array([self._centres[product] for product in products]).reshape(-1, groups.count)
+        level, *slopes = equation.parameters
+        values = groups.between(design.response) - np.array(slopes) @ centres
+        offsets = Offsets.of(column, self.rows, values, level, equation.encoding.response.transform)
+        variances = tuple((variance / groups.totals).tolist())
+        return replace(
+            equation, intercepts=Intercepts(offsets, tuple(map(tuple, centres.tolist())), variances)
         )
 
     def _with_guard(self, equation: Equation) -> Equation:

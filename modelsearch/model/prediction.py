@@ -59,7 +59,7 @@ def _predict(model: Fitted, table: Table, level: float, average: bool) -> pd.Dat
     _note(notes, ~meets(table, where), f"the model was fitted only where {' and '.join(where)}")
     with np.errstate(all="ignore"):
         expected = equation.expected(rows)
-        linear, error = equation.estimate(equation.regressors(rows))
+        linear, error = equation.linear_with_errors(rows)
         if equation.guard:  # Its intervals are about the guarded prediction.
             linear = np.where(
                 expected == equation.mean_response(linear), linear, equation.on_fitted_scale(expected)
@@ -103,7 +103,8 @@ def _from_reruns(
         if average:
             expected[part] = np.where(np.isnan(draws[0]), expected[part], draws.mean(axis=0))
         ends[:, part] = reruns.interval(expected[part], draws, level)
-    return expected, np.where(np.isnan(ends), confidence, ends)
+    # The reruns know nothing of how uncertain a group's intercept is.
+    return expected, confidence if reruns.offsets else np.where(np.isnan(ends), confidence, ends)
 
 
 def _observations(
@@ -135,6 +136,9 @@ def _input_notes(model: Fitted, rows: Rows) -> np.typing.NDArray[np.object_]:
         _note(notes, np.asarray(pd.isna(values)), f"{name} {cause}")
         if not column.levels:
             _note(notes, column.excludes(values), f"{name} is {OUTSIDE}")
+    if intercepts := model.equation.intercepts:
+        offsets = intercepts.offsets
+        _note(notes, offsets.positions(rows) < 0, f"for a new {offsets.column}, with the average intercept")
     return notes
 
 

@@ -13,6 +13,7 @@ from modelsearch.design.basis import Basis
 from modelsearch.design.transforms import Transform
 from modelsearch.model.extrapolation import Guard
 from modelsearch.model.inputs import DataSummary
+from modelsearch.model.intercepts import Offsets
 
 _BLOCK_ROWS = 2**12
 # A hundred reruns cannot place a percentile further out than this.
@@ -38,6 +39,7 @@ class Reruns:
     guard: Guard
     inputs: DataSummary
     freedom: int
+    offsets: tuple[Offsets, ...] = ()  # Of absorbed groups, for each scale in the order of `fits`.
 
     def predict(self, rows: Rows) -> Floats:
         """One row for each rerun: the mean response in its own units."""
@@ -81,6 +83,10 @@ class Reruns:
 
     def _unguarded(self, rows: Rows) -> Floats:
         values = self._coefficients @ self.basis.columns(rows)
+        for offsets, scale in zip(
+            self.offsets, dict.fromkeys(fit.transform for fit in self.fits), strict=False
+        ):
+            values[[fit.transform == scale for fit in self.fits]] += offsets.at(rows)
         for (transform, smearing), numbers in self._scales.items():
             values[numbers] = transform.smeared(values[numbers], smearing)
         return np.asarray(values)

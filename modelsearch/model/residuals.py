@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Floats
+from modelsearch.data.membership import Groups, groups_in
 from modelsearch.data.rows import Rows
 from modelsearch.design.learning import Design
 from modelsearch.errors import ModelSearchError
+from modelsearch.model.clustering import Clusters, clustered_products, covariance_root
 from modelsearch.model.equation import Equation
 from modelsearch.model.least_squares import Solution
 
@@ -27,6 +29,7 @@ class Residuals:
     fitted: Floats
     root_weights: Floats
     basis: Floats
+    absorbed: Groups | None = None
 
     @classmethod
     def of(cls, solution: Solution, design: Design, rows: Rows) -> "Residuals":
@@ -35,10 +38,13 @@ class Residuals:
         fitted, basis = np.empty(len(rows)), np.empty((len(whitening), len(rows)))
         for part, regressors in equation.regressor_blocks(rows):
             fitted[part], basis[:, part] = np.array(equation.parameters) @ regressors, whitening @ regressors
+        if groups := design.absorbed:
+            fitted += groups.means(design.response - fitted)[groups.codes]
+            basis[1:] = groups.within(basis[1:])
         fitted = fitted if solution.sse else design.response
         root_weights = np.ones(len(rows)) if design.weights is None else np.sqrt(design.weights)
         basis *= root_weights
-        return cls(solution, rows, design.response, fitted, root_weights, basis)
+        return cls(solution, rows, design.response, fitted, root_weights, basis, design.absorbed)
 
     @cached_property
     def weighted(self) -> Floats:
@@ -53,20 +59,29 @@ class Residuals:
         return np.asarray(self.weighted / (np.sqrt(self.solution.sse / self.freedom) or 1.0))
 
     @cached_property
-    def leverage(self) -> Floats:
+    def term_leverage(self) -> Floats:
+        """Without that of absorbed intercepts."""
         return np.asarray(np.einsum("ij,ij->j", self.basis, self.basis))
+
+    @cached_property
+    def leverage(self) -> Floats:
+        if (groups := self.absorbed) is None:
+            return self.term_leverage
+        return np.asarray(
+            self.term_leverage - self.basis[0] ** 2 + self.root_weights**2 / groups.totals[groups.codes]
+        )
 
     @cached_property
     def cooks_distance(self) -> Floats:
         """NaN for a row that has a parameter to itself."""
         free = np.where(self.leverage < _FULL_LEVERAGE, 1 - self.leverage, np.nan)
-        return np.asarray(self.standardised**2 * self.leverage / free**2 / len(self.basis))
+        return np.asarray(self.standardised**2 * self.leverage / free**2 / (len(self.rows) - self.freedom))
 
     @cached_property
     def mahalanobis(self) -> Floats:
         """D² of each row's terms from their means."""
         if self.solution.equation.intercept is not None and (self.root_weights == 1).all():
-            return (len(self.rows) - 1) * np.maximum(self.leverage - 1 / len(self.rows), 0.0)
+            return (len(self.rows) - 1) * np.maximum(self.term_leverage - 1 / len(self.rows), 0.0)
         terms = self.basis / self.root_weights
         left, values, _ = np.linalg.svd((terms - terms.mean(axis=1, keepdims=True)).T, full_matrices=False)
         spanned = left[:, values > 1e-9 * np.linalg.norm(terms)]
@@ -113,9 +128,17 @@ def with_robust_errors(residuals: Residuals, errors: str) -> Equation:
     else:
         rows = len(residuals.rows)
         middle = long_run_covariance(scores, newey_west_lags(rows)) * rows / residuals.freedom
-    values, vectors = np.linalg.eigh(middle)
+    return _sandwiched(solution, middle)
+
+
+def with_clustered_errors(residuals: Residuals, clusters: Clusters) -> Equation:
+    """With Stata's correction, (n - 1) / (n - K). K counts absorbed intercepts, as it would their dummies."""
+    ways = [groups_in(residuals.rows, column) for column in clusters.columns]
+    middle = clustered_products(residuals.basis * residuals.weighted, ways)
+    return _sandwiched(residuals.solution, middle * (len(residuals.rows) - 1) / residuals.freedom)
+
+
+def _sandwiched(solution: Solution, middle: Floats) -> Equation:
     root = np.zeros_like(solution.inverse_root)
-    root[:, : len(values)] = solution.inverse_root[:, -len(values) :] @ (
-        vectors * np.sqrt(np.maximum(values, 0))
-    )
+    root[:, : len(middle)] = covariance_root(solution.inverse_root[:, -len(middle) :], middle)
     return replace(solution.equation, covariance_root=tuple(map(tuple, root.tolist())))

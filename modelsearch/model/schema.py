@@ -75,6 +75,7 @@ class Encoding(Record):
     response: Numeric
     predictors: tuple[Numeric | Categorical, ...]
     weights: str | None
+    absorbed: str | None
 
 
 class Range(Record):
@@ -88,6 +89,24 @@ class Guard(Record):
     response: Range
 
 
+class Offsets(Record):
+    column: str
+    levels: Texts
+    values: Numbers
+    new: float
+
+
+class Intercepts(Record):
+    offsets: Offsets
+    centres: tuple[Numbers, ...]
+    variances: Numbers
+
+
+class Clusters(Record):
+    columns: Texts
+    counts: tuple[int, ...]
+
+
 class Equation(Record):
     encoding: Encoding
     products: tuple[tuple[int, ...], ...]
@@ -98,6 +117,7 @@ class Equation(Record):
     smearing: Numbers
     ceiling: float
     guard: Guard | None
+    intercepts: Intercepts | None
 
 
 class Column(Record):
@@ -178,6 +198,7 @@ class Reruns(Record):
     guard: Guard
     inputs: Inputs
     freedom: int
+    offsets: tuple[Offsets, ...]
 
 
 class HeldOutErrors(Record):
@@ -218,4 +239,5 @@ class Model(Record):
     verdict: Verdict | None
     options: dict[str, Any]
     allowance: Allowance | None
+    clusters: Clusters | None
     origin: Origin | None

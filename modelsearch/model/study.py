@@ -3,7 +3,8 @@
 import hashlib
 import json
 import os
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import PurePath
@@ -11,13 +12,16 @@ from pathlib import PurePath
 import pandas as pd
 
 from modelsearch.data.dataset import Dataset
+from modelsearch.data.membership import groups_in
 from modelsearch.data.rows import Rows
 from modelsearch.data.time.calendar import Calendar, find_calendar
 from modelsearch.data.time.replay import TimeFeatures
+from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design, Recipe, is_constant, learn_design
 from modelsearch.design.recipes import check_recipe
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.description import Description, describe
+from modelsearch.model.grouping import Grouping, find_grouping
 from modelsearch.model.inputs import ColumnSummary, DataSummary
 from modelsearch.names import listed, quoted
 from modelsearch.options import FamilyOptions, ModelOptions
@@ -41,6 +45,12 @@ class Study:
     inputs: DataSummary
     calendar: Calendar | None
     notes: tuple[str, ...]
+    grouping: Grouping = field(default_factory=Grouping)
+
+    @property
+    def free_rows(self) -> int:
+        """The rows, less one for each absorbed intercept but the first."""
+        return len(self.rows) - (self.design.absorbed.count - 1 if self.design.absorbed else 0)
 
     @property
     def predictors(self) -> list[str]:
@@ -88,7 +98,13 @@ def make_study(
             "row used), so there is nothing to explain. Choose another --target."
         )
     design = learn_design(recipe, rows, screen=isinstance(options, FamilyOptions))
-    described = [name for name in rows.columns if name != dataset.time or name in dataset.predictors]
+    if design.absorbed and design.absorbed.within_share(design.response) < 1e-24:
+        raise ModelSearchError(
+            f"The response {quoted(dataset.target)} is constant within each {recipe.absorbed}, so --absorb leaves "
+            "nothing to explain. Use --group in its place."
+        )
+    labels = [dataset.time, *(one.column for one in dataset.treatments if one.role == "group")]
+    described = [name for name in rows.columns if name not in labels or name in dataset.predictors]
     inputs = DataSummary(tuple(ColumnSummary.of(name, rows) for name in described), time)
     notes = (
         *dataset.notes,
@@ -107,6 +123,19 @@ def make_study(
         find_calendar(table, dataset, time),
         notes,
     )
+
+
+def with_grouping(study: Study, products: Sequence[Product]) -> Study:
+    """The study with the groups that were asked for, or that the residuals of these terms show."""
+    dataset, recipe, design = study.dataset, study.recipe, study.design
+    grouping = find_grouping(dataset, study.rows, design, products, study.options)
+    if absorbed := grouping.absorbed:
+        groups = design.absorbed or groups_in(study.rows, absorbed, recipe.weights)
+        recipe = replace(recipe, absorbed=absorbed)
+        design = replace(design, encoding=replace(design.encoding, absorbed=absorbed), absorbed=groups)
+    treatments = tuple(grouping.described(one, dataset.series) for one in dataset.treatments)
+    dataset, notes = replace(dataset, treatments=treatments), (*study.notes, *grouping.notes)
+    return replace(study, dataset=dataset, recipe=recipe, design=design, notes=notes, grouping=grouping)
 
 
 def check_row_count(dataset: Dataset, fewest: int) -> None:

@@ -61,7 +61,8 @@ class Examined:
             shapes_tried=self.resampling is not None,
             trend_tried=study.options.trend,
             any_spread=robust or errors != "classical",
-            any_dependence=(robust and isinstance(self.resampling, Serial)) or errors == "newey-west",
+            any_dependence=(robust and isinstance(self.resampling, Serial))
+            or errors in ("newey-west", "clustered"),
             any_distribution=bool(allowance and allowance.errors),
         )
         with one_blas_thread():

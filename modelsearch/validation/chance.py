@@ -55,7 +55,7 @@ def run_chance_test(
     quick = rows <= _MOST_ROWS and not sample.screened and procedure.is_quick(sample.task)
     planned = most or (USUAL_SHUFFLES if quick else FEWEST_SHUFFLES)
     budget = min(_BASE_WORK + _CELL_WORK * sample.rows.cells, _MOST_WORK)
-    shuffle = resampling.shuffler(sample.design.response, sample.design.weights)
+    shuffle = resampling.shuffler(sample.rows, sample.design.response, sample.design.weights)
     done, as_good, work = 0, 0, 0.0
     while done < planned and (done < FEWEST_SHUFFLES or as_good + 1 <= CHANCE_LEVEL * (planned + 1)):
         stage = FEWEST_SHUFFLES - done if done < FEWEST_SHUFFLES else 2 * done if as_good else _MOST_AT_ONCE

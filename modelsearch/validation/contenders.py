@@ -12,6 +12,7 @@ from modelsearch.design.learning import learn_design
 from modelsearch.design.shapes import Plain, Transformed
 from modelsearch.engine.workers import Workers
 from modelsearch.errors import ModelSearchError
+from modelsearch.model.equation import Equation
 from modelsearch.model.least_squares import Fitter
 from modelsearch.procedures.predictive.search import PredictiveSearch
 from modelsearch.procedures.procedure import Procedure
@@ -56,6 +57,18 @@ class Contenders:
                     label: partial(predictions_of, fit.solution.equation) for label, fit in fits.items()
                 }
         return models
+
+
+def lacks_intercepts(equation: Equation) -> bool:
+    """Whether a slope differs by a category that has no intercepts of its own, and so stands in for them."""
+    encoding = equation.encoding
+    alone = {encoding.variables[product[0]][0] for product in equation.products if len(product) == 1}
+    for product in equation.products:
+        factors = [encoding.variables[variable] for variable in product]
+        categories = {owner for owner, level in factors if level is not None}
+        if len(categories) < len(product) and categories - alone:
+            return True
+    return False
 
 
 def choose_lead(scores: Scores, winner_terms: int, second_terms: int) -> str:

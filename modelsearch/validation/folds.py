@@ -15,6 +15,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.model.equation import Equation
 from modelsearch.model.least_squares import Fitter
 from modelsearch.procedures.procedure import Sample
+from modelsearch.validation.new_groups import with_own_intercepts
 from modelsearch.validation.resampling import Resampling
 
 # From rows to a prediction for each, in the response's original units.
@@ -49,7 +50,7 @@ def fitter_of(sample: Sample) -> Fitter:
 
 def least_squares(fitter: Fitter, products: Sequence[Product]) -> Predict:
     """The fit of these terms. With none, or if they are out of range in these rows alone, it is the mean."""
-    if products:
+    if products or fitter.design.absorbed:
         with suppress(ModelSearchError):
             return partial(predictions_of, fitter.solve(products).equation)
     design = fitter.design
@@ -61,5 +62,6 @@ def predictions_of(equation: Equation, rows: Rows) -> Floats:
     """In the response's original units, and finite even when squared."""
     with np.errstate(over="ignore", invalid="ignore"):
         values = equation.expected(rows)
+        values = with_own_intercepts(equation, rows, values) if equation.intercepts else values
     finite: Floats = np.where(np.isfinite(values), values, equation.ceiling)
     return finite.clip(-1e150, 1e150)

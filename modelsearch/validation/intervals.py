@@ -34,7 +34,7 @@ class Intervals:
         if not solution.sse:
             return Allowance(comparisons, solution.df_residual)
         influence = solution.equation.printed_contrasts().T @ solution.inverse_root @ residuals.basis
-        influence *= residuals.weighted / np.maximum(1 - residuals.leverage, 0.1)
+        influence *= residuals.weighted / np.maximum(1 - residuals.term_leverage, 0.1)
         errors = tuple(
             solution.equation.in_printed_units(np.sqrt(resampling.variance_of_sum(rows, influence))).tolist()
         )

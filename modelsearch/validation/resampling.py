@@ -9,6 +9,7 @@ import numpy as np
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.data.rows import Rows
 from modelsearch.model.residuals import newey_west_lags
+from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.validation.autoregression import (
     long_run_variance,
     random_signs,
@@ -43,7 +44,7 @@ class Resampling:
         """Each draw has its own seed, so that the number of workers does not matter."""
         return np.random.default_rng([self.seed, purpose, draw])
 
-    def shuffler(self, response: Floats, weights: Floats | None) -> Callable[[int], Floats]:
+    def shuffler(self, rows: Rows, response: Floats, weights: Floats | None) -> Callable[[int], Floats]:
         """From the number of a draw to a response that has no signal.
 
         Each deviation from the mean keeps its row and gets a random sign, so uneven spread is kept too.
@@ -90,6 +91,10 @@ class Resampling:
     def freedom(self, rows: Rows, df_residual: int) -> int:
         """The degrees of freedom on which such a variance rests."""
         return df_residual
+
+    def inflation(self, rows: Rows, regression: Regression, response: Floats) -> Floats | float:
+        """For each term of the second search, the factor by which its gain from noise exceeds that in free rows."""
+        return 1.0
 
     def _redrawing(self, errors: Floats) -> Callable[[np.random.Generator], Floats]:
         return lambda random: errors * random_signs(random, len(errors))

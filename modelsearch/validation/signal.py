@@ -29,8 +29,11 @@ def second_chance_p(
         )
         regression = search.regression(rows, design, by_name, by_name)
     scores = min((scale.scores for scale in found.scales), key=lambda values: abs(skewness(values)))
-    penalties = ladder(regression.dictionary, len(rows), found.screened_from, short=False)[[SPARING]]
-    shuffle = resampling.shuffler(scores, regression.weights)
+    inflation = resampling.inflation(rows, regression, scores)
+    penalties = ladder(
+        regression.dictionary, len(rows), found.screened_from, short=False, inflation=inflation
+    )[[SPARING]]
+    shuffle = resampling.shuffler(rows, scores, regression.weights)
 
     def score(responses: list[Floats]) -> Floats:
         products = regression.products(np.array(responses))

@@ -8,17 +8,16 @@ import numpy as np
 from modelsearch.arrays import Floats
 from modelsearch.engine.workers import Workers
 from modelsearch.model.equation import Equation
-from modelsearch.model.residuals import Residuals
-from modelsearch.model.series import is_series, sorted_by_number
 from modelsearch.model.study import Study
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
 from modelsearch.procedures.procedure import Procedure, RerunError, Sample
 from modelsearch.procedures.selection import Candidate, Selection
 from modelsearch.validation.chance import CHANCE_LEVEL, run_chance_test
-from modelsearch.validation.contenders import Contenders, choose_lead, lead_predictions
+from modelsearch.validation.contenders import Contenders, choose_lead, lacks_intercepts, lead_predictions
+from modelsearch.validation.dependence import choose_resampling
 from modelsearch.validation.folds import fitter_of, held_out_predictions, predictions_of
-from modelsearch.validation.resampling import Resampling, Serial
+from modelsearch.validation.resampling import Resampling
 from modelsearch.validation.scores import LEAD, MEAN, METHOD, SAME_SCALE, SECOND, Scores
 from modelsearch.validation.signal import SHUFFLES, combined_p, second_chance_p
 from modelsearch.validation.stability import Stability, bootstrap
@@ -50,7 +49,7 @@ def validate(
     findings = Findings()
     try:
         second = PredictiveSearch.of(procedure.plan, Resampling(options.seed), options)
-        resampling = _resampling(study, options, sample, winner, second)
+        resampling = choose_resampling(study, options, sample, winner, second)
         if options.validate:
             second = replace(second, dependence=resampling)
             found = second.run(study.rows, study.design)
@@ -76,20 +75,6 @@ def validate(
             raise
         return findings._replace(skipped="it was interrupted", interrupted=True)
     return findings
-
-
-def _resampling(
-    study: Study, options: SearchOptions, sample: Sample, winner: Candidate | None, second: PredictiveSearch
-) -> Resampling:
-    rows, columns = study.rows, study.dataset.predictors
-    if study.dataset.time or not options.series:
-        return Serial(options.seed, study.dataset.time) if options.series else Resampling(options.seed)
-    solution = fitter_of(sample).solve(winner.products if winner else ())
-    series = is_series(Residuals.of(solution, sample.design, rows), columns)
-    if series and sorted_by_number(rows, columns):
-        fit = second.run(rows, study.design).fit
-        series = is_series(Residuals.of(fit.solution, fit.fitter.design, rows), columns)
-    return Serial(options.seed) if series else Resampling(options.seed)
 
 
 def _validation(
@@ -132,9 +117,14 @@ def _validation(
     }
     scores, sizes = scored(predictions), (len(best.products), len(found.fit.products))
     lead = METHOD if same_model(best, equations[SECOND]) else choose_lead(scores, *sizes)
+    lead = SECOND if lead == METHOD and lacks_intercepts(best) else lead
     real = chance_p <= CHANCE_LEVEL * (1 + 1e-9) or procedure.plan.steering.keep
     lead = lead if real and equations[lead].products else MEAN
-    chosen = predictions[MEAN] if lead == MEAN else lead_predictions(scores, predictions, folds[held], *sizes)
+    chosen = (
+        predictions[lead]
+        if lead == MEAN or lacks_intercepts(best)
+        else lead_predictions(scores, predictions, folds[held], *sizes)
+    )
     predictions = {LEAD: chosen, **predictions}
 
     square = float(np.mean(weights * (observed - predictions_of(equations[lead], rows)) ** 2))

@@ -77,7 +77,7 @@ def test_unrelated_series_do_not_beat_shuffles_that_keep_their_dependence():
 
 def test_a_serial_shuffle_keeps_the_values_and_their_autocorrelation():
     series = np.exp(wandering(0, rows=2_000).y / 4)
-    drawn = pd.Series(Serial(seed=1).shuffler(series.to_numpy(), None)(0))
+    drawn = pd.Series(Serial(seed=1).shuffler(None, series.to_numpy(), None)(0))
     np.testing.assert_allclose(np.sort(drawn), np.sort(series))
     assert drawn.autocorr() == pytest.approx(series.autocorr(), abs=0.05)
     assert abs(drawn.corr(series)) < 0.15

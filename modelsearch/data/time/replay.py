@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Floats
-from modelsearch.data.labels import label_positions, labelled
+from modelsearch.data.labels import LabelIndex, labelled
 from modelsearch.data.time.history import History
 from modelsearch.data.time.timeline import Timeline, Times
 from modelsearch.errors import ModelSearchError
@@ -100,7 +100,7 @@ class TimeFeatures:
                 f"The rows need {quoted(panel.column)}, within which the model looks back. Add it."
             )
         codes, labels = labelled(frame[panel.column])
-        series = label_positions(panel.levels, labels)
+        series = LabelIndex(panel.levels).positions(labels)
         new = np.flatnonzero(series < 0)
         series[new] = len(panel.levels) + np.arange(len(new))
         firsts, lasts = (np.append(ends, np.full(len(new), np.nan)) for ends in (panel.firsts, panel.lasts))

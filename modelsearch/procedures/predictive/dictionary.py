@@ -112,7 +112,11 @@ def build_dictionary(
     starts = np.cumsum([0, *(len(form.values) for form in forms)]).tolist()
     spans = [range(start, start + len(form.values)) for start, form in zip(starts, forms, strict=False)]
     basis = Basis(
-        Encoding(design.encoding.response, tuple(part for form in forms for part in form.parts)),
+        Encoding(
+            design.encoding.response,
+            tuple(part for form in forms for part in form.parts),
+            absorbed=design.encoding.absorbed,
+        ),
         tuple(variables.mean(axis=1).tolist()),
         tuple(np.maximum(variables.std(axis=1), 1e-300).tolist()),
         tuple(column for key in keys for column in product(*(spans[form] for form in key))),

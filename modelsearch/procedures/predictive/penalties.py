@@ -15,8 +15,18 @@ FORCED = -1e9
 _LEAST_GAIN, _LEAST_STRAIGHT_GAIN = 0.01, 0.005
 
 
-def ladder(dictionary: Dictionary, rows: int, screened_from: int = 0, *, short: bool = True) -> Floats:
-    """One row for each level. Straight terms that were picked from many pay for that too."""
+def ladder(
+    dictionary: Dictionary,
+    rows: int,
+    screened_from: int = 0,
+    *,
+    short: bool = True,
+    inflation: Floats | float = 1.0,
+) -> Floats:
+    """One row for each level. Straight terms that were picked from many pay for that too.
+
+    `inflation` is the factor by which dependent rows raise each term's gain from noise.
+    """
     n, kinds = log(rows), dictionary.kinds
     pairs, triples = (log(max(int((kinds == kind).sum()), 1)) for kind in (Kind.PAIR, Kind.TRIPLE))
     by_kind = np.array(
@@ -27,8 +37,8 @@ def ladder(dictionary: Dictionary, rows: int, screened_from: int = 0, *, short: 
             [AKAIKE, AKAIKE, n, n, n + 2, n + pairs, n + triples + 2],
         ]
     )
-    first, further = by_kind[:, kinds] + 2 * log(max(screened_from, 1)), AKAIKE
+    first, further = (by_kind[:, kinds] + 2 * log(max(screened_from, 1))) * inflation, AKAIKE * inflation
     if short:
         first = np.maximum(first, rows * np.where(kinds <= Kind.NATURAL, _LEAST_STRAIGHT_GAIN, _LEAST_GAIN))
-        further = max(AKAIKE, rows * _LEAST_STRAIGHT_GAIN / 2)
+        further = np.maximum(further, rows * _LEAST_STRAIGHT_GAIN / 2)
     return np.asarray(first + (dictionary.widths - 1) * further)

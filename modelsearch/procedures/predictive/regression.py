@@ -1,11 +1,12 @@
 """A dictionary on some rows, reduced to cross-products."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats
+from modelsearch.data.membership import Groups
 from modelsearch.procedures.predictive.dictionary import Dictionary
 
 _RIDGE, _MOST_INFLATION = 1e-12, 1e7
@@ -17,11 +18,18 @@ class Regression:
 
     dictionary: Dictionary
     weights: Floats
+    between: Floats | None = None  # What was taken out of each column for each absorbed group.
 
     @classmethod
-    def of(cls, dictionary: Dictionary, weights: Floats | None) -> "Regression":
+    def of(
+        cls, dictionary: Dictionary, weights: Floats | None, absorbed: Groups | None = None
+    ) -> "Regression":
+        weights = np.ones(dictionary.columns.shape[1]) if weights is None else weights / weights.mean()
+        if absorbed is None:
+            return cls(dictionary, weights)
+        between = absorbed.between(dictionary.columns)
         return cls(
-            dictionary, np.ones(dictionary.columns.shape[1]) if weights is None else weights / weights.mean()
+            replace(dictionary, columns=dictionary.columns - between[:, absorbed.codes]), weights, between
         )
 
     @cached_property

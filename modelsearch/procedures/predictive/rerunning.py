@@ -13,6 +13,7 @@ from modelsearch.data.rows import Rows
 from modelsearch.design.learning import Design
 from modelsearch.model.extrapolation import Guard
 from modelsearch.model.inputs import DataSummary, used_columns
+from modelsearch.model.intercepts import Offsets
 from modelsearch.model.reruns import Rerun, Reruns
 from modelsearch.procedures.predictive.forms import Kind
 from modelsearch.procedures.predictive.moves.descent import descend
@@ -38,9 +39,9 @@ def rerun_search(
     fits, scales = choice.nearest, found.scales
     if found.rows is not rows:
         kept = choice.seen | straight
-        regression = Regression.of(dictionary.on(rows, kept), design.weights)
+        regression = Regression.of(dictionary.on(rows, kept), design.weights, design.absorbed)
         penalties, fits = penalties[:, kept], fits[..., kept]
-        scales = tuple(Scale.of(scale.shape, rows) for scale in scales)
+        scales = tuple(Scale.of(scale.shape, rows, design.absorbed) for scale in scales)
     weights = (choice.weights + 1e-100) * _plausibility(found)[:, None]
     cells = np.cumsum(weights / weights.sum()).searchsorted((np.arange(RERUNS) + 0.5) / RERUNS)
     numbers, levels = np.unravel_index(cells, choice.weights.shape)
@@ -66,6 +67,13 @@ def rerun_search(
         coefficients[draws] = found_again.coefficients * scale.spread
         coefficients[draws, 0] += scale.mean
 
+    offsets = []
+    if design.absorbed and design.encoding.absorbed and regression.between is not None:
+        for number in np.unique(numbers).tolist():
+            scale, mean = scales[number], coefficients[numbers == number].mean(axis=0)
+            values = design.absorbed.between(scale.shape.values(rows)) - mean @ regression.between
+            offsets.append(Offsets.of(design.encoding.absorbed, rows, values, scale.mean, scale.transform))
+
     used = np.flatnonzero(coefficients[:, 1:].any(axis=0)) + 1
     basis, coefficients = regression.dictionary.basis.narrowed(used), coefficients[:, np.append(0, used)]
     reruns = tuple(
@@ -79,7 +87,7 @@ def rerun_search(
     )
     fitted = found.fit.solution.equation.expected(rows)
     guard = Guard.of(used_columns(basis.encoding), rows, design.encoding.response.columns[0], fitted)
-    return Reruns(basis, reruns, guard, inputs.narrowed(basis.encoding), freedom)
+    return Reruns(basis, reruns, guard, inputs.narrowed(basis.encoding), freedom, tuple(offsets))
 
 
 def _plausibility(found: Exploration) -> Floats:

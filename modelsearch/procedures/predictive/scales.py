@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats
+from modelsearch.data.membership import Groups
 from modelsearch.data.rows import Rows
 from modelsearch.design.learning import Design
 from modelsearch.design.shapes import Plain, Transformed
@@ -14,18 +15,21 @@ from modelsearch.procedures.predictive.forms import CURVED_RANGE
 
 @dataclass(frozen=True, repr=False)
 class Scale:
-    """`scores` are the response on this scale, less `mean` and over `spread`."""
+    """`scores` are the response on this scale, less `mean` and each row's absorbed `offsets`, over `spread`."""
 
     shape: Plain | Transformed
     mean: float
     spread: float
     scores: Floats
+    offsets: Floats | float = 0.0
 
     @classmethod
-    def of(cls, shape: Plain | Transformed, rows: Rows) -> "Scale":
+    def of(cls, shape: Plain | Transformed, rows: Rows, absorbed: Groups | None = None) -> "Scale":
         values = shape.values(rows)
+        offsets = absorbed.between(values)[absorbed.codes] if absorbed else 0.0
+        values = values - offsets
         mean, spread = float(values.mean()), float(values.std()) or 1.0
-        return cls(shape, mean, spread, (values - mean) / spread)
+        return cls(shape, mean, spread, (values - mean) / spread, offsets)
 
     @property
     def transform(self) -> Transform | None:
@@ -42,7 +46,7 @@ class Scale:
 
     def expected(self, fitted: Floats, training: Flags) -> Floats:
         """Fitted scores, with the rows along the last axis, as means in the response's own units."""
-        linear = fitted * self.spread + self.mean
+        linear = fitted * self.spread + (self.mean + self.offsets)
         if self.transform is None:
             return linear
         return self.transform.smeared(linear, self.smearing(fitted, training)[..., None])
@@ -57,4 +61,4 @@ def scales_for(design: Design, rows: Rows, *, curved: bool) -> list[Scale]:
     graded = ((values > low) & (values < high)).any()
     if curved and graded and isinstance(own, Plain) and low >= 0 and high > CURVED_RANGE * low:
         shapes += [Transformed.of(own.column, kind) for kind in (("sqrt", "log") if low else ("sqrt",))]
-    return [Scale.of(shape, rows) for shape in shapes]
+    return [Scale.of(shape, rows, design.absorbed) for shape in shapes]

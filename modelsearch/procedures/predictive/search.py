@@ -35,6 +35,7 @@ class Dependence(Protocol):
     def partitions(self, rows: Rows, count: int, repeats: int) -> Ints: ...
     def subsample(self, rows: Rows, most: int) -> Rows: ...
     def noise(self, rows: Rows, errors: Floats, draws: range) -> Floats: ...
+    def inflation(self, rows: Rows, regression: Regression, response: Floats) -> Floats | float: ...
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,7 +88,8 @@ class PredictiveSearch:
         regression = self.regression(sample, sampled, order, order)
         dictionary, scales = regression.dictionary, scales_for(sampled, sample, curved=self.degree > 1)
         screened_from = count if count > STRAIGHT else 0
-        penalties = ladder(dictionary, len(sample), screened_from)
+        inflation = self.dependence.inflation(sample, regression, scales[0].scores)
+        penalties = ladder(dictionary, len(sample), screened_from, inflation=inflation)
         repeats = 3 if _FEW_ROWS <= len(sample) <= _ROWS_FOR_ONE_SPLIT else 1
         folds = self.dependence.partitions(
             sample, len(sample) if len(sample) < _FEW_ROWS else _FOLDS, repeats
@@ -121,7 +123,9 @@ class PredictiveSearch:
         limits = Limits(
             self.degree, self.interactions, self.plan.rules.threshold, self._kept(design.encoding)
         )
-        return Regression.of(build_dictionary(design, rows, limits, straight, promising), design.weights)
+        return Regression.of(
+            build_dictionary(design, rows, limits, straight, promising), design.weights, design.absorbed
+        )
 
     def _kept(self, encoding: Encoding) -> tuple[tuple[int, ...], ...]:
         products = forced_products(self.plan.steering, encoding)

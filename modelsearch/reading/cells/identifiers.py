@@ -14,12 +14,52 @@ _TRADE_SUBJECTS = {"customer", "order", "invoice", "account", "student", "employ
 _QUANTITIES = {"x", "t", "time", "trend", "period", "year", "quarter", "month", "week", "day", "hour"} | {
     "age", "dose", "rank",
 }  # fmt: skip
+_MEASURES = {
+    "temp", "temperature", "size", "count", "score", "level", "price", "visit", "wave", "session", "trial",
+    "date", "weekday", "yr", "minute", "distance", "depth",
+}  # fmt: skip
+_UNITS = {
+    "subject", "subj", "participant", "respondent", "patient", "person", "individual", "student", "pupil",
+    "teacher", "doctor", "rater", "judge", "worker", "employee", "operator", "player", "user", "customer",
+    "client", "household", "store", "shop", "outlet", "firm", "company", "hospital", "clinic", "village",
+    "animal", "chick", "rat", "mouse", "cow", "pig", "dog", "bird", "herd", "plant", "tree", "batch", "block",
+    "plot", "site", "cluster", "classroom", "pid", "sid",
+}  # fmt: skip
+# As text these are ordinary categories, but as numbers they can only be codes.
+_PLACES = {"state", "county", "country", "district", "city", "town", "region", "province", "brand"}
+# As numbers these may be years of schooling or counts.
+_UNITS_IN_WORDS = {"school", "child", "team"}
+_KINDS = {
+    "treatment", "trt", "treat", "condition", "variety", "type", "grade", "category", "class", "region",
+    "species", "model", "genotype", "gen", "method", "arm",
+}  # fmt: skip
 _FEWEST_ROWS = 5
 
 
 def name_words(name: str) -> list[str]:
     """The words of a name in lower case, whether it is written store_id, StoreID or "Store id"."""
     return [word.lower() for word in _WORD.findall(name)]
+
+
+def names_unit(name: str, *, numbered: bool) -> bool:
+    """Whether the name is like store, "Subject no" or visit_id. `numbered` says that the values are numbers."""
+    words = name_words(name)
+    nouns = [word for word in words if word not in _ROW_WORDS and word != "name"]
+    if words and (words[-1] in _ALWAYS_CODES or words[0] == "id"):
+        return numbered or not names_kind(name)
+    # "Number patient" may be a count, and "patient number" cannot.
+    if len(nouns) != 1 or nouns[0] != words[0]:
+        return False
+    return nouns[0] in _UNITS | (_PLACES if numbered else _UNITS_IN_WORDS)
+
+
+def names_quantity(name: str) -> bool:
+    words = name_words(name)
+    return any(word.removesuffix("s") in _QUANTITIES | _MEASURES for word in words) and "id" not in words
+
+
+def names_kind(name: str) -> bool:
+    return not _KINDS.isdisjoint(name_words(name))
 
 
 def is_identifier(name: str, values: Floats) -> bool:

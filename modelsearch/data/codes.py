@@ -1,0 +1,94 @@
+"""Finding the columns whose values name the subject, store or other unit that several rows share."""
+
+import re
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from modelsearch import limits
+from modelsearch.arrays import Floats
+from modelsearch.data.membership import FEWEST_GROUPS, Groups
+from modelsearch.reading.cells.column_types import infer_type
+from modelsearch.reading.cells.identifiers import names_kind, names_quantity, names_unit
+from modelsearch.reading.table import Table
+
+_SERIAL = re.compile(r"[^\W\d]{1,12}[-_ #]?\d+")
+_GLANCE, _MOST_ROWS = 64, 20_000
+_ROWS_PER_CODE = 1.5
+# A panel with fewer series than this is as likely to be of regions or treatments, which are categories.
+_MANY_SERIES = 20
+# Codes are handed out more or less in turn, and each has about as many rows as the next.
+_SPARSEST, _UNEVENEST = 3.0, 0.5
+_SURE = 1e-3
+# Beside their standard deviation, the median step between unrelated means is 0.95.
+_ROUGH = 0.5
+
+# Gives the response, and the predictors but the named one, with the rows along the last axis.
+Regression = Callable[[str], tuple[Floats, Floats]]
+
+
+def find_codes(table: Table, names: Iterable[str], series: str | None, regression: Regression) -> list[str]:
+    """By their names or their labels. Failing that, whole numbers that act on the response as labels do."""
+    codes, doubtful = [], {}
+    for name in names:
+        cells = table.columns[name]
+        if cells.dtype.kind in "bM" or holds_fractions(cells) or names_quantity(name):
+            continue
+        distinct = cells.dropna().unique()
+        if not 2 < len(distinct) <= cells.count() / _ROWS_PER_CODE:
+            continue
+        content = infer_type(table, name)
+        if content.kind == "numbers":
+            values = content.numbers.values
+            if (values % 1 > 0).any():
+                continue
+            dense = np.nanmax(values, initial=0) - np.nanmin(values, initial=np.inf) < _SPARSEST * len(
+                distinct
+            )
+            if names_unit(name, numbered=True) or (dense and name == series):
+                codes.append(name)
+            elif dense and len(distinct) >= FEWEST_GROUPS:
+                doubtful[name] = values
+        elif content.kind != "dates" and _names_units(name, distinct, name == series):
+            codes.append(name)
+    return codes or [name for name, values in doubtful.items() if _acts_as_label(name, values, regression)]
+
+
+def holds_fractions(cells: pd.Series) -> bool:
+    """At a glance."""
+    return cells.dtype == np.float64 and any(value % 1 > 0 for value in cells.to_numpy()[:_GLANCE].tolist())
+
+
+def _names_units(name: str, labels: np.ndarray, is_series: bool) -> bool:
+    if names_unit(name, numbered=False) or len(labels) > limits.MAX_LEVELS:
+        return True
+    if len(labels) < FEWEST_GROUPS or names_kind(name):
+        return False
+    return (is_series and len(labels) >= _MANY_SERIES) or all(_SERIAL.fullmatch(str(one)) for one in labels)
+
+
+def _acts_as_label(name: str, values: Floats, regression: Regression) -> bool:
+    """Each value has an effect of its own, which the next value's does not resemble. A quantity's would."""
+    sizes = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+    if sizes.std() > _UNEVENEST * sizes.mean():
+        return False
+    response, predictors = regression(name)
+    complete = np.flatnonzero(np.isfinite(values + response + predictors.sum(axis=0)))
+    kept = complete[Groups.of(values[complete]).sample(_MOST_ROWS, np.random.default_rng(0))]
+    distinct, codes = np.unique(values[kept], return_inverse=True)
+    groups, freedom = Groups(codes), len(kept) - len(distinct) - len(predictors)
+    if len(distinct) < FEWEST_GROUPS or freedom < FEWEST_GROUPS:
+        return False
+    ranks, others = pd.Series(response[kept]).rank().to_numpy(), predictors[:, kept]
+    others = others[groups.within_share(others) > 1e-9]
+    others /= others.std(axis=1, keepdims=True)
+    slopes = np.linalg.lstsq(groups.within(others).T, groups.within(ranks), rcond=1e-9)[0]
+    left = ranks - slopes @ others
+    means, within = groups.means(left), groups.within(left)
+    curve = np.polynomial.Polynomial.fit(distinct, means, 3, w=np.sqrt(groups.sizes))
+    bends = len(distinct) - 4
+    f = groups.sizes @ (means - curve(distinct)) ** 2 / bends / max(within @ within / freedom, 1e-9)
+    rough = np.median(np.abs(np.diff(means))) > _ROUGH * means.std()
+    return bool(rough and special.fdtrc(bends, freedom, f) < _SURE)

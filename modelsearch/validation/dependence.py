@@ -1,0 +1,53 @@
+"""Choosing how to resample, from how the rows depend on each other."""
+
+from modelsearch.data.membership import FEWEST_GROUPS, groups_in
+from modelsearch.model.residuals import Residuals
+from modelsearch.model.series import is_series, sorted_by_number
+from modelsearch.model.study import Study
+from modelsearch.options import SearchOptions
+from modelsearch.procedures.predictive.search import PredictiveSearch
+from modelsearch.procedures.procedure import Sample
+from modelsearch.procedures.selection import Candidate
+from modelsearch.validation.folds import fitter_of
+from modelsearch.validation.grouped import Absorbed, Grouped, Panel
+from modelsearch.validation.resampling import Resampling, Serial
+
+# With this many absorbed groups, keeping them whole costs little power and assumes nothing about their rows.
+_MANY_GROUPS = 30
+
+
+def choose_resampling(
+    study: Study, options: SearchOptions, sample: Sample, winner: Candidate | None, second: PredictiveSearch
+) -> Resampling:
+    if grouped := _in_groups(study, options):
+        return grouped
+    rows, columns = study.rows, study.dataset.predictors
+    if study.dataset.time or not options.series:
+        return Serial(options.seed, study.dataset.time) if options.series else Resampling(options.seed)
+    solution = fitter_of(sample).solve(winner.products if winner else ())
+    series = is_series(Residuals.of(solution, sample.design, rows), columns)
+    if series and sorted_by_number(rows, columns):
+        fit = second.run(rows, study.design).fit
+        series = is_series(Residuals.of(fit.solution, fit.fitter.design, rows), columns)
+    return Serial(options.seed) if series else Resampling(options.seed)
+
+
+def _in_groups(study: Study, options: SearchOptions) -> Resampling | None:
+    grouping, dataset, absorbed = study.grouping, study.dataset, study.design.absorbed
+    whole, time = grouping.unit, dataset.time
+    if absorbed and absorbed.count >= _MANY_GROUPS and options.group is not False:
+        whole = whole or grouping.absorbed
+    in_panel = dataset.series and options.group is not False
+    over_time = time and (absorbed or in_panel) and groups_in(study.rows, time).count >= FEWEST_GROUPS
+    if time and (grouping.shocks or (over_time and not whole)):
+        return Panel(
+            options.seed,
+            time=time,
+            series=dataset.series,
+            whole=whole,
+            grouping=grouping,
+            weights=dataset.weights,
+        )
+    if whole:
+        return Grouped(options.seed, grouping, dataset.weights, whole)
+    return Absorbed(options.seed, grouping, dataset.weights) if absorbed else None
