@@ -6,7 +6,6 @@ from collections.abc import Iterable
 DASH = "–"
 _SMALLEST_P = 0.0001
 _POWERS_WRITTEN_OUT = range(-5, 12)
-_GROUPED_FROM = 10_000  # So that a year has no comma.
 
 
 def significant(value: float | None, digits: int = 4) -> str:
@@ -26,8 +25,13 @@ def fixed(value: float | None, decimals: int) -> str:
     """A set number of decimals, so that a column lines up. Never a negative zero."""
     if value is None or math.isnan(value):
         return DASH
-    grouping = "," if round(abs(value), decimals) >= _GROUPED_FROM else ""
-    return f"{value:z{grouping}.{decimals}f}".replace("inf", "∞")
+    return f"{value:z,.{decimals}f}".replace("inf", "∞")
+
+
+def observed(value: float, digits: int = 4) -> str:
+    """A value of a variable, which may be a year, and so has no comma below 10,000."""
+    text = significant(value, digits)
+    return text.replace(",", "") if abs(value) < 10_000 else text
 
 
 def alike(estimate: float, low: float, high: float) -> list[str]:

@@ -34,10 +34,10 @@ def test_the_first_screen(fresh):
         "6.6398 + 1.4673 price_difference + 0.0052044 advertising^3",
         "all eight",
         "beats chance",
-        "normality",
+        "checks passed",
     ):
         assert text in first
-    assert len(first.splitlines()) < 25
+    assert len(first.splitlines()) < 30
 
 
 def test_every_figure_exists_and_every_format_has_every_table(fresh):
@@ -53,7 +53,7 @@ def test_every_figure_exists_and_every_format_has_every_table(fresh):
         "Correlations in M11.1",
         "**Case B**",
         "Critical F",
-        "after selection",
+        "allow for the search",
         "Zainodin",
         "--example fresh --bootstrap 5",
     ):

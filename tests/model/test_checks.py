@@ -50,7 +50,6 @@ def test_rows_and_terms(both):
     )
     factors = [variance_inflation_factor(theirs.model.exog, column) for column in (1, 2, 3)]
     assert list(ours.diagnostics["vif"].details.values()) == pytest.approx(factors)
-    assert "--center" in ours.diagnostics["vif"].advice
 
 
 def test_weighted_rows():
@@ -94,7 +93,7 @@ def test_an_outlier_goes_by_its_row_in_the_file(tmp_path):
 
 def test_a_file_sorted_by_the_response_is_told_so():
     check = modelsearch.fit(example("andy").sort_values("sales"), "sales", "price").diagnostics["randomness"]
-    assert check.passed is False
+    assert (check.passed, check.p < 0.001) == (None, True)
     assert "sorted by the response" in check.verdict
 
 

@@ -37,7 +37,10 @@ def outliers(residuals: Residuals, alpha: float) -> Check:
     check = question.answered(
         sizes.max(), None, ordinary or not len(rows), verdict, _LOOK, rows, count=len(rows)
     )
-    return check.excused("None is gross.", when=not _is_gross(residuals, int(sizes.argmax()), alpha))
+    return check.excused(
+        "They are mild, and no one row carries much of the error.",
+        when=not _is_gross(residuals, int(sizes.argmax()), alpha),
+    )
 
 
 def _is_gross(residuals: Residuals, position: int, alpha: float) -> bool:

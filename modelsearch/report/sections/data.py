@@ -8,7 +8,7 @@ from modelsearch.model.study import Study
 from modelsearch.names import listed
 from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, Table
 from modelsearch.report.notation import Legend, labelled, matrix_table
-from modelsearch.report.numbers import DASH, count, fixed, join_words, percent, plural, significant
+from modelsearch.report.numbers import DASH, count, fixed, join_words, observed, percent, plural, significant
 
 _WIDEST_MATRIX = 13
 _MOST_LISTED = 6
@@ -76,9 +76,7 @@ def _treatments(study: Study) -> list[tuple[str, str, str]]:
                 role, details = "numeric", []
             if (forms := [one.name for one in variables]) != [name]:
                 details.append(f"used as {join_words(forms)}")
-            if centers := [
-                significant(v.center, 6) for v in variables if isinstance(v, Numeric) and v.center
-            ]:
+            if centers := [observed(v.center, 6) for v in variables if isinstance(v, Numeric) and v.center]:
                 details.append(f"centred at {join_words(centers)}")
         elif role in ("numeric", "categorical") or (
             role == "left out" and study.command in ("fit", "compare")
@@ -130,7 +128,7 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
     rows = [
         [
             v.name,
-            *map(significant, (v.mean, v.sd, v.minimum, v.median, v.maximum)),
+            *map(observed, (v.mean, v.sd, v.minimum, v.median, v.maximum)),
             fixed(v.skewness, 4),
             fixed(v.kurtosis, 4),
             {True: "yes", False: "no", None: DASH}[v.normal],

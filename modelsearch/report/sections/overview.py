@@ -1,6 +1,6 @@
 """The first screen, which the terminal shows too. It is about one model, and its length is bounded."""
 
-from modelsearch.report.document import Block, Bullets, CodeBlock, Paragraph, Strong, Text
+from modelsearch.report.document import Block, Bullets, CodeBlock, Paragraph, Text
 from modelsearch.report.notation import equation_text, labelled
 from modelsearch.report.sections.checks import check_verdicts
 from modelsearch.report.sections.decisions import effect_sentences
@@ -8,7 +8,7 @@ from modelsearch.report.sections.model import MOST_TERMS, brief_coefficients, fi
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.ranking import family_sentence
 from modelsearch.report.sections.results import use_blocks
-from modelsearch.report.sections.validation import held_out_sentence, validation_cautions
+from modelsearch.report.sections.validation import held_out_sentence, validation_cautions, verdict_blocks
 from modelsearch.report.sections.winner import winner_sentences
 from modelsearch.results.searches import ModelSearch
 from modelsearch.results.study import Examined
@@ -33,10 +33,7 @@ def search_overview(result: ModelSearch) -> list[Block]:
     facts: list[Text] = [*validation_cautions(result), winner_sentences(result)]
     if (result.recommended is None or result.screened_out) and (family := family_sentence(result)):
         facts.append(family)
-    blocks: list[Block] = []
-    if validation:
-        verdict = validation.verdict
-        blocks.append(Paragraph(Strong(verdict.text) if verdict.poor else verdict.text))
+    blocks = verdict_blocks(result)
     if examined is None:
         return [*blocks, Bullets(facts)]
     model = examined.model

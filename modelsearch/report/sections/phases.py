@@ -41,7 +41,7 @@ def _winner(result: ModelSearch) -> list[Block]:
     best, account = result.best, account_of(result)
     if best is None:
         return []
-    text = f"{best.id} is {account.winner}. {account.votes(best)}"
+    text = account.standing(best)
     if best is result.model:
         return [Paragraph(f"{text} It is the model that this report opens with.")]
     return [

@@ -43,7 +43,14 @@ class Account:
         so_far = "so far " if self.result.proved_optimal is False else ""
         return f"Best model {so_far}for {response}: {best.id}"
 
-    def votes(self, best: Model) -> str:
+    def subject(self, best: Model) -> str:
+        """To begin a sentence."""
+        return f"{self.winner.capitalize()} {best.id}"
+
+    def standing(self, best: Model) -> str:
+        return f"{best.id} is {self.winner}. {self._votes(best)}"
+
+    def _votes(self, best: Model) -> str:
         others = [f"{model.id} wins {model.wins}" for model in self.result.models[1:4] if model.wins]
         share = "all eight" if best.wins == len(best.criteria) else f"{best.wins} of the eight"
         return f"It wins {share} criteria{f'; {join_words(others)}' if others else ''}."
@@ -69,7 +76,6 @@ class _StepwiseAccount(Account):
     def __init__(self, result: ModelSearch, selection: StepwiseSelection) -> None:
         super().__init__(result)
         self._selection, self._name = selection, _NAMES[selection.method]
-        self.winner = f"the model of {self._name.lower()}"
         self.methods_sentence = (
             f"{self._name} on the same terms, with α to enter and to leave, chose the winner."
         )
@@ -77,8 +83,11 @@ class _StepwiseAccount(Account):
     def title(self, response: str, best: Model) -> str:
         return f"{self._name} for {response}"
 
-    def votes(self, best: Model) -> str:
-        return f"Beside the full search's models it wins {best.wins} of the eight criteria."
+    def subject(self, best: Model) -> str:
+        return f"The model of {self._name.lower()}"
+
+    def standing(self, best: Model) -> str:
+        return f"Beside the full search's models, that of {self._name.lower()} wins {best.wins} of the eight criteria."
 
     def sentence(self) -> str:
         name, selection, ordinary = self._name, self._selection, self._ordinary_best

@@ -24,14 +24,21 @@ def held_out_sentence(validation: Validation) -> str:
     return f"On held-out rows ({scheme(validation)}) the RMSE is {significant(validation.cv_rmse)}{against}."
 
 
-def validation_cautions(result: ModelSearch) -> list[str]:
-    validation, sentences = result.validation, []
+def verdict_blocks(result: ModelSearch) -> list[Block]:
+    if result.validation:
+        verdict = result.validation.verdict
+        return [Paragraph(Strong(verdict.text) if verdict.poor else verdict.text)]
     if result.skipped:
-        sentences.append(f"Resampling was skipped: {result.skipped}.")
-    elif validation is None and result.best:
-        sentences.append("Not validated (--no-validate): a search finds something even in noise.")
+        return [Paragraph(Strong(f"Resampling was skipped: {result.skipped}."))]
+    unchecked = "Not validated (--no-validate): a search finds something even in noise."
+    return [Paragraph(unchecked)] if result.best else []
+
+
+def validation_cautions(result: ModelSearch) -> list[str]:
+    validation = result.validation
     if validation is None:
-        return sentences
+        return []
+    sentences = [f"The bootstrap was skipped: {result.skipped}."] if result.skipped else []
     if caution := validation.resampling.caution:
         sentences.append(caution)
     if validation.blow_up and validation.lead != MEAN:

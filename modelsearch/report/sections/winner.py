@@ -9,6 +9,7 @@ from modelsearch.validation.chance import CHANCE_LEVEL
 from modelsearch.validation.scores import LEAD, MEAN, METHOD, SECOND
 from modelsearch.validation.verdict import Validation
 
+_SECOND = "This model comes from a second search, built to predict."
 _MOST_TERMS_NAMED = 4
 _ALIKE = 0.01  # Held-out errors that differ by less than this share.
 
@@ -18,21 +19,21 @@ def winner_sentences(result: ModelSearch) -> str:
     if best is None:
         sentences = [account.sentence() or _why_none(result)]
         if model and model.terms:
-            sentences.append("This model comes from the second search.")
+            sentences.append(_SECOND)
     elif model is best or model is None or validation is None:
-        sentences = [f"{best.id} is {account.winner}.", account.votes(best), account.sentence()]
+        sentences = [account.standing(best), account.sentence()]
         if validation:
-            sentences.append("The second search found nothing clearly better.")
+            sentences.append("A second search found nothing clearly better.")
     else:
         size = (
             ", ".join(best.terms) if len(best.terms) <= _MOST_TERMS_NAMED else plural(len(best.terms), "term")
         )
-        opening = "This model comes from the second search. " if model.terms else ""
-        subject = f"{opening}{account.winner.capitalize()}, {best.id} ({size}),"
+        opening = f"{_SECOND} " if model.terms else ""
+        subject = f"{opening}{account.subject(best)} ({size})"
         sentences = [f"{subject} {_comparison(best, model, validation)}.", account.sentence()]
     if result.stability and best:
         resamples = plural(result.stability.resamples, "bootstrap resample")
-        sentences.append(f"{percent(result.stability.winner)} of {resamples} chose {best.id}.")
+        sentences.append(f"{percent(result.stability.winner)} of {resamples} chose the same winner.")
     return " ".join(filter(None, sentences))
 
 
