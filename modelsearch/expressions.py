@@ -11,9 +11,10 @@ from modelsearch.names import matches, quoted
 TRANSFORMS = ("log", "log1p", "sqrt", "inverse", "boxcox", "tukey")
 BENDS = ("above", "below", "at")
 OVER_TIME = ("lag", "adstock")
+WAVES = ("sine", "cosine")
 
 QUOTED = r"`(?:[^`]|``)*+`"
-_FUNCTION = rf"\b(?:{'|'.join(TRANSFORMS + BENDS)}|adstock|lag\d+)"
+_FUNCTION = rf"\b(?:{'|'.join(TRANSFORMS + BENDS + WAVES)}|adstock|lag\d+)"
 _BALANCED = ""
 for _ in range(6):  # Parentheses that go deeper than this are put in backticks.
     _BALANCED = rf"(?:{QUOTED}|[^:^\[\]`()]|\({_BALANCED}\))*+"
@@ -27,7 +28,7 @@ _WITH_NUMBER = re.compile(rf"(?P<argument>.+?)\s*,\s*(?P<number>[-+]?\s*{_NUMBER
 
 @dataclass(frozen=True)
 class Call:
-    """`number` is a lag's steps, an adstock's rate, a bend's knot, or what a transform first adds."""
+    """`number` is a lag's steps, an adstock's rate, a bend's knot, a wave's cycles a year, or a transform's shift."""
 
     function: str
     argument: "Expression"

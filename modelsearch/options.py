@@ -148,7 +148,7 @@ class ModelOptions(ReadingOptions):
         None, TIME, "month|quarter", "Add season dummies.", choices=("month", "quarter")
     )
     lag: Texts = option((), TIME, "COLUMN=STEPS", "Add a column's earlier value.")
-    adstock: Texts = option((), TIME, "COLUMN=RATE", "Replace spend by its carry-over at this rate.")
+    adstock: Texts = option((), TIME, "COLUMN[=RATE]", "Replace spend by its carry-over; no rate fits one.")
     alpha: float = option(0.05, INFERENCE, "P", "The significance level.", least=1e-12, below=1)
     level: float = option(0.95, INFERENCE, "SHARE", "The confidence level of intervals.", above=0, below=1)
     errors: str = option(

@@ -1,6 +1,7 @@
 """Fitting, comparing and explaining models that the user names."""
 
 import re
+from dataclasses import replace
 from string import ascii_uppercase
 
 import numpy as np
@@ -23,6 +24,8 @@ from modelsearch.report.commands.compare import ComparisonResult
 from modelsearch.report.commands.explain import ExplanationResult
 from modelsearch.report.commands.fit import FitResult
 from modelsearch.results.study import Examined
+from modelsearch.validation.carry_over import allowance_for_rates
+from modelsearch.validation.resampling import Resampling, Serial
 
 
 def run_fit(data: Data | None, options: FitOptions) -> FitResult:
@@ -31,7 +34,11 @@ def run_fit(data: Data | None, options: FitOptions) -> FitResult:
     terms = ", ".join(text.strip().removesuffix(",") for text in options.terms)
     study, (products,) = study_for_terms("fit", data, options, [terms], intercept=options.intercept)
     builder = ModelBuilder.of(study, products)
-    return FitResult(study, Examined(study, *builder.finish("fit", products, intercept=options.intercept)))
+    model, residuals = builder.finish("fit", products, intercept=options.intercept)
+    resampling = Serial(0, study.dataset.time) if options.errors == "newey-west" else Resampling(0)
+    if allowance := allowance_for_rates(study, products, residuals, resampling):
+        model = replace(model, allowance=allowance)
+    return FitResult(study, Examined(study, model, residuals))
 
 
 def run_comparison(data: Data | None, options: CompareOptions) -> ComparisonResult:

@@ -1,7 +1,8 @@
 """From what the user gave to a Study: reading, choosing rows and columns, and learning the encoding."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import TypeVar
 
 from modelsearch.data.dataset import drop_incomplete, select
@@ -15,6 +16,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
 from modelsearch.expressions import TRANSFORMS, Call, Expression, parse_expression
 from modelsearch.method.rules import FEWEST_ROWS
+from modelsearch.model.carry_over import RateGrid
 from modelsearch.model.study import Study, check_row_count, make_study, with_grouping
 from modelsearch.names import listed, matches, quoted
 from modelsearch.options import FamilyOptions, ModelOptions
@@ -33,12 +35,20 @@ def study_for_search(command: str, data: Data | None, options: FamilyOptions) ->
     if predictors:  # What the other options name is wanted too.
         others = Formula(options.keep, table, settled).columns()
         predictors = (*find_all(table, predictors, "--predictors"), *others)
-    carried = carried_features(options, table.names)
-    dataset, time = add_time_features(select(table, settled, predictors, options.exclude), options, carried)
-    dataset = drop_incomplete(dataset)
-    check_row_count(dataset, FEWEST_ROWS)
-    recipe = make_recipe(dataset, time.derived if time else (), target, options)
-    study = make_study(command, data, options, table, dataset, recipe, time)
+    selected = select(table, settled, predictors, options.exclude)
+
+    def at_rates(rates: Mapping[str, float]) -> Study:
+        carried = carried_features(options, table.names, rates)
+        dataset, time = add_time_features(selected, options, carried, searching=True)
+        dataset = drop_incomplete(dataset)
+        check_row_count(dataset, FEWEST_ROWS)
+        recipe = make_recipe(dataset, time.derived if time else (), target, options)
+        return make_study(command, data, options, table, dataset, recipe, time)
+
+    study = at_rates({})
+    if rates := _fitted_rates(study, [(variable,) for variable in range(len(study.design.deviations))]):
+        study = at_rates(rates)
+    dataset = study.dataset
     if not study.predictors:
         reasons = [f"{t.column} ({t.detail})" for t in dataset.treatments if t.role in ("left out", "group")]
         reasons += [f"{name} ({reason})" for name, reason in study.design.left_out.items()]
@@ -59,17 +69,29 @@ def study_for_terms(
     unused = (
         () if columns else tuple(name for name in table.names if not matches(settled.target or "", [name]))
     )
-    carried = [*carried_features(options, table.names), *formula.features()]
-    dataset, time = add_time_features(select(table, settled, columns, unused), options, carried)
-    derived = time.derived if time else ()
-    offered = make_recipe(dataset, derived, target, options)
-    recipe, terms = formula.resolve(offered, dataset, derived, intercept=intercept)
-    used = dict.fromkeys(column for shape in recipe.predictors for column in shape.columns)
-    dataset = drop_incomplete(replace(dataset, predictors=tuple(used)))
-    check_row_count(dataset, 2)
-    study = make_study(command, data, options, table, dataset, recipe, time)
-    chosen = [resolve_terms(model, study.design.encoding) for model in terms]
+    selected = select(table, settled, columns, unused)
+
+    def at_rates(rates: Mapping[str, float]) -> tuple[Study, list[tuple[Product, ...]]]:
+        carried = [*carried_features(options, table.names, rates), *formula.features()]
+        dataset, time = add_time_features(selected, options, carried)
+        derived = time.derived if time else ()
+        offered = make_recipe(dataset, derived, target, options)
+        recipe, terms = formula.resolve(offered, dataset, derived, intercept=intercept)
+        used = dict.fromkeys(column for shape in recipe.predictors for column in shape.columns)
+        dataset = drop_incomplete(replace(dataset, predictors=tuple(used)))
+        check_row_count(dataset, 2)
+        study = make_study(command, data, options, table, dataset, recipe, time)
+        return study, [resolve_terms(model, study.design.encoding) for model in terms]
+
+    study, chosen = at_rates({})
+    if rates := _fitted_rates(study, list(dict.fromkeys(chain(*chosen))), intercept):
+        study, chosen = at_rates(rates)
     return with_grouping(study, max(chosen, key=len)), chosen
+
+
+def _fitted_rates(study: Study, products: Sequence[Product], intercept: bool = True) -> dict[str, float]:
+    features = [feature for feature in study.timed if feature.fitted]
+    return RateGrid(study.design, study.rows, products, features, intercept).rates() if features else {}
 
 
 def _open(data: Data | None, options: Options) -> tuple[Table, Expression, Options]:

@@ -14,6 +14,7 @@ from modelsearch.data.time.replay import Derived
 from modelsearch.design.predictors import Categorical, Numeric, Predictor
 from modelsearch.design.shapes import Composite, Plain
 from modelsearch.design.transforms import Transform
+from modelsearch.expressions import WAVES
 from modelsearch.model.fitted import Model
 from modelsearch.model.inputs import ColumnSummary, used_columns
 
@@ -65,6 +66,7 @@ class Levers:
             self._predictors += self.reruns.basis.encoding.predictors
         self.time = next((summary.time for summary in summaries if summary.time), None)
         features = {f.name: f for summary in summaries for f in summary.features if f.needs_history}.values()
+        self.waves = {f.name for summary in summaries for f in summary.features if f.kind in WAVES}
         self.feedback = [f for f in features if f.source == model.target and feedback]
         self.carried = {f.name: f for f in features if f.source != model.target}
         summaries += [model.origin.inputs] if model.origin else []
@@ -168,17 +170,18 @@ class Levers:
 
     def _behind(self, columns: Iterable[str]) -> dict[str, ColumnSummary]:
         feedback = {feature.name for feature in self.feedback}
-        names = (self.lever_of(name) for name in columns if name not in feedback)
+        names = (self.lever_of(name) for name in columns if name not in feedback | self.waves)
         return {name: self.columns[name] for name in names}
 
 
 def predictor_levers(model: Model) -> list[str]:
     """The user's column behind each predictor. A composite stands for itself."""
     levers = Levers(model, reruns=False)
-    return [
+    names = (
         predictor.name if len(predictor.columns) > 1 else levers.lever_of(predictor.columns[0])
         for predictor in model.equation.encoding.predictors
-    ]
+    )
+    return ["season" if name in levers.waves else name for name in names]
 
 
 def _cell(column: ColumnSummary, means: bool) -> Any:

@@ -97,7 +97,8 @@ class OverReruns(DeltaMethod):
     def __init__(self, model: Model, level: float, reruns: Reruns, most: int) -> None:
         super().__init__(model, level)
         self._reruns, self._level, self._most = reruns, level, most
-        self._rounding = 1e-11 * max(abs(reruns.guard.response.low), abs(reruns.guard.response.high))
+        response = reruns.inputs.column(model.target)
+        self._rounding = 1e-11 * max(abs(response.low), abs(response.high))
 
     def deviations(self, predictions: Predictions, predicted: Predicted, weights: Floats) -> Floats:
         weighed = np.flatnonzero(weights)

@@ -15,6 +15,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.expressions import (
     BENDS,
     OVER_TIME,
+    WAVES,
     Call,
     Expression,
     calls_in,
@@ -50,6 +51,8 @@ class Formula:
         target, columns = matches(self._options.target or "", self._table.names), []
         for expression in self._expressions.values():
             name, lagged = column_in(expression), any(call.function == "lag" for call in calls_in(expression))
+            if any(call.function in WAVES for call in calls_in(expression)):
+                continue
             if name in self._composites and isinstance(expression, Call):
                 raise ModelSearchError(f"Cannot fit {expression}: a composite enters only as it is.")
             if name in self._composites:
@@ -65,12 +68,12 @@ class Formula:
         return [name for name in columns if name not in target]
 
     def features(self) -> list[Derived]:
-        """The lags and adstocks that the terms spell out."""
+        """The lags, adstocks and waves that the terms spell out."""
         calls = (call for expression in self._expressions.values() for call in calls_in(expression))
         return [
             Derived.of(call.function, str(call.argument), call.number)
             for call in calls
-            if call.function in OVER_TIME and call.number is not None
+            if call.function in OVER_TIME + WAVES and call.number is not None
         ]
 
     def resolve(
@@ -121,6 +124,8 @@ class Formula:
         if isinstance(expression, str):
             return Plain(find_name(name, dataset.predictors, "predictor", "In a term"))
         function, argument, number = expression.function, expression.argument, expression.number
+        if function in WAVES:
+            raise ModelSearchError(f"{name} needs the cycles in a year, as in {Call(function, argument, 1)}.")
         if function == "adstock":  # One with a rate is among those offered.
             raise ModelSearchError(
                 f"{name} needs a rate. Write {Call(function, argument, 0.5)}, or add --adstock."

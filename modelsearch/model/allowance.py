@@ -24,6 +24,7 @@ class Allowance:
     std_errors: tuple[float, ...] = ()
     reruns: Reruns | None = None
     errors: HeldOutErrors | None = None
+    searched: bool = True  # A named model allows only for the rates of carry-over that were fitted.
 
     def p(self, t: float) -> float:
         single = 2 * float(special.stdtr(self.freedom, -abs(t)))

@@ -9,7 +9,7 @@ from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
 
 # As shares of the response's range: the room past it, and more for each predictor's range gone beyond.
-_ROOM, _ROOM_PER_RANGE = 0.05, 1.1
+_ROOM, _ROOM_PER_RANGE = 0.2, 1.0
 _STEP = 1e-5
 
 

@@ -14,6 +14,7 @@ from modelsearch.keywords import raising_with_keywords
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.method.ftest import FTest
 from modelsearch.model.allowance import Allowance, critical_t
+from modelsearch.model.carry_over import Rate
 from modelsearch.model.clustering import Clusters, joint_test
 from modelsearch.model.equation import Equation
 from modelsearch.model.inputs import DataSummary
@@ -137,6 +138,20 @@ class Model:
         if self.allowance:
             return critical_t(self.allowance.freedom, level, self.allowance.comparisons)
         return critical_t(self.freedom, level)
+
+    @property
+    def searched(self) -> bool:
+        return bool(self.allowance and self.allowance.searched)
+
+    @property
+    def carry_over(self) -> tuple[Rate, ...]:
+        """Each rate of carry-over that was found in the data."""
+        found = (one for one in self.inputs.features if one.kind == "adstock")
+        return tuple(
+            Rate.of(one, self.reruns, self.confidence)
+            for one in found
+            if one.fitted or (self.searched and not one.replaces)
+        )
 
     @property
     def reruns(self) -> Reruns | None:

@@ -82,10 +82,13 @@ class DataSummary:
     def derived(self, name: str) -> Derived | None:
         return next((feature for feature in self.features if feature.name == name), None)
 
+    def source(self, name: str) -> str:
+        """The column of the user's table that this one comes from."""
+        feature = self.derived(name)
+        return feature.source if feature else name
+
     def sources(self, predictor: Predictor) -> tuple[str, ...]:
-        """The columns of the user's table that the predictor comes from."""
-        sources = {feature.name: feature.source for feature in self.features}
-        return tuple(dict.fromkeys(sources.get(name, name) for name in predictor.columns))
+        return tuple(dict.fromkeys(map(self.source, predictor.columns)))
 
     def narrowed(self, encoding: Encoding, also: Sequence[str] = ()) -> "DataSummary":
         """Only what a model with this encoding needs."""

@@ -14,7 +14,7 @@ def _from_1_to_2(model: Stored) -> None:
     if time:
         time["panel"] = None
     for feature in time["derived"] if time else ():
-        feature["replaces"] = feature["kind"] == "adstock"
+        feature["replaces"], feature["fitted"] = feature["kind"] == "adstock", False
     equation["guard"] = model["allowance"] = model["origin"] = None
     encoding["absorbed"] = equation["intercepts"] = model["clusters"] = None
     model["df_residual"] = model["rows"] - len(equation["products"]) - (equation["intercept"] is not None)

@@ -36,7 +36,7 @@ class Reruns:
 
     basis: Basis
     fits: tuple[Rerun, ...]
-    guard: Guard
+    guard: Guard | None
     inputs: DataSummary
     freedom: int
     offsets: tuple[Offsets, ...] = ()  # Of absorbed groups, for each scale in the order of `fits`.
@@ -45,7 +45,13 @@ class Reruns:
         """One row for each rerun: the mean response in its own units."""
         starts = range(0, max(len(rows), 1), _BLOCK_ROWS)
         parts = (rows.take(slice(start, start + _BLOCK_ROWS)) for start in starts)
-        return np.concatenate([self.guard.apply(self._unguarded, part) for part in parts], axis=1)
+        return np.concatenate(
+            [
+                self.guard.apply(self._unguarded, part) if self.guard else self._unguarded(part)
+                for part in parts
+            ],
+            axis=1,
+        )
 
     def interval(self, estimate: Floats, draws: Floats, level: float) -> tuple[Floats, Floats]:
         """Percentiles over the first axis, widened as t is for few rows, and always holding the estimate."""
@@ -56,14 +62,26 @@ class Reruns:
         return np.minimum(ends[0], estimate), np.maximum(ends[1], estimate)
 
     @cached_property
+    def chosen_columns(self) -> list[set[str]]:
+        """For each rerun, the columns that its terms read."""
+        encoding = self.basis.encoding
+        read = [encoding.predictors[owner].columns for owner, _ in encoding.variables]
+        return [
+            {
+                name
+                for column in fit.columns
+                if column
+                for v in self.basis.products[column - 1]
+                for name in read[v]
+            }
+            for fit in self.fits
+        ]
+
+    @cached_property
     def shares(self) -> dict[str, float]:
         """How often each of the user's columns was chosen, the most often first."""
-        encoding = self.basis.encoding
-        sources = [self.inputs.sources(encoding.predictors[owner]) for owner, _ in encoding.variables]
-        counts: Counter[str] = Counter()
-        for fit in self.fits:
-            variables = (v for column in fit.columns if column for v in self.basis.products[column - 1])
-            counts.update(sorted({name for variable in variables for name in sources[variable]}))
+        chosen = (sorted(set(map(self.inputs.source, columns))) for columns in self.chosen_columns)
+        counts = Counter(name for names in chosen for name in names)
         return {name: count / len(self.fits) for name, count in counts.most_common()}
 
     @cached_property

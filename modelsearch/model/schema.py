@@ -138,11 +138,12 @@ class Timeline(Record):
 
 class Derived(Record):
     name: str
-    kind: Literal["trend", "season", "lag", "adstock"]
+    kind: Literal["trend", "season", "sine", "cosine", "lag", "adstock"]
     source: str
     amount: float
     tail: tuple[float | None, ...]
     replaces: bool
+    fitted: bool
 
 
 class Panel(Record):
@@ -195,7 +196,7 @@ class Rerun(Record):
 class Reruns(Record):
     basis: Basis
     fits: tuple[Rerun, ...]
-    guard: Guard
+    guard: Guard | None
     inputs: Inputs
     freedom: int
     offsets: tuple[Offsets, ...]
@@ -214,6 +215,7 @@ class Allowance(Record):
     std_errors: Numbers
     reruns: Reruns | None
     errors: HeldOutErrors | None
+    searched: bool
 
 
 class Origin(Record):

@@ -15,7 +15,7 @@ from modelsearch.data.dataset import Dataset
 from modelsearch.data.membership import groups_in
 from modelsearch.data.rows import Rows
 from modelsearch.data.time.calendar import Calendar, find_calendar
-from modelsearch.data.time.replay import TimeFeatures
+from modelsearch.data.time.replay import Derived, TimeFeatures
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design, Recipe, is_constant, learn_design
 from modelsearch.design.recipes import check_recipe
@@ -55,6 +55,13 @@ class Study:
     @property
     def predictors(self) -> list[str]:
         return [predictor.name for predictor in self.design.encoding.predictors]
+
+    @cached_property
+    def timed(self) -> tuple[Derived, ...]:
+        """The columns from time that may be tried, and the adstocks whose rates are fitted."""
+        return tuple(
+            one for one in self.inputs.features if one.fitted or one.name not in self.dataset.predictors
+        )
 
     @property
     def response(self) -> str:

@@ -10,6 +10,7 @@ from modelsearch.engine.tracing import Elimination, Round, Trace
 from modelsearch.method.family import Family
 from modelsearch.method.ftest import FTest
 from modelsearch.model.anova import TermTest
+from modelsearch.model.carry_over import Rate
 from modelsearch.model.checks import Check
 from modelsearch.model.comparison import Nesting
 from modelsearch.model.fit_statistics import FitStatistics
@@ -38,6 +39,7 @@ _KEYS: dict[type, str] = {
     Family: "degree interactions max_predictors parents",
     FTest: "f df1 df2 p critical",
     Nesting: "smaller larger added r2_change test",
+    Rate: "column estimate ci_low ci_high",
     Round: "name terms correlations pairs counts with_response case removed",
     Trace: "parent degree order predictors terms constant rounds dependent inflated unrestricted_name "
     "unrestricted_sse global_test eliminations not_needed restricted_sse wald status name remaining",
@@ -105,7 +107,7 @@ def checks_record(examined: Examined | None) -> Record:
 
 def _model(model: Model) -> Record:
     record = entries(model, "id terms sse r2 adj_r2 wins criteria coefficients wald global_test")
-    record |= entries(model, "residual_se df_residual exact errors confidence")
+    record |= entries(model, "residual_se df_residual exact errors confidence carry_over")
     centers = {
         p.name: center for p in model.equation.encoding.predictors if (center := getattr(p, "center", 0))
     }

@@ -51,15 +51,16 @@ class Examined:
     @cached_property
     def checks(self) -> dict[str, Check]:
         study, errors, allowance = self.study, self.model.errors, self.model.allowance
-        robust = bool(allowance and allowance.std_errors)
+        robust = bool(allowance and allowance.std_errors) and self.model.searched
         setting = Setting(
             alpha=study.options.alpha,
             calendar=study.calendar,
             timed=bool(study.dataset.time),
             ordered=self.is_series,
-            searched=allowance is not None,
+            searched=self.model.searched,
             shapes_tried=self.resampling is not None,
-            trend_tried=study.options.trend,
+            trend_tried=study.options.trend or (self.resampling is not None and bool(study.dataset.time)),
+            untried=() if self.resampling else study.timed,
             any_spread=robust or errors != "classical",
             any_dependence=(robust and isinstance(self.resampling, Serial))
             or errors in ("newey-west", "clustered"),

@@ -13,6 +13,7 @@ from modelsearch.options import SearchOptions
 from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
 from modelsearch.procedures.procedure import Procedure, RerunError, Sample
 from modelsearch.procedures.selection import Candidate, Selection
+from modelsearch.validation.carry_over import FittingRates
 from modelsearch.validation.chance import CHANCE_LEVEL, run_chance_test
 from modelsearch.validation.contenders import Contenders, choose_lead, lacks_intercepts, lead_predictions
 from modelsearch.validation.dependence import choose_resampling
@@ -48,7 +49,7 @@ def validate(
         return Findings(skipped=skipped, interrupted=selection.stopped == "interrupt")
     findings = Findings()
     try:
-        second = PredictiveSearch.of(procedure.plan, Resampling(options.seed), options)
+        second = PredictiveSearch.of(procedure.plan, Resampling(options.seed), options, study.timed)
         resampling = choose_resampling(study, options, sample, winner, second)
         if options.validate:
             second = replace(second, dependence=resampling)
@@ -90,9 +91,12 @@ def _validation(
     rows, procedure, chance = study.rows, contenders.procedure, None
     if winner:
         chance = run_chance_test(procedure, sample, winner.score, options.shuffles, resampling, workers)
+    # The method's shuffles keep a fitted rate as it is, so then only the second search's can vouch for a signal.
+    fitted = tuple(feature for feature in study.timed if feature.fitted)
+    learner = FittingRates(contenders, study.recipe, fitted) if fitted else contenders
     shuffles = max(options.shuffles or 0, SHUFFLES)
     second_p = second_chance_p(contenders.second, found, study.design, resampling, shuffles)
-    chance_p = combined_p(chance.p if chance else None, second_p)
+    chance_p = combined_p(chance.p if chance and not fitted else None, second_p)
 
     folds = resampling.folds(rows, options.folds, options.holdout)
     held = np.flatnonzero(folds >= 0)
@@ -100,7 +104,7 @@ def _validation(
     weights = np.ones(len(rows)) if weights is None else weights / weights.mean()
     predictions = {
         label: values[held]
-        for label, values in held_out_predictions(contenders, rows, resampling, folds, workers).items()
+        for label, values in held_out_predictions(learner, rows, resampling, folds, workers).items()
         if not np.isnan(values[held]).any()
     }
 

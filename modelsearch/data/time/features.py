@@ -1,6 +1,6 @@
 """Putting rows in time order, and adding a trend, seasons, lags and advertising carry-over."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,19 +9,34 @@ import pandas as pd
 from modelsearch.arrays import Flags, Floats
 from modelsearch.data.dataset import Dataset, Treatment
 from modelsearch.data.labels import labelled
+from modelsearch.data.time.candidates import carry_overs, rates_to_fit, trend_and_season
 from modelsearch.data.time.faults import find_faults
 from modelsearch.data.time.replay import SEASONS, Derived, Panel, TimeFeatures
 from modelsearch.data.time.timeline import Timeline, find_timeline, time_text
 from modelsearch.errors import ModelSearchError
-from modelsearch.names import matches, no_such, quoted
+from modelsearch.expressions import WAVES
+from modelsearch.names import find_name, matches, no_such, quoted
 from modelsearch.options import ModelOptions
 from modelsearch.pairs import split_pairs
 
+_FIRST_RATE = 0.5
 
-def carried_features(options: ModelOptions, columns: Sequence[str]) -> list[Derived]:
-    """The lags and adstocks that the options ask for."""
-    features = []
-    for kind, items in (("lag", options.lag), ("adstock", options.adstock)):
+
+def carried_features(
+    options: ModelOptions, columns: Sequence[str], rates: Mapping[str, float] | None = None
+) -> list[Derived]:
+    """The lags and adstocks that the options ask for. An adstock without a rate takes its own from `rates`."""
+    features, fixed = [], []
+    for item in options.adstock:
+        whole = matches(item, columns) or any(matches(item.rpartition("=")[0], columns))
+        for piece in [item] if whole else item.split(","):
+            if "=" in piece and not matches(piece, columns):
+                fixed.append(piece)
+                continue
+            name = find_name(piece, columns, "column", "--adstock")
+            feature = Derived.of("adstock", name, (rates or {}).get(name, _FIRST_RATE), replaces=True)
+            features.append(replace(feature, fitted=True))
+    for kind, items in (("lag", options.lag), ("adstock", fixed)):
         for name, text in split_pairs(items, columns, f"--{kind}"):
             try:
                 amount = float(text)
@@ -34,14 +49,18 @@ def carried_features(options: ModelOptions, columns: Sequence[str]) -> list[Deri
 
 
 def add_time_features(
-    dataset: Dataset, options: ModelOptions, carried: Sequence[Derived]
+    dataset: Dataset, options: ModelOptions, carried: Sequence[Derived], *, searching: bool = False
 ) -> tuple[Dataset, TimeFeatures | None]:
-    """Sort the rows by time and add the derived predictors, before incomplete rows are dropped."""
+    """Sort the rows by time and add the derived predictors, before incomplete rows are dropped.
+
+    The candidates for checks, and if `searching` for the second search, become columns but not predictors.
+    """
     column = dataset.time
     if column is None:
         asked = [kind for kind in ("trend", "season") if getattr(options, kind)]
         if kinds := [*asked, *(feature.kind for feature in carried)]:
-            raise ModelSearchError(f"--{kinds[0]} needs --time, the column that holds the dates.")
+            asker = f"{kinds[0]}()" if kinds[0] in WAVES else f"--{kinds[0]}"
+            raise ModelSearchError(f"{asker} needs --time, the column that holds the dates.")
         return dataset, None
     if dataset.frame[column].dtype.kind not in "fM":
         raise ModelSearchError(f"--time needs dates or numbers, and {quoted(column)} is a category.")
@@ -56,6 +75,14 @@ def add_time_features(
     faults = find_faults(times, timeline, series)
     faults.refuse({feature.kind for feature in derived})
     _check_spend(frame.loc[times.index], derived)
+
+    candidates = rates_to_fit(derived)
+    if not faults.notes():
+        candidates += carry_overs(dataset, frame.loc[times.index], derived)
+    if searching and column not in dataset.predictors:
+        candidates += trend_and_season(column, distinct, derived)
+    wanted, taken = derived, {*frame.columns, *(feature.name for feature in derived)}
+    derived += tuple(feature for feature in candidates if feature.name not in taken)
 
     positions = timeline.positions(times.to_numpy())
     observed = frame.loc[times.index, dataset.target].notna().to_numpy()
@@ -77,8 +104,8 @@ def add_time_features(
     dataset = replace(
         dataset,
         frame=frame,
-        predictors=_predictors(dataset.predictors, derived),
-        treatments=_treatments(dataset.treatments, derived, span),
+        predictors=_predictors(dataset.predictors, wanted),
+        treatments=_treatments(dataset.treatments, wanted, span),
         notes=(*dataset.notes, *notes),
     )
     return dataset, replace(features, derived=derived)
@@ -97,7 +124,12 @@ def _plan(
         name = "season" if matches(options.season, [column]) else options.season
         derived.append(Derived(name, "season", column, float(len(SEASONS[options.season]))))
     for feature in sorted(carried, key=lambda feature: feature.kind != "lag"):
-        _check_source(dataset, feature)
+        if feature.kind not in WAVES:
+            _check_source(dataset, feature)
+        elif feature.source != column or not timeline.dated:
+            raise ModelSearchError(
+                f"{feature.name} needs the dates that --time names, in place of {feature.source}."
+            )
         derived.append(feature)
 
     planned = tuple(dict.fromkeys(derived))
@@ -170,7 +202,7 @@ def _treatments(
             "season": f"from {feature.source}",
             "lag": f"{feature.source}, {feature.amount:g} step{'s' * (feature.amount > 1)} earlier",
             "adstock": f"{feature.source} plus {feature.amount:g} of the adstock one step earlier",
-        }[feature.kind]
+        }.get(feature.kind, f"a yearly wave from {feature.source}")
         treatments.append(
             Treatment(feature.name, "categorical" if feature.kind == "season" else "numeric", detail)
         )

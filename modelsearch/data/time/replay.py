@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import isnan
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from modelsearch.data.labels import LabelIndex, labelled
 from modelsearch.data.time.history import History
 from modelsearch.data.time.timeline import Timeline, Times
 from modelsearch.errors import ModelSearchError
-from modelsearch.expressions import OVER_TIME, Call
+from modelsearch.expressions import OVER_TIME, WAVES, Call
 from modelsearch.names import quoted
 from modelsearch.reading.cells.dates import MONTHS
 
@@ -22,11 +23,11 @@ SEASONS = {"month": MONTHS, "quarter": ("Q1", "Q2", "Q3", "Q4")}
 class Derived:
     name: str
     kind: str
-    """trend, season, lag or adstock."""
+    """trend, season, sine, cosine, lag or adstock."""
     source: str
     """The column it is computed from: the time column for a trend or season."""
     amount: float = 0.0
-    """The steps of a lag, the rate of an adstock, or the seasons in a year."""
+    """The steps of a lag, the rate of an adstock, or the seasons or cycles in a year."""
     tail: tuple[float | None, ...] = ()
     """What the next rows need, up to the last time: a lag's source values, or the last adstock.
 
@@ -34,10 +35,16 @@ class Derived:
     """
     replaces: bool = False
     """Whether it takes its source's place among the predictors, as with --adstock."""
+    fitted: bool = False
+    """Whether its rate comes from the data."""
 
     @classmethod
     def of(cls, kind: str, source: str, amount: float, *, replaces: bool = False) -> "Derived":
-        """A lag or an adstock."""
+        """A lag, an adstock or a wave."""
+        if kind in WAVES and not (amount >= 1 and amount % 1 == 0):
+            raise ModelSearchError(
+                f"{kind}({source}, {amount:g}): the cycles in a year are a whole number, from 1."
+            )
         if kind == "lag" and not (amount >= 1 and amount % 1 == 0):
             raise ModelSearchError(f"--lag {source}={amount:g}: a lag is a whole number of steps, from 1.")
         if kind == "adstock" and not 0 <= amount < 1:
@@ -75,18 +82,22 @@ class TimeFeatures:
             return frame
         times = self._times(frame)
         positions = self.timeline.positions(times)
-        result = frame.copy(deep=False)
+        result: dict[str, Any] = {}
         history = self.history(frame) if any(feature.needs_history for feature in self.derived) else None
         for feature in self.derived:
             if feature.kind == "trend":
                 result[feature.name] = positions
             elif feature.kind == "season":
                 result[feature.name] = _seasons(times, int(feature.amount))
+            elif feature.kind in WAVES:
+                result[feature.name] = _wave(times, feature.kind, feature.amount)
             elif history:
                 absent = np.full(len(frame), np.nan)
                 values = frame[feature.source].to_numpy(np.float64) if feature.source in frame else absent
                 result[feature.name] = self.computed(feature, history, values)
-        return result
+        return pd.concat(
+            [frame.drop(columns=list(result), errors="ignore"), pd.DataFrame(result, frame.index)], axis=1
+        )
 
     def history(self, frame: pd.DataFrame) -> History:
         """How these rows follow each other. It serves any number of lags and rates."""
@@ -141,3 +152,11 @@ def _seasons(times: Times, per_year: int) -> pd.Categorical:
     months = times.astype("datetime64[M]").astype(np.int64) % 12
     codes = np.where(np.isnat(times), -1, months * per_year // 12)
     return pd.Categorical.from_codes(codes, list(SEASONS["month" if per_year == 12 else "quarter"]))
+
+
+def _wave(times: Times, kind: str, cycles: float) -> Floats:
+    """The angle is 0 at each new year."""
+    years = times.astype("datetime64[Y]")
+    start, end = (year.astype("datetime64[D]") for year in (years, years + 1))
+    angles = 2 * np.pi * cycles * ((times - start) / (end - start))
+    return np.asarray(np.sin(angles) if kind == "sine" else np.cos(angles))

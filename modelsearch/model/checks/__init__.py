@@ -2,6 +2,7 @@
 
 from modelsearch.model.checks.adequacy import inflation, sample_size
 from modelsearch.model.checks.assumptions import breusch_pagan, normality, reset
+from modelsearch.model.checks.carry_over import carry_over
 from modelsearch.model.checks.check import Check
 from modelsearch.model.checks.influence import cooks_distance, leverage, mahalanobis, outliers
 from modelsearch.model.checks.order import durbin_watson, randomness, runs
@@ -29,6 +30,7 @@ def run_checks(residuals: Residuals, setting: Setting) -> dict[str, Check]:
     """A missing season fails other checks too, so it comes first."""
     alpha, calendar, timed = setting.alpha, setting.calendar, setting.timed
     checks = [seasonality(residuals, alpha, calendar, timed) if calendar else None]
+    checks.append(carry_over(residuals, alpha, setting.untried))
     checks += [check(residuals, alpha, timed) for check in _OF_ORDER]
     checks += [check(residuals, alpha) for check in _OTHERS]
     return in_setting({check.key: check for check in checks if check}, residuals, setting)

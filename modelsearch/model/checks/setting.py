@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from modelsearch.data.time.calendar import Calendar
+from modelsearch.data.time.replay import Derived
 from modelsearch.model.checks.check import Check
 from modelsearch.model.checks.order import is_sorted
 from modelsearch.model.checks.rescaling import helpful_transforms
@@ -32,6 +33,7 @@ class Setting:
     any_spread: bool
     any_dependence: bool
     any_distribution: bool
+    untried: tuple[Derived, ...] = ()  # Columns from time that no search has tried.
 
 
 def in_setting(checks: dict[str, Check], residuals: Residuals, setting: Setting) -> dict[str, Check]:

@@ -10,11 +10,13 @@ import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.data.rows import Rows
+from modelsearch.data.time.replay import Derived
 from modelsearch.design.basis import Basis
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.learning import Design
 from modelsearch.procedures.predictive.forms import Form, Kind, Offer, offer
 from modelsearch.procedures.predictive.moves.descent import Grammar
+from modelsearch.procedures.predictive.timed import calendar_offers, carried_forms
 
 # How many predictors, the most promising first, are offered straight, curved, in pairs and in triples.
 STRAIGHT, CURVED, PAIRED, TRIPLED = 60, 16, 10, 6
@@ -33,6 +35,7 @@ class Limits(NamedTuple):
     interactions: int
     threshold: float
     keep: tuple[tuple[int, ...], ...] = ()
+    timed: tuple[Derived, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,11 +91,16 @@ def build_dictionary(
     )
     curved = set(promising[:CURVED]) if limits.degree > 1 else set()
     offers = {owner: offer(owner, predictors[owner], rows, curved=owner in curved) for owner in owners}
+    for owner in promising[:CURVED]:
+        offers[owner].others += carried_forms(
+            owner, predictors[owner], rows, limits.timed, curved=owner in curved
+        )
+    offers |= calendar_offers(len(predictors), rows, limits.timed)
     listed = (
         form for one in offers.values() for form in (one.straight, one.natural, one.levels, *one.others)
     )
     numbers = {form: number for number, form in enumerate(dict.fromkeys(filter(None, listed)))}
-    forms, alike = tuple(numbers), _near_duplicates(offers, len(predictors), limits.threshold)
+    forms, alike = tuple(numbers), _near_duplicates(offers, max(offers) + 1, limits.threshold)
 
     keys: dict[Key, None] = {}
     for form, number in numbers.items():
@@ -173,13 +181,14 @@ def _kind(key: Key, forms: tuple[Form, ...]) -> Kind:
 
 
 def _grammar(keys: list[Key], forms: tuple[Form, ...], kinds: Ints, forced: Flags, alike: Flags) -> Grammar:
-    """A predictor has one main form and up to two bends, or else an effect for each value and nothing more."""
+    """A predictor has one main form and up to two bends, or else only its carry-over or an effect for each value."""
     numbers = {key: number for number, key in enumerate(keys)}
     needs = [[numbers[part] for part in _divisors(key)] if key[1:] else [numbers[key]] for key in keys]
     widths = np.array([prod(len(forms[form].values) for form in key) for key in keys])
     owners = np.array([forms[key[0]].owner for key in keys])
     alone, main = np.array([len(key) == 1 for key in keys]), kinds <= Kind.CURVE
-    rivals = (main[:, None] & main) | (widths[:, None] > 1) | (widths > 1)
+    sole = (widths > 1) | np.isin(kinds, (Kind.CARRIED, Kind.CARRIED_CURVE))
+    rivals = (main[:, None] & main) | sole[:, None] | sole
     conflicts = ((owners[:, None] == owners) & rivals) | alike[owners][:, owners]
     conflicts &= alone[:, None] & alone & ~(forced[:, None] & forced)
     np.fill_diagonal(conflicts, False)

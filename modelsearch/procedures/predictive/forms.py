@@ -23,7 +23,7 @@ _SKEW_HANDICAP = {"log": 0.5, "sqrt": 0.7}
 class Kind(IntEnum):
     """What a term is, for its penalty. `NATURAL` is the log or root that makes a skewed predictor even."""
 
-    STRAIGHT, NATURAL, CURVE, POWER, BEND, PAIR, TRIPLE = range(7)
+    STRAIGHT, NATURAL, CARRIED, CARRIED_CURVE, CURVE, POWER, BEND, PAIR, TRIPLE = range(9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ def offer(owner: int, predictor: Predictor, rows: Rows, *, curved: bool) -> Offe
         return Offer(straight, straight, None)
     natural, curves = _curves(straight, shape.column, ordered, rows)
     levels = _levels(owner, shape.column, distinct, rows)
-    bends = [_form(owner, Kind.BEND, [bend], rows) for bend in _bends(shape.column, ordered)]
+    bends = [form_of(owner, Kind.BEND, [bend], rows) for bend in _bends(shape.column, ordered)]
     return Offer(straight, natural, levels, [*curves, *bends])
 
 
@@ -79,7 +79,7 @@ def skewness(values: Floats) -> float:
     return float(squares @ deviations * np.sqrt(len(values)) / (squares.sum() ** 1.5 or 1.0))
 
 
-def _form(owner: int, kind: Kind, shapes: list[Shape], rows: Rows, cells: Ints | None = None) -> Form:
+def form_of(owner: int, kind: Kind, shapes: list[Shape], rows: Rows, cells: Ints | None = None) -> Form:
     parts = tuple(Numeric(shape.name, shape) for shape in shapes)
     return Form(owner, kind, parts, np.array([shape.values(rows) for shape in shapes]), cells)
 
@@ -93,7 +93,7 @@ def _curves(straight: Form, column: str, ordered: Floats, rows: Rows) -> tuple[F
     shapes = {"log": Transformed.of(column, "log", shift), "sqrt": Transformed.of(column, "sqrt")}
     if ordered[0]:
         shapes["inverse"] = Transformed.of(column, "inverse")
-    curves = {kind: _form(straight.owner, Kind.CURVE, [shape], rows) for kind, shape in shapes.items()}
+    curves = {kind: form_of(straight.owner, Kind.CURVE, [shape], rows) for kind, shape in shapes.items()}
     skews = {kind: abs(skewness(curves[kind].values[0])) + more for kind, more in _SKEW_HANDICAP.items()}
     kind = min(skews, key=skews.__getitem__)
     if skews[kind] >= abs(skewness(ordered)):
@@ -122,7 +122,7 @@ def _levels(owner: int, column: str, distinct: Floats, rows: Rows) -> Form | Non
     if np.bincount(cells).min() < _FEWEST_ROWS:
         return None
     shapes: list[Shape] = [Indicator(column, value).learn(rows) for value in distinct[1:].tolist()]
-    return _form(owner, Kind.CURVE, shapes, rows, cells)
+    return form_of(owner, Kind.CURVE, shapes, rows, cells)
 
 
 def _short(value: float, scale: float) -> float:

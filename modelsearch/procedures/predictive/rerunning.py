@@ -35,6 +35,10 @@ def rerun_search(
     penalties = ladder(dictionary, len(rows), found.screened_from, short=False)
     straight = dictionary.kinds == Kind.STRAIGHT
     penalties[:, straight] = np.minimum(penalties[:, straight], AKAIKE * dictionary.widths[straight])
+    # Nor may one rate or curve be favoured, since a return depends on which it is.
+    owners = np.array([dictionary.forms[key[0]].owner for key in dictionary.keys])
+    carried = np.isin(owners, owners[dictionary.kinds == Kind.CARRIED]) & (dictionary.kinds <= Kind.CURVE)
+    penalties[:, carried] = AKAIKE * dictionary.widths[carried]
     penalties[:, dictionary.forced] = FORCED
     fits, scales = choice.nearest, found.scales
     if found.rows is not rows:

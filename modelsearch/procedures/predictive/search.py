@@ -7,6 +7,7 @@ import numpy as np
 
 from modelsearch.arrays import Floats, Ints
 from modelsearch.data.rows import Rows
+from modelsearch.data.time.replay import Derived
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.learning import Design, learn_design
 from modelsearch.design.shapes import Plain, Transformed
@@ -65,11 +66,14 @@ class PredictiveSearch:
     degree: int
     interactions: int
     max_predictors: int
+    timed: tuple[Derived, ...]
 
     @classmethod
-    def of(cls, plan: Plan, dependence: Dependence, options: SearchOptions) -> "PredictiveSearch":
+    def of(
+        cls, plan: Plan, dependence: Dependence, options: SearchOptions, timed: tuple[Derived, ...] = ()
+    ) -> "PredictiveSearch":
         order = int(options.interactions) if (options.interactions or "").isdecimal() else 2  # type: ignore[arg-type]
-        return cls(plan, dependence, options.degree, order, options.max_predictors or STRAIGHT)
+        return cls(plan, dependence, options.degree, order, options.max_predictors or STRAIGHT, timed)
 
     def run(self, rows: Rows, design: Design) -> Exploration:
         sample, sampled = self.sampled(rows, design)
@@ -99,7 +103,7 @@ class PredictiveSearch:
             steered = np.where(dictionary.forced, FORCED, penalties)
             choice = choose(regression, scales, steered, observed, folds)
             fit = fit_terms(self.plan.recipe, rows, dictionary, scales[choice.scale].shape, choice.terms)
-            barred = breaches(self.plan.steering, sampled.encoding, sample, dictionary, fit)
+            barred = breaches(self.plan.steering, sampled.encoding, sample, dictionary, fit, self.timed)
             if not (barred & choice.terms).any():
                 return Exploration(
                     sample, sampled, regression, tuple(scales), screened_from, steered, choice, fit
@@ -121,7 +125,7 @@ class PredictiveSearch:
 
     def regression(self, rows: Rows, design: Design, straight: list[int], promising: list[int]) -> Regression:
         limits = Limits(
-            self.degree, self.interactions, self.plan.rules.threshold, self._kept(design.encoding)
+            self.degree, self.interactions, self.plan.rules.threshold, self._kept(design.encoding), self.timed
         )
         return Regression.of(
             build_dictionary(design, rows, limits, straight, promising), design.weights, design.absorbed

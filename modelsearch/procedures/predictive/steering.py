@@ -1,10 +1,13 @@
 """Holding the second search to --sign and --vif."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Flags
 from modelsearch.data.rows import Rows
+from modelsearch.data.time.replay import Derived
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Categorical, Predictor
 from modelsearch.design.shapes import Composite
@@ -17,14 +20,21 @@ from modelsearch.procedures.predictive.fitting import Fit
 _STEP = 1e-4
 
 
-def breaches(steering: Steering, encoding: Encoding, rows: Rows, dictionary: Dictionary, fit: Fit) -> Flags:
+def breaches(
+    steering: Steering,
+    encoding: Encoding,
+    rows: Rows,
+    dictionary: Dictionary,
+    fit: Fit,
+    timed: Sequence[Derived],
+) -> Flags:
     """The terms to bar before searching again: none if the fit obeys, or only forced terms are at fault."""
     barred, equation = np.zeros(len(dictionary.keys), np.bool_), fit.solution.equation
     names = [predictor.name for predictor in encoding.predictors]
     for factor, sign in steering.signs:
         lasting = [factor.name, *(lag for name, lag in steering.lags if name == factor.name)]
         owners = [names.index(found) for name in lasting for found in matches(name, names)[:1]]
-        before, after = _moved([encoding.predictors[owner] for owner in owners], factor.level, rows)
+        before, after = _moved([encoding.predictors[owner] for owner in owners], factor.level, rows, timed)
         changes = equation.expected(after) - equation.expected(before)
         if (
             sign * np.average(changes, weights=rows.columns.get(encoding.weights or ""))
@@ -44,7 +54,9 @@ def breaches(steering: Steering, encoding: Encoding, rows: Rows, dictionary: Dic
     return barred
 
 
-def _moved(predictors: list[Predictor], level: str | None, rows: Rows) -> tuple[Rows, Rows]:
+def _moved(
+    predictors: list[Predictor], level: str | None, rows: Rows, timed: Sequence[Derived]
+) -> tuple[Rows, Rows]:
     """Every row at the reference and at the level, or as it is and with the predictors a little higher."""
     before, after = dict(rows.columns), dict(rows.columns)
     for predictor in predictors:
@@ -57,4 +69,8 @@ def _moved(predictors: list[Predictor], level: str | None, rows: Rows) -> tuple[
         directions = np.sign(predictor.shape.weights) if isinstance(predictor.shape, Composite) else [1.0]
         for name, direction in zip(predictor.columns, directions, strict=True):
             after[name] = rows.columns[name] + direction * step
+            source = next((one.source for one in timed if one.name == name), name)
+            for one in timed:
+                if one.kind == "adstock" and one.source == source and one.name != name:
+                    after[one.name] = rows.columns[one.name] + step
     return Rows(before, rows.numbers), Rows(after, rows.numbers)

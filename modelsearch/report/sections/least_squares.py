@@ -28,7 +28,7 @@ def fit_table(examined: Examined) -> list[Block]:
     if statistics.mallows_cp is not None:
         rows.append(["Mallows' Cp, against adding every omitted predictor", fixed(statistics.mallows_cp, 2)])
     caveat = (
-        " These figures take the terms as given, and do not allow for the search." if model.allowance else ""
+        " These figures take the terms as given, and do not allow for the search." if model.searched else ""
     )
     return [Table(f"Fit of {model.response}.{caveat}", ["Statistic", "Value"], rows)]
 
@@ -50,7 +50,7 @@ def anova_tables(examined: Examined) -> list[Block]:
         for test in examined.anova
     ]
     header = ["Term", "Sum of squares", "df", "F", "p", "Partial η²", "Partial ω²"]
-    caveat = " F and p are classical" + (", and do not allow for the search." if model.allowance else ".")
+    caveat = " F and p are classical" + (", and do not allow for the search." if model.searched else ".")
     caption = f"Analysis of variance by term (type II: each after all terms that do not contain it).{caveat}"
     return [Table(caption, header, rows), _overall_anova(model)]
 

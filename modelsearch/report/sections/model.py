@@ -43,9 +43,7 @@ def fit_sentence(model: Model) -> str:
         f"{significant(model.residual_se)} on {count(model.df_residual)} df"
     )
     # After a search the F test would overstate the evidence.
-    return (
-        f"{text}; {f_text(model.global_test)}." if model.global_test and not model.allowance else f"{text}."
-    )
+    return f"{text}; {f_text(model.global_test)}." if model.global_test and not model.searched else f"{text}."
 
 
 def errors_sentence(model: Model) -> str:
@@ -68,7 +66,7 @@ def brief_coefficients(model: Model, most: int) -> list[Block]:
     ranked = sorted(range(len(rows)), key=lambda at: (sizes[groups[at]], -abs(rows[at].t or 0.0)))
     shown = [rows[at] for at in sorted(ranked[:most])]
     interval = f"{level_text(model.confidence)} interval"
-    if model.allowance:
+    if model.searched:
         header = ["Term", "Estimate", interval, "p"]
         cells = [[row.term, *_estimate_cells(row), p_value(row.p_adjusted)] for row in shown]
     else:
@@ -91,7 +89,7 @@ def coefficient_table(model: Model, caption: str = "Coefficients") -> Table:
         for row in model.coefficients
     ]
     notes = ["Beta is the standardised coefficient.", errors_sentence(model)]
-    if model.allowance:
+    if model.searched:
         header[5:6] = ["Classical p"]
         header.insert(3, "Adjusted p")
         for cells, row in zip(rows, model.coefficients, strict=True):

@@ -1,7 +1,9 @@
 """The first screen, which the terminal shows too. It is about one model, and its length is bounded."""
 
+from modelsearch.model.fitted import Model
 from modelsearch.report.document import Block, Bullets, CodeBlock, Paragraph, Text
 from modelsearch.report.notation import equation_text, labelled
+from modelsearch.report.numbers import fixed, join_words
 from modelsearch.report.sections.checks import check_verdicts
 from modelsearch.report.sections.decisions import effect_sentences
 from modelsearch.report.sections.model import MOST_TERMS, brief_coefficients, fit_sentence
@@ -65,4 +67,20 @@ def brief_refit(examined: Examined | None) -> list[Block]:
 
 
 def _findings(examined: Examined, most: int) -> list[Block]:
-    return [*brief_coefficients(examined.model, most + 1), Bullets(effect_sentences(examined))]
+    return [
+        *brief_coefficients(examined.model, most + 1),
+        Bullets([*effect_sentences(examined), *_carry_over(examined.model)]),
+    ]
+
+
+def _carry_over(model: Model) -> list[str]:
+    rates = [
+        f"{rate.column} {fixed(rate.estimate, 2)}"
+        + ("" if rate.ci_low is None else f" ({fixed(rate.ci_low, 2)} to {fixed(rate.ci_high, 2)})")
+        for rate in model.carry_over
+    ]
+    return (
+        [f"The share of an effect that carries over into each next step: {join_words(rates)}."]
+        if rates
+        else []
+    )

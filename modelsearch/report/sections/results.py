@@ -25,7 +25,7 @@ def results_sections(examined: Examined) -> list[Block]:
     blocks: list[Block] = [Heading("The model")]
     if (equation := equation_text(model)) != equation_text(model, MOST_TERMS):
         blocks.append(CodeBlock(equation))
-    if model.allowance:
+    if model.searched:
         blocks += use_blocks(examined)
     if _is_guarded(examined):
         blocks.append(Paragraph(_GUARD))

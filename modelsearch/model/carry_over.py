@@ -1,0 +1,149 @@
+"""Fitting the rates of carry-over that --adstock leaves open, by the least SSE over a grid of rates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from modelsearch.arrays import Floats, Ints
+from modelsearch.data.rows import Rows
+from modelsearch.data.time.candidates import FITTED_RATES
+from modelsearch.data.time.replay import Derived
+from modelsearch.design.basis import Basis
+from modelsearch.design.encoding import Product
+from modelsearch.design.learning import Design
+from modelsearch.design.predictors import Numeric
+from modelsearch.model.reruns import Reruns
+
+_MOST_SWEEPS = 8
+_LOWEST, _HIGHEST = 0.0, 0.97
+
+
+@dataclass(frozen=True)
+class Rate:
+    """The share of a column's effect that lasts into each next step. Without reruns it has no interval."""
+
+    column: str
+    estimate: float
+    ci_low: float | None = None
+    ci_high: float | None = None
+
+    @classmethod
+    def of(cls, feature: Derived, reruns: Reruns | None, level: float) -> "Rate":
+        rates = (
+            [
+                max(
+                    (one.amount for one in map(reruns.inputs.derived, own) if one and one.kind == "adstock"),
+                    default=0.0,
+                )
+                for columns in reruns.chosen_columns
+                if (own := [name for name in columns if reruns.inputs.source(name) == feature.source])
+            ]
+            if reruns
+            else []
+        )
+        if not reruns or not rates:
+            return cls(feature.source, feature.amount)
+        low, high = reruns.interval(np.array(feature.amount), np.array(rates), level)
+        margin = FITTED_RATES[1] / 2  # The reruns' rates lie on a grid.
+        return cls(
+            feature.source, feature.amount, max(float(low) - margin, 0.0), min(float(high) + margin, 1.0)
+        )
+
+
+def at_rate(feature: Derived, step: int) -> str:
+    """The column that holds this adstock at one of the grid's rates."""
+    return Derived.of("adstock", feature.source, FITTED_RATES[step]).name
+
+
+class RateGrid:
+    """Some terms, with each fitted adstock at any rate of the grid. `steps` give one rate for each feature."""
+
+    def __init__(
+        self,
+        design: Design,
+        rows: Rows,
+        products: Sequence[Product],
+        features: Sequence[Derived],
+        intercept: bool = True,
+    ) -> None:
+        self.design, self.features, self._products, self._intercept = design, features, products, intercept
+        encoding, names = design.encoding, [feature.name for feature in features]
+        predictors, count = list(encoding.predictors), len(encoding.variables)
+        self._copies: dict[int, tuple[int, int]] = {}  # A variable's feature, and its copy at the first rate.
+        for variable, (position, _) in enumerate(encoding.variables):
+            predictor = predictors[position]
+            if isinstance(predictor, Numeric) and predictor.columns in [(name,) for name in names]:
+                feature, shape = names.index(predictor.columns[0]), predictor.shape
+                self._copies[variable] = feature, count + len(self._copies) * len(FITTED_RATES)
+                columns: list[Any] = [
+                    {"column": at_rate(features[feature], s)} for s in range(len(FITTED_RATES))
+                ]
+                shapes = [replace(shape, **column) for column in columns]
+                predictors += [replace(predictor, name=one.name, shape=one) for one in shapes]
+        self._encoding = replace(encoding, predictors=tuple(predictors))
+        self._variables = self._encoding.deviations(rows)
+
+    def products(self, steps: Sequence[int]) -> tuple[Product, ...]:
+        moved = {variable: first + steps[feature] for variable, (feature, first) in self._copies.items()}
+        return tuple(tuple(moved.get(v, v) for v in product) for product in self._products)
+
+    def basis(self, products: Sequence[Product]) -> Basis:
+        """Its columns are the terms' own scaled values."""
+        means = tuple((-self._encoding.origins).tolist())
+        return Basis(self._encoding, means, (1.0,) * len(means), tuple(products))
+
+    def solve(self, steps: Sequence[int], responses: Floats) -> tuple[Floats, Floats]:
+        """For each row of `responses`, the coefficients with the intercept's first, and the weighted residuals."""
+        columns = self.basis(self.products(steps)).expand(self._variables)
+        columns[0] = self._intercept
+        if not np.isfinite(columns).all():  # A logarithm of spend that is 0 at this rate.
+            return np.zeros((len(responses), len(columns))), np.full(responses.shape, np.inf)
+        roots = 1.0 if self.design.weights is None else np.sqrt(self.design.weights)
+        columns, responses = columns * roots, responses * roots
+        norms = np.maximum(np.linalg.norm(columns, axis=1), 1e-300)
+        coefficients = np.linalg.lstsq((columns / norms[:, None]).T, responses.T, rcond=1e-10)[0].T / norms
+        return coefficients, responses - coefficients @ columns
+
+    def profile(self, steps: Sequence[int], feature: int, responses: Floats) -> Floats:
+        """SSE by rate and response, as one feature's rate varies."""
+        tried = ([*steps[:feature], step, *steps[feature + 1 :]] for step in range(len(FITTED_RATES)))
+        return np.array([np.sum(self.solve(one, responses)[1] ** 2, axis=1) for one in tried])
+
+    def best_steps(self) -> list[int]:
+        steps, response = [len(FITTED_RATES) // 3] * len(self.features), self.design.response[None]
+        for _ in range(_MOST_SWEEPS):
+            before = list(steps)
+            for feature in range(len(steps)):
+                steps[feature] = int(self.profile(steps, feature, response).argmin())
+            if steps == before or len(steps) == 1:
+                break
+        return steps
+
+    def rates(self) -> dict[str, float]:
+        """By source, to two decimals: the lowest point of a parabola through the grid's best and its neighbours."""
+        steps, rates = self.best_steps(), {}
+        for number, feature in enumerate(self.features):
+            sse = self.profile(steps, number, self.design.response[None])[:, 0]
+            middle = min(max(steps[number], 1), len(sse) - 2)
+            before, at, after = sse[middle - 1 : middle + 2]
+            bend = before - 2 * at + after
+            step = (
+                middle + np.clip((before - after) / (2 * bend), -1.5, 1.5)
+                if 0 < bend < np.inf
+                else steps[number]
+            )
+            rates[feature.source] = round(float(np.clip(step * FITTED_RATES[1], _LOWEST, _HIGHEST)), 2)
+        return rates
+
+    def steps_for(self, responses: Floats) -> Ints:
+        """One row for each response near the design's own. Each rate is sought with the others at their best."""
+        steps = self.best_steps()
+        return np.array([self.profile(steps, one, responses).argmin(axis=0) for one in range(len(steps))]).T
+
+
+def with_steps(rows: Rows, features: Sequence[Derived], steps: Sequence[int]) -> Rows:
+    """The rows with each fitted adstock at another rate."""
+    moved = {one.name: rows.columns[at_rate(one, step)] for one, step in zip(features, steps, strict=True)}
+    return Rows({**rows.columns, **moved}, rows.numbers)
