@@ -39,6 +39,11 @@ def rerun_search(
     owners = np.array([dictionary.forms[key[0]].owner for key in dictionary.keys])
     carried = np.isin(owners, owners[dictionary.kinds == Kind.CARRIED]) & (dictionary.kinds <= Kind.CURVE)
     penalties[:, carried] = AKAIKE * dictionary.widths[carried]
+    # A bend or product of the raw column would stand in the way of its carry-over.
+    for owner in owners[
+        choice.terms & np.isin(dictionary.kinds, (Kind.CARRIED, Kind.CARRIED_CURVE))
+    ].tolist():
+        penalties[:, dictionary.holding(owner) & ~carried] = np.inf
     penalties[:, dictionary.forced] = FORCED
     fits, scales = choice.nearest, found.scales
     if found.rows is not rows:
