@@ -36,7 +36,7 @@ def choose_procedure(study: Study, options: SearchOptions) -> Procedure:
 
 def make_plan(study: Study, options: FamilyOptions, *, aside: bool = False) -> Plan:
     """`aside` means that the ordinary search is run only for comparison with another procedure."""
-    shape = Dimensions.of(study.design.encoding)
+    shape = Dimensions.of(study.design.encoding, study.design.distribution)
     interactions = _interactions(options.interactions, len(shape.widths))
     family = choose_family(
         shape, len(study.rows), options.degree, interactions, options.max_predictors, aside=aside

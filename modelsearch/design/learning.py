@@ -11,6 +11,8 @@ from modelsearch.data.rows import Rows
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Categorical, Dummies, Numeric, Predictor
 from modelsearch.design.shapes import Plain, Shape, Transformed
+from modelsearch.glm.distributions import NORMAL, Distribution
+from modelsearch.glm.irls import Outcome
 from modelsearch.names import matches
 
 CONSTANT_RANGE = 16 * float(np.finfo(float).eps)
@@ -29,6 +31,8 @@ class Recipe:
         tuple[str, str], ...
     ] = ()  # Each column whose carry-over takes its place, and the latter.
     absorbed: str | None = None
+    distribution: Distribution = NORMAL
+    exposure: str | None = None  # The column to which a count's mean is proportional.
 
     def find(self, name: str) -> Shape | Dummies | None:
         """The predictor meant by its own name, or by that of the column whose place it takes."""
@@ -49,6 +53,12 @@ class Design:
     weights: Floats | None
     left_out: Mapping[str, str]
     absorbed: Groups | None = None
+    distribution: Distribution = NORMAL
+    offset: Floats | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.distribution, self.response, self.weights, self.offset)
 
 
 def is_constant(values: Floats) -> bool:
@@ -74,7 +84,10 @@ def learn_design(recipe: Recipe, rows: Rows, *, screen: bool = True) -> Design:
     if isinstance(response, Transformed):
         response = response.learn(rows, deviations if 2 * len(deviations) < len(rows) else None, weights)
         encoding = replace(encoding, response=Numeric(response.name, response))
-    return Design(encoding, deviations, response.values(rows), weights, left_out, groups)
+    offset = np.log(rows.columns[recipe.exposure]) if recipe.exposure else None
+    return Design(
+        encoding, deviations, response.values(rows), weights, left_out, groups, recipe.distribution, offset
+    )
 
 
 def with_references(recipe: Recipe, encoding: Encoding, names: Collection[str]) -> Recipe:

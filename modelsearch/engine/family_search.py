@@ -11,7 +11,6 @@ from modelsearch.engine.problem import Task
 from modelsearch.engine.workers import Workers
 from modelsearch.method.costs import batches
 from modelsearch.method.ftest import FTest
-from modelsearch.method.rules import residual_df
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class FamilySearch:
             return None
         problem, eliminated = self.task.problem, int(self.eliminated[self.first_parents[model]])
         unrestricted = len(self.models.terms_of(model)) + eliminated
-        return FTest.of(f, eliminated, residual_df(problem.rows, unrestricted), problem.alpha)
+        return FTest.of(f, eliminated, self.task.error_df(unrestricted), problem.alpha)
 
 
 def search_parents(task: Task, workers: Workers) -> FamilySearch:

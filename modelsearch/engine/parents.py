@@ -1,5 +1,6 @@
 """Taking consecutive parents through the steps, in compiled code."""
 
+from functools import singledispatch
 from math import inf, nan
 from typing import NamedTuple
 
@@ -44,10 +45,15 @@ def run_batch(
         terms=np.empty(count * min(largest, task.problem.most_terms), np.uint16),
     )
     work = new_workspace(task.problem, largest) if work is None else work
-    constraints = kernel_constraints(task.constraints, task.problem)
-    cursor = Cursor.at(task.family, task.pool.membership, stop - 1)
-    unused = _run_parents(task.problem, constraints, cursor, pruning, work, batch)
+    unused = fill_batch(task, Cursor.at(task.family, task.pool.membership, stop - 1), pruning, work, batch)
     return batch._replace(terms=batch.terms[unused:].copy())
+
+
+@singledispatch
+def fill_batch(task: Task, cursor: Cursor, pruning: Pruning, work: Workspace, batch: Batch) -> int:
+    """Returns where the terms start. A task that is not one of least squares registers its own kernel."""
+    constraints = kernel_constraints(task.constraints, task.problem)
+    return _run_parents(task.problem, constraints, cursor, pruning, work, batch)
 
 
 def parent_terms(task: Task, parent: Parent) -> Ints:

@@ -46,6 +46,14 @@ class Task:
     def products(self, terms: Iterable[int]) -> tuple[Product, ...]:
         return tuple(self.pool.products[term] for term in terms)
 
+    def error_df(self, terms: int) -> int | None:
+        """The denominator's degrees of freedom in the tests of a model, or None for chi-square tests."""
+        return residual_df(self.problem.rows, terms)
+
+    def misfit(self, sse: Floats) -> Floats:
+        """Minus twice the log-likelihood, up to a constant, from SSE / SST."""
+        return self.problem.rows * np.log(np.maximum(sse, 1e-300))
+
 
 def prepare(plan: Plan, design: Design) -> Task:
     pool = choose_pool(plan, design)
@@ -57,7 +65,7 @@ def choose_pool(plan: Plan, design: Design) -> Pool:
 
     A resample may have fewer predictors or levels than the rows for which the plan was made.
     """
-    table, limits = Dimensions.of(design.encoding), plan.family
+    table, limits = Dimensions.of(design.encoding, design.distribution), plan.family
     count, forced = min(len(table.widths), limits.predictors), forced_products(plan.steering, design.encoding)
     family = Family.within(count, limits.degree, limits.interactions, limits.max_predictors)
     if count == len(table.widths):

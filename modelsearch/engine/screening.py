@@ -67,7 +67,7 @@ class _Forward:
     """
 
     def __init__(self, design: Design, degree: int, given: Sequence[Product]) -> None:
-        widths, powers = map(np.array, Dimensions.of(design.encoding))
+        widths, powers = map(np.array, Dimensions.of(design.encoding)[:2])
         deviations, rows = design.deviations, len(design.response)
         most = max(_LEAST_ROWS, _MOST_CELLS // len(deviations))
         kept = np.random.default_rng(0).choice(rows, most, replace=False) if rows > most else slice(None)

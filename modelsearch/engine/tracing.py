@@ -5,7 +5,6 @@ from itertools import groupby
 from math import exp, sqrt
 
 import numpy as np
-from scipy import special
 
 from modelsearch.arrays import Floats
 from modelsearch.design.encoding import Encoding
@@ -13,7 +12,7 @@ from modelsearch.engine.parents import parent_terms, run_batch
 from modelsearch.engine.problem import Task
 from modelsearch.method import events
 from modelsearch.method.ftest import FTest
-from modelsearch.method.rules import SELECTED, STATUSES, residual_df
+from modelsearch.method.rules import SELECTED, STATUSES
 from modelsearch.method.state import new_workspace
 from modelsearch.terms import Term
 
@@ -88,7 +87,7 @@ class _Recording:
         problem, eliminated = self.task.problem, int(self.batch.eliminated[0])
         for _, _, f, _ in self.of(events.WALD_TEST):
             unrestricted = int(self.of(events.GLOBAL_TEST)[0][3])
-            return FTest.of(f, eliminated, residual_df(problem.rows, unrestricted), problem.alpha)
+            return FTest.of(f, eliminated, self.task.error_df(unrestricted), problem.alpha)
         return None
 
 
@@ -99,9 +98,7 @@ def trace_parent(task: Task, encoding: Encoding, index: int) -> Trace:
     gone = {int(row[0]) for kind in events.REMOVALS for row in recording.of(kind)}
     stem = f"M{index + 1}.{batch.removed[0]}"
     global_rows, wald_rows = recording.of(events.GLOBAL_TEST), recording.of(events.WALD_TEST)
-    global_tests = [
-        FTest.of(f, int(k), residual_df(problem.rows, int(k)), problem.alpha) for _, _, f, k in global_rows
-    ]
+    global_tests = [FTest.of(f, int(k), task.error_df(int(k)), problem.alpha) for _, _, f, k in global_rows]
 
     def terms(kind: float) -> tuple[Term, ...]:
         return tuple(named[int(row[0])] for row in recording.of(kind))
@@ -189,9 +186,9 @@ def _eliminations(recording: _Recording, named: dict[int, Term], stem: str) -> t
     for size, group in groupby(recording.of(events.ELIMINATED), lambda row: row[2]):
         rows = list(group)
         count += len(rows)
-        score, freedom = rows[0][1], residual_df(task.problem.rows, int(size))
-        p = exp(-(score**2)) if grouped else 2 * float(special.stdtr(freedom, -score))
-        t = None if len(rows) > 1 else sqrt(special.fdtri(1, freedom, 1 - p)) if grouped else score
+        score, freedom = rows[0][1], task.error_df(int(size))
+        p = exp(-(score**2)) if grouped else FTest.of(score**2, 1, freedom, task.problem.alpha).p
+        t = None if len(rows) > 1 else sqrt(FTest.of(0.0, 1, freedom, p).critical) if grouped else score
         terms = tuple(named[number] for number in sorted(int(row[0]) for row in rows))
         steps.append(Elimination(f"{stem}.{count}", terms, t, p, rows[-1][3] * task.total_squares))
     return tuple(steps)

@@ -227,6 +227,7 @@ class NegativeBinomial(Counts):
         return random.poisson(random.gamma(self.theta, mean / self.theta)).astype(float)
 
 
+NORMAL = Normal()
 DISTRIBUTIONS: dict[str, Distribution] = {
-    distribution.name: distribution for distribution in (Normal(), Binomial(), Poisson(), NegativeBinomial())
+    distribution.name: distribution for distribution in (NORMAL, Binomial(), Poisson(), NegativeBinomial())
 }

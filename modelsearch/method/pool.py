@@ -11,25 +11,34 @@ import numpy as np
 from modelsearch.arrays import Ints
 from modelsearch.design.encoding import Encoding, Product
 from modelsearch.design.predictors import Numeric
+from modelsearch.glm.distributions import NORMAL, Distribution
 from modelsearch.method.family import Family
 
 
 class Dimensions(NamedTuple):
-    """For each predictor, how many variables it has and the highest power that exists."""
+    """For each predictor, how many variables it has and the highest power that exists.
+
+    `iterative` says that every fit passes over the rows several times, as likelihood fits do.
+    """
 
     widths: tuple[int, ...]
     powers: tuple[int, ...]
+    iterative: bool = False
 
     @classmethod
-    def of(cls, encoding: Encoding) -> "Dimensions":
+    def of(cls, encoding: Encoding, distribution: Distribution = NORMAL) -> "Dimensions":
         sizes = [
             (1, p.highest_power) if isinstance(p, Numeric) else (len(p.levels), 1)
             for p in encoding.predictors
         ]
-        return cls(tuple(width for width, _ in sizes), tuple(power for _, power in sizes))
+        return cls(
+            tuple(width for width, _ in sizes), tuple(power for _, power in sizes), distribution != NORMAL
+        )
 
     def among(self, positions: Sequence[int]) -> "Dimensions":
-        return Dimensions(tuple(self.widths[p] for p in positions), tuple(self.powers[p] for p in positions))
+        return self._replace(
+            widths=tuple(self.widths[p] for p in positions), powers=tuple(self.powers[p] for p in positions)
+        )
 
     def widest(self, count: int) -> "Dimensions":
         """The `count` predictors that give the most terms."""

@@ -20,6 +20,7 @@ STATUSES = (
     "wald_test_failed",
     "too_few_rows_per_term",
     "sign_disagrees",
+    "separated",
 )
 (
     SELECTED,
@@ -29,6 +30,7 @@ STATUSES = (
     WALD_TEST_FAILED,
     TOO_FEW_ROWS_PER_TERM,
     SIGN_DISAGREES,
+    SEPARATED,
 ) = range(len(STATUSES))
 # Only where nothing but the winner is wanted: a parent that cannot give it, and one that such a parent contains.
 OUTCLASSED, SKIPPED = len(STATUSES), len(STATUSES) + 1

@@ -169,7 +169,7 @@ class Inputs(Record):
 class FTest(Record):
     f: float
     df1: int
-    df2: int
+    df2: int | None
     p: float
     critical: float
 

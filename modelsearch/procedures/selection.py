@@ -91,7 +91,7 @@ class Ranking:
     @cached_property
     def akaike(self) -> tuple[Floats, Floats]:
         """Each model's AIC on the usual logarithmic scale, less the lowest, and its Akaike weight."""
-        scores = self.task.problem.rows * np.log(np.maximum(self.models.sse, 1e-300)) + 2 * self.models.sizes
+        scores = self.task.misfit(self.models.sse) + 2 * self.models.sizes
         differences = scores - scores.min(initial=np.inf)
         likelihoods = np.exp(-np.minimum(differences, 1400.0) / 2)
         return differences, likelihoods / (likelihoods.sum() or 1.0)

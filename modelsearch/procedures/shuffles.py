@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import singledispatch
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from modelsearch.procedures.procedure import Procedure, Sample
 _LEAST_ITEM_WORK = 2e7
 
 
+@singledispatch
 def shuffled_scores(
     procedure: Procedure, sample: Sample, responses: Floats, bar: float, workers: Workers
 ) -> Iterator[tuple[Floats, float]]:

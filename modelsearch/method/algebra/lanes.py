@@ -94,7 +94,7 @@ def _llvm(builder: Any, name: str, *arguments: Any) -> Any:
     return builder.call(function, arguments)
 
 
-def _lanewise(emit: Callable[..., Any]) -> Any:
+def lanewise(emit: Callable[..., Any]) -> Any:
     """A function from lanes to lanes, whose code `emit(builder, *arguments)` writes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -125,15 +125,13 @@ load_repeated = intrinsic(_load_repeated)
 store = intrinsic(_store)
 repeat = intrinsic(_repeat)
 total = intrinsic(_total)
-add_product = _lanewise(lambda builder, start, a, b: _llvm(builder, "fmuladd", a, b, start))
-subtract_product = _lanewise(
-    lambda builder, start, a, b: _llvm(builder, "fmuladd", builder.fneg(a), b, start)
-)
-root = _lanewise(lambda builder, a: _llvm(builder, "sqrt", a))
-magnitude = _lanewise(lambda builder, a: _llvm(builder, "fabs", a))
-where_less = _lanewise(_where_less)
-least = _lanewise(lambda builder, a, b: _where_less(builder, a, b, a, b))
-most = _lanewise(lambda builder, a, b: _where_less(builder, b, a, a, b))
+add_product = lanewise(lambda builder, start, a, b: _llvm(builder, "fmuladd", a, b, start))
+subtract_product = lanewise(lambda builder, start, a, b: _llvm(builder, "fmuladd", builder.fneg(a), b, start))
+root = lanewise(lambda builder, a: _llvm(builder, "sqrt", a))
+magnitude = lanewise(lambda builder, a: _llvm(builder, "fabs", a))
+where_less = lanewise(_where_less)
+least = lanewise(lambda builder, a, b: _where_less(builder, a, b, a, b))
+most = lanewise(lambda builder, a, b: _where_less(builder, b, a, a, b))
 _define(operator.add, ir.IRBuilder.fadd)
 _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)

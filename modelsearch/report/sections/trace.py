@@ -16,6 +16,7 @@ STATUS_MEANINGS = {
     "wald_test_failed": "failed the Wald test of the eliminations",
     "too_few_rows_per_term": "had too few rows for each remaining term",
     "sign_disagrees": "disagreed with --sign and had to be set aside",
+    "separated": "separated the response, so that some estimates would be infinite",
 }
 _CASES = {
     "A": "one term is in the most pairs",
@@ -172,7 +173,7 @@ def _tests(trace: Trace, legend: Legend, most: int | None) -> list[Block]:
         [
             f"Restricted, {trace.eliminations[-1].name}",
             significant(trace.restricted_sse, 6),
-            count(wald.df1 + wald.df2),
+            count(wald.df2 and wald.df1 + wald.df2),
             "",
             "",
             "",
