@@ -13,7 +13,7 @@ from modelsearch.method.compiling import entry_point
 from modelsearch.method.family import Parent
 from modelsearch.method.references import by_reference
 from modelsearch.method.rules import OUTCLASSED, SELECTED, SKIPPED
-from modelsearch.method.state import Constraints, Problem, Workspace, kernel_constraints, new_workspace
+from modelsearch.method.state import Constraints, Problem, Workspace, kernel_constraints, reused_workspace
 from modelsearch.method.steps import is_outclassed, run_steps
 
 _NO_PRUNING = Pruning(np.zeros(0), np.zeros((0, 0), np.uint8))
@@ -44,7 +44,7 @@ def run_batch(
         wald=np.empty(count),
         terms=np.empty(count * min(largest, task.problem.most_terms), np.uint16),
     )
-    work = new_workspace(task.problem, largest) if work is None else work
+    work = reused_workspace(task.problem, largest) if work is None else work
     unused = fill_batch(task, Cursor.at(task.family, task.pool.membership, stop - 1), pruning, work, batch)
     return batch._replace(terms=batch.terms[unused:].copy())
 

@@ -18,7 +18,7 @@ from modelsearch.engine.workers import Workers
 from modelsearch.method.costs import batches, work_by_block
 from modelsearch.method.criteria import multipliers
 from modelsearch.method.rules import SKIPPED, TIE
-from modelsearch.method.state import new_workspace
+from modelsearch.method.state import reused_workspace
 
 # The table of skipped parents has a byte for each subset.
 _MOST_PREDICTORS = 24
@@ -35,7 +35,7 @@ class Contenders(NamedTuple):
 def find_contenders(task: Task, cutoff: float = np.inf) -> Contenders:
     """Among them is every model that wins a criterion, if its SSE / SST is within `cutoff`."""
     family, problem, largest = task.family, task.problem, task.pool.largest_parent
-    work = new_workspace(problem, largest)
+    work = reused_workspace(problem, largest)
     work.cutoff[0] = cutoff
     cut = np.zeros(
         (family.degree, 2**family.predictors) if family.predictors <= _MOST_PREDICTORS else (0, 0), np.uint8

@@ -11,9 +11,9 @@ from modelsearch.method.pool import Dimensions
 from modelsearch.method.rules import FEWEST_SHUFFLES, most_terms
 
 ALWAYS_COMPLETE = 8
-_AUTOMATIC_TERMS = 2_500
+_AUTOMATIC_TERMS, _MOST_UNSCREENED = 2_500, 24
 # What a default run may spend on the search and its reruns: a start, and more for each cell of the table.
-_BASE_WORK, _CELL_WORK, _MOST_CELLS, _LATER_CELL_WORK = 3.5e8, 2e4, 50_000, 2e3
+_BASE_WORK, _CELL_WORK, _MOST_CELLS, _LATER_CELL_WORK = 3.5e8, 4e4, 15_000, 4e3
 _FOLDS, _FOLD_SHARE = 5, 0.5
 # What one search may take when the user has set one limit, when it only runs beside another, and at all.
 _LIMITED_WORK, _ASIDE_WORK, _MOST_WORK = 4e9, 1e9, 2e13
@@ -78,11 +78,17 @@ def _automatic(table: Dimensions, rows: int, degree: int) -> Family:
         terms = family_terms(table.widest(family.predictors), family)
         return terms <= _AUTOMATIC_TERMS and _run_work(table, rows, family) <= budget
 
+    def whole_is_affordable(order: int) -> bool:
+        """Screened shuffles share no pass over the rows, so all may be affordable where one fewer is not."""
+        return predictors <= _MOST_UNSCREENED and affordable(family_of(predictors, order))
+
     fewest = min(predictors, ALWAYS_COMPLETE)
-    order = _widest((family_of(fewest, order) for order in _orders(predictors)), affordable).interactions
-    # Screening has its own cost, so all the predictors may be affordable where one fewer is not.
-    if predictors <= 3 * ALWAYS_COMPLETE and affordable(whole := family_of(predictors, order)):
-        return whole
+    order = _widest(
+        (family_of(fewest, order) for order in _orders(predictors)),
+        lambda family: affordable(family) or whole_is_affordable(family.interactions),
+    ).interactions
+    if whole_is_affordable(order):
+        return family_of(predictors, order)
     return _widest((family_of(count, order) for count in range(fewest, predictors + 1)), affordable)
 
 

@@ -19,8 +19,8 @@ from modelsearch.method.rules import most_terms
 SHUFFLE_SHARE = 0.4
 _WHOLE_FACTORS = 1.5
 # A running kernel cannot be interrupted, and a batch much shorter than this is mostly overhead.
-_LEAST_BATCH_WORK, _MOST_BATCH_WORK = 4e6, 1e8
-_BATCHES = 24
+_LEAST_BATCH_WORK, _MOST_BATCH_WORK = 2e6, 1e8
+_BATCHES = 16
 
 
 def family_terms(dimensions: Dimensions, family: Family) -> int:

@@ -1,5 +1,6 @@
 """What the kernels read and write. Terms are numbered in term order."""
 
+import threading
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from modelsearch.method.compiling import inlined
 from modelsearch.method.rules import residual_df
 
 _MOST_WAITING = 12  # Rank-one updates that are applied together.
+_MOST_TERMS_KEPT = 500
+_this_thread = threading.local()
 
 
 class Problem(NamedTuple):
@@ -128,6 +131,18 @@ def coefficient(work: Workspace, position: int) -> float:
 @inlined
 def inflation(work: Workspace, position: int) -> float:
     return float(-work.matrix[position, position])
+
+
+def reused_workspace(problem: Problem, largest: int) -> Workspace:
+    """This thread's last workspace if it is small and fits: touching fresh pages costs more than a short batch."""
+    sizes = problem.columns.shape, problem.most_terms, largest
+    if largest > _MOST_TERMS_KEPT:
+        return new_workspace(problem, largest)
+    if getattr(_this_thread, "sizes", None) != sizes:
+        _this_thread.work, _this_thread.sizes = new_workspace(problem, largest), sizes
+    work: Workspace = _this_thread.work
+    work.locked[:], work.cutoff[0] = False, np.inf
+    return work
 
 
 def new_workspace(problem: Problem, largest: int, *, recording: bool = False) -> Workspace:

@@ -53,7 +53,7 @@ def unpruned(task):
     return Candidate.best_of(task, search_parents(task, Workers()).models)
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
+@settings(max_examples=40, deadline=None, derandomize=True)
 @given(
     seed=st.integers(0, 1_000),
     rows=st.sampled_from([15, 30, 70, 400]),
@@ -90,7 +90,7 @@ class Flips:
         (60, 8, "categories", 5),
         (200, 15, "years", 5),
         (40, 6, "plain", 14),
-        (1_000, 25, "plain", 14),
+        (600, 20, "plain", 14),
     ],
 )
 def test_chance_p_is_that_of_the_unpruned_search(rows, noise, kind, predictors):

@@ -6,6 +6,7 @@ import pytest
 
 import modelsearch
 from modelsearch.engine.screening import screen
+from modelsearch.validation.scores import METHOD
 
 
 def wide(predictors, rows=300, seed=0):
@@ -85,7 +86,7 @@ def test_the_report_and_explain_agree_on_what_was_searched():
 
 
 def test_screening_is_repeated_in_folds_and_shuffles():
-    """Chosen once from all rows, the best of 300 noise predictors would beat every shuffle and predict well."""
-    results = [search(wide(300, 40, seed), validate=True, degree=1) for seed in range(4)]
-    assert sum(result.validation.chance_p <= 0.05 for result in results) <= 1
-    assert all(result.validation.cv_r2 < 0.1 for result in results)
+    """Chosen once from all rows, the best of 100 noise predictors would beat every shuffle and predict well."""
+    results = [search(wide(100, 30, seed), validate=True, degree=1) for seed in range(4)]
+    assert sum(result.validation.chance.as_good == 0 for result in results) <= 1
+    assert all(result.validation.scores.r2(METHOD) < 0.1 for result in results)

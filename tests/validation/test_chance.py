@@ -7,7 +7,7 @@ from scipy.signal import lfilter
 from scipy.stats import gmean
 
 import modelsearch
-from modelsearch.validation.resampling import SHUFFLES, Serial
+from modelsearch.validation.resampling import Serial
 from tests.samples import noise, signal
 
 
@@ -37,10 +37,9 @@ def relative_criteria(frame, **options):
 @pytest.mark.parametrize("options", [{}, {"method": "forward"}, {"exact": True, "degree": 1}])
 def test_each_shuffle_is_a_whole_search(options):
     frame = noise(40, 3).assign(y=lambda rows: rows.y + 0.5 * rows.x1)
-    chance = modelsearch.search(frame, "y", shuffles=19, seed=4, **options).validation.chance
-    shuffled = [
-        frame.assign(y=np.random.default_rng([4, SHUFFLES, draw]).permutation(frame.y)) for draw in range(19)
-    ]
+    validation = modelsearch.search(frame, "y", shuffles=19, seed=4, **options).validation
+    chance, shuffle = validation.chance, validation.resampling.shuffler(frame.y.to_numpy(), None)
+    shuffled = [frame.assign(y=shuffle(draw)) for draw in range(19)]
     expected = np.array([relative_criteria(rows, **options) for rows in shuffled])
     assert np.isfinite(expected).any()
     assert chance.score == pytest.approx(relative_criteria(frame, **options))
