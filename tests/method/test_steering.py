@@ -85,18 +85,24 @@ def test_hierarchy_holds_in_an_exact_fit():
     [
         (tables.numeric(0, noise=0.5), {}),
         (tables.mixed(1), {"alpha": 0.15}),
+        (tables.mixed(1), {"alpha": 0.15, "whole_factors": False}),
         (tables.numeric(2, noise=0.3).assign(w=np.exp(tables.noise(2, 60))), {"weights": "w"}),
     ],
-    ids=["numeric", "mixed", "weighted"],
+    ids=["numeric", "mixed", "split", "weighted"],
 )
 def test_classical_procedures(method, frame, options):
     design = Design(frame, "y", options.get("weights"))
-    steps, terms = classical(design, design.terms_of(3, 2, range(3)), method, options.get("alpha", 0.05))
+    steps, terms = classical(
+        design,
+        design.terms_of(3, 2, range(3)),
+        method,
+        **{k: v for k, v in options.items() if k != "weights"},
+    )
     result = search(frame, method=method, interactions="all", **options)
     encoding, products = result.study.design.encoding, result.selection.ordinary.task.pool.products
     moves = result.selection.path.moves
     assert [(move.action, *(str(encoding.term(products[t])) for t in move.terms)) for move in moves] == [
-        (action, design.spell(term)) for action, term, _ in steps
+        (action, *map(design.spell, group)) for action, group, _ in steps
     ]
     assert [move.p for move in moves] == pytest.approx([p for *_, p in steps], rel=1e-6, abs=0)
     assert result.best.terms == [design.spell(term) for term in terms]

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cmp_to_key
+from itertools import groupby
 
 import numpy as np
 
-from tests.oracle.design import Design, term_order
-from tests.oracle.steps import Rules, Run, partial_f, smallest
+from tests.oracle.design import Design, positions, term_order
+from tests.oracle.steps import Rules, Run, partial_f
 
 
 def criteria(n, parameters, sse):
@@ -78,26 +79,30 @@ def _compare(a, b):
     return a.parent - b.parent
 
 
-def classical(design, pool, method, alpha=0.05):
-    """The steps, as ("entered" or "removed", term, p), and the final terms."""
+def classical(design, pool, method, alpha=0.05, whole_factors=True):
+    """The steps, as ("entered" or "removed", terms, p), and the final terms."""
+    groups = [tuple(group) for _, group in groupby(pool, positions if whole_factors else None)]
     model, steps = list(pool) if method == "backward" else [], []
 
-    def test(term):
-        others = [other for other in model if other != term]
-        return partial_f(design, others, [*others, term])
+    def test(group):
+        others = [term for term in model if term not in group]
+        return partial_f(design, others, [*others, *group])
 
     while True:
-        if method != "forward" and model:
-            term = smallest({term: test(term)[0] ** 0.5 for term in model})
-            if (p := test(term)[1]) > alpha:
-                model.remove(term)
-                steps.append(("removed", term, p))
+        inside = [group for group in groups if group[0] in model]
+        if method != "forward" and inside:
+            group = max(inside, key=lambda group: test(group)[1])
+            if (p := test(group)[1]) > alpha:
+                model = [term for term in model if term not in group]
+                steps.append(("removed", group, p))
                 continue
-        outside = [term for term in pool if term not in model and design.share_left(term, model) > 1e-14]
+        outside = [
+            group for group in groups if group not in inside and design.share_left(group[0], model) > 1e-14
+        ]
         if method != "backward" and outside:
-            term = max(outside, key=lambda term: test(term)[0])
-            if (p := test(term)[1]) <= alpha:
-                model.append(term)
-                steps.append(("entered", term, p))
+            group = min(outside, key=lambda group: test(group)[1])
+            if (p := test(group)[1]) <= alpha:
+                model.extend(group)
+                steps.append(("entered", group, p))
                 continue
         return steps, sorted(model, key=term_order)
