@@ -125,6 +125,16 @@ class ModelOptions(ReadingOptions):
     target: str | None = option(None, DATA, "COLUMN", "The response.")
     _: KW_ONLY
     example: str | None = option(None, DATA, "fresh|andy", "Use a built-in table.", choices=("fresh", "andy"))
+    distribution: str | None = option(
+        None,
+        DATA,
+        "NAME",
+        "normal, binomial, poisson or negative-binomial; binomial if the response has two values.",
+        choices=("normal", "binomial", "poisson", "negative-binomial"),
+    )
+    exposure: str | None = option(
+        None, DATA, "COLUMN", "What a count is counted per, such as years or people."
+    )
     categorical: Texts = option((), DATA, "COLUMNS", "Treat these as categories.")
     numeric: Texts = option((), DATA, "COLUMNS", "Treat these as numbers.")
     where: Texts = option((), DATA, "TEST", "Keep the rows that pass, such as 'year >= 2020'.")
@@ -138,7 +148,9 @@ class ModelOptions(ReadingOptions):
         off="Treat every row as independent.",
     )
     absorb: str | None = option(None, DATA, "COLUMN", "Give each value its own intercept, without terms.")
-    reference: Texts = option((), STEERING, "COLUMN=LEVEL", "A category's reference level.")
+    reference: Texts = option(
+        (), STEERING, "COLUMN=LEVEL", "A category's reference level, or the response's non-event."
+    )
     center: bool = option(False, TRANSFORMS, "", "Centre numeric predictors on their means.")
     transform: Texts = option((), TRANSFORMS, "COLUMN=KIND", "log, log1p, sqrt, inverse, boxcox or tukey.")
     composite: Texts = option((), TRANSFORMS, "NAME=KIND(A,B)", "Replace columns by their mean or pca score.")

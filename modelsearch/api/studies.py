@@ -15,6 +15,7 @@ from modelsearch.design.recipes import make_recipe
 from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
 from modelsearch.expressions import TRANSFORMS, Call, Expression, parse_expression
+from modelsearch.glm.distributions import NORMAL
 from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.model.carry_over import RateGrid
 from modelsearch.model.study import Study, check_row_count, make_study, with_grouping
@@ -91,6 +92,12 @@ def study_for_terms(
 
 def _fitted_rates(study: Study, products: Sequence[Product], intercept: bool = True) -> dict[str, float]:
     features = [feature for feature in study.timed if feature.fitted]
+    if features and study.design.distribution != NORMAL:
+        raise ModelSearchError(
+            f"--adstock fits a rate only by least squares, and {quoted(study.dataset.target)} is a "
+            f"{study.design.distribution.name} response. Give the rate, as in --adstock {features[0].source}=0.5, "
+            "or add --distribution normal."
+        )
     return RateGrid(study.design, study.rows, products, features, intercept).rates() if features else {}
 
 

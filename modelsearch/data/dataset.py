@@ -12,6 +12,7 @@ from modelsearch.data.filters import chosen_rows
 from modelsearch.data.gaps import costliest_columns
 from modelsearch.data.groups import check_groups, group_columns, is_named, treat_group
 from modelsearch.data.numeric_codes import numeric_code_notes
+from modelsearch.data.response import treat_response
 from modelsearch.data.roles import (
     ROW_NUMBER,
     Override,
@@ -26,6 +27,7 @@ from modelsearch.data.roles import (
 )
 from modelsearch.data.selection import find_all, resolved
 from modelsearch.errors import ModelSearchError
+from modelsearch.glm.distributions import NORMAL, Distribution
 from modelsearch.names import listed, quoted, tidy
 from modelsearch.options import ModelOptions
 from modelsearch.reading.table import Table
@@ -57,6 +59,10 @@ class Dataset:
     predictors: tuple[str, ...]
     time: str | None = None
     weights: str | None = None
+    exposure: str | None = None
+    distribution: Distribution = NORMAL
+    classes: tuple[str, ...] = ()
+    """What 0 and 1 stand for in a response with two values."""
     group: str | None = None
     absorb: str | None = None
     series: str | None = None
@@ -87,7 +93,8 @@ def select(
     assert options.target is not None
     chosen, rows_read, row_notes = chosen_rows(table, options.drop_rows, options.where)
 
-    treated = {options.target: treat_measure(chosen, options.target, "response", "--target")}
+    response = treat_response(chosen, options.target, options)
+    treated = {options.target: response.column}
     treat = partial(_treat_predictors, chosen, options, predictors, exclude)
     groups = group_columns(
         chosen, options, treated[options.target].values, predictors, exclude, lambda: treat({})
@@ -98,6 +105,8 @@ def select(
         treated[options.time] = treat_time(chosen, options.time)
     if options.weights is not None and options.weights not in candidates:
         treated[options.weights] = treat_measure(chosen, options.weights, "weights", "--weights")
+    if options.exposure is not None and options.exposure not in candidates:
+        treated[options.exposure] = treat_measure(chosen, options.exposure, "exposure", "--exposure")
     treated |= groups.typed
     for name in (options.group, options.absorb, groups.series):
         if name and (name not in treated or treated[name].values is None):
@@ -115,7 +124,8 @@ def select(
         *gap_notes,
         *(note for column in treated.values() for note in column.notes),
     ]
-    notes += numeric_code_notes(chosen, numeric, options.target, options.numeric)
+    vouched = (*options.numeric, options.target) if response.classes else options.numeric
+    notes += numeric_code_notes(chosen, numeric, options.target, vouched)
     return Dataset(
         frame=pd.DataFrame(used, index=pd.Index(chosen.row_numbers, name="row")),
         target=options.target,
@@ -124,6 +134,9 @@ def select(
         ),
         time=options.time,
         weights=options.weights,
+        exposure=options.exposure,
+        distribution=response.distribution,
+        classes=response.classes,
         group=options.group or None,
         absorb=options.absorb,
         series=groups.series,
@@ -144,6 +157,7 @@ def drop_incomplete(dataset: Dataset) -> Dataset:
         *dataset.predictors,
         dataset.time,
         dataset.weights,
+        dataset.exposure,
         dataset.group,
         dataset.absorb,
     }
@@ -153,8 +167,9 @@ def drop_incomplete(dataset: Dataset) -> Dataset:
     costs = zip(frame.columns[columns], missing.sum(axis=0).tolist(), strict=True)
     if incomplete.any():
         frame = frame[~incomplete]
-    if dataset.weights is not None:
-        _check_weights(frame[dataset.weights])
+    for flag, name in (("--weights", dataset.weights), ("--exposure", dataset.exposure)):
+        if name is not None:
+            _check_positive(frame[name], flag)
     for flag, name in (("--group", dataset.group), ("--absorb", dataset.absorb)):
         if name:
             check_groups(frame[name], flag)
@@ -187,7 +202,7 @@ def _treat_predictors(
 ) -> dict[str, TypedColumn]:
     overrides: dict[str, Override] = dict.fromkeys(options.numeric, "numeric")
     overrides |= dict.fromkeys(options.categorical, "categorical")
-    taken = (options.target, options.time, options.weights, options.group, options.absorb)
+    taken = (options.target, options.time, options.weights, options.exposure, options.group, options.absorb)
     treated = {}
     for name in predictors or [name for name in table.names if name not in taken]:
         if name in exclude:
@@ -214,7 +229,14 @@ def _treat_predictors(
 
 def _gappy_columns(treated: Mapping[str, TypedColumn], options: ModelOptions) -> dict[str, str]:
     """The columns that cost too many rows. One that an option names is wanted, whatever it costs."""
-    measures = (options.target, options.time, options.weights, options.group, options.absorb)
+    measures = (
+        options.target,
+        options.time,
+        options.weights,
+        options.exposure,
+        options.group,
+        options.absorb,
+    )
     missing = {
         name: pd.isna(column.values)
         for name, column in treated.items()
@@ -236,14 +258,15 @@ def _refuse_repeated_header(table: Table, name: str, excluded: Sequence[str]) ->
         )
 
 
-def _check_weights(weights: pd.Series) -> None:
-    if weights.dtype != np.float64:
-        raise ModelSearchError(f"--weights needs a column of numbers, and {quoted(weights.name)} is not one.")
-    wrong = weights[weights <= 0]
+def _check_positive(values: pd.Series, flag: str) -> None:
+    if values.dtype != np.float64:
+        raise ModelSearchError(f"{flag} needs a column of numbers, and {quoted(values.name)} is not one.")
+    wrong = values[values <= 0]
     if len(wrong):
+        what = flag.removeprefix("--").removesuffix("s")
         raise ModelSearchError(
-            f"Row {wrong.index[0]}, column {quoted(weights.name)} holds the weight {wrong.iloc[0]:g}, and "
-            f"--weights must be above 0. Leave such rows out with --where {quoted(f'{weights.name} > 0')}."
+            f"Row {wrong.index[0]}, column {quoted(values.name)} holds the {what} {wrong.iloc[0]:g}, and "
+            f"{flag} must be above 0. Leave such rows out with --where {quoted(f'{values.name} > 0')}."
         )
 
 

@@ -40,7 +40,11 @@ def group_columns(
 ) -> GroupColumns:
     """A code is never a quantity: it is a category if it has few values or is asked for, and else a group."""
     stated = [name for name in (options.group, options.absorb) if name and name != options.time]
-    free = [name for name in table.names if name not in (options.target, options.time, options.weights)]
+    free = [
+        name
+        for name in table.names
+        if name not in (options.target, options.time, options.weights, options.exposure)
+    ]
     series = None
     if options.time is not None:
         keys = _series_keys(table, treat_time(table, options.time).values, [*stated, *free])

@@ -1,4 +1,4 @@
-"""Numbers that may not be quantities: labelled codes, a two-valued response, small sets of codes."""
+"""Numbers that may not be quantities: labelled codes and small sets of codes."""
 
 from collections.abc import Collection, Mapping
 
@@ -25,12 +25,7 @@ def numeric_code_notes(
         if len({value for value in values[:_SAMPLE].tolist() if value == value}) > _MOST_CODES:
             continue
         distinct = np.unique(values[~np.isnan(values)])
-        if name == target and len(distinct) == 2:
-            notes.append(
-                f"{quoted(name)} has two values, so this is a linear probability model, whose predictions can "
-                "fall outside them. Logistic regression, which modelsearch does not do, is the usual choice."
-            )
-        elif name != target and 2 < len(distinct) <= min(_MOST_CODES, len(values) / 3):
+        if name != target and 2 < len(distinct) <= min(_MOST_CODES, len(values) / 3):
             coded += [name] if distinct[0] in (0, 1) and (np.diff(distinct) == 1).all() else []
     if coded:
         notes.append(

@@ -20,7 +20,7 @@ from modelsearch.reading.cells.texts import cell_text
 from modelsearch.reading.cells.typed import times
 from modelsearch.reading.table import Table
 
-Role = Literal["response", "numeric", "categorical", "time", "weights", "group", "left out"]
+Role = Literal["response", "numeric", "categorical", "time", "weights", "exposure", "group", "left out"]
 Override = Literal["numeric", "categorical"] | None
 
 ROW_NUMBER = "it numbers the rows"
@@ -48,11 +48,12 @@ def left_out(name: str, reason: str) -> TypedColumn:
 
 
 def treat_measure(table: Table, name: str, role: Role, flag: str) -> TypedColumn:
-    """The response or the weights, which can only be numbers."""
+    """The response, weights or exposure, which can only be numbers."""
     reading = read_numbers(table, name)
     if reading.stray.any() and np.isnan(reading.values).all():
+        kinds = " or of two values" if role == "response" else ""
         raise ModelSearchError(
-            f"{flag} needs a column of numbers. {table.cell(name, int(reading.stray.argmax()))}, and no cell "
+            f"{flag} needs a column of numbers{kinds}. {table.cell(name, int(reading.stray.argmax()))}, and no cell "
             f"in it is a number. Choose another column, or code this one as numbers."
         )
     return _numeric(table, name, reading, role)

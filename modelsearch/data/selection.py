@@ -21,6 +21,7 @@ def resolved(
     target = table.find(options.target, "--target")
     time = None if options.time is None else table.find(options.time, "--time")
     weights = _weights(table, options.weights, exclude)
+    exposure = None if options.exposure is None else table.find(options.exposure, "--exposure")
     categorical = find_all(table, options.categorical, "--categorical")
     numeric = find_all(table, options.numeric, "--numeric")
 
@@ -29,6 +30,8 @@ def resolved(
     _refuse_overlap("--target", [target], "--categorical", categorical)
     _refuse_overlap("--target", [target], "--time", [time])
     _refuse_overlap("--target", [target], "--weights", [weights])
+    _refuse_overlap("--target", [target], "--exposure", [exposure])
+    _refuse_overlap("--categorical", categorical, "--exposure", [exposure])
     _refuse_overlap("--numeric", numeric, "--categorical", categorical)
     if weights is not None:
         _refuse_overlap("--weights", [weights], "--categorical", categorical)
@@ -47,6 +50,7 @@ def resolved(
         target=target,
         time=time,
         weights=weights,
+        exposure=exposure,
         categorical=categorical,
         numeric=numeric,
         group=group,

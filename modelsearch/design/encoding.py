@@ -11,6 +11,7 @@ import numpy as np
 from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
 from modelsearch.design.predictors import Categorical, Numeric, Predictor
+from modelsearch.glm.distributions import NORMAL, Distribution
 from modelsearch.terms import Factor, Term
 
 # Variable numbers in rising order, repeated for powers: (0, 0, 2) is x0^2 * x2.
@@ -25,6 +26,8 @@ class Encoding:
     predictors: tuple[Predictor, ...]
     weights: str | None = None
     absorbed: str | None = None  # Each value of this column has its own intercept.
+    distribution: Distribution = NORMAL
+    exposure: str | None = None
 
     @cached_property
     def variables(self) -> tuple[tuple[int, str | None], ...]:

@@ -79,7 +79,14 @@ def learn_design(recipe: Recipe, rows: Rows, *, screen: bool = True) -> Design:
     predictors = tuple(predictor for predictor in learnt if predictor.name not in left_out)
     weights = rows.columns[recipe.weights] if recipe.weights else None
     response = recipe.response
-    encoding = Encoding(Numeric(response.name, response), predictors, recipe.weights, recipe.absorbed)
+    encoding = Encoding(
+        Numeric(response.name, response),
+        predictors,
+        recipe.weights,
+        recipe.absorbed,
+        recipe.distribution,
+        recipe.exposure,
+    )
     deviations = encoding.deviations(rows)
     if isinstance(response, Transformed):
         response = response.learn(rows, deviations if 2 * len(deviations) < len(rows) else None, weights)

@@ -15,6 +15,7 @@ from modelsearch.design.shapes import Composite, Plain, Shape, Transformed
 from modelsearch.design.transforms import check_domain
 from modelsearch.errors import ModelSearchError
 from modelsearch.expressions import TRANSFORMS, Call, Expression
+from modelsearch.glm.distributions import NORMAL
 from modelsearch.names import find_name, quoted
 from modelsearch.options import ModelOptions
 from modelsearch.pairs import split_pairs
@@ -51,7 +52,10 @@ def make_recipe(
     shapes: dict[str, Shape | Dummies] = {
         name: transformed.get(name, Plain(name)) for name in dataset.predictors
     }
-    for name, level in split_pairs(options.reference, dataset.predictors, "--reference", "predictor"):
+    leveled = (*dataset.predictors, dataset.target) if dataset.classes else dataset.predictors
+    for name, level in split_pairs(options.reference, leveled, "--reference", "predictor"):
+        if name == dataset.target:
+            continue
         if dataset.frame[name].dtype != "category":
             raise ModelSearchError(
                 f"--reference needs a category, and {quoted(name)} is numeric. Add --categorical."
@@ -74,6 +78,8 @@ def make_recipe(
         options.center,
         tuple(replaced.items()),
         dataset.absorb,
+        dataset.distribution,
+        dataset.exposure,
     )
 
 
@@ -102,6 +108,7 @@ def renamed(terms: Sequence[Term], recipe: Recipe) -> tuple[Term, ...]:
 
 
 def check_recipe(recipe: Recipe, rows: Rows) -> None:
+    _check_distribution(recipe)
     shapes = (recipe.response, *recipe.predictors)
     names = [shape.name for shape in shapes]
     if len(set(names)) < len(names):
@@ -124,3 +131,19 @@ def check_recipe(recipe: Recipe, rows: Rows) -> None:
                 )
             elif isinstance(shape, Transformed):
                 check_domain(shape.transform, values, column, rows.numbers, response=shape is recipe.response)
+
+
+def _check_distribution(recipe: Recipe) -> None:
+    if recipe.distribution == NORMAL:
+        return
+    name, response = recipe.distribution.name, quoted(recipe.response.columns[0])
+    if isinstance(recipe.response, Transformed):
+        raise ModelSearchError(
+            f"{response} is a {name} response, whose {recipe.distribution.link_name} link takes the place of "
+            "--transform. Leave it untransformed, or add --distribution normal."
+        )
+    if recipe.absorbed:
+        raise ModelSearchError(
+            f"--absorb works only by least squares, and {response} is a {name} response. Use --group "
+            f"{recipe.absorbed}, name it as a --categorical predictor, or add --distribution normal."
+        )

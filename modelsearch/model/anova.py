@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, special
 
-from modelsearch.model.least_squares import Solution
+from modelsearch.model.solution import Solution
 from modelsearch.terms import Term
 
 

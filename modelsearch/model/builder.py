@@ -8,9 +8,11 @@ from modelsearch.design.encoding import Product
 from modelsearch.method.ftest import FTest
 from modelsearch.model.allowance import Allowance
 from modelsearch.model.fitted import Model
-from modelsearch.model.least_squares import Fitter, Solution
+from modelsearch.model.least_squares import Fitter
+from modelsearch.model.likelihood import Likelihood
 from modelsearch.model.origin import Origin
 from modelsearch.model.residuals import Residuals, with_clustered_errors, with_robust_errors
+from modelsearch.model.solution import Solution
 from modelsearch.model.study import Study
 
 
@@ -74,5 +76,6 @@ class ModelBuilder:
             wald=wald,
             options=self._options,
             origin=self._origin,
+            likelihood=Likelihood.of(solution, self._study.rows),
             allowance=Allowance(self.comparisons, solution.df_residual) if self.comparisons else None,
         )

@@ -10,6 +10,7 @@ from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Categorical, Numeric
 from modelsearch.design.shapes import Bend, Composite, Indicator, Plain, Transformed
 from modelsearch.design.transforms import Transform
+from modelsearch.glm.distributions import DISTRIBUTIONS, Distribution, NegativeBinomial
 from modelsearch.method.ftest import FTest
 from modelsearch.model import schema
 from modelsearch.model.allowance import Allowance
@@ -20,6 +21,7 @@ from modelsearch.model.fitted import Model, Verdict
 from modelsearch.model.held_out import HeldOutErrors
 from modelsearch.model.inputs import ColumnSummary, DataSummary
 from modelsearch.model.intercepts import Intercepts, Offsets
+from modelsearch.model.likelihood import Likelihood
 from modelsearch.model.origin import Origin
 from modelsearch.model.reruns import Rerun, Reruns
 
@@ -54,6 +56,7 @@ CONVERSIONS: dict[Any, tuple[Any, dict[str, str]]] = {
     schema.HeldOutErrors: (HeldOutErrors, {}),
     schema.Allowance: (Allowance, {}),
     schema.Origin: (Origin, {}),
+    schema.Likelihood: (Likelihood, {}),
     schema.Model: (Model, {}),
 }
 _RECORDS = {cls: record for record, (cls, _) in CONVERSIONS.items()}
@@ -61,12 +64,16 @@ _RECORDS = {cls: record for record, (cls, _) in CONVERSIONS.items()}
 
 def to_stored(value: Any) -> Any:
     """Plain JSON values, with exactly the schema's keys."""
+    if isinstance(value, Distribution):
+        return {"name": value.name, "theta": value.theta if isinstance(value, NegativeBinomial) else None}
     if record := _RECORDS.get(type(value)):
         return {key: to_stored(getattr(value, name)) for key, name in _attributes(record).items()}
     return [to_stored(item) for item in value] if isinstance(value, tuple) else value
 
 
 def from_record(value: Any) -> Any:
+    if isinstance(value, schema.Distribution):
+        return DISTRIBUTIONS[value.name] if value.theta is None else NegativeBinomial(value.theta)
     if isinstance(value, schema.Record):
         attributes = _attributes(type(value))
         cls = CONVERSIONS[type(value)][0]

@@ -59,14 +59,19 @@ class Equation:
         linear = np.concatenate(
             [np.array(self.parameters) @ block for _, block in self.regressor_blocks(rows)]
         )
+        linear += self.offset(rows)
         return linear + self.intercepts.offsets.at(rows) if self.intercepts else linear
+
+    def offset(self, rows: Rows) -> Floats | float:
+        exposure = self.encoding.exposure
+        return np.asarray(np.log(rows.columns[exposure])) if exposure else 0.0
 
     def linear_with_errors(self, rows: Rows) -> tuple[Floats, Floats]:
         """Fitted values and their standard errors, which for a new group allow for its unknown intercept."""
         regressors = self.regressors(rows)
         linear, errors = self.estimate(regressors)
         if (intercepts := self.intercepts) is None:
-            return linear, errors
+            return linear + self.offset(rows), errors
         positions = intercepts.offsets.positions(rows)
         regressors[0], regressors[1:] = 0.0, regressors[1:] - intercepts.centres_at(positions)
         variances = self.estimate(regressors)[1] ** 2 + intercepts.variances_at(positions)
@@ -96,7 +101,7 @@ class Equation:
         """On the original scale, by Duan's smearing: the mean back-transform of fit plus residual."""
         transform = self.encoding.response.transform
         if transform is None:
-            return linear
+            return self.encoding.distribution.mean(linear)
         return transform.smeared(linear, self.smearing, self._cap(transform, linear))
 
     def expected(self, rows: Rows) -> Floats:
@@ -105,7 +110,7 @@ class Equation:
 
     def on_fitted_scale(self, response: Floats) -> Floats:
         transform = self.encoding.response.transform
-        return transform.apply(response) if transform else response
+        return transform.apply(response) if transform else self.encoding.distribution.link(response)
 
     def _unguarded(self, rows: Rows) -> Floats:
         return self.mean_response(self.linear(rows))
@@ -114,7 +119,7 @@ class Equation:
         """The derivative of `mean_response`."""
         transform = self.encoding.response.transform
         if transform is None:
-            return np.ones(len(linear))
+            return self.encoding.distribution.slope(linear)
         outcomes = transform.invert(linear + np.array(self.smearing)[:, None])
         cap = self._cap(transform, linear)
         with np.errstate(all="ignore"):

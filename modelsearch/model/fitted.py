@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import special
 
 from modelsearch.design.columns import term_origins
+from modelsearch.glm.distributions import Distribution
 from modelsearch.keywords import raising_with_keywords
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.method.ftest import FTest
@@ -18,6 +19,7 @@ from modelsearch.model.carry_over import Rate
 from modelsearch.model.clustering import Clusters, joint_test
 from modelsearch.model.equation import Equation
 from modelsearch.model.inputs import DataSummary
+from modelsearch.model.likelihood import Likelihood
 from modelsearch.model.origin import Origin
 from modelsearch.model.prediction import predict_rows
 from modelsearch.model.reruns import Reruns
@@ -52,7 +54,10 @@ class Verdict:
 
 @dataclass(frozen=True, repr=False)
 class Model:
-    """`sse` is 0 for an exact fit. Without an intercept, `total_squares` is taken about 0."""
+    """`sse` is 0 for an exact fit. Without an intercept, `total_squares` is taken about 0.
+
+    With a `likelihood`, `sse` is the deviance and `total_squares` the null deviance.
+    """
 
     id: str
     equation: Equation
@@ -70,6 +75,7 @@ class Model:
     options: dict[str, Any] = field(default_factory=dict)
     allowance: Allowance | None = None
     clusters: Clusters | None = None
+    likelihood: Likelihood | None = None
     origin: Origin | None = field(default=None, compare=False)
 
     @cached_property
@@ -84,6 +90,15 @@ class Model:
     @property
     def target(self) -> str:
         return self.equation.encoding.response.columns[0]
+
+    @property
+    def distribution(self) -> Distribution:
+        return self.equation.encoding.distribution
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Of a response with two values: the other one, then the event."""
+        return self.inputs.column(self.target).classes
 
     @property
     def exact(self) -> bool:

@@ -11,6 +11,7 @@ from modelsearch.data.roles import Treatment
 from modelsearch.data.rows import Rows
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design
+from modelsearch.glm.distributions import NORMAL
 from modelsearch.model.alikeness import alikeness
 from modelsearch.model.clustering import Clusters
 from modelsearch.options import FamilyOptions, ModelOptions
@@ -92,7 +93,8 @@ def find_grouping(
         units, key=alike.__getitem__, default=None
     )
     absorbed = dataset.absorb
-    if absorbed is None and unit and unit in dataset.codes and isinstance(options, FamilyOptions):
+    may_absorb = isinstance(options, FamilyOptions) and design.distribution == NORMAL
+    if absorbed is None and unit and unit in dataset.codes and may_absorb:
         kept = groups[unit].sample(_MOST_ROWS, np.random.default_rng(0))
         varying = design.deviations[:, kept]
         keeps_all = (groups[unit].take(kept).within_share(varying) > _LEAST_WITHIN).all()

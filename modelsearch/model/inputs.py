@@ -30,6 +30,8 @@ class ColumnSummary:
     levels: tuple[str, ...] = ()
     mode: str = ""
     switch: float | None = None  # If a numeric column has just two values, the more frequent.
+    classes: tuple[str, ...] = ()  # What 0 and 1 stand for in a response with two values.
+    count: bool = False  # Whether a response holds only whole numbers from 0 up.
 
     @classmethod
     def of(cls, name: str, rows: Rows) -> "ColumnSummary":
@@ -136,11 +138,15 @@ class DataSummary:
 
     def _typed(self, table: Table, name: str) -> object:
         column, found = self.column(name), table.find(name, "The model")
+        if column.classes:
+            codes = _known_levels(replace(column, levels=column.classes), levels(table, found), table).codes
+            return np.where(codes < 0, np.nan, codes)
         return _known_levels(column, levels(table, found), table) if column.levels else numbers(table, found)
 
 
 def used_columns(encoding: Encoding) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for predictor in encoding.predictors for name in predictor.columns))
+    names = [name for predictor in encoding.predictors for name in predictor.columns]
+    return tuple(dict.fromkeys([*names, encoding.exposure] if encoding.exposure else names))
 
 
 def _require(table: Table, names: Iterable[str]) -> None:

@@ -1,7 +1,7 @@
 """Fitting named terms to the rows by centred, scaled QR."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -16,34 +16,21 @@ from modelsearch.design.predictors import Numeric
 from modelsearch.design.shapes import Composite, Plain
 from modelsearch.engine.compression import Compressed, compress
 from modelsearch.errors import ModelSearchError
-from modelsearch.method.dependence import inflation_factors, orthonormalised
+from modelsearch.glm.distributions import NORMAL, Counts
+from modelsearch.method.dependence import orthonormalised
 from modelsearch.method.rules import exact_fit_limit
 from modelsearch.model.equation import Equation
 from modelsearch.model.extrapolation import Guard
 from modelsearch.model.inputs import used_columns
 from modelsearch.model.intercepts import Intercepts, Offsets
+from modelsearch.model.likelihood import solve_likelihood
 from modelsearch.model.refinement import needs_refinement, refine
+from modelsearch.model.solution import Solution
 
 # Dependent to rounding. NIST's Filip polynomial, which must fit whole, keeps about 1e-7.
 _DEPENDENT_TO_ROUNDING = 1e-12
 _SMEARING_POINTS = 256
 _LARGEST_EXPONENT = 640
-
-
-@dataclass(frozen=True)
-class Solution:
-    """`inverse_root` turns the regressors into orthonormal columns. `sse` is 0 for an exact fit."""
-
-    equation: Equation
-    sse: float
-    total_squares: float
-    inverse_root: Floats
-    standardised: tuple[float, ...]
-    df_residual: int
-
-    @property
-    def inflation_factors(self) -> Floats:
-        return inflation_factors(np.asarray(np.linalg.inv(self.inverse_root[1:, 1:]).T, dtype=float))
 
 
 class Fitter:
@@ -95,6 +82,9 @@ class Fitter:
         norms = np.sqrt(np.einsum("ij,ij->i", columns, columns))
         factor = lapack.dgeqrf(columns.T)[0][: k + 1] * _upper_triangle(k + 1)
         self._check(products, factor, norms, compressed.constant[chosen] & intercept)
+        if self.design.distribution != NORMAL:
+            solution = solve_likelihood(self.design, products, means, origins, intercept)
+            return replace(solution, equation=self._with_guard(solution.equation))
 
         inverse_root = np.zeros((k + 1, k + 1))
         inverse_root[0, 0] = intercept / root_weight
@@ -191,6 +181,7 @@ class Fitter:
         encoding = equation.encoding
         shapes = (one.shape for one in (encoding.response, *encoding.predictors) if isinstance(one, Numeric))
         straight = all(isinstance(shape, Plain | Composite) for shape in shapes)
+        straight = straight and not isinstance(encoding.distribution, Counts)
         if not self._guarded or (straight and max(map(len, equation.products), default=1) == 1):
             return equation
         target, fitted = encoding.response.columns[0], equation.expected(self.rows)

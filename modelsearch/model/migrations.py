@@ -17,6 +17,10 @@ def _from_1_to_2(model: Stored) -> None:
         feature["replaces"], feature["fitted"] = feature["kind"] == "adstock", False
     equation["guard"] = model["allowance"] = model["origin"] = None
     encoding["absorbed"] = equation["intercepts"] = model["clusters"] = None
+    encoding["distribution"] = {"name": "normal", "theta": None}
+    encoding["exposure"] = model["likelihood"] = None
+    for column in model["inputs"]["columns"]:
+        column |= {"classes": [], "count": False}
     model["df_residual"] = model["rows"] - len(equation["products"]) - (equation["intercept"] is not None)
 
 

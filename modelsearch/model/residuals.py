@@ -13,7 +13,7 @@ from modelsearch.design.learning import Design
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.clustering import Clusters, clustered_products, covariance_root
 from modelsearch.model.equation import Equation
-from modelsearch.model.least_squares import Solution
+from modelsearch.model.solution import Solution
 
 # A row with leverage this close to 1 has a parameter to itself.
 _FULL_LEVERAGE = 1 - 1e-9
@@ -21,7 +21,10 @@ _FULL_LEVERAGE = 1 - 1e-9
 
 @dataclass(frozen=True)
 class Residuals:
-    """`basis` has one orthonormal row per coefficient. It and `weighted` carry the weights' roots."""
+    """`basis` has one orthonormal row per coefficient. It and `weighted` carry the weights' roots.
+
+    In a fit by likelihood those are the working weights, `fitted` is the mean and `weighted` Pearson's residuals.
+    """
 
     solution: Solution
     rows: Rows
@@ -41,14 +44,17 @@ class Residuals:
         if groups := design.absorbed:
             fitted += groups.means(design.response - fitted)[groups.codes]
             basis[1:] = groups.within(basis[1:])
-        fitted = fitted if solution.sse else design.response
-        root_weights = np.ones(len(rows)) if design.weights is None else np.sqrt(design.weights)
+        fitted, weights = fitted if solution.sse else design.response, design.weights
+        if fit := solution.likelihood:
+            fitted, weights = fit.fitted, fit.working_weights
+        root_weights = np.ones(len(rows)) if weights is None else np.sqrt(weights)
         basis *= root_weights
         return cls(solution, rows, design.response, fitted, root_weights, basis, design.absorbed)
 
     @cached_property
     def weighted(self) -> Floats:
-        return (self.observed - self.fitted) * self.root_weights
+        fit = self.solution.likelihood
+        return (fit.working_residuals if fit else self.observed - self.fitted) * self.root_weights
 
     @property
     def freedom(self) -> int:
@@ -56,7 +62,7 @@ class Residuals:
 
     @cached_property
     def standardised(self) -> Floats:
-        return np.asarray(self.weighted / (np.sqrt(self.solution.sse / self.freedom) or 1.0))
+        return np.asarray(self.weighted / (np.sqrt(self.solution.dispersion) or 1.0))
 
     @cached_property
     def term_leverage(self) -> Floats:

@@ -71,11 +71,18 @@ class Categorical(Record):
     reference: str | None
 
 
+class Distribution(Record):
+    name: Literal["normal", "binomial", "poisson", "negative-binomial"]
+    theta: float | None
+
+
 class Encoding(Record):
     response: Numeric
     predictors: tuple[Numeric | Categorical, ...]
     weights: str | None
     absorbed: str | None
+    distribution: Distribution
+    exposure: str | None
 
 
 class Range(Record):
@@ -128,6 +135,8 @@ class Column(Record):
     levels: Texts
     mode: str
     switch: float | None
+    classes: Texts
+    count: bool
 
 
 class Timeline(Record):
@@ -225,6 +234,14 @@ class Origin(Record):
     fingerprint: str
 
 
+class Likelihood(Record):
+    log_likelihood: float
+    pearson: float
+    dispersion: float
+    separating: Texts
+    separated_rows: int
+
+
 class Model(Record):
     id: str
     equation: Equation
@@ -242,4 +259,5 @@ class Model(Record):
     options: dict[str, Any]
     allowance: Allowance | None
     clusters: Clusters | None
+    likelihood: Likelihood | None
     origin: Origin | None

@@ -20,6 +20,7 @@ from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design, Recipe, is_constant, learn_design
 from modelsearch.design.recipes import check_recipe
 from modelsearch.errors import ModelSearchError
+from modelsearch.glm.distributions import Poisson
 from modelsearch.model.description import Description, describe
 from modelsearch.model.grouping import Grouping, find_grouping
 from modelsearch.model.inputs import ColumnSummary, DataSummary
@@ -68,6 +69,11 @@ class Study:
         return self.design.encoding.response.name
 
     @property
+    def is_count(self) -> bool:
+        """Whether the response holds only whole numbers from 0 up, whatever it is fitted by."""
+        return self.inputs.column(self.dataset.target).count
+
+    @property
     def name(self) -> str:
         stem = PurePath(self.source).stem if self.source not in (None, "-") and self.source else "data"
         return f"{self.options.example or stem}-{self.dataset.target}-{self.command}"
@@ -100,8 +106,10 @@ def make_study(
     rows = Rows.from_frame(dataset.frame)
     check_recipe(recipe, rows)
     if is_constant(rows.columns[dataset.target]):
+        value = rows.columns[dataset.target][0]
+        text = quoted(dataset.classes[int(value)]) if dataset.classes else f"{value:g}"
         raise ModelSearchError(
-            f"The response {quoted(dataset.target)} is constant ({rows.columns[dataset.target][0]:g} in every "
+            f"The response {quoted(dataset.target)} is constant ({text} in every "
             "row used), so there is nothing to explain. Choose another --target."
         )
     design = learn_design(recipe, rows, screen=isinstance(options, FamilyOptions))
@@ -112,7 +120,7 @@ def make_study(
         )
     labels = [dataset.time, *(one.column for one in dataset.treatments if one.role == "group")]
     described = [name for name in rows.columns if name not in labels or name in dataset.predictors]
-    inputs = DataSummary(tuple(ColumnSummary.of(name, rows) for name in described), time)
+    inputs = DataSummary(tuple(_summary(name, rows, dataset) for name in described), time)
     notes = (
         *dataset.notes,
         *(f"{quoted(name)} is left out: {reason}." for name, reason in design.left_out.items()),
@@ -130,6 +138,14 @@ def make_study(
         find_calendar(table, dataset, time),
         notes,
     )
+
+
+def _summary(name: str, rows: Rows, dataset: Dataset) -> ColumnSummary:
+    summary = ColumnSummary.of(name, rows)
+    if name != dataset.target:
+        return summary
+    count = not dataset.classes and Poisson().allows(rows.columns[name])
+    return replace(summary, classes=dataset.classes, count=count)
 
 
 def with_grouping(study: Study, products: Sequence[Product]) -> Study:

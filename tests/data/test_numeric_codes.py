@@ -38,9 +38,8 @@ def test_levels_are_shown_in_the_order_of_their_codes_and_dummies_by_first_appea
     assert result.best.terms == ["mood[great]", "mood[awful]", "mood[bad]", "mood[good]"]
 
 
-def test_a_two_valued_response_and_small_codes_are_pointed_out():
-    frame = noise(60, 1).assign(y=[0, 1] * 30, race=[1, 2, 3] * 20)
-    first, second = modelsearch.fit(frame, "y", "x1, race").study.notes
-    assert "linear probability model" in first
-    assert "'race'" in second
+def test_small_codes_are_pointed_out():
+    frame = noise(60, 1).assign(race=[1, 2, 3] * 20)
+    (note,) = modelsearch.fit(frame, "y", "x1, race").study.notes
+    assert "'race'" in note
     assert not modelsearch.fit(frame, "x1", "race", numeric="race").study.notes

@@ -4,8 +4,8 @@ import numpy as np
 
 from modelsearch.arrays import Floats
 from modelsearch.model.checks.check import Check, Question
-from modelsearch.model.least_squares import Solution
 from modelsearch.model.residuals import Residuals
+from modelsearch.model.solution import Solution
 
 _VIF_LIMIT = 10.0
 _ROWS_PER_TERM = 15

@@ -12,7 +12,8 @@ from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Recipe, learn_design
 from modelsearch.design.predictors import Numeric
 from modelsearch.design.shapes import Plain, Transformed
-from modelsearch.model.least_squares import Fitter, Solution
+from modelsearch.model.least_squares import Fitter
+from modelsearch.model.solution import Solution
 from modelsearch.procedures.predictive.dictionary import Dictionary
 
 
