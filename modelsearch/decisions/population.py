@@ -17,6 +17,7 @@ from modelsearch.model.inputs import used_columns
 from modelsearch.model.origin import fingerprint
 from modelsearch.options import ReadingOptions
 from modelsearch.reading import read_table
+from modelsearch.reading.cells.typed import levels
 from modelsearch.reading.layout.observations import observations
 from modelsearch.reading.table import Table
 
@@ -40,7 +41,10 @@ def fitted_rows(model: Model) -> Rows:
         needed = [model.target, *origin.predictors, *filter(None, [model.equation.encoding.weights])]
         rows = origin.inputs.read(table, model.equation.encoding, guarded=True, also=needed)
         time = [origin.inputs.time.column] if origin.inputs.time else []
-        rows = _with_reruns(model, table, rows).take(np.flatnonzero(complete(rows, [*needed, *time])))
+        usable = complete(rows, [*needed, *time])
+        for name in filter(None, map(model.options.get, ("group", "absorb"))):
+            usable &= ~pd.isna(levels(table, table.find(name, "The model")))
+        rows = _with_reruns(model, table, rows).take(np.flatnonzero(usable))
         if fingerprint(rows, [model.target, *origin.given]) == origin.fingerprint:
             return rows
     raise MissingRowsError(f"{file} has changed since")

@@ -25,7 +25,11 @@ class FitStatistics:
 
 def fit_statistics(residuals: Residuals, design: Design) -> FitStatistics:
     """`design` has every predictor that was on offer, against which Cp is measured."""
-    solution, rows, coefficients = residuals.solution, len(residuals.rows), len(residuals.basis)
+    solution, rows, coefficients = (
+        residuals.solution,
+        len(residuals.rows),
+        len(residuals.rows) - residuals.freedom,
+    )
     if not solution.sse:
         return FitStatistics()
     likelihood = float(np.log(residuals.root_weights).sum()) - rows / 2 * (

@@ -70,9 +70,12 @@ def _gain(residuals: Residuals, design: Design, variables: list[int]) -> tuple[f
     count, basis = len(variables), residuals.basis
     products, overlap, with_values = np.zeros((count, count)), np.zeros((count, len(basis))), np.zeros(count)
     step = max(_BLOCK_CELLS // count, 1)
+    groups = design.absorbed
+    means = groups.means(design.deviations[variables]) if groups else np.zeros((count, 1))
     for start in range(0, len(residuals.rows), step):
         part = slice(start, start + step)
-        columns = design.deviations[variables, part] * residuals.root_weights[part]
+        columns = design.deviations[variables, part] - (means[:, groups.codes[part]] if groups else 0.0)
+        columns *= residuals.root_weights[part]
         products += columns @ columns.T
         overlap += columns @ basis[:, part].T
         with_values += columns @ residuals.weighted[part]

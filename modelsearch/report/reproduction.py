@@ -70,6 +70,10 @@ def refit(study: Study, model: Model) -> Refit:
             if isinstance(shape, Dummies) and shape.reference and shape.name in names
         ],
     }
+    grouping = study.grouping
+    keywords["absorb"] = grouping.absorbed
+    if grouping.clusters and grouping.unit and (grouping.shocks or not study.dataset.time):
+        keywords["group"] = grouping.unit
     differences = []
     if study.dataset.missing_by_column.keys() - {*used_columns(encoding), model.target}:
         ranges = _ranges(study.dataset.incomplete_rows)

@@ -38,6 +38,7 @@ def fit_sentence(model: Model) -> str:
         return f"The SD about this mean is {significant(model.residual_se)}."
     scale = "" if model.response == model.target else f"For {model.response}, "
     about = " about 0, as there is no intercept" if model.equation.intercept is None else ""
+    about = f" within each {name}" if (name := model.equation.encoding.absorbed) else about
     text = (
         f"{scale}R² = {fixed(model.r2, 4)}{about} (adjusted {fixed(model.adj_r2, 4)}), and the residual SE is "
         f"{significant(model.residual_se)} on {count(model.df_residual)} df"
@@ -47,6 +48,8 @@ def fit_sentence(model: Model) -> str:
 
 
 def errors_sentence(model: Model) -> str:
+    if model.clusters:
+        return f"Standard errors are {model.clusters.phrase}, on {count(model.freedom)} df."
     return {
         "hc3": "Standard errors are HC3.",
         "newey-west": f"Standard errors are Newey-West, with {newey_west_lags(model.rows)} lags.",

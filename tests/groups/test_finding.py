@@ -1,0 +1,116 @@
+"""Which columns are taken for groups, and what a search then claims."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import modelsearch
+from modelsearch.api.studies import study_for_search
+from modelsearch.data.rows import Rows
+from modelsearch.options import SearchOptions
+from modelsearch.report.reproduction import refit
+from modelsearch.validation.grouped import Grouped
+from tests.groups.tables import repeated_measures, store_weeks
+
+FRAME = repeated_measures().drop(columns="trait")
+NUMBERS = FRAME["subject_id"] - 99
+TEXTS = "S" + NUMBERS.astype(str)
+
+
+def study_of(frame, **options):
+    return study_for_search("search", frame, SearchOptions.of({"target": "y", **options}))
+
+
+def with_column(name, values):
+    return FRAME.drop(columns="subject_id").assign(**{name: values})
+
+
+@pytest.mark.parametrize("listed", [False, True])
+@pytest.mark.parametrize(
+    ("name", "values"), [("Subject", NUMBERS * 37), ("StoreID", NUMBERS), ("who", TEXTS), ("hive", NUMBERS)]
+)
+def test_a_code_is_a_group_and_never_a_quantity(name, values, listed):
+    study = study_of(with_column(name, values), predictors=["x", "z", name] if listed else ())
+    assert (study.predictors, study.grouping.unit, study.grouping.absorbed) == (["x", "z"], name, name)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "options"),
+    [
+        ("treatment", TEXTS, {}),
+        ("species", NUMBERS.map(lambda number: chr(96 + number) * 3), {}),
+        ("year", NUMBERS + 1990, {}),
+        ("site", NUMBERS % 4, {}),
+        ("Subject", NUMBERS, {"numeric": "Subject"}),
+        ("Subject", NUMBERS, {"categorical": "Subject"}),
+    ],
+)
+def test_what_stays_a_predictor(name, values, options):
+    study = study_of(with_column(name, values), **options)
+    assert (study.predictors, study.grouping.unit) == (["x", "z", name], None)
+
+
+@pytest.mark.parametrize(
+    "effect", [np.zeros_like, np.sqrt, lambda v: 3 * np.sin(v / 4), lambda v: 3.0 * (v > 12)]
+)
+def test_whole_numbers_with_a_smooth_effect_stay_numbers(effect):
+    frame = repeated_measures(level_spread=0).drop(columns=["trait", "subject_id"])
+    study = study_of(frame.assign(nitrogen=NUMBERS, y=frame["y"] + effect(NUMBERS)))
+    assert study.dataset.frame["nitrogen"].dtype == np.float64
+
+
+def test_a_predictor_of_whole_groups_is_not_lost_to_their_intercepts():
+    study = study_of(repeated_measures())
+    assert ("trait" in study.predictors, study.grouping.unit, study.grouping.absorbed) == (
+        True,
+        "subject_id",
+        None,
+    )
+
+
+def test_a_gap_in_an_identifier_that_was_only_found_costs_no_row():
+    assert len(study_of(FRAME.assign(subject_id=NUMBERS.mask(FRAME.index < 9))).rows) == len(FRAME)
+
+
+def test_folds_and_draws_keep_groups_whole():
+    rows, grouped = Rows.from_frame(FRAME), Grouped(0, whole="subject_id")
+    flips = np.sign(grouped.noise(rows, np.ones(len(FRAME)), range(1))[0])
+    copies = np.bincount(grouped.bootstrap(rows, 0), minlength=len(FRAME))
+    for values in (
+        grouped.folds(rows, 5, None),
+        grouped.folds(rows, 5, 0.2),
+        *grouped.partitions(rows, 5, 2),
+        flips,
+        copies,
+    ):
+        assert len(set(values)) > 1
+        assert (pd.Series(values).groupby(NUMBERS).nunique() == 1).all()
+
+
+def test_noise_in_subjects_is_not_called_real():
+    found = [modelsearch.search(repeated_measures(seed, slope=0), "y", degree=1, jobs=1) for seed in range(8)]
+    assert sum(result.validation.signal for result in found) <= 1
+    assert "--no-group" in found[0].validation.resampling.caution
+
+
+def test_a_panel_is_searched_within_stores_and_fits_back():
+    frame = store_weeks()
+    result = modelsearch.search(frame, "y", time="week", jobs=1)
+    assert result.model.terms == ["price"]
+    assert result.model.clusters.columns == ("store", "week")
+    again = modelsearch.fit(frame, **refit(result.study, result.model).keywords)
+    columns = ["estimate", "std_error"]
+    np.testing.assert_allclose(again.term_table[columns], result.term_table[columns])
+
+
+def test_a_slope_does_not_stand_in_for_an_intercept():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.uniform(10, 11, 90), "kind": ["a", "b", "c"] * 30})
+    frame["y"] = frame["x"] * frame["kind"].map({"a": 1, "b": 2, "c": 3}) + random.normal(size=90) / 10
+    assert "kind[b]" in modelsearch.search(frame, "y", degree=1, jobs=1).model.terms
+
+
+def test_the_estimator_predicts_with_each_group_s_intercept():
+    X = FRAME.drop(columns="y")
+    estimator = modelsearch.ModelSearchRegressor(degree=1).fit(X, FRAME["y"])
+    assert np.std(FRAME["y"] - estimator.predict(X)) < 1.05
