@@ -11,7 +11,7 @@ from modelsearch import limits
 from modelsearch.arrays import Floats
 from modelsearch.data.membership import FEWEST_GROUPS, Groups
 from modelsearch.reading.cells.column_types import infer_type
-from modelsearch.reading.cells.identifiers import names_kind, names_quantity, names_unit
+from modelsearch.reading.cells.identifiers import may_name_unit, names_kind, names_quantity, names_unit
 from modelsearch.reading.table import Table
 
 _SERIAL = re.compile(r"[^\W\d]{1,12}[-_ #]?\d+")
@@ -49,7 +49,7 @@ def find_codes(table: Table, names: Iterable[str], series: str | None, regressio
             )
             if names_unit(name, numbered=True) or (dense and name == series):
                 codes.append(name)
-            elif dense and len(distinct) >= FEWEST_GROUPS:
+            elif len(distinct) >= FEWEST_GROUPS and (may_name_unit(name) or (dense and _is_even(values))):
                 doubtful[name] = values
         elif content.kind != "dates" and _names_units(name, distinct, name == series):
             codes.append(name)
@@ -69,11 +69,13 @@ def _names_units(name: str, labels: np.ndarray, is_series: bool) -> bool:
     return (is_series and len(labels) >= _MANY_SERIES) or all(_SERIAL.fullmatch(str(one)) for one in labels)
 
 
+def _is_even(values: Floats) -> bool:
+    sizes = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+    return bool(sizes.std() <= _UNEVENEST * sizes.mean())
+
+
 def _acts_as_label(name: str, values: Floats, regression: Regression) -> bool:
     """Each value has an effect of its own, which the next value's does not resemble. A quantity's would."""
-    sizes = np.unique(values[~np.isnan(values)], return_counts=True)[1]
-    if sizes.std() > _UNEVENEST * sizes.mean():
-        return False
     response, predictors = regression(name)
     complete = np.flatnonzero(np.isfinite(values + response + predictors.sum(axis=0)))
     kept = complete[Groups.of(values[complete]).sample(_MOST_ROWS, np.random.default_rng(0))]

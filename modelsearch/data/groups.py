@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from modelsearch import limits
 from modelsearch.arrays import Floats
 from modelsearch.data.codes import find_codes, holds_fractions
 from modelsearch.data.membership import FEWEST_GROUPS
@@ -16,6 +17,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
 from modelsearch.options import FamilyOptions, ModelOptions
 from modelsearch.reading.cells.column_types import infer_type
+from modelsearch.reading.cells.identifiers import names_kind
 from modelsearch.reading.cells.levels import read_levels
 from modelsearch.reading.table import Table
 
@@ -60,7 +62,8 @@ def group_columns(
     searching, typed, codes = isinstance(options, FamilyOptions), {}, []
     for name in dict.fromkeys([*(name for name in stated if name not in options.numeric), *found]):
         group = treat_group(table, name)
-        few, automatic = len(group.values.categories) < FEWEST_GROUPS, name not in stated
+        count, automatic = len(group.values.categories), name not in stated
+        few = count < FEWEST_GROUPS or (automatic and names_kind(name) and count <= limits.MAX_LEVELS)
         offered = name not in exclude and (name in listed or (searching and automatic and not listed))
         insisted = name in options.categorical or is_named(name, options, ("keep", "sign", "reference"))
         if searching and name == options.absorb:

@@ -23,8 +23,8 @@ class Alikeness(NamedTuple):
     slope: float
 
 
-def alikeness(design: Design, products: Sequence[Product], groups: Groups) -> Alikeness:
-    """Of the residuals of these terms."""
+def alikeness(design: Design, products: Sequence[Product], groups: Groups, *, curved: bool) -> Alikeness:
+    """Of the residuals of these terms, and if `curved` of their squares too: a missed curve hides what is alike."""
     most = min(_MOST_ROWS, _MOST_CELLS // (len(products) + 1))
     kept = groups.sample(most, np.random.default_rng(0))
     groups, weights = (
@@ -33,12 +33,16 @@ def alikeness(design: Design, products: Sequence[Product], groups: Groups) -> Al
     )
     fitted = products if 2 * len(products) < len(kept) else ()
     terms = term_columns(fitted, design.deviations[:, kept], design.encoding.origins)
+    if curved and 10 * len(fitted) < len(kept):
+        inside = terms[groups.within_share(terms) > 0.5]
+        terms = np.vstack([terms, (inside - inside.mean(axis=1, keepdims=True)) ** 2])
     intercepts = (
         design.absorbed.take(kept) if design.absorbed else Groups(np.zeros(len(kept), np.int64), weights)
     )
     roots = np.sqrt(weights)
+    largest = np.linalg.norm(terms * roots, axis=1)
     terms, response = (intercepts.within(values) * roots for values in (terms, design.response[kept]))
-    terms = _varying(terms)
+    terms = _varying(terms, 1e-12 * largest)
     residuals = response - np.linalg.lstsq(terms.T, response, rcond=1e-9)[0] @ terms
     if residuals @ residuals <= 1e-20 * (response @ response):
         return Alikeness(0.0, 0.0)
@@ -54,7 +58,7 @@ def alikeness(design: Design, products: Sequence[Product], groups: Groups) -> Al
     return Alikeness(level, slopes)
 
 
-def _varying(terms: Floats, least: float = 0.0) -> Floats:
+def _varying(terms: Floats, least: Floats | float) -> Floats:
     norms = np.linalg.norm(terms, axis=1)
     return np.asarray(terms[norms > least] / norms[norms > least, None])
 

@@ -48,12 +48,16 @@ class Grouping:
         )
 
     @property
+    def cautions(self) -> list[str]:
+        return [self.caution] if self.caution else []
+
+    @property
     def notes(self) -> list[str]:
-        notes = [self.caution] if self.caution else []
+        notes = []
         if self.absorbed:
             notes.append(
-                f"Each {self.absorbed} has its own intercept, and the one shown is their average. R² and the sums "
-                f"of squares are of the variation within each {self.absorbed}."
+                f"Each {self.absorbed} has its own intercept: the one shown, which is their average, plus an offset. "
+                f"R² and the sums of squares are of the variation within each {self.absorbed}."
             )
         if self.clusters and min(self.clusters.counts) < FEWEST_GROUPS:
             notes.append(
@@ -84,7 +88,8 @@ def find_grouping(
     groups = {name: groups_in(rows, name, dataset.weights) for name in names if name}
     repeated = {name: one for name, one in groups.items() if FEWEST_GROUPS <= one.count < len(rows)}
     tested = {name: one for name, one in repeated.items() if name == time or not dataset.group}
-    evidence = {name: alikeness(design, products, one) for name, one in tested.items()}
+    searching = isinstance(options, FamilyOptions)
+    evidence = {name: alikeness(design, products, one, curved=searching) for name, one in tested.items()}
     alike = {name: max(one) for name, one in evidence.items() if max(one) > 1}
 
     shocks = time is not None and (time in alike or time == dataset.group)
@@ -93,7 +98,7 @@ def find_grouping(
         units, key=alike.__getitem__, default=None
     )
     absorbed = dataset.absorb
-    may_absorb = isinstance(options, FamilyOptions) and design.distribution == NORMAL
+    may_absorb = searching and design.distribution == NORMAL
     if absorbed is None and unit and unit in dataset.codes and may_absorb:
         kept = groups[unit].sample(_MOST_ROWS, np.random.default_rng(0))
         varying = design.deviations[:, kept]

@@ -69,6 +69,7 @@ def equation_text(model: Model, most: int | None = None) -> str:
     ]
     if most and len(terms) > most:
         parts = parts[: -len(terms)] + _abridged(terms, parts[-len(terms) :], most)
+    parts += [f"+ [an offset for each {encoding.absorbed}]"] if encoding.absorbed else []
     first = re.sub("^- ", "-", parts[0].removeprefix("+ "))
     lines = _packed([f"{quote_name(model.response)} = {first}", *parts[1:]])
     if definitions := _definitions(encoding, digits):

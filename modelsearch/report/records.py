@@ -12,6 +12,7 @@ from modelsearch.method.ftest import FTest
 from modelsearch.model.anova import TermTest
 from modelsearch.model.carry_over import Rate
 from modelsearch.model.checks import Check
+from modelsearch.model.clustering import Clusters
 from modelsearch.model.comparison import Nesting
 from modelsearch.model.fit_statistics import FitStatistics
 from modelsearch.model.fitted import Coefficient, Model, Verdict
@@ -34,6 +35,7 @@ _KEYS: dict[type, str] = {
     FitStatistics: "log_likelihood aic aicc bic mallows_cp press predicted_r2",
     TermTest: "term df sum_of_squares f p partial_eta_squared partial_omega_squared",
     Omitted: "predictor df r2_gain f p",
+    Clusters: "columns counts freedom",
     Coefficient: "term estimate std_error t p ci_low ci_high standardised p_adjusted",
     Elimination: "name terms t p sse",
     Family: "degree interactions max_predictors parents",
@@ -70,13 +72,14 @@ def study_record(study: Study) -> Record:
         "target": dataset.target,
         "response": study.response,
         "predictors": study.predictors,
+        "absorbed": study.grouping.absorbed,
         "rows_used": len(study.rows),
         "rows_dropped": dataset.rows_missing + dataset.rows_filtered,
         "rows_filtered": dataset.rows_filtered,
         "missing_by_column": dict(dataset.missing_by_column),
         "left_out": {t.column: t.detail for t in dataset.treatments if t.role == "left out"}
         | dict(study.design.left_out),
-        "notes": study.notes,
+        "notes": (*study.notes, *study.grouping.cautions),
         "options": study.options.given(),
     }
 
@@ -107,7 +110,7 @@ def checks_record(examined: Examined | None) -> Record:
 
 def _model(model: Model) -> Record:
     record = entries(model, "id terms sse r2 adj_r2 wins criteria coefficients wald global_test")
-    record |= entries(model, "residual_se df_residual exact errors confidence carry_over")
+    record |= entries(model, "residual_se df_residual exact errors clusters confidence carry_over")
     centers = {
         p.name: center for p in model.equation.encoding.predictors if (center := getattr(p, "center", 0))
     }

@@ -41,6 +41,7 @@ def test_a_code_is_a_group_and_never_a_quantity(name, values, listed):
         ("species", NUMBERS.map(lambda number: chr(96 + number) * 3), {}),
         ("year", NUMBERS + 1990, {}),
         ("site", NUMBERS % 4, {}),
+        ("region", NUMBERS, {}),
         ("Subject", NUMBERS, {"numeric": "Subject"}),
         ("Subject", NUMBERS, {"categorical": "Subject"}),
     ],
@@ -96,7 +97,9 @@ def test_noise_in_subjects_is_not_called_real():
 def test_a_panel_is_searched_within_stores_and_fits_back():
     frame = store_weeks()
     result = modelsearch.search(frame, "y", time="week", jobs=1)
-    assert result.model.terms == ["price"]
+    effects = {one["predictor"]: one for one in result.to_dict()["effects"]}
+    assert effects["price"]["ci_low"] < -1 < effects["price"]["ci_high"] < -0.5
+    assert effects["spend"]["ci_low"] < 0 < effects["spend"]["ci_high"]
     assert result.model.clusters.columns == ("store", "week")
     again = modelsearch.fit(frame, **refit(result.study, result.model).keywords)
     columns = ["estimate", "std_error"]

@@ -32,7 +32,8 @@ def rerun_search(
     """The reruns are shared among scales and levels of richness as the average is."""
     choice, dictionary, regression = found.choice, found.regression.dictionary, found.regression
     # A small effect must be free to show, or its interval would be a point at 0.
-    penalties = ladder(dictionary, len(rows), found.screened_from, short=False)
+    inflation = dependence.inflation(found.rows, regression, found.scales[0].scores)
+    penalties = ladder(dictionary, len(rows), found.screened_from, short=False, inflation=inflation)
     straight = dictionary.kinds == Kind.STRAIGHT
     penalties[:, straight] = np.minimum(penalties[:, straight], AKAIKE * dictionary.widths[straight])
     # Nor may one rate or curve be favoured, since a return depends on which it is.

@@ -23,7 +23,7 @@ _UNITS = {
     "teacher", "doctor", "rater", "judge", "worker", "employee", "operator", "player", "user", "customer",
     "client", "household", "store", "shop", "outlet", "firm", "company", "hospital", "clinic", "village",
     "animal", "chick", "rat", "mouse", "cow", "pig", "dog", "bird", "herd", "plant", "tree", "batch", "block",
-    "plot", "site", "cluster", "classroom", "pid", "sid",
+    "plot", "site", "cluster", "classroom", "pid", "sid", "prof", "professor",
 }  # fmt: skip
 # As text these are ordinary categories, but as numbers they can only be codes.
 _PLACES = {"state", "county", "country", "district", "city", "town", "region", "province", "brand"}
@@ -47,10 +47,17 @@ def names_unit(name: str, *, numbered: bool) -> bool:
     nouns = [word for word in words if word not in _ROW_WORDS and word != "name"]
     if words and (words[-1] in _ALWAYS_CODES or words[0] == "id"):
         return numbered or not names_kind(name)
+    if words in (["nr"], ["code"], ["key"]):
+        return numbered
     # "Number patient" may be a count, and "patient number" cannot.
     if len(nouns) != 1 or nouns[0] != words[0]:
         return False
     return nouns[0] in _UNITS | (_PLACES if numbered else _UNITS_IN_WORDS)
+
+
+def may_name_unit(name: str) -> bool:
+    """Whether numbers under this name are codes as often as not."""
+    return " ".join(name_words(name)) in _UNITS_IN_WORDS | {"class", "family", "group", "unit"}
 
 
 def names_quantity(name: str) -> bool:

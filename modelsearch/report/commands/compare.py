@@ -25,7 +25,12 @@ class ComparisonResult(StudyReport, Comparison):
         )
         header = ["Model", "Terms", "SSE", "R²", "Adjusted R²"]
         table = model.models_table("The models", self.models, header, lambda one: ", ".join(one.terms))
-        return [Paragraph(verdict), table, ranking.criteria_table(self.models), self._nested_tests()]
+        return [
+            Paragraph(" ".join([verdict, *self.study.grouping.cautions])),
+            table,
+            ranking.criteria_table(self.models),
+            self._nested_tests(),
+        ]
 
     def _nested_tests(self) -> Block:
         if not self.nestings:
@@ -38,7 +43,8 @@ class ComparisonResult(StudyReport, Comparison):
                 [f"{step.smaller} to {step.larger}", ", ".join(step.added), fixed(step.r2_change, 4), *cells]
             )
         header = ["Step", "Terms added", "Change in R²", "Partial F", "df", "p"]
-        return Table("Nested models (classical F tests)", header, rows, "llrrrr")
+        kind = "clustered Wald" if self.study.grouping.clusters else "classical F"
+        return Table(f"Nested models ({kind} tests)", header, rows, "llrrrr")
 
     def _digest(self, *, notes: bool) -> list[Block]:
         return data.data_digest(self.study, notes=notes)

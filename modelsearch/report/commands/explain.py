@@ -23,7 +23,7 @@ class ExplanationResult(StudyReport, Explanation):
                 CodeBlock(equation_text(self.model)),
                 model.coefficient_table(self.model),
             ]
-        return blocks
+        return [*blocks, *map(Paragraph, self.study.grouping.cautions)]
 
     def _sections(self) -> list[Block]:
         return methods.reproduction(self.study)

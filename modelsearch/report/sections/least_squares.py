@@ -51,6 +51,7 @@ def anova_tables(examined: Examined) -> list[Block]:
     ]
     header = ["Term", "Sum of squares", "df", "F", "p", "Partial η²", "Partial ω²"]
     caveat = " F and p are classical" + (", and do not allow for the search." if model.searched else ".")
+    caveat += " They treat the rows as independent, which they are not." if model.clusters else ""
     caption = f"Analysis of variance by term (type II: each after all terms that do not contain it).{caveat}"
     return [Table(caption, header, rows), _overall_anova(model)]
 
@@ -69,7 +70,8 @@ def _overall_anova(model: Model) -> Table:
         for (source, squares, freedom, mean), cells in zip(model.anova, tested, strict=True)
     ]
     header = ["Source", "Sum of squares", "df", "Mean square", "F", "p"]
-    return Table("Analysis of variance of the whole model", header, rows)
+    clustered = ", with a clustered Wald test" if model.clusters else ""
+    return Table(f"Analysis of variance of the whole model{clustered}", header, rows)
 
 
 def omitted_table(examined: Examined) -> list[Block]:

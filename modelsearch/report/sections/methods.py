@@ -19,6 +19,10 @@ def methods_section(study: Study, search: ModelSearch | None = None) -> list[Blo
     sentences = [
         f"Models were fitted to {plural(len(study.rows), 'row')} by {squares}, with modelsearch {VERSION}."
     ]
+    if absorbed := study.grouping.absorbed:
+        sentences.append(f"Each {absorbed} had its own intercept (a fixed effect).")
+    if clusters := study.grouping.clusters:
+        sentences.append(f"Standard errors were {clusters.phrase}, with the CR1 small-sample correction.")
     if search:
         sentences += _search_sentences(search)
     response = search.model.response if search and search.model else study.response

@@ -56,7 +56,7 @@ def fit_overview(examined: Examined) -> list[Block]:
         CodeBlock(equation_text(model, MOST_TERMS)),
         Paragraph(fit_sentence(model)),
         *_findings(examined, _MOST_NAMED_TERMS),
-        Bullets(check_verdicts(examined.checks)),
+        Bullets([*examined.study.grouping.cautions, *check_verdicts(examined.checks)]),
     ]
 
 

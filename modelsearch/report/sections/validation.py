@@ -37,7 +37,7 @@ def verdict_blocks(result: ModelSearch) -> list[Block]:
 def validation_cautions(result: ModelSearch) -> list[str]:
     validation = result.validation
     if validation is None:
-        return []
+        return result.study.grouping.cautions
     sentences = [f"The bootstrap was skipped: {result.skipped}."] if result.skipped else []
     if caution := validation.resampling.caution:
         sentences.append(caution)
