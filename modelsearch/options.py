@@ -239,6 +239,10 @@ class SearchOptions(FamilyOptions):
 
 class PredictOptions(ReadingOptions):
     _: KW_ONLY
+    total: Texts = option((), DATA, "PERIOD", "Give the sum over all, rows (2..14) or dates (2024Q1).")
+    average: bool = option(
+        False, INFERENCE, "", "Use the mean over the search's reruns, not the one equation."
+    )
     level: float | None = option(None, INFERENCE, "SHARE", _LEVEL)
 
 

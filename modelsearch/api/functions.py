@@ -12,6 +12,7 @@ from modelsearch.api.searching import check_search_options, run_search
 from modelsearch.api.signatures import ModelSource, of_data, of_model, of_model_and_data
 from modelsearch.api.studies import study_for_search
 from modelsearch.decisions.dueto import decompose
+from modelsearch.decisions.totals import predict_totals
 from modelsearch.decisions.whatif import Question, answer
 from modelsearch.engine.threads import one_blas_thread
 from modelsearch.engine.workers import Progress
@@ -92,13 +93,19 @@ def load(model: ModelSource) -> Model:
 
 @of_model_and_data(PredictOptions)
 def predict(model: ModelSource, data: Data, **keywords: Any) -> pd.DataFrame:
-    """The data's columns, then prediction, ci_low, ci_high, pi_low, pi_high and a note for each row."""
-    fitted, level = load(model), PredictOptions.of(keywords).level
+    """The data's columns, then prediction, ci_low, ci_high, pi_low, pi_high and a note for each row.
+
+    With `total`, such as "all" or `["2025Q1", "2025Q2"]`, there is one row for each period's sum.
+    """
+    fitted, options = load(model), PredictOptions.of(keywords)
+    level = fitted.confidence if options.level is None else options.level
     table = fitted.read(data, **ReadingOptions.among(keywords))
+    if options.total:
+        return predict_totals(fitted, table, options.total, level, average=options.average)
     given = (
         data.copy(deep=False) if isinstance(data, pd.DataFrame) else aligned(table.as_given(), table, data)
     )
-    added = predict_rows(fitted, table, data, fitted.confidence if level is None else level)
+    added = predict_rows(fitted, table, data, level, average=options.average)
     given.columns = [f"{name} (input)" if name in added else name for name in given.columns]
     return pd.concat([given, added], axis="columns")
 

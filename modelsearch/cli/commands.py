@@ -90,7 +90,7 @@ def predict(model: ModelFile, file: NewRows, **flags: Any) -> None:
 @app.command()
 @with_flags(options.WhatIfOptions)
 def whatif(model: ModelFile, changes: Changes = None, **flags: Any) -> None:
-    """Give the effect of changes, marginal effects, elasticities and the return on spend."""
+    """Give the effect of changes, averaged over real rows, and the return on spend."""
     _run("whatif", model, changes, **flags)
 
 

@@ -94,7 +94,8 @@ def predict(model_file: Path, file: str, keywords: dict[str, Any]) -> None:
     if model.verdict and model.verdict.poor:
         note(f"Warning: {model.verdict.text}")
     if outside := int(table["note"].str.contains(OUTSIDE).sum()):
-        note(f"Note: a predictor is {OUTSIDE} in {plural(outside, 'row')}; see the note column.")
+        places = plural(outside, "period" if keywords["total"] else "row")
+        note(f"Note: a predictor is {OUTSIDE} in {places}; see the note column.")
     if blank := int(table["prediction"].isna().sum()):
         note(f"Note: {plural(blank, 'row')} could not be predicted; see the note column.")
     print(to_csv(table), end="", flush=True)

@@ -38,13 +38,17 @@ class Question:
 
 @dataclass(frozen=True)
 class Change:
-    """`before` and `after` are means over the rows; `before` is None for a category that differs among them."""
+    """`before` and `after` are means over the rows; `before` is None for a category that differs among them.
+
+    `unmoved` is the share of rows that had the new value already.
+    """
 
     column: str
     before: float | str | None
     after: float | str
     alone: Interval
     move: Move
+    unmoved: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -213,15 +217,12 @@ def _check_defined(levers: Levers, scenarios: Scenarios, effect: float, moves: S
 def _change(scenarios: Scenarios, move: Move) -> Change:
     rows = scenarios.runs.rows.take(np.flatnonzero(scenarios.runs.real))
     alone, cells = scenarios.interval(scenarios.effect([move])), rows.columns[move.column]
-    if move.level is not None:
-        return Change(
-            move.column,
-            _cell(rows, move.column) if np.ptp(cells.codes) == 0 else None,
-            move.level,
-            alone,
-            move,
-        )
-    return Change(move.column, float(np.nanmean(cells)), float(np.nanmean(move.applied(cells))), alone, move)
+    after = move.applied(cells)
+    unmoved = float(np.mean(after == cells)) if move.sets_value else 0.0
+    if move.level is None:
+        return Change(move.column, float(np.nanmean(cells)), float(np.nanmean(after)), alone, move, unmoved)
+    before = _cell(rows, move.column) if np.ptp(cells.codes) == 0 else None
+    return Change(move.column, before, move.level, alone, move, unmoved)
 
 
 def _cell(rows: Rows, name: str) -> float | str:

@@ -1,6 +1,6 @@
 """The shapes in which numeric columns enter a model.
 
-A shape has a `name`, the `columns` that it reads, its `values` and its `slope` in one of those columns.
+A shape has a `name`, the `columns` that it reads and its `values`.
 `learn` settles whatever it takes from the rows.
 """
 
@@ -39,9 +39,6 @@ class Plain(_OfOneColumn):
     def values(self, rows: Rows) -> Floats:
         return np.asarray(rows.columns[self.column])
 
-    def slope(self, rows: Rows, column: str) -> Floats:
-        return np.ones(len(rows))
-
 
 @dataclass(frozen=True)
 class Transformed(_OfOneColumn):
@@ -70,9 +67,6 @@ class Transformed(_OfOneColumn):
     def values(self, rows: Rows) -> Floats:
         return self.transform.apply(rows.columns[self.column])
 
-    def slope(self, rows: Rows, column: str) -> Floats:
-        return self.transform.slope(rows.columns[column])
-
 
 @dataclass(frozen=True)
 class Bend(_OfOneColumn):
@@ -88,11 +82,6 @@ class Bend(_OfOneColumn):
     def values(self, rows: Rows) -> Floats:
         values: Floats = rows.columns[self.column]
         return np.maximum(values - self.knot if self.kind == "above" else self.knot - values, 0.0)
-
-    def slope(self, rows: Rows, column: str) -> Floats:
-        """At the knot, that of a step up."""
-        past = rows.columns[column] >= self.knot
-        return np.where(past, 1.0, 0.0) if self.kind == "above" else np.where(past, 0.0, -1.0)
 
 
 @dataclass(frozen=True)
@@ -113,11 +102,6 @@ class Indicator(_OfOneColumn):
 
     def values(self, rows: Rows) -> Floats:
         return np.asarray(np.maximum(1 - np.abs(rows.columns[self.column] - self.value) / self.width, 0.0))
-
-    def slope(self, rows: Rows, column: str) -> Floats:
-        """That of a step up."""
-        away = (rows.columns[column] - self.value) / self.width
-        return np.where((away >= -1) & (away < 1), np.where(away < 0, 1.0, -1.0) / self.width, 0.0)
 
 
 @dataclass(frozen=True)
@@ -160,9 +144,6 @@ class Composite:
 
     def values(self, rows: Rows) -> Floats:
         return np.asarray((self._stacked(rows) - self.offsets) @ np.array(self.weights))
-
-    def slope(self, rows: Rows, column: str) -> Floats:
-        return np.full(len(rows), self.weights[self.columns.index(column)])
 
     def _stacked(self, rows: Rows) -> Floats:
         return np.column_stack([rows.columns[name] for name in self.columns])

@@ -115,19 +115,6 @@ class Equation:
     def _unguarded(self, rows: Rows) -> Floats:
         return self.mean_response(self.linear(rows))
 
-    def mean_response_slope(self, linear: Floats) -> Floats:
-        """The derivative of `mean_response`."""
-        transform = self.encoding.response.transform
-        if transform is None:
-            return self.encoding.distribution.slope(linear)
-        outcomes = transform.invert(linear + np.array(self.smearing)[:, None])
-        cap = self._cap(transform, linear)
-        with np.errstate(all="ignore"):
-            slopes = np.where(
-                (outcomes <= cap) & (outcomes != -transform.shift), 1 / transform.slope(outcomes), 0.0
-            )
-        return np.asarray(slopes.mean(axis=0))
-
     def _cap(self, transform: Transform, linear: Floats) -> Floats | float:
         """A negative power sends large residuals to infinity, where they would decide the mean."""
         return np.maximum(self.ceiling, transform.invert(linear)) if transform.power < 0 else np.inf

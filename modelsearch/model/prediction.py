@@ -11,7 +11,9 @@ from modelsearch.data.rows import Rows
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.allowance import Allowance, critical_t
 from modelsearch.model.equation import Equation
+from modelsearch.model.forecast import Forecast, with_predictions
 from modelsearch.model.inputs import DataSummary, used_columns
+from modelsearch.model.variation import response_slopes
 from modelsearch.reading import Data
 from modelsearch.reading.table import Table
 
@@ -38,7 +40,7 @@ class Fitted(Protocol):
 def predict_rows(
     model: Fitted, table: Table, data: Data, level: float, *, average: bool = False
 ) -> pd.DataFrame:
-    predictions = aligned(_predict(model, table, level, average), table, data)
+    predictions = aligned(predict_table(model, table, level, average), table, data)
     return predictions.fillna({"note": "the row is empty"})
 
 
@@ -50,10 +52,12 @@ def aligned(frame: pd.DataFrame, table: Table, data: Data) -> pd.DataFrame:
     return numbered.reindex(range(table.row_numbers[0], table.row_numbers[-1] + 1)).reset_index(drop=True)
 
 
-def _predict(model: Fitted, table: Table, level: float, average: bool) -> pd.DataFrame:
+def predict_table(model: Fitted, table: Table, level: float, average: bool) -> pd.DataFrame:
     """One row for each of the table's. A row that cannot be predicted is blank, and its note says why."""
     equation = model.equation
-    rows = model.inputs.read(table, equation.encoding, guarded=equation.guard is not None)
+    given = model.inputs.read(table, equation.encoding, guarded=equation.guard is not None)
+    forecast = Forecast.of(equation, model.inputs, given)
+    rows = forecast.rows
     notes = _input_notes(model, rows)
     where = model.options.get("where", ())
     _note(notes, ~meets(table, where), f"the model was fitted only where {' and '.join(where)}")
@@ -65,12 +69,14 @@ def _predict(model: Fitted, table: Table, level: float, average: bool) -> pd.Dat
                 expected == equation.mean_response(linear), linear, equation.on_fitted_scale(expected)
             )
             error = np.where(np.isfinite(error), error, model.residual_se)
-        reach = model.reach(level)
+        reach, weights = model.reach(level), _weights(model, rows, notes)
+        if forecast.waves:
+            error, weights = _further_ahead(equation, forecast, linear, error, weights)
         confidence = np.sort(
             [equation.mean_response(linear + side * reach * error) for side in (-1, 1)], axis=0
         )
-        expected, confidence = _from_reruns(model, table, level, expected, confidence, average)
-        prediction = _observations(model, rows, level, expected, linear, error, _weights(model, rows, notes))
+        expected, confidence = _from_reruns(model, table, forecast, level, expected, confidence, average)
+        prediction = _observations(model, rows, level, expected, linear, error, weights)
     columns = np.array([expected, *confidence, *prediction])
     unreachable = np.isinf(columns[0])
     _note(notes, unreachable, "the equation gives no finite value here")
@@ -79,8 +85,40 @@ def _predict(model: Fitted, table: Table, level: float, average: bool) -> pd.Dat
     return frame.assign(note=notes)
 
 
+def noise_limits(model: Fitted, rows: Rows, level: float) -> Floats:
+    """Two rows: how far below and above its prediction an observation may fall, were the model known."""
+    expected, weights = (
+        model.equation.expected(rows),
+        _weights(model, rows, np.full(len(rows), "", dtype=object)),
+    )
+    linear = model.equation.on_fitted_scale(expected) if model.equation.guard else model.equation.linear(rows)
+    return _observations(model, rows, level, expected, linear, np.zeros(len(rows)), weights) - expected
+
+
+def _further_ahead(
+    equation: Equation, forecast: Forecast, linear: Floats, error: Floats, weights: Floats
+) -> tuple[Floats, Floats]:
+    """Each row's standard error and weight, once the errors of the predictions in its lags are counted."""
+    slopes = response_slopes(equation, linear)
+    slopes = np.ones(len(linear)) if slopes is None else slopes
+    own = np.array(equation.covariance_root).T @ equation.regressors(forecast.rows)
+    whole = forecast.carried(own * slopes) / slopes
+    growth = (
+        np.linalg.norm(whole, axis=0) / np.linalg.norm(own, axis=0),
+        forecast.growth(slopes / np.sqrt(weights)),
+    )
+    of_mean, of_noise = (np.where(forecast.is_ahead & np.isfinite(factor), factor, 1.0) for factor in growth)
+    return error * of_mean, weights / of_noise**2
+
+
 def _from_reruns(
-    model: Fitted, table: Table, level: float, expected: Floats, confidence: Floats, average: bool
+    model: Fitted,
+    table: Table,
+    forecast: Forecast,
+    level: float,
+    expected: Floats,
+    confidence: Floats,
+    average: bool,
 ) -> tuple[Floats, Floats]:
     """For a row that has every predictor that the reruns chose: their interval, and if asked their mean."""
     reruns = model.allowance.reruns if model.allowance else None
@@ -96,10 +134,14 @@ def _from_reruns(
         if average:
             raise
         return expected, confidence
+    rows = with_predictions(reruns.inputs, model.equation.encoding.response.columns[0], rows, expected)
     expected, ends = expected.copy(), np.empty_like(confidence)
-    for start in range(0, len(rows), _BLOCK_ROWS):
-        part = slice(start, start + _BLOCK_ROWS)
+    block = len(rows) if forecast.waves else _BLOCK_ROWS
+    for start in range(0, len(rows), block):
+        part = slice(start, start + block)
         draws = reruns.predict(rows.take(part))
+        if forecast.waves:
+            draws = expected + forecast.carried(draws - expected)
         if average:
             expected[part] = np.where(np.isnan(draws[0]), expected[part], draws.mean(axis=0))
         ends[:, part] = reruns.interval(expected[part], draws, level)

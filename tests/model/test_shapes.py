@@ -1,5 +1,7 @@
 """Bends, shifted transforms and adstocks with their own rates, against statsmodels on columns made by hand."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -63,14 +65,14 @@ def test_the_printed_terms_give_the_same_fit(fits):
     assert sources == [(name,) for name in ("x", "x", "cost: net", "x", "tv", "tv", "tv")]
 
 
-@pytest.mark.parametrize("at", [{"x": 1, "cost: net": -4, "tv": 2}, {"x": 3, "cost: net": -1, "tv": 6}])
+@pytest.mark.parametrize("at", [{"x": 1, "cost: net": -4, "tv": 2}, {"x": 3.5, "cost: net": 1, "tv": 6}])
 def test_effects_are_those_of_a_lasting_change(fits, at):
     model, expected = fits
 
     def settled(setting):
         return expected.predict(by_hand(pd.DataFrame(setting, index=range(200)))).iloc[-1]
 
-    effects = modelsearch.whatif(model, {"x": 7, "tv": 5}, at=at)
+    effects = modelsearch.whatif(model, {"x": 7, "tv": 5}, at=at, typical=True)
     assert effects.effect.estimate == pytest.approx(settled(at | {"x": 7, "tv": 5}) - settled(at))
     for row in effects.marginals:
         slope = (settled(at | {row.column: at[row.column] + 1e-6}) - settled(at)) / 1e-6
@@ -84,19 +86,15 @@ def test_a_change_is_due_to_columns_not_shapes(fits):
     assert sum(parts.values()) == pytest.approx(expected.fittedvalues[30] - expected.fittedvalues[10])
 
 
-def test_a_shifted_response_is_turned_back_and_read_as_no_elasticity(tmp_path):
+def test_a_shifted_response_is_turned_back_and_read_as_no_elasticity():
     frame = weeks().assign(y=lambda rows: rows.y - 15)
     result = modelsearch.fit(frame, "log(y + 10)", "log(x + 1)")
     expected = smf.ols("np.log(y + 10) ~ np.log(x + 1)", frame).fit()
     mean = np.exp(expected.fittedvalues) * np.exp(expected.resid).mean() - 10
     np.testing.assert_allclose(result.best.predict(frame).prediction, mean)
     unshifted = modelsearch.fit(frame, "log(y + 10)", "log(x)")
-    reports = [
-        (fit.save(tmp_path / str(n)) / "report.md").read_text("utf-8")
-        for n, fit in enumerate((result, unshifted))
-    ]
-    assert "For each unit more of log(x + 1), log(y + 10) is" in reports[0]
-    assert "For 1% more x, log(y + 10) is" in reports[1]
+    assert "With x 1 higher, y is" in result.summary(200)
+    assert re.search(r"With x 10% higher, y is [\d.]+ higher", unshifted.summary(200))
 
 
 def test_a_recipe_may_hold_several_shapes_of_a_column():

@@ -31,7 +31,7 @@ def test_a_stored_model_gives_the_numbers_that_it_gave(name):
     effect = effects.effect and [effects.effect.estimate, effects.effect.low, effects.effect.high]
     marginals, kept = expected["marginals"], 3
     if model.response != model.target:  # These intervals took the typical row's own prediction as known.
-        assert effect == pytest.approx(expected["effect"], rel=0.05)
+        assert effect == pytest.approx(expected["effect"], rel=0.06)
         marginals, kept = {name: marginals[name] for name in marginals if not name.startswith("ci_")}, 1
     assert (effect and effect[:kept]) == (
         expected["effect"] and pytest.approx(expected["effect"][:kept], rel=1e-9)

@@ -70,7 +70,7 @@ def test_a_forecast_continues_the_history(weekly, tmp_path):
 
 def test_a_row_without_its_history_is_blank_and_says_why(weekly):
     model = modelsearch.fit(weekly[:150], "units", "price, lag1(units)", time="week").best
-    predictions = model.predict(weekly[150:152].drop(columns="units"))
+    predictions = model.predict(weekly.iloc[[150, 152]].drop(columns="units"))
     assert predictions.prediction.notna().tolist() == [True, False]
     assert "needs earlier values of units" in predictions.note.iloc[1]
 

@@ -71,15 +71,13 @@ def test_a_value_outside_the_domain_names_the_row_and_a_remedy(value, remedy):
         modelsearch.search(frame, "sales", transform="ads=log")
 
 
-def test_log_log_reads_as_an_elasticity(tmp_path):
+def test_log_log_reads_as_an_elasticity():
     frame = shop()
     result = modelsearch.fit(frame, "log(sales)", "log(price)")
     slope = smf.ols("np.log(sales) ~ np.log(price)", frame).fit().params.iloc[1]
     assert modelsearch.whatif(result.best).marginals[0].elasticity.estimate == pytest.approx(slope)
-    assert (
-        f"The elasticity of sales to price is {slope:.3f}"
-        in (result.save(tmp_path) / "report.md").read_text()
-    )
+    assert f"With price 10% higher, sales is {1 - 1.1**slope:.1%} lower" in result.summary(200)
+    assert f"the elasticity is {slope:.3f}" in result.summary(200)
 
 
 @pytest.mark.parametrize("kind", ["mean", "pca"])

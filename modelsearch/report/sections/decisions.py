@@ -198,6 +198,8 @@ def _sentence(effects: Effects, lever: str) -> str:
             change = f"{lever} {value_text(column.high)} in place of {value_text(column.low)}"
         elif step.size is None:
             change = f"{lever} {percent(SHARE)} higher"
+            found = next(row.elasticity for row in effects.marginals if row.column == lever)
+            remarks += [f"the elasticity is {fixed(found.estimate, 3)}"] if found and relative else []
         else:
             change = f"{lever} {value_text(step.size)} higher"
             remarks += [_bend(effects.curve(lever))] if lever in levers.curved else []

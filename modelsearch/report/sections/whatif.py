@@ -105,6 +105,10 @@ def _effect_blocks(result: WhatIf) -> list[Block]:
             more += f" That is in the long run; at once it is {_with_interval(result.at_once)}."
         if result.total:
             more += f" Over {plural(result.rows, 'row')} the total is {_with_interval(result.total)}."
+        for change in result.changes:
+            if 0.01 < change.unmoved < 1:
+                state = f"{change.column} was {value_text(change.after)}"
+                more += f" In {percent(change.unmoved)} of the rows {state} already."
         blocks = [Paragraph([Strong(text), more])]
     if len(moves) > 1:
         rows = [

@@ -1,0 +1,77 @@
+"""The predicted total of a period, with its intervals."""
+
+from collections.abc import Sequence
+from math import hypot
+
+import numpy as np
+import pandas as pd
+
+from modelsearch.arrays import Flags, Floats
+from modelsearch.data.time.periods import rows_in_period
+from modelsearch.decisions.population import read_rows, suits_reruns
+from modelsearch.decisions.uncertainty import Quantity, uncertainty_of
+from modelsearch.errors import ModelSearchError
+from modelsearch.model.fitted import Model
+from modelsearch.model.forecast import Forecast, with_predictions
+from modelsearch.model.prediction import noise_limits, predict_table
+from modelsearch.model.variation import Predictions
+from modelsearch.names import rows_named
+from modelsearch.reading.layout.observations import observations
+from modelsearch.reading.table import Table
+
+_MOST_RERUN_ROWS = 20_000
+_COLUMNS = ["period", "rows", "prediction", "ci_low", "ci_high", "pi_low", "pi_high", "note"]
+
+
+def predict_totals(
+    model: Model, table: Table, periods: Sequence[str], level: float, *, average: bool
+) -> pd.DataFrame:
+    """One row for each period: `all`, or rows or dates as for dueto."""
+    table = table.keep_rows(observations(table)[0])
+    each = predict_table(model, table, level, average)
+    expected = each["prediction"].to_numpy()
+    forecast = Forecast.of(model.equation, model.inputs, read_rows(model, table))
+    known = np.flatnonzero(~np.isnan(expected))
+    rows = forecast.rows
+    if model.reruns and {feature.name for feature in model.reruns.inputs.features} <= set(rows.columns):
+        rows = with_predictions(model.reruns.inputs, model.target, rows, expected)
+    rows = rows.take(known)
+    uncertainty = uncertainty_of(
+        model, level, model.reruns if suits_reruns(model, rows) else None, _MOST_RERUN_ROWS
+    )
+    predictions, noise, totals = Predictions(model.equation, rows), noise_limits(model, rows, level), []
+    for text in periods:
+        label, inside = _period(model, table, text, each)
+        weights = forecast.reach(inside.astype(np.float64))[known]
+        own = float(predictions.base.values @ inside[known])
+        deviations = uncertainty.deviations(predictions, predictions.base, weights)
+        mean, total = uncertainty.interval(Quantity(own, deviations)), float(expected[inside].sum())
+        spread, skew = _summed_noise(noise, weights)
+        low, high = min(mean.low, total), max(mean.high, total)
+        ends = total + skew - hypot(spread, total - low), total + skew + hypot(spread, high - total)
+        notes = dict.fromkeys(
+            note for notes in each["note"][inside].unique() for note in notes.split("; ") if note
+        )
+        totals.append([label, int(inside.sum()), total, low, high, *ends, "; ".join(notes)])
+    return pd.DataFrame(totals, columns=_COLUMNS)
+
+
+def _period(model: Model, table: Table, text: str, each: pd.DataFrame) -> tuple[str, Flags]:
+    label, inside = "all", np.ones(len(each), np.bool_)
+    if text.strip().lower() != "all":
+        label, inside = rows_in_period(
+            table, text, model.inputs.time.column if model.inputs.time else None, "--total"
+        )
+    if (blank := inside & each["prediction"].isna().to_numpy()).any():
+        raise ModelSearchError(
+            f"--total {label}: there is no prediction for {rows_named(table.row_numbers[blank].tolist())} "
+            f"({each['note'][blank].iloc[0]}). Fill in what is missing, or choose another period."
+        )
+    return label, inside
+
+
+def _summed_noise(limits: Floats, weights: Floats) -> tuple[float, float]:
+    """The half-width of a sum of independent errors, and how far skew moves its middle (Cornish and Fisher)."""
+    squares, middles = (weights * (limits[1] - limits[0]) / 2) ** 2, weights * limits.mean(axis=0)
+    variance = float(squares.sum())
+    return variance**0.5, float(squares @ middles) / (variance or 1.0)
