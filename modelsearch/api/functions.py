@@ -12,8 +12,9 @@ from modelsearch.api.searching import check_search_options, run_search
 from modelsearch.api.signatures import ModelSource, of_data, of_model, of_model_and_data
 from modelsearch.api.studies import study_for_search
 from modelsearch.decisions.dueto import decompose
+from modelsearch.decisions.question import Question
 from modelsearch.decisions.totals import predict_totals
-from modelsearch.decisions.whatif import Question, answer
+from modelsearch.decisions.whatif import answer
 from modelsearch.engine.threads import one_blas_thread
 from modelsearch.engine.workers import Progress
 from modelsearch.errors import ModelSearchError

@@ -144,8 +144,9 @@ def _intervals(model: Model, before: Rows, after: Rows, level: float) -> dict[st
     from_old, from_new = (Scenarios(levers, rows, level, settled=True) for rows in (old, new))
     columns: dict[str, set[str]] = defaultdict(set)
     for lever, predictor in zip(predictor_levers(model), model.equation.encoding.predictors, strict=True):
-        columns[lever].update(predictor.columns, (feature.name for feature in levers.fed(lever)))
-        columns[lever].update(name for name in [lever] if name in levers.names)
+        columns[lever].update(
+            predictor.columns, levers.columns_of(lever) if len(predictor.columns) == 1 else ()
+        )
     intervals = {}
     for lever, part in shapley_values(model, before, after).items():
         onward = from_old.replacing({name: new.columns[name] for name in columns[lever]}).effect

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.data.rows import Rows
-from modelsearch.decisions.levers import Levers, Move
+from modelsearch.decisions.levers import SEASON, Columns, Levers, Move
 from modelsearch.decisions.marginals import Marginal, Step, contrasts, pictured, proportional, slope
 from modelsearch.decisions.scenarios import Scenarios
 from modelsearch.decisions.uncertainty import Interval
 from modelsearch.model.fitted import Model
 from modelsearch.model.inputs import ColumnSummary
+from modelsearch.reading.cells.dates import MONTHS
 
 MOST_CURVES, MOST_LEVELS, MOST_INTERACTIONS = 12, 40, 4
 _CURVE_POINTS, _CURVE_EFFORT = 21, 0.02
@@ -91,7 +92,17 @@ class Effects:
     @cached_property
     def ranked(self) -> list[str]:
         """The model's columns, from the one that moves its predictions most."""
-        return sorted(self.levers.used, key=lambda lever: -self.scenarios.influence(lever))
+        levers = [*self.levers.used, SEASON] if self.levers.has_season else self.levers.used
+        return sorted(levers, key=lambda lever: -self.scenarios.influence(lever))
+
+    @cached_property
+    def swing(self) -> Marginal:
+        """The smooth season's highest month in place of its lowest."""
+        months = {
+            month: self.scenarios.replacing(self._in_month(self.scenarios, month)).effect for month in MONTHS
+        }
+        low, *_, high = sorted(months, key=lambda month: months[month].estimate)
+        return Marginal(SEASON, high, self.scenarios.interval(months[high] - months[low]), reference=low)
 
     @cached_property
     def pairs(self) -> tuple[Marginal, ...]:
@@ -108,7 +119,11 @@ class Effects:
         """Those of the most influential columns. The one with more values runs along the curve."""
         partners, columns = self.levers.partners, self.levers.used
         pairs = (
-            sorted((a, b), key=self.ranked.index) for a in self.ranked for b in partners[a] if b in columns
+            sorted((a, b), key=self.ranked.index)
+            for a in self.ranked
+            if a in columns
+            for b in partners[a]
+            if b in columns
         )
         found = []
         for pair in list(dict.fromkeys(map(tuple, pairs)))[:MOST_INTERACTIONS]:
@@ -124,8 +139,12 @@ class Effects:
     def curve(self, lever: str, given: Sequence[Move] = ()) -> Curve:
         few, before = self._few, self.scenarios.expected
         points = {}
-        for value in _values(self.levers.columns[lever]):
-            effect = few.effect([*given, Move.to(lever, value)])
+        column = self.levers.used.get(lever)
+        for value in _values(column) if column else MONTHS:
+            if column:
+                effect = few.effect([*given, Move.to(lever, value)])
+            else:
+                effect = few.replacing(self._in_month(few, str(value))).effect
             if isfinite(effect.estimate):
                 outcome = replace(effect, misses=0.0) + replace(before, misses=0.0)
                 points[value] = few.interval(outcome)
@@ -149,6 +168,14 @@ class Effects:
     @cached_property
     def _few(self) -> Scenarios:
         return Scenarios(self.levers, self.rows, self.level, _CURVE_EFFORT, settled=True)
+
+    def _in_month(self, scenarios: Scenarios, month: str) -> Columns:
+        """The waves in the middle of this month, for every row."""
+        time, waves = self.levers.time, self.levers.waves
+        assert time is not None
+        day = pd.DataFrame({time.column: [pd.Timestamp(2001, MONTHS.index(month) + 1, 16)]})
+        found = replace(time, derived=tuple(waves.values())).replay(day)
+        return {name: np.full(len(scenarios.runs.rows), found[name].iloc[0]) for name in waves}
 
     def _given(self, lever: str, moves: list[Move]) -> tuple[Marginal, ...]:
         if self.levers.columns[lever].levels:

@@ -19,6 +19,7 @@ from modelsearch.model.fitted import Model
 from modelsearch.model.inputs import ColumnSummary, used_columns
 
 Columns: TypeAlias = dict[str, Any]
+SEASON = "time of year"
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ def gain(feature: Derived) -> float:
 class Levers:
     """A lever is a column of the user's table, a trend or a season. Its lags and adstocks follow it.
 
-    The response's own lags are `feedback`, or without that levers too.
+    The response's own lags are `feedback`, or without that levers too. The `waves` of a smooth season
+    only move together, as SEASON.
     """
 
     def __init__(self, model: Model, *, reruns: bool, feedback: bool = True) -> None:
@@ -65,14 +67,19 @@ class Levers:
             summaries.append(self.reruns.inputs)
             self._predictors += self.reruns.basis.encoding.predictors
         self.time = next((summary.time for summary in summaries if summary.time), None)
-        features = {f.name: f for summary in summaries for f in summary.features if f.needs_history}.values()
-        self.waves = {f.name for summary in summaries for f in summary.features if f.kind in WAVES}
+        derived = {feature.name: feature for summary in summaries for feature in summary.features}
+        features = [feature for feature in derived.values() if feature.needs_history]
+        self.waves = {name: feature for name, feature in derived.items() if feature.kind in WAVES}
         self.feedback = [f for f in features if f.source == model.target and feedback]
         self.carried = {f.name: f for f in features if f.source != model.target}
         summaries += [model.origin.inputs] if model.origin else []
         self.columns = {column.name: column for summary in summaries for column in summary.columns}
         self.used = self._behind(used_columns(model.equation.encoding))
-        self.names = self._behind([name for predictor in self._predictors for name in predictor.columns])
+        tried = self._behind([name for predictor in self._predictors for name in predictor.columns])
+        # A trend that the search tried by itself, and left out, is no one's question.
+        named = model.origin.predictors if model.origin else ()
+        self.names = {n: c for n, c in tried.items() if n in self.used or n not in derived or n in named}
+        self.has_season = any(name in self.waves for name in used_columns(model.equation.encoding))
 
     @cached_property
     def offered(self) -> dict[str, ColumnSummary]:
@@ -82,10 +89,20 @@ class Levers:
             return self.names
         sources = {f.name: f.source for f in origin.inputs.features if f.needs_history}
         names = (sources.get(name, name) for name in origin.predictors)
-        return self.names | {name: self.columns[name] for name in names if name != self.model.target}
+        return self.names | {
+            name: self.columns[name] for name in names if name != self.model.target and name not in self.waves
+        }
 
     def lever_of(self, column: str) -> str:
+        if column in self.waves:
+            return SEASON
         return self.carried[column].source if column in self.carried else column
+
+    def columns_of(self, lever: str) -> list[str]:
+        """Those that move with it."""
+        if lever == SEASON and self.waves:
+            return list(self.waves)
+        return [lever, *(feature.name for feature in self.fed(lever))]
 
     def fed(self, lever: str) -> list[Derived]:
         return [feature for feature in self.carried.values() if feature.source == lever]
@@ -129,7 +146,7 @@ class Levers:
         fixed = {name for name in fixed if not self.has_delays(name)}
         reached = [lever, *(feature.name for feature in self.feedback)] if lever in self.used else []
         needed = {other for name in reached for other in self.partners[name]} | (self.curved & set(reached))
-        return (needed if additive or not reached else set(self.used)) <= fixed
+        return (needed if additive or not reached else {*self.used, *self.waves}) <= fixed
 
     @cached_property
     def partners(self) -> dict[str, list[str]]:
@@ -170,18 +187,17 @@ class Levers:
 
     def _behind(self, columns: Iterable[str]) -> dict[str, ColumnSummary]:
         feedback = {feature.name for feature in self.feedback}
-        names = (self.lever_of(name) for name in columns if name not in feedback | self.waves)
+        names = (self.lever_of(name) for name in columns if name not in feedback and name not in self.waves)
         return {name: self.columns[name] for name in names}
 
 
 def predictor_levers(model: Model) -> list[str]:
     """The user's column behind each predictor. A composite stands for itself."""
     levers = Levers(model, reruns=False)
-    names = (
+    return [
         predictor.name if len(predictor.columns) > 1 else levers.lever_of(predictor.columns[0])
         for predictor in model.equation.encoding.predictors
-    )
-    return ["season" if name in levers.waves else name for name in names]
+    ]
 
 
 def _cell(column: ColumnSummary, means: bool) -> Any:

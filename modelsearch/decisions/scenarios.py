@@ -15,9 +15,9 @@ from modelsearch.decisions.uncertainty import Quantity, uncertainty_of
 from modelsearch.model.variation import Predicted, Predictions
 
 _CELLS, _FEWEST_ROWS, _MOST_ROWS = 5_000_000, 2_000, 100_000
-_RERUN_CELLS, _FEWEST_RERUN_ROWS, _MOST_RERUN_ROWS = 50_000, 100, 500
+_RERUN_CELLS, _FEWEST_RERUN_ROWS, _MOST_RERUN_ROWS = 150_000, 200, 1_000
 # Carry-over is followed until this share is left. Feedback that lasts longer than the limit has no long run.
-_NEGLIGIBLE, _MOST_PERSISTENCE = 1e-8, 0.99
+_NEGLIGIBLE, _NEGLIGIBLE_IN_RERUNS, _MOST_PERSISTENCE = 1e-8, 1e-3, 0.99
 _MOST_ITERATIONS = 30
 
 
@@ -48,9 +48,10 @@ class Scenarios:
         self._each = np.full(len(self.runs.rows), 1 / self.runs.size)
         self._real = np.where(self.runs.real, self._each, 0.0)
         columns = len(reruns.basis.products) + 1 if reruns else 1
-        most = int(np.clip(_RERUN_CELLS / columns, _FEWEST_RERUN_ROWS, _MOST_RERUN_ROWS) * max(effort, 0.3))
+        most = int(np.clip(_RERUN_CELLS / columns, _FEWEST_RERUN_ROWS, _MOST_RERUN_ROWS) * max(effort, 0.15))
         self._uncertainty = uncertainty_of(model, level, reruns, most)
         self.interval = self._uncertainty.interval
+        self.is_sampled = self.runs.size < len(rows) or bool(reruns and most < len(self.runs.rows))
 
     @property
     def predictions(self) -> Floats:
@@ -81,7 +82,7 @@ class Scenarios:
         """How far a prediction typically moves when its row takes the lever from another row."""
         rows = self.runs.rows
         other = np.random.default_rng(0).permutation(len(rows))
-        names = [lever, *(feature.name for feature in self.levers.fed(lever))]
+        names = self.levers.columns_of(lever)
         after = self._predictions.at({name: rows.columns[name][other] for name in names})
         return sqrt(np.nan_to_num(after.values - self.predictions) ** 2 @ self._real)
 
@@ -120,7 +121,10 @@ class Scenarios:
     def _tail(self, rows: Rows) -> int:
         """The steps that a change takes to die away."""
         features = self.levers.carried.values()
-        persistence = max((f.amount for f in features if f.kind == "adstock"), default=0.0)
+        rates_of = (self.levers.model.inputs.features, features)
+        persistence, slowest = (
+            max((f.amount for f in some if f.kind == "adstock"), default=0.0) for some in rates_of
+        )
         lags = [int(f.amount) for f in (*features, *self.levers.feedback) if f.kind == "lag"]
         if self.levers.feedback:
             some = Predictions(self.levers.model.equation, Runs.unordered(rows, _FEWEST_ROWS).rows)
@@ -131,7 +135,8 @@ class Scenarios:
             if not self.settles:
                 return 0
             persistence = max(persistence, root, 0.1)
-        fading = ceil(log(_NEGLIGIBLE) / log(persistence)) if persistence else 0
+        limits = (persistence, _NEGLIGIBLE), (slowest, _NEGLIGIBLE_IN_RERUNS)
+        fading = max((ceil(log(left) / log(rate)) for rate, left in limits if rate), default=0)
         return max(lags, default=0) + min(fading, 5_000)
 
     @cached_property

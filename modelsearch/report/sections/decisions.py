@@ -3,15 +3,14 @@
 from collections.abc import Mapping, Sequence
 from math import isnan
 
-import numpy as np
-
-from modelsearch.decisions.effects import MOST_CURVES, MOST_LEVELS, Curve, Effects, Interaction
-from modelsearch.decisions.marginals import SHARE, Marginal
+from modelsearch.decisions.effects import MOST_CURVES, MOST_LEVELS, Effects, Interaction
+from modelsearch.decisions.marginals import Marginal
 from modelsearch.decisions.uncertainty import Interval
 from modelsearch.model.fitted import Model
 from modelsearch.names import listed
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table
-from modelsearch.report.numbers import DASH, alike, count, fixed, percent, plural, significant
+from modelsearch.report.numbers import DASH, alike, count, fixed, plural, significant
+from modelsearch.report.sections.effect_sentences import effect_sentence, value_text
 from modelsearch.report.sections.model import level_text
 from modelsearch.results.study import Examined
 
@@ -22,7 +21,7 @@ NO_EFFECT = "no detectable effect"
 def effect_sentences(examined: Examined) -> list[str]:
     """The largest effects, and then the predictors that the search left out."""
     effects = examined.effects
-    sentences = [_sentence(effects, lever) for lever in effects.ranked[:_MOST_SENTENCES]]
+    sentences = [effect_sentence(effects, lever) for lever in effects.ranked[:_MOST_SENTENCES]]
     rest = [name for name in effects.levers.offered if name not in effects.levers.used]
     small = list(
         dict.fromkeys(row.column for row in effects.marginals if row.effect.small and row.column in rest)
@@ -39,7 +38,7 @@ def effect_sentences(examined: Examined) -> list[str]:
 def effects_section(examined: Examined) -> list[Block]:
     """Without a heading."""
     effects, runs = examined.effects, examined.effects.scenarios.runs
-    if not effects.marginals:
+    if not effects.ranked:
         return []
     text = (
         f"Each effect is the change in predicted {effects.model.target} when one predictor changes and the others "
@@ -120,13 +119,13 @@ def effect_details(effects: Effects, labels: Mapping[str, str]) -> list[Block]:
     response, blocks = labels.get(target, target), list[Block]()
     others = "the others at the baseline" if effects.typical else "averaged over the rows"
     most = f"; the {MOST_CURVES} with the largest effects" if len(effects.ranked) > MOST_CURVES else ""
-    if numeric := [curve for curve in effects.curves if not effects.levers.columns[curve.column].levels]:
+    if numeric := [curve for curve in effects.curves if not isinstance(curve.values[0], str)]:
         png = plots.effect_curves(
             numeric, [labels.get(curve.column, curve.column) for curve in numeric], response
         )
         caption = f"Expected {target} over each predictor's range, {others}, with {level} bands{most}"
         blocks.append(Figure("effects.png", caption, png))
-    categories = (curve for curve in effects.curves if effects.levers.columns[curve.column].levels)
+    categories = (curve for curve in effects.curves if isinstance(curve.values[0], str))
     if levels := [
         (f"{c.column}: {v}", o) for c in categories for v, o in zip(c.values, c.outcomes, strict=True)
     ]:
@@ -151,13 +150,6 @@ def cells(interval: Interval, in_model: bool = True) -> list[str]:
     return [estimate, DASH if isnan(interval.low) else f"{low} to {high}"]
 
 
-def value_text(value: float | str) -> str:
-    if isinstance(value, str):
-        return value
-    text = significant(value)
-    return text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text
-
-
 def _change(row: Marginal) -> str:
     return (
         f"{row.column}, per unit"
@@ -175,63 +167,3 @@ def _interaction_table(effects: Effects, interactions: Sequence[Interaction]) ->
     ]
     header = ["Change", "Where", f"Effect on {effects.model.target}", f"{level_text(effects.level)} interval"]
     return Table("Effects at a few values of the other predictor", header, rows, "llrr")
-
-
-def _sentence(effects: Effects, lever: str) -> str:
-    levers, column, model = effects.levers, effects.levers.columns[lever], effects.model
-    remarks, relative = [], False
-    if column.levels:
-        rows = [row for row in effects.marginals if row.column == lever]
-        row = max(rows, key=lambda row: abs(row.effect.estimate))
-        change, effect = f"{lever} {row.level} in place of {row.reference}", row.effect
-        remarks += [f"the largest of {len(rows)} contrasts"] if len(rows) > 1 else []
-    else:
-        if turn := lever in levers.curved and _turn(effects.curve(lever), model.target):
-            partners = (
-                f"; it depends on {listed(levers.partners[lever], 3)}" if levers.partners[lever] else ""
-            )
-            return f"{turn}{partners}."
-        step, response = effects.step(lever), model.equation.encoding.response.transform
-        relative = bool(response and response.proportional and step.share)
-        effect = step.share if relative and step.share else step.effect
-        if column.switch is not None:
-            change = f"{lever} {value_text(column.high)} in place of {value_text(column.low)}"
-        elif step.size is None:
-            change = f"{lever} {percent(SHARE)} higher"
-            found = next(row.elasticity for row in effects.marginals if row.column == lever)
-            remarks += [f"the elasticity is {fixed(found.estimate, 3)}"] if found and relative else []
-        else:
-            change = f"{lever} {value_text(step.size)} higher"
-            remarks += [_bend(effects.curve(lever))] if lever in levers.curved else []
-    remarks += [f"it depends on {listed(levers.partners[lever], 3)}"] if levers.partners[lever] else []
-    later = " in the long run" if levers.has_delays(lever) else ""
-    return "; ".join([f"With {change}, {model.target} {_moves(effect, relative)}{later}", *remarks]) + "."
-
-
-def _moves(effect: Interval, relative: bool) -> str:
-    shown = effect.times(-1.0) if effect.is_clear and effect.estimate < 0 else effect
-    ends = shown.estimate, shown.low, shown.high
-    estimate, low, high = [percent(end, 1) for end in ends] if relative else alike(*ends)
-    interval = f" ({low} to {high})" if shown.low < shown.high else ""
-    if not effect.is_clear:
-        return f"changes by {estimate}{interval}"
-    return f"is {estimate} {'higher' if effect.estimate > 0 else 'lower'}{interval}"
-
-
-def _turn(curve: Curve, target: str) -> str:
-    """For a curve that clearly comes back, which no one step describes."""
-    heights = np.array([outcome.estimate for outcome in curve.outcomes])
-    for sign, first, second in ((1, "rises", "falls"), (-1, "falls", "rises")):
-        top = int(np.argmax(sign * heights))
-        if (sign * (heights[top] - heights[[0, -1]])).min() > 0.15 * np.ptp(heights):
-            place = value_text(float(f"{curve.values[top]:.3g}"))
-            return f"As {curve.column} grows, {target} {first} until about {place} and then {second}"
-    return ""
-
-
-def _bend(curve: Curve) -> str:
-    first, middle, last = (curve.outcomes[at].estimate for at in (0, len(curve.outcomes) // 2, -1))
-    low, high = abs(middle - first), abs(last - middle)
-    if min(low, high) > 0.8 * max(low, high):
-        return "the effect is curved"
-    return f"{'less' if high < low else 'more'} so at high {curve.column}"

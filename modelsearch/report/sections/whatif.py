@@ -8,7 +8,8 @@ from modelsearch.decisions.whatif import Change, WhatIf
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table
 from modelsearch.report.numbers import DASH, join_words, percent, plural, significant
 from modelsearch.report.sections import decisions
-from modelsearch.report.sections.decisions import NO_EFFECT, cells, value_text
+from modelsearch.report.sections.decisions import NO_EFFECT, cells
+from modelsearch.report.sections.effect_sentences import value_text
 from modelsearch.report.sections.model import level_text
 
 _CAUTION = (
@@ -20,7 +21,7 @@ _CAUTION = (
 def whatif_blocks(result: WhatIf) -> list[Block]:
     blocks = [*decisions.poor_verdict(result.model), *_effect_blocks(result)]
     for found in result.returns:
-        if found.amount is not None or result.over == "typical row":
+        if (found.amount is not None or result.over == "typical row") and not isnan(found.rate.low):
             blocks.append(_return_paragraph(result, found))
     if result.returns and result.over != "typical row":
         blocks += _budget(result)
@@ -140,25 +141,29 @@ def _move(change: Change, *, typical: bool) -> str:
 
 
 def _return_paragraph(result: WhatIf, found: Return) -> Paragraph:
-    spend = f"a little more {found.column}"
+    spend, in_model = f"a little more {found.column}", found.column in result.effects.levers.used
     if found.amount is not None:
         rows = 1 if result.over == "typical row" else result.rows
         amount, net = found.amount * rows, found.rate.estimate * found.amount * rows
-        spend = f"the {value_text(abs(amount))} of {found.column} {'added' if amount > 0 else 'that is cut'}"
-        if found.rate.is_clear:
+        spend = f"the {significant(abs(amount))} of {found.column} {'added' if amount > 0 else 'that is cut'}"
+        if found.rate.is_clear and not in_model:
+            spend += f", so that change is a net {'gain' if net >= 0 else 'loss'}"
+        elif found.rate.is_clear:
             spend += f", so that change is a net {'gain' if net >= 0 else 'loss'} of {significant(abs(net))}"
         else:
             spend += ", so that change could be a gain or a loss"
     once = f" At once the return is {_rate(found.at_once)}." if found.at_once else ""
-    return Paragraph([Strong("Return on spend:"), f" {_rate(found.rate)} on {spend}.{once}"])
+    return Paragraph([Strong("Return on spend:"), f" {_rate(found.rate, in_model)} on {spend}.{once}"])
 
 
 def _budget(result: WhatIf) -> list[Block]:
     used, rows = result.effects.levers.used, []
     for found in result.returns:
         contribution = cells(found.contribution, found.column in used) if found.contribution else [DASH, DASH]
-        rates = [_rate(found.average) if found.average else DASH, _rate(found.marginal)]
-        rows.append([found.column, value_text(found.spend), *contribution, *rates])
+        rates = [
+            _rate(rate, found.column in used) if rate else DASH for rate in (found.average, found.marginal)
+        ]
+        rows.append([found.column, significant(found.spend), *contribution, *rates])
     header = [
         "Column",
         "Spend",
@@ -177,11 +182,12 @@ def _budget(result: WhatIf) -> list[Block]:
     return [Table(f"Spend and its return over {plural(result.rows, 'row')}", header, rows), Paragraph(text)]
 
 
-def _rate(rate: Interval) -> str:
+def _rate(rate: Interval, in_model: bool = True) -> str:
+    """The model's -100% for a column that it left out is no finding, so only the interval is given."""
     if isnan(rate.low):
         return DASH
     estimate, low, high = (f"{value:+z,.0%}" for value in (rate.estimate, rate.low, rate.high))
-    return f"{estimate} ({low} to {high})"
+    return f"{estimate} ({low} to {high})" if in_model else f"{low} to {high}"
 
 
 def _some(share: float) -> str:

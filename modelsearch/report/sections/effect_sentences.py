@@ -1,0 +1,86 @@
+"""One predictor's effect in a plain sentence."""
+
+from math import floor, log10
+
+import numpy as np
+
+from modelsearch.decisions.effects import Curve, Effects
+from modelsearch.decisions.marginals import SHARE
+from modelsearch.decisions.uncertainty import Interval
+from modelsearch.names import listed
+from modelsearch.report.numbers import alike, fixed, observed, percent
+
+
+def value_text(value: float | str) -> str:
+    """A level, or a predictor's value without trailing zeros."""
+    if isinstance(value, str):
+        return value
+    text = observed(value)
+    return text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text
+
+
+def effect_sentence(effects: Effects, lever: str) -> str:
+    levers, model = effects.levers, effects.model
+    if (column := levers.used.get(lever)) is None:
+        swing = effects.swing
+        rise = _moves(swing.effect, relative=False)
+        return (
+            f"From its seasonal low in {swing.reference} to its peak in {swing.level}, {model.target} {rise}."
+        )
+    remarks, relative = [], False
+    if column.levels:
+        rows = [row for row in effects.marginals if row.column == lever]
+        row = max(rows, key=lambda row: abs(row.effect.estimate))
+        change, effect = f"{lever} {row.level} in place of {row.reference}", row.effect
+        remarks += [f"the largest of {len(rows)} contrasts"] if len(rows) > 1 else []
+    else:
+        if turn := lever in levers.curved and _turn(effects.curve(lever), model.target):
+            partners = (
+                f"; it depends on {listed(levers.partners[lever], 3)}" if levers.partners[lever] else ""
+            )
+            return f"{turn}{partners}."
+        step, response = effects.step(lever), model.equation.encoding.response.transform
+        relative = bool(response and response.proportional and step.share)
+        effect = step.share if relative and step.share else step.effect
+        if column.switch is not None:
+            change = f"{lever} {value_text(column.high)} in place of {value_text(column.low)}"
+        elif step.size is None:
+            change = f"{lever} {percent(SHARE)} higher"
+            found = next(row.elasticity for row in effects.marginals if row.column == lever)
+            remarks += [f"the elasticity is {fixed(found.estimate, 3)}"] if found and relative else []
+        else:
+            change = f"{lever} {value_text(step.size)} higher"
+            remarks += [_bend(effects.curve(lever))] if lever in levers.curved else []
+    remarks += [f"it depends on {listed(levers.partners[lever], 3)}"] if levers.partners[lever] else []
+    later = " in the long run" if levers.has_delays(lever) else ""
+    return "; ".join([f"With {change}, {model.target} {_moves(effect, relative)}{later}", *remarks]) + "."
+
+
+def _moves(effect: Interval, relative: bool) -> str:
+    shown = effect.times(-1.0) if effect.is_clear and effect.estimate < 0 else effect
+    ends = shown.estimate, shown.low, shown.high
+    estimate, low, high = [percent(end, 1) for end in ends] if relative else alike(*ends)
+    interval = f" ({low} to {high})" if shown.low < shown.high else ""
+    if not effect.is_clear:
+        return f"changes by {estimate}{interval}"
+    return f"is {estimate} {'higher' if effect.estimate > 0 else 'lower'}{interval}"
+
+
+def _turn(curve: Curve, target: str) -> str:
+    """For a curve that clearly comes back, which no one step describes."""
+    heights = np.array([outcome.estimate for outcome in curve.outcomes])
+    for sign, first, second in ((1, "rises", "falls"), (-1, "falls", "rises")):
+        top = int(np.argmax(sign * heights))
+        if (sign * (heights[top] - heights[[0, -1]])).min() > 0.15 * np.ptp(heights):
+            spacing = float(curve.values[1]) - float(curve.values[0])
+            place = value_text(round(float(curve.values[top]), -floor(log10(spacing))))
+            return f"As {curve.column} grows, {target} {first} until about {place} and then {second}"
+    return ""
+
+
+def _bend(curve: Curve) -> str:
+    first, middle, last = (curve.outcomes[at].estimate for at in (0, len(curve.outcomes) // 2, -1))
+    low, high = abs(middle - first), abs(last - middle)
+    if min(low, high) > 0.8 * max(low, high):
+        return "the effect is curved"
+    return f"{'less' if high < low else 'more'} so at high {curve.column}"
