@@ -85,7 +85,7 @@ class Levers:
     def offered(self) -> dict[str, ColumnSummary]:
         """Those of the model and its reruns, then those that a search left out of them all."""
         origin = self.model.origin
-        if origin is None or self.model.allowance is None:
+        if origin is None or not self.model.searched:
             return self.names
         sources = {f.name: f.source for f in origin.inputs.features if f.needs_history}
         names = (sources.get(name, name) for name in origin.predictors)

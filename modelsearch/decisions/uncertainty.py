@@ -69,7 +69,7 @@ class DeltaMethod:
     def __init__(self, model: Model, level: float) -> None:
         self._reach, self._root = model.reach(level), np.array(model.equation.covariance_root)
         self._sampling_reach = critical_t(model.df_residual, level)
-        self._searched = model.allowance is not None and not model.exact
+        self._searched = model.searched and not model.exact
 
     def deviations(self, predictions: Predictions, predicted: Predicted, weights: Floats) -> Floats:
         """For the weighted sum of the predictions."""

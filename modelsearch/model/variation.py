@@ -55,6 +55,8 @@ class Predictions:
         with np.errstate(all="ignore"):
             columns = self._columns(live, rows)
             linear = rest + self._parameters[live] @ columns
+            if equation.encoding.exposure in changed:
+                linear += equation.offset(rows) - equation.offset(self.rows)
             values = equation.mean_response(linear)
         if equation.guard:
             free, own = replace(equation, guard=None), values.copy()
