@@ -75,7 +75,7 @@ def test_each_fold_has_the_same_winner(seed, rows, noise, kind, options):
 class Flips:
     """Responses unlike permutations: signs flipped in runs of five rows, so that some keep the signal."""
 
-    def shuffler(self, response, weights):
+    def shuffler(self, rows, response, weights):
         def flipped(draw):
             signs = np.random.default_rng(draw).choice([-1, 1], len(response) // 5, p=[0.2, 0.8])
             return (response - response.mean()) * signs.repeat(5)
@@ -95,7 +95,7 @@ class Flips:
 )
 def test_chance_p_is_that_of_the_unpruned_search(rows, noise, kind, predictors):
     procedure, sample = prepared(table(1, rows, noise, kind, predictors), degree=2)
-    design, shuffle = sample.design, Flips().shuffler(sample.design.response, None)
+    design, shuffle = sample.design, Flips().shuffler(sample.rows, sample.design.response, None)
     winners = [
         unpruned(prepare(procedure.plan, replace(design, response=shuffle(draw)))) for draw in range(19)
     ]

@@ -38,7 +38,7 @@ def relative_criteria(frame, **options):
 def test_each_shuffle_is_a_whole_search(options):
     frame = noise(40, 3).assign(y=lambda rows: rows.y + 0.5 * rows.x1)
     validation = modelsearch.search(frame, "y", shuffles=19, seed=4, **options).validation
-    chance, shuffle = validation.chance, validation.resampling.shuffler(frame.y.to_numpy(), None)
+    chance, shuffle = validation.chance, validation.resampling.shuffler(None, frame.y.to_numpy(), None)
     shuffled = [frame.assign(y=shuffle(draw)) for draw in range(19)]
     expected = np.array([relative_criteria(rows, **options) for rows in shuffled])
     assert np.isfinite(expected).any()
