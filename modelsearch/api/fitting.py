@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from modelsearch.api.planning import make_plan
+from modelsearch.api.planning import make_plan, ordinary_procedure
 from modelsearch.api.studies import study_for_search, study_for_terms
 from modelsearch.design.products import resolve_terms
 from modelsearch.engine.tracing import trace_parent
@@ -18,7 +18,6 @@ from modelsearch.model.builder import ModelBuilder
 from modelsearch.model.comparison import nestings
 from modelsearch.model.least_squares import Fitter
 from modelsearch.options import CompareOptions, ExplainOptions, FitOptions
-from modelsearch.procedures.all_possible import AllPossibleModels
 from modelsearch.reading import Data
 from modelsearch.report.commands.compare import ComparisonResult
 from modelsearch.report.commands.explain import ExplanationResult
@@ -70,7 +69,7 @@ def run_explanation(data: Data | None, options: ExplainOptions) -> ExplanationRe
             f"--parent takes a number from 1 to {plan.family.parents:,}, as in parents.csv. "
             "Use the same data and options as in the search."
         )
-    sample = AllPossibleModels(plan).sample(study.rows, Workers(), study.design)
+    sample = ordinary_procedure(plan).sample(study.rows, Workers(), study.design)
     trace = trace_parent(sample.task, encoding, int(number[1]) - 1)
     if trace.name is None:
         return ExplanationResult(study, trace, None)

@@ -6,6 +6,7 @@ from modelsearch.design.products import find_predictor, resolve_terms, variables
 from modelsearch.design.recipes import renamed
 from modelsearch.engine.problem import Plan
 from modelsearch.errors import ModelSearchError
+from modelsearch.glm.distributions import NORMAL
 from modelsearch.method.budget import choose_family
 from modelsearch.method.pool import Dimensions
 from modelsearch.method.rules import FEWEST_ROWS, Rules, most_terms
@@ -17,6 +18,8 @@ from modelsearch.options import FamilyOptions, SearchOptions
 from modelsearch.pairs import single_pairs
 from modelsearch.procedures.all_possible import AllPossibleModels
 from modelsearch.procedures.best_subsets import BestSubsets
+from modelsearch.procedures.likelihood.choice import likelihood_procedure
+from modelsearch.procedures.likelihood.procedures import AllLikelihoodModels
 from modelsearch.procedures.procedure import Procedure
 from modelsearch.procedures.stepwise import Stepwise
 from modelsearch.terms import Factor, Term, parse_terms
@@ -27,11 +30,17 @@ _SIGNS = {"+": 1, "+1": 1, "1": 1, "positive": 1, "-": -1, "-1": -1, "negative":
 def choose_procedure(study: Study, options: SearchOptions) -> Procedure:
     if options.holdout:
         _check_holdout(len(study.rows), options.holdout)
+    if study.design.distribution != NORMAL:
+        return likelihood_procedure(make_plan(study, options, aside=options.exact), options)
     if options.exact:
         return BestSubsets(make_plan(study, options, aside=True), options)
     if options.method:
         return Stepwise(make_plan(study, options, aside=True), options.method)
     return AllPossibleModels(make_plan(study, options))
+
+
+def ordinary_procedure(plan: Plan) -> Procedure:
+    return AllPossibleModels(plan) if plan.recipe.distribution == NORMAL else AllLikelihoodModels(plan)
 
 
 def make_plan(study: Study, options: FamilyOptions, *, aside: bool = False) -> Plan:

@@ -49,7 +49,15 @@ def work_by_block(dimensions: Dimensions, rows: int, family: Family) -> Floats:
     terms = terms_by_block(dimensions, family) * np.array([np.maximum(1 - spread, 0), 1 + spread])
     k = np.minimum(terms, most_terms(rows))
     steps = (100 * terms + 3 * k**2 + 0.035 * k**3).mean(axis=0) * (_WHOLE_FACTORS if max(widths) > 1 else 1)
+    if dimensions.iterative:
+        # A few steps to fit the parent, and one or two for each elimination from a model that keeps shrinking.
+        steps = steps + ((5 + 0.5 * k) * likelihood_step_work(rows, k)).mean(axis=0)
     return np.asarray(400 + family_terms(dimensions, family) + steps)
+
+
+def likelihood_step_work(rows: int, terms: Floats) -> Floats:
+    """One step of Newton's method."""
+    return np.asarray(rows * (6 + 0.6 * terms + 0.04 * terms**2) + 10 * terms**2 + 0.1 * terms**3)
 
 
 def parents_work(dimensions: Dimensions, rows: int, family: Family, larger_than: float = 0.0) -> float:

@@ -1,0 +1,1 @@
+"""Compiled on first use, so a numeric response never waits for them."""
