@@ -1,15 +1,11 @@
 """Tables with yes/no and count responses, and the procedures' view of them."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from modelsearch.api.planning import choose_procedure
 from modelsearch.api.studies import study_for_search
-from modelsearch.design.learning import learn_design
 from modelsearch.engine.workers import Workers
-from modelsearch.glm.distributions import DISTRIBUTIONS
 from modelsearch.options import SearchOptions
 
 NAMES = ["binomial", "poisson", "negative-binomial"]
@@ -34,11 +30,8 @@ def prepared(frame, distribution, exposure=None, **options):
     predictors = [name for name in frame if name not in ("y", exposure, options.get("weights"))]
     numeric = [name for name in frame.select_dtypes("number") if name in predictors]
     options["sign"] = tuple(f"{name}={sign}" for name, sign in options.get("sign", {}).items())
-    chosen = SearchOptions(target="y", predictors=predictors, numeric=numeric, group=False, **options)
-    study = study_for_search("search", frame.assign(y=frame.y + np.arange(len(frame))), chosen)
-    extra = {name: frame[name].to_numpy(float) for name in ("y", exposure) if name}
-    rows = replace(study.rows, columns={**study.rows.columns, **extra})
-    recipe = replace(study.recipe, distribution=DISTRIBUTIONS[distribution], exposure=exposure)
-    study = replace(study, rows=rows, recipe=recipe, design=learn_design(recipe, rows))
+    options |= {"distribution": distribution, "exposure": exposure, "group": False}
+    chosen = SearchOptions(target="y", predictors=predictors, numeric=numeric, **options)
+    study = study_for_search("search", frame, chosen)
     procedure = choose_procedure(study, chosen)
-    return procedure, procedure.sample(rows, Workers(), study.design)
+    return procedure, procedure.sample(study.rows, Workers(), study.design)

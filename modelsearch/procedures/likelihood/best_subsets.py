@@ -96,7 +96,11 @@ class _Search:
         self._goals = _goals(task, min(task.problem.most_terms, options.max_terms or count, count), top, bar)
         forced = kernel_constraints(task.constraints, task.problem).forced
         roles = np.where(task.problem.constant, ABSENT, np.where(forced, FIXED, FREE)).astype(np.uint8)
-        self._waiting: Arrays = roles[None], np.append(np.zeros(count), task.data.null_intercept)[None], np.zeros(1)
+        self._waiting: Arrays = (
+            roles[None],
+            np.append(np.zeros(count), task.data.null_intercept)[None],
+            np.zeros(1),
+        )
         self._finds = [Finds(roles[None][:0], np.zeros(0))]
 
     @property
