@@ -53,7 +53,10 @@ def run_comparison(data: Data | None, options: CompareOptions) -> ComparisonResu
             f"{sizes.max()}. Compare smaller models, or use fit."
         )
     builder = ModelBuilder.of(study, [product for products in chosen for product in products])
-    order, wins = rank(rows, sizes, np.array([builder.build("", products).sse for products in chosen]))
+    builder.shared = builder.build("", max(chosen, key=len)).distribution
+    order, wins = rank(
+        rows, sizes, np.array([builder.build("", products).compared_sse for products in chosen])
+    )
     models = [
         builder.finish(ascii_uppercase[n], products, int(wins[n]))[0] for n, products in enumerate(chosen)
     ]

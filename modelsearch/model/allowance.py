@@ -27,15 +27,20 @@ class Allowance:
     searched: bool = True  # A named model allows only for the rates of carry-over that were fitted.
 
     def p(self, t: float) -> float:
-        single = 2 * float(special.stdtr(self.freedom, -abs(t)))
+        single = two_sided_p(t, self.freedom)
         return -expm1(self.comparisons * log1p(-single)) if single < 1 else 1.0
 
 
-def critical_t(freedom: int, level: float, comparisons: float = 1.0) -> float:
+def two_sided_p(t: float, freedom: int | None) -> float:
+    """Without `freedom`, t is z."""
+    return 2 * float(special.ndtr(-abs(t)) if freedom is None else special.stdtr(freedom, -abs(t)))
+
+
+def critical_t(freedom: int | None, level: float, comparisons: float = 1.0) -> float:
     if not 0 < level < 1:
         raise ModelSearchError(f"--level is a share between 0 and 1, such as 0.95, not {level}.")
     tail = 1 - level if comparisons == 1 else -expm1(log(level) / comparisons)
-    return -float(special.stdtrit(freedom, tail / 2))
+    return -float(special.ndtri(tail / 2) if freedom is None else special.stdtrit(freedom, tail / 2))
 
 
 def comparisons_for(multiplier: float, freedom: int, level: float) -> float:

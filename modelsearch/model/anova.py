@@ -1,10 +1,12 @@
 """Analysis of variance by term, with type II sums of squares and effect sizes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg, special
 
+from modelsearch.model.equation import Equation
 from modelsearch.model.solution import Solution
 from modelsearch.terms import Term
 
@@ -23,22 +25,34 @@ class TermTest:
 
 
 def anova_by_term(solution: Solution) -> tuple[TermTest, ...]:
-    """As in R and statsmodels, a:b contains a, but a^2 does not. An exact fit has no tests."""
+    """An exact fit has no tests."""
     equation, root = solution.equation, solution.inverse_root[1:, 1:]
     if not solution.sse or not equation.products:
         return ()
+    # In orthonormal coordinates, dropping some terms loses the fit's part along their rows of `root`.
+    fit = linalg.solve_triangular(root, equation.parameters[1:])
+    tests = []
+    for term, own, containing in term_positions(equation):
+        directions = np.linalg.qr(root[[*containing, *own]].T)[0][:, len(containing) :]
+        tests.append(_test(term, len(own), float(np.sum((fit @ directions) ** 2)), solution))
+    return tuple(tests)
+
+
+def term_positions(equation: Equation) -> Iterator[tuple[str, list[int], list[int]]]:
+    """Each term, a category's dummies together, with its positions and those of the terms that contain it.
+
+    As in R and statsmodels, a:b contains a, but a^2 does not.
+    """
     positions: dict[Term, list[int]] = {}
     for position, product in enumerate(equation.products):
         positions.setdefault(equation.encoding.term(product).without_levels(), []).append(position)
     products = [(set(term.factors), own) for term, own in positions.items() if len(term.factors) > 1]
-    # In orthonormal coordinates, dropping some terms loses the fit's part along their rows of `root`.
-    fit = linalg.solve_triangular(root, equation.parameters[1:])
-    tests = []
     for term, own in positions.items():
-        containing = [at for factors, others in products if factors > set(term.factors) for at in others]
-        directions = np.linalg.qr(root[[*containing, *own]].T)[0][:, len(containing) :]
-        tests.append(_test(str(term), len(own), float(np.sum((fit @ directions) ** 2)), solution))
-    return tuple(tests)
+        yield (
+            str(term),
+            own,
+            [at for factors, others in products if factors > set(term.factors) for at in others],
+        )
 
 
 def _test(term: str, df: int, squares: float, solution: Solution) -> TermTest:

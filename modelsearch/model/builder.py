@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from modelsearch.design.encoding import Product
+from modelsearch.glm.distributions import Distribution
 from modelsearch.method.ftest import FTest
 from modelsearch.model.allowance import Allowance
-from modelsearch.model.fitted import Model
+from modelsearch.model.fitted import Model, Verdict
 from modelsearch.model.least_squares import Fitter
 from modelsearch.model.likelihood import Likelihood
 from modelsearch.model.origin import Origin
@@ -17,8 +18,18 @@ from modelsearch.model.study import Study
 
 
 class ModelBuilder:
-    def __init__(self, study: Study, fitter: Fitter, comparisons: float | None = None) -> None:
-        """For searched models, `comparisons` is the number of terms from which theirs were picked."""
+    def __init__(
+        self,
+        study: Study,
+        fitter: Fitter,
+        comparisons: float | None = None,
+        shared: Distribution | None = None,
+    ) -> None:
+        """For searched models, `comparisons` is the number of terms from which theirs were picked.
+
+        Models that are ranked by their deviances have a `shared` distribution.
+        """
+        self.shared = shared
         self._study, self._fitter, self.comparisons = study, fitter, comparisons
         self._options = study.options.given()
         file = None if study.source in (None, "-") else os.path.realpath(str(study.source))
@@ -51,6 +62,8 @@ class ModelBuilder:
         )
         model = self._model(name, solution, wins, wald)
         residuals = Residuals.of(solution, self._fitter.design, self._study.rows)
+        if solution.separated:  # Its separated rows have residuals of 0, which would pass for certainty.
+            return model, residuals
         if errors != "classical":
             model = replace(model, equation=with_robust_errors(residuals, errors), errors=errors)
         elif (clusters := self._study.grouping.clusters) and solution.sse:
@@ -62,6 +75,8 @@ class ModelBuilder:
         return model, residuals
 
     def _model(self, name: str, solution: Solution, wins: int | None, wald: FTest | None) -> Model:
+        likelihood = Likelihood.of(solution, self._study.rows, self.shared)
+        warning = likelihood and likelihood.warning(self._study.dataset.target, len(self._study.rows))
         return Model(
             id=name,
             equation=solution.equation,
@@ -76,6 +91,7 @@ class ModelBuilder:
             wald=wald,
             options=self._options,
             origin=self._origin,
-            likelihood=Likelihood.of(solution, self._study.rows),
+            likelihood=likelihood,
+            verdict=Verdict(True, warning) if warning else None,
             allowance=Allowance(self.comparisons, solution.df_residual) if self.comparisons else None,
         )

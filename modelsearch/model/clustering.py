@@ -42,13 +42,13 @@ def clustered_products(scores: Floats, ways: Sequence[Groups]) -> Floats:
     return one_way(first) + sum(one_way(other) - one_way(first.crossed(other)) for other in second)
 
 
-def joint_test(equation: Equation, terms: Sequence[int], freedom: int, alpha: float) -> FTest | None:
+def joint_test(equation: Equation, terms: Sequence[int], freedom: int | None, alpha: float) -> FTest | None:
     """Wald's test that these terms' coefficients are 0. None if the groups are too few to estimate it."""
     places = np.array(terms) + 1
     root, estimates = np.array(equation.covariance_root)[places], np.array(equation.parameters)[places]
     errors = np.maximum(np.linalg.norm(root, axis=1), 1e-150)
     whitened, _, rank, _ = np.linalg.lstsq(root / errors[:, None], estimates / errors, rcond=1e-6)
-    if rank < len(places) or len(places) > freedom:
+    if rank < len(places) or (freedom is not None and len(places) > freedom):
         return None
     return FTest.of(float(whitened @ whitened) / len(places), len(places), freedom, alpha)
 

@@ -10,7 +10,7 @@ from modelsearch.model.fitted import Model
 
 @dataclass(frozen=True)
 class Nesting:
-    """The partial F test of the terms that `larger` adds to `smaller`; Wald's if errors are clustered.
+    """The partial F or likelihood-ratio test of what `larger` adds to `smaller`; Wald's if errors are clustered.
 
     It is None if `larger` is exact, or has too few groups.
     """
@@ -33,8 +33,12 @@ def nestings(models: Sequence[Model], alpha: float) -> tuple[Nesting, ...]:
                     test = joint_test(
                         larger.equation, list(map(larger.terms.index, added)), larger.freedom, alpha
                     )
+                elif larger.likelihood and smaller.likelihood:
+                    gain = 2 * (larger.likelihood.log_likelihood - smaller.likelihood.log_likelihood)
+                    test = FTest.of(gain / larger.likelihood.dispersion / len(added), len(added), None, alpha)
                 elif not larger.exact:
                     f = (smaller.sse / larger.sse - 1) * larger.df_residual / len(added)
                     test = FTest.of(f, len(added), larger.df_residual, alpha)
-                found.append(Nesting(smaller.id, larger.id, added, larger.r2 - smaller.r2, test))
+                change = (smaller.compared_sse - larger.compared_sse) / larger.total_squares
+                found.append(Nesting(smaller.id, larger.id, added, change, test))
     return tuple(found)

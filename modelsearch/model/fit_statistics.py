@@ -21,6 +21,7 @@ class FitStatistics:
     mallows_cp: float | None = None
     press: float | None = None
     predicted_r2: float | None = None
+    auc: float | None = None
 
 
 def fit_statistics(residuals: Residuals, design: Design) -> FitStatistics:

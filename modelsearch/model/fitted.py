@@ -2,22 +2,22 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import ceil, isfinite, log10, sqrt
-from typing import Any
+from math import ceil, inf, isfinite, log10, sqrt
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from modelsearch.design.columns import term_origins
-from modelsearch.glm.distributions import Distribution
+from modelsearch.glm.distributions import Binomial, Distribution, NegativeBinomial
 from modelsearch.keywords import raising_with_keywords
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.method.ftest import FTest
-from modelsearch.model.allowance import Allowance, critical_t
+from modelsearch.model.allowance import Allowance, critical_t, two_sided_p
 from modelsearch.model.carry_over import Rate
 from modelsearch.model.clustering import Clusters, joint_test
 from modelsearch.model.equation import Equation
+from modelsearch.model.information import Information
 from modelsearch.model.inputs import DataSummary
 from modelsearch.model.likelihood import Likelihood
 from modelsearch.model.origin import Origin
@@ -42,6 +42,13 @@ class Coefficient:
     ci_high: float | None = None
     standardised: float | None = None
     p_adjusted: float | None = None
+
+
+class Ratio(NamedTuple):
+    term: str
+    ratio: float
+    ratio_low: float
+    ratio_high: float
 
 
 @dataclass(frozen=True)
@@ -109,9 +116,34 @@ class Model:
         return len(self.equation.products) + (self.equation.intercept is not None)
 
     @property
-    def freedom(self) -> int:
-        """The degrees of freedom of the standard errors."""
-        return min(self.clusters.freedom, self.df_residual) if self.clusters else self.df_residual
+    def freedom(self) -> int | None:
+        """The degrees of freedom of the standard errors; None where t is z."""
+        if self.clusters:
+            return min(self.clusters.freedom, self.df_residual)
+        return None if self.likelihood else self.df_residual
+
+    @property
+    def separated(self) -> bool:
+        return bool(self.likelihood and self.likelihood.separated_rows)
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """Between which the response must lie."""
+        if isinstance(self.distribution, Binomial):
+            return 0.0, 1.0
+        return 0.0 if self.likelihood or self.inputs.column(self.target).count else -inf, inf
+
+    @property
+    def compared_sse(self) -> float:
+        """What the eight criteria are of."""
+        return self.likelihood.compared_deviance if self.likelihood else self.sse
+
+    @property
+    def information(self) -> Information:
+        """AIC and BIC of a model fitted by likelihood. Theta counts as a parameter."""
+        assert self.likelihood is not None
+        parameters = self.parameters + isinstance(self.distribution, NegativeBinomial)
+        return Information.of(self.likelihood.log_likelihood, parameters, self.rows)
 
     @property
     def residual_se(self) -> float:
@@ -133,12 +165,19 @@ class Model:
             return joint_test(
                 self.equation, range(len(self.terms)), self.freedom, self.options.get("alpha", 0.05)
             )
+        if self.likelihood:
+            statistic = (self.total_squares - self.sse) / self.likelihood.dispersion
+            return FTest.of(
+                statistic / len(self.terms), len(self.terms), None, self.options.get("alpha", 0.05)
+            )
         f = (self.total_squares / self.sse - 1) * self.df_residual / len(self.terms)
         return FTest.of(f, len(self.terms), self.df_residual, self.options.get("alpha", 0.05))
 
     @cached_property
     def criteria(self) -> dict[str, float | None]:
-        values = (multipliers(self.df_residual + self.parameters, self.parameters) * self.sse).tolist()
+        values = (
+            multipliers(self.df_residual + self.parameters, self.parameters) * self.compared_sse
+        ).tolist()
         return {
             name: value if isfinite(value) else None for name, value in zip(CRITERIA, values, strict=True)
         }
@@ -146,7 +185,7 @@ class Model:
     @property
     def mean_criterion(self) -> float:
         """The geometric mean of the eight."""
-        return float(mean_multiplier(self.df_residual + self.parameters, self.parameters) * self.sse)
+        return float(mean_multiplier(self.df_residual + self.parameters, self.parameters) * self.compared_sse)
 
     def reach(self, level: float) -> float:
         """How many standard errors an interval extends to either side."""
@@ -181,11 +220,14 @@ class Model:
         robust = allowance.std_errors if allowance and allowance.std_errors else errors
         rows = []
         for name, estimate, error, other, beta in zip(names, estimates, errors, robust, betas, strict=True):
+            if self.likelihood and name in self.likelihood.unbounded:
+                rows.append(Coefficient(name, estimate))
+                continue
             if not error:
                 rows.append(Coefficient(name, estimate, standardised=beta))
                 continue
             t, wider = estimate / error, max(error, other)
-            p = 2 * float(special.stdtr(self.freedom, -abs(t)))
+            p = two_sided_p(t, self.freedom)
             ends = estimate - reach * wider, estimate + reach * wider
             adjusted = allowance.p(estimate / wider) if allowance else None
             rows.append(Coefficient(name, estimate, error, t, p, *ends, beta, adjusted))
@@ -198,6 +240,7 @@ class Model:
         centres = term_origins(equation.products, equation.encoding.origins) + equation.term_means
         size = float(np.abs(centres * equation.parameters[1:]).sum()) + abs(equation.intercept or 0.0)
         spread = self.residual_se or 1e-3 * sqrt(self.total_squares / self.rows)
+        spread = 1.0 if self.likelihood else spread
         return min(max(5, ceil(log10(1 + 500 * size / spread))), 16)
 
     @property
@@ -214,7 +257,19 @@ class Model:
     def term_table(self) -> pd.DataFrame:
         """One row per coefficient."""
         table = pd.DataFrame(self.coefficients)
+        if self.likelihood:
+            table = table.merge(pd.DataFrame(self.ratios, columns=list(Ratio._fields)), on="term", how="left")
         return table.astype(dict.fromkeys(table.columns[1:], np.float64))
+
+    @property
+    def ratios(self) -> tuple[Ratio, ...]:
+        """Each term's odds ratio or rate ratio, in a model fitted by likelihood."""
+        with np.errstate(over="ignore"):
+            return tuple(
+                Ratio(row.term, *np.exp([row.estimate, row.ci_low, row.ci_high]).tolist())
+                for row in self.coefficients[self.equation.intercept is not None :]
+                if self.likelihood and row.ci_low is not None and row.ci_high is not None
+            )
 
     def read(self, data: Data, **reading: Any) -> Table:
         """New rows, read with the marks for missing values and the order of dates that the fit was given."""
@@ -233,9 +288,8 @@ class Model:
         return predict_rows(self, table, data, self.confidence if level is None else level, average=average)
 
     def __repr__(self) -> str:
-        return (
-            f"<Model {self.id}: {self.response} on {', '.join(self.terms) or 'its mean'}; R² {self.r2:.4f}>"
-        )
+        fit = f"{self.distribution.name}, deviance {self.sse:.6g}" if self.likelihood else f"R² {self.r2:.4f}"
+        return f"<Model {self.id}: {self.response} on {', '.join(self.terms) or 'its mean'}; {fit}>"
 
     def _repr_html_(self) -> str:
         return str(self.term_table.to_html(index=False, na_rep=""))

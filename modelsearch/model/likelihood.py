@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from scipy.linalg import lapack
@@ -11,9 +12,12 @@ from modelsearch.data.rows import Rows
 from modelsearch.design.columns import term_columns
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design
+from modelsearch.glm.distributions import Distribution, NegativeBinomial
 from modelsearch.glm.irls import LikelihoodFit, fit_likelihood, separating_columns
 from modelsearch.model.equation import Equation
 from modelsearch.model.solution import Solution
+from modelsearch.names import listed
+from modelsearch.terms import INTERCEPT
 
 # A deviance of 0 would mark an exact fit, which has no uncertainty. Counts always have some.
 _LEAST_DEVIANCE = 1e-100
@@ -21,26 +25,56 @@ _LEAST_DEVIANCE = 1e-100
 
 @dataclass(frozen=True)
 class Likelihood:
-    """`dispersion` multiplies the covariance. The `separating` terms foretell `separated_rows` without error."""
+    """`dispersion` multiplies the covariance. `compared_deviance` is at the theta that all compared models share.
+
+    The `separating` terms foretell `separated_rows` without error, so the `unbounded` coefficients have no estimate.
+    """
 
     log_likelihood: float
     pearson: float
     dispersion: float
+    compared_deviance: float
     separating: tuple[str, ...] = ()
     separated_rows: int = 0
+    unbounded: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, solution: Solution, rows: Rows) -> "Likelihood | None":
+    def of(cls, solution: Solution, rows: Rows, shared: Distribution | None = None) -> "Likelihood | None":
         fit, equation = solution.likelihood, solution.equation
         if fit is None:
             return None
-        plain = cls(fit.log_likelihood, fit.pearson, fit.dispersion)
+        first, compared = int(equation.intercept is None), solution.sse
+        if isinstance(shared, NegativeBinomial) and shared != fit.distribution:
+            outcome = replace(fit.outcome, distribution=shared)
+            compared = fit_likelihood(equation.regressors(rows)[first:], outcome, fit_theta=False).deviance
+        plain = cls(fit.log_likelihood, fit.pearson, fit.dispersion, compared)
         if not fit.separated:
             return plain
-        kept = int(equation.intercept is not None)
-        places = separating_columns(equation.regressors(rows)[1 - kept :], fit, kept)
-        terms = tuple(str(equation.encoding.term(equation.products[place - kept])) for place in places)
-        return replace(plain, separating=terms, separated_rows=int(fit.separated_rows.sum()))
+        columns = equation.regressors(rows)
+        names = [INTERCEPT, *(str(equation.encoding.term(product)) for product in equation.products)]
+        places = separating_columns(columns[first:], fit, 1 - first)
+        # Each row's part in each coefficient's variance. An unbounded one has it all from the separated rows.
+        root = solution.inverse_root
+        parts = (equation.printed_contrasts().T @ root @ (root.T @ columns)) ** 2 * fit.working_weights
+        unbounded = 2 * parts[:, fit.separated_rows].sum(axis=1) > parts.sum(axis=1)
+        return replace(
+            plain,
+            separating=tuple(names[place + first] for place in places),
+            separated_rows=int(fit.separated_rows.sum()),
+            unbounded=tuple(compress(names, unbounded)),
+        )
+
+    def warning(self, target: str, rows: int) -> str | None:
+        if not self.separated_rows:
+            return None
+        where = f"all {rows:,}" if self.separated_rows == rows else f"{self.separated_rows:,} of the {rows:,}"
+        several = len(self.separating) > 1
+        return (
+            f"Separation: {listed(self.separating) or 'the intercept'} {'together foretell' if several else 'foretells'} "
+            f"{target} without error in {where} rows, so there is no finite estimate for {listed(self.unbounded)}. "
+            f"Leave {'one of them' if several else 'it'} out, merge a rare level with another, or add rows. "
+            "A predictor may also be derived from the response."
+        )
 
 
 def solve_likelihood(

@@ -28,10 +28,15 @@ class Omitted:
 def omitted_predictors(residuals: Residuals, design: Design) -> tuple[Omitted, ...]:
     """The strongest first. An exact fit leaves nothing to add."""
     solution, found = residuals.solution, []
-    for name, variables in _variables_left_out(residuals, design).items() if solution.sse else ():
+    for name, variables in (
+        _variables_left_out(residuals, design).items() if solution.sse and not solution.separated else ()
+    ):
         gain, added = _gain(residuals, design, variables)
         freedom, f, p = residuals.freedom - added, None, None
-        if added and freedom > 0 and gain < solution.sse:
+        if added and solution.likelihood:  # Rao's score test.
+            f = gain / solution.dispersion / added
+            p = float(special.chdtrc(added, f * added))
+        elif added and freedom > 0 and gain < solution.sse:
             f = gain / added / ((solution.sse - gain) / freedom)
             p = float(special.fdtrc(added, freedom, f))
         found.append(Omitted(name, added, gain / solution.total_squares, f, p))

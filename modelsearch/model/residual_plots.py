@@ -13,7 +13,7 @@ from modelsearch.model.description import MOST_POINTS, plotted_rows
 
 @dataclass(frozen=True)
 class ResidualPicture:
-    """Standardised residuals. Of many rows the points are an even sample, with the most extreme added."""
+    """Standardised or quantile residuals. Of many rows the points are an even sample, with the most extreme added."""
 
     positions: Ints
     row_numbers: Ints
@@ -26,10 +26,12 @@ class ResidualPicture:
     box: tuple[float, float, float, float, float]  # Whisker, quartile, median, quartile, whisker.
     normal_quantiles: Floats
     ordered: Floats
+    label: str
 
 
 def picture_residuals(by_row: pd.DataFrame) -> ResidualPicture:
-    values, count = by_row["standardised"].to_numpy(), len(by_row)
+    kind = "quantile" if "quantile" in by_row else "standardised"
+    values, count = by_row[kind].to_numpy(), len(by_row)
     extreme = np.argsort(-np.abs(values), stable=True)[: MOST_POINTS // 20]
     shown = np.union1d(plotted_rows(count), extreme[np.abs(values[extreme]) > OUTLIER_LIMIT])
     counts, edges = np.histogram(values, bins=int(np.clip(np.sqrt(count) + 2, 5, 40)))
@@ -51,4 +53,5 @@ def picture_residuals(by_row: pd.DataFrame) -> ResidualPicture:
         box=(float(inside.min()), lower, median, upper, float(inside.max())),
         normal_quantiles=special.ndtri((ranks + 0.625) / (count + 0.25)),  # Blom's positions
         ordered=np.sort(values)[ranks],
+        label=f"{kind.capitalize()} residual",
     )

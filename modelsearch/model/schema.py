@@ -238,8 +238,10 @@ class Likelihood(Record):
     log_likelihood: float
     pearson: float
     dispersion: float
+    compared_deviance: float
     separating: Texts
     separated_rows: int
+    unbounded: Texts
 
 
 class Model(Record):

@@ -70,7 +70,7 @@ class Study:
 
     @property
     def is_count(self) -> bool:
-        """Whether the response holds only whole numbers from 0 up, whatever it is fitted by."""
+        """Whether the response holds only whole numbers from 0 up, unless it was declared normal."""
         return self.inputs.column(self.dataset.target).count
 
     @property
@@ -120,7 +120,7 @@ def make_study(
         )
     labels = [dataset.time, *(one.column for one in dataset.treatments if one.role == "group")]
     described = [name for name in rows.columns if name not in labels or name in dataset.predictors]
-    inputs = DataSummary(tuple(_summary(name, rows, dataset) for name in described), time)
+    inputs = DataSummary(tuple(_summary(name, rows, dataset, options) for name in described), time)
     notes = (
         *dataset.notes,
         *(f"{quoted(name)} is left out: {reason}." for name, reason in design.left_out.items()),
@@ -140,11 +140,11 @@ def make_study(
     )
 
 
-def _summary(name: str, rows: Rows, dataset: Dataset) -> ColumnSummary:
+def _summary(name: str, rows: Rows, dataset: Dataset, options: ModelOptions) -> ColumnSummary:
     summary = ColumnSummary.of(name, rows)
     if name != dataset.target:
         return summary
-    count = not dataset.classes and Poisson().allows(rows.columns[name])
+    count = not dataset.classes and options.distribution != "normal" and Poisson().allows(rows.columns[name])
     return replace(summary, classes=dataset.classes, count=count)
 
 

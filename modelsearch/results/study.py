@@ -10,10 +10,13 @@ import pandas as pd
 from modelsearch.decisions.effects import Effects
 from modelsearch.engine.threads import one_blas_thread
 from modelsearch.engine.tracing import Trace
+from modelsearch.glm.distributions import Binomial
 from modelsearch.method.criteria import CRITERIA
 from modelsearch.model.anova import TermTest, anova_by_term
+from modelsearch.model.calibration import Calibration, Roc, quantile_residuals
 from modelsearch.model.checks import Check, Setting, run_checks
 from modelsearch.model.comparison import Nesting
+from modelsearch.model.deviance import DevianceTest, deviance_by_term
 from modelsearch.model.fit_statistics import FitStatistics, fit_statistics
 from modelsearch.model.fitted import Model
 from modelsearch.model.omitted import Omitted, omitted_predictors
@@ -36,7 +39,26 @@ class Examined:
     @cached_property
     def row_table(self) -> pd.DataFrame:
         with one_blas_thread():
-            return self.residuals.by_row()
+            table, residuals = self.residuals.by_row(), self.residuals
+        if self.model.likelihood:
+            seed = getattr(self.study.options, "seed", 0)
+            table["quantile"] = quantile_residuals(
+                self.model.distribution, residuals.observed, residuals.fitted, seed
+            )
+        return table
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        residuals = self.residuals
+        variance = residuals.solution.dispersion * self.model.distribution.variance(residuals.fitted)
+        return Calibration.of(residuals.observed, residuals.fitted, variance)
+
+    @cached_property
+    def roc(self) -> Roc | None:
+        """On the rows that were fitted."""
+        if not isinstance(self.model.distribution, Binomial):
+            return None
+        return Roc.of(self.residuals.observed, self.residuals.fitted, self.study.design.weights)
 
     @cached_property
     def is_series(self) -> bool:
@@ -71,13 +93,20 @@ class Examined:
 
     @cached_property
     def statistics(self) -> FitStatistics:
+        if self.model.likelihood:
+            return FitStatistics(*self.model.information, auc=self.roc.auc if self.roc else None)
         with one_blas_thread():
             return fit_statistics(self.residuals, self.study.design)
 
     @cached_property
     def anova(self) -> tuple[TermTest, ...]:
         with one_blas_thread():
-            return anova_by_term(self.residuals.solution)
+            return () if self.model.likelihood else anova_by_term(self.residuals.solution)
+
+    @cached_property
+    def deviance_tests(self) -> tuple[DevianceTest, ...]:
+        with one_blas_thread():
+            return deviance_by_term(self.residuals) if self.model.likelihood else ()
 
     @cached_property
     def omitted(self) -> tuple[Omitted, ...]:
@@ -116,7 +145,7 @@ class Analysis:
     @property
     def anova_table(self) -> pd.DataFrame:
         """One row per term, with a category as one."""
-        return pd.DataFrame(self.examined.anova if self.examined else ())
+        return pd.DataFrame([*self.examined.anova, *self.examined.deviance_tests] if self.examined else ())
 
     @property
     def omitted_table(self) -> pd.DataFrame:
@@ -179,4 +208,6 @@ def model_table(models: Sequence[Model]) -> pd.DataFrame:
         for m in models
     ]
     table = pd.DataFrame(rows, columns=["id", "terms", "k", "wins", *figures])
+    if any(model.likelihood for model in models):
+        table = table.assign(aic=[m.information.aic for m in models], bic=[m.information.bic for m in models])
     return table.astype(dict.fromkeys(figures, np.float64))

@@ -21,7 +21,13 @@ def helpful_transforms(checks: dict[str, Check], residuals: Residuals, alpha: fl
     """Under the key of each check that it mends, the transform that mends most, if it spoils none."""
     failing = {key for key in _CHECKS if key in checks and checks[key].matters}
     observed = residuals.observed
-    if not failing or residuals.solution.equation.encoding.response.transform or observed.min() < 0:
+    solution = residuals.solution
+    if (
+        not failing
+        or solution.likelihood
+        or solution.equation.encoding.response.transform
+        or observed.min() < 0
+    ):
         return {}
     logarithm = ("log", np.log) if observed.min() > 0 else ("log1p", np.log1p)
     best: dict[str, str] = {}

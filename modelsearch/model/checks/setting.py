@@ -39,7 +39,11 @@ class Setting:
 def in_setting(checks: dict[str, Check], residuals: Residuals, setting: Setting) -> dict[str, Check]:
     checks = dict(checks)
     if not setting.ordered:
-        checks |= {key: _unordered(checks[key], residuals) for key in ("randomness", *_OF_DEPENDENCE)}
+        checks |= {
+            key: _unordered(checks[key], residuals)
+            for key in ("randomness", *_OF_DEPENDENCE)
+            if key in checks
+        }
     drift, curve = checks["randomness"].details.get("r", 0.0) ** 2, checks["reset"].details.get("share", 0.0)
     excuses = [
         (("breusch_pagan",), _ALLOWED_FOR, setting.any_spread),
@@ -52,7 +56,11 @@ def in_setting(checks: dict[str, Check], residuals: Residuals, setting: Setting)
             "The second search found no curve that predicts better.",
             setting.shapes_tried and curve < _LARGE_SHARE,
         ),
-        *(((key,), "See influence.", _same_rows(checks, key)) for key in ("outliers", "leverage")),
+        *(
+            ((key,), "See influence.", _same_rows(checks, key))
+            for key in ("outliers", "leverage")
+            if key in checks
+        ),
     ]
     for keys, reason, applies in excuses:
         checks |= {key: checks[key].excused(reason, when=applies) for key in keys if key in checks}

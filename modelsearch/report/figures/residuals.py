@@ -10,7 +10,6 @@ from modelsearch.model.residual_plots import ResidualPicture
 from modelsearch.report.figures.canvas import BLUE, GREY, INK, SKY, VERMILION, Layout, draw_chart
 from modelsearch.report.figures.data import dots
 
-_LABEL = "Standardised residual"
 _MOST_LABELS = 6
 _WIDE, _NARROW = Layout(height=2.4, top=0.1), Layout(width=4.2, height=2.6, top=0.1)
 
@@ -46,7 +45,7 @@ def histogram(picture: ResidualPicture) -> bytes:
     def draw(axes: Axes) -> None:
         axes.stairs(picture.counts, picture.edges, fill=True, color=SKY)
         axes.plot(*picture.normal_curve, color=INK, linewidth=1.2)
-        axes.set(xlabel=_LABEL, ylabel="Rows")
+        axes.set(xlabel=picture.label, ylabel="Rows")
 
     return draw_chart(draw, _NARROW)
 
@@ -60,7 +59,7 @@ def box_plot(picture: ResidualPicture) -> bytes:
         axes.fill_between([lower, upper], -0.5, 0.5, facecolor=SKY, edgecolor=INK)
         axes.plot([median, median], [-0.5, 0.5], color=INK)
         dots(axes, beyond, np.zeros(len(beyond)), len(beyond))
-        axes.set(xlabel=_LABEL, yticks=[], ylim=(-1, 1))
+        axes.set(xlabel=picture.label, yticks=[], ylim=(-1, 1))
         axes.spines["left"].set_visible(False)
 
     return draw_chart(draw, Layout(width=4.2, height=1.3, left=0.3, top=0.05))
@@ -71,7 +70,7 @@ def normal_quantiles(picture: ResidualPicture) -> bytes:
         ends: Sequence[float] = picture.normal_quantiles[[0, -1]].tolist()
         axes.plot(ends, ends, color=GREY, linewidth=1)
         dots(axes, picture.normal_quantiles, picture.ordered, min(len(picture.ordered), 300), BLUE)
-        axes.set(xlabel="Normal quantile", ylabel=_LABEL)
+        axes.set(xlabel="Normal quantile", ylabel=picture.label)
 
     return draw_chart(draw, _NARROW)
 
@@ -79,4 +78,4 @@ def normal_quantiles(picture: ResidualPicture) -> bytes:
 def _scatter(axes: Axes, x: object, picture: ResidualPicture) -> None:
     axes.axhline(0, color=GREY, linewidth=0.8)
     dots(axes, x, picture.values, len(picture.values))
-    axes.set_ylabel(_LABEL)
+    axes.set_ylabel(picture.label)
