@@ -64,7 +64,7 @@ def _coded(
     else:
         event = _event(levels, values, ordered)
     other, chosen = levels[1 - event], levels[event]
-    treatment = Treatment(name, "response", f"the event is {quoted(chosen)}, against {quoted(other)}")
+    treatment = Treatment(name, "response", f"event {chosen}, reference {other}")
     column = replace(column, treatment=treatment, values=values if event else 1 - values)
     return Response(column, DISTRIBUTIONS[asked or "binomial"], (other, chosen))
 

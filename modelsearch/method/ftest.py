@@ -15,6 +15,15 @@ class FTest:
     p: float
     critical: float
 
+    @property
+    def scale(self) -> int:
+        """What turns `f` and `critical` into the test's own statistic."""
+        return self.df1 if self.df2 is None else 1
+
+    @property
+    def statistic(self) -> float:
+        return self.f * self.scale
+
     @classmethod
     def of(cls, f: float, df1: int, df2: int | None, alpha: float) -> "FTest":
         f = max(f, 0.0)

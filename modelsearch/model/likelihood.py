@@ -69,8 +69,11 @@ class Likelihood:
             return None
         where = f"all {rows:,}" if self.separated_rows == rows else f"{self.separated_rows:,} of the {rows:,}"
         several = len(self.separating) > 1
+        subject = (
+            f"{listed(self.separating) or 'the intercept'} {'together foretell' if several else 'foretells'}"
+        )
         return (
-            f"Separation: {listed(self.separating) or 'the intercept'} {'together foretell' if several else 'foretells'} "
+            f"Separation: {subject} "
             f"{target} without error in {where} rows, so there is no finite estimate for {listed(self.unbounded)}. "
             f"Leave {'one of them' if several else 'it'} out, merge a rare level with another, or add rows. "
             "A predictor may also be derived from the response."

@@ -12,6 +12,7 @@ from modelsearch.model.study import Study
 from modelsearch.names import listed
 from modelsearch.report.document import Table, Text
 from modelsearch.report.numbers import significant
+from modelsearch.report.vocabulary import outcome_name
 from modelsearch.terms import Factor, Term, quote_name
 
 _LINE = 90
@@ -70,11 +71,20 @@ def equation_text(model: Model, most: int | None = None) -> str:
     if most and len(terms) > most:
         parts = parts[: -len(terms)] + _abridged(terms, parts[-len(terms) :], most)
     parts += [f"+ [an offset for each {encoding.absorbed}]"] if encoding.absorbed else []
+    if encoding.exposure:
+        parts.append(f"+ log({quote_name(encoding.exposure)})")
     first = re.sub("^- ", "-", parts[0].removeprefix("+ "))
-    lines = _packed([f"{quote_name(model.response)} = {first}", *parts[1:]])
+    lines = _packed([f"{_left_side(model)} = {first}", *parts[1:]])
     if definitions := _definitions(encoding, digits):
         lines += _packed(["where", *(f"{one};" for one in definitions[:-1]), definitions[-1]])
     return "\n".join(lines)
+
+
+def _left_side(model: Model) -> str:
+    outcome = outcome_name(model) if model.classes else quote_name(model.response)
+    if model.likelihood is None:
+        return quote_name(model.response) if model.response != model.target else outcome
+    return f"{model.distribution.link_name} {outcome if model.classes else f'E({outcome})'}"
 
 
 def _abridged(terms: list[Term], parts: list[str], most: int) -> list[str]:

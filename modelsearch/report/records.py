@@ -7,6 +7,7 @@ from typing import Any
 
 from modelsearch.decisions import dueto, effects, marginals, returns, uncertainty, whatif
 from modelsearch.engine.tracing import Elimination, Round, Trace
+from modelsearch.glm.distributions import NegativeBinomial
 from modelsearch.method.family import Family
 from modelsearch.method.ftest import FTest
 from modelsearch.model.anova import TermTest
@@ -14,6 +15,7 @@ from modelsearch.model.carry_over import Rate
 from modelsearch.model.checks import Check
 from modelsearch.model.clustering import Clusters
 from modelsearch.model.comparison import Nesting
+from modelsearch.model.deviance import DevianceTest
 from modelsearch.model.fit_statistics import FitStatistics
 from modelsearch.model.fitted import Coefficient, Model, Verdict
 from modelsearch.model.omitted import Omitted
@@ -32,14 +34,15 @@ Record = dict[str, Any]
 # The keys that scripts rely on. Nothing else of an object is written, and an attribute that is gone is an error.
 _KEYS: dict[type, str] = {
     Check: "title passed verdict statistic p advice harmless rows details",
-    FitStatistics: "log_likelihood aic aicc bic mallows_cp press predicted_r2",
+    FitStatistics: "log_likelihood aic aicc bic mallows_cp press predicted_r2 auc",
+    DevianceTest: "term df deviance chi_squared p",
     TermTest: "term df sum_of_squares f p partial_eta_squared partial_omega_squared",
     Omitted: "predictor df r2_gain f p",
     Clusters: "columns counts freedom",
     Coefficient: "term estimate std_error t p ci_low ci_high standardised p_adjusted",
     Elimination: "name terms t p sse",
     Family: "degree interactions max_predictors parents",
-    FTest: "f df1 df2 p critical",
+    FTest: "f df1 df2 p critical statistic",
     Nesting: "smaller larger added r2_change test",
     Rate: "column estimate ci_low ci_high",
     Round: "name terms correlations pairs counts with_response case removed",
@@ -71,6 +74,9 @@ def study_record(study: Study) -> Record:
     return {
         "target": dataset.target,
         "response": study.response,
+        "distribution": dataset.distribution.name,
+        "event": dataset.classes[1] if dataset.classes else None,
+        "exposure": dataset.exposure,
         "predictors": study.predictors,
         "absorbed": study.grouping.absorbed,
         "rows_used": len(study.rows),
@@ -94,9 +100,9 @@ def examined_record(examined: Examined | None) -> Record:
     """Of the model to use."""
     return {
         "model": examined and examined.model,
-        "effects": effects_record(examined) if examined else [],
+        "effects": effects_record(examined) if examined and not examined.model.separated else [],
         "statistics": examined and examined.statistics,
-        "anova": examined.anova if examined else [],
+        "anova": [*examined.anova, *examined.deviance_tests] if examined else [],
         "omitted": examined.omitted if examined else [],
         "diagnostics": checks_record(examined),
         "validation": None,
@@ -111,6 +117,18 @@ def checks_record(examined: Examined | None) -> Record:
 def _model(model: Model) -> Record:
     record = entries(model, "id terms sse r2 adj_r2 wins criteria coefficients wald global_test")
     record |= entries(model, "residual_se df_residual exact errors clusters confidence carry_over")
+    record["distribution"] = model.distribution.name
+    if likelihood := model.likelihood:
+        record |= entries(model.information, "log_likelihood aic bic") | {
+            "deviance": model.sse,
+            "null_deviance": model.total_squares,
+            "dispersion": likelihood.dispersion,
+            "theta": model.distribution.theta if isinstance(model.distribution, NegativeBinomial) else None,
+            "ratios": [ratio._asdict() for ratio in model.ratios],
+            "separation": entries(likelihood, "separating separated_rows unbounded")
+            if model.separated
+            else None,
+        }
     centers = {
         p.name: center for p in model.equation.encoding.predictors if (center := getattr(p, "center", 0))
     }

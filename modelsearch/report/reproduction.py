@@ -68,12 +68,15 @@ def refit(study: Study, model: Model) -> Refit:
             f"{shape.name}={shape.reference}"
             for shape in study.recipe.predictors
             if isinstance(shape, Dummies) and shape.reference and shape.name in names
-        ],
+        ]
+        + ([f"{model.target}={model.classes[0]}"] if model.classes and study.options.reference else []),
     }
     grouping = study.grouping
     keywords["absorb"] = grouping.absorbed
     if grouping.clusters and grouping.unit and (grouping.shocks or not study.dataset.time):
         keywords["group"] = grouping.unit
+    if model.distribution.name != study.dataset.distribution.name:
+        keywords["distribution"] = model.distribution.name
     differences = []
     if study.dataset.missing_by_column.keys() - {*used_columns(encoding), model.target}:
         ranges = _ranges(study.dataset.incomplete_rows)

@@ -9,6 +9,7 @@ from modelsearch.report.notation import Legend, labelled
 from modelsearch.report.numbers import DASH, count, fixed, p_value, significant
 from modelsearch.report.records import Record, models_record
 from modelsearch.report.sections import data, methods, model, ranking
+from modelsearch.report.sections.decisions import poor_verdict
 from modelsearch.results.study import Comparison
 
 
@@ -25,8 +26,10 @@ class ComparisonResult(StudyReport, Comparison):
         )
         header = ["Model", "Terms", "SSE", "R²", "Adjusted R²"]
         table = model.models_table("The models", self.models, header, lambda one: ", ".join(one.terms))
+        fit = [model.fit_sentence(best)] if best.likelihood else []
         return [
-            Paragraph(" ".join([verdict, *self.study.grouping.cautions])),
+            *(block for one in self.models for block in poor_verdict(one)),
+            Paragraph(" ".join([verdict, *fit, *self.study.grouping.cautions])),
             table,
             ranking.criteria_table(self.models),
             self._nested_tests(),
@@ -34,16 +37,22 @@ class ComparisonResult(StudyReport, Comparison):
 
     def _nested_tests(self) -> Block:
         if not self.nestings:
-            return Paragraph("No model holds all the terms of another, so there is no partial F test.")
+            return Paragraph("No model holds all the terms of another, so none is tested against another.")
         rows = []
         for step in self.nestings:
             test = step.test
-            cells = [significant(test.f), f"{test.df1}, {test.df2}", p_value(test.p)] if test else [DASH] * 3
+            cells = (
+                [significant(test.statistic), model.df_text(test), p_value(test.p)] if test else [DASH] * 3
+            )
             rows.append(
                 [f"{step.smaller} to {step.larger}", ", ".join(step.added), fixed(step.r2_change, 4), *cells]
             )
-        header = ["Step", "Terms added", "Change in R²", "Partial F", "df", "p"]
-        kind = "clustered Wald" if self.study.grouping.clusters else "classical F"
+        kind, change, statistic = "classical F", "Change in R²", "Partial F"
+        if self.best.likelihood:
+            kind, change, statistic = "likelihood-ratio", "Deviance explained", "χ²"
+        if self.study.grouping.clusters:
+            kind, statistic = "clustered Wald", "F"
+        header = ["Step", "Terms added", change, statistic, "df", "p"]
         return Table(f"Nested models ({kind} tests)", header, rows, "llrrrr")
 
     def _digest(self, *, notes: bool) -> list[Block]:

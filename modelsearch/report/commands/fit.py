@@ -9,6 +9,7 @@ from modelsearch.report.notation import Legend, labelled
 from modelsearch.report.records import Record, examined_record, models_record
 from modelsearch.report.sections import data, methods, overview
 from modelsearch.report.sections.results import results_sections
+from modelsearch.report.vocabulary import capitalised, regression_name
 from modelsearch.results.study import Fit
 
 
@@ -16,7 +17,7 @@ class FitResult(StudyReport, Fit):
     """What `fit` returns."""
 
     def _title(self) -> str:
-        return f"Regression of {labelled(self.study, self.study.response)}"
+        return f"{capitalised(regression_name(self.best.distribution))} of {labelled(self.study, self.study.response)}"
 
     def _first_screen(self) -> list[Block]:
         return overview.fit_overview(self.examined)

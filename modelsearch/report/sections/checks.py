@@ -63,12 +63,14 @@ def residual_figures(examined: Examined, stem: str) -> list[Block]:
     """The method's five plots, in files whose names start with `stem`."""
     from modelsearch.report.figures import residuals as plots
 
-    if examined.model.exact:
+    if examined.model.exact or examined.model.separated:
         return []
     picture, many = examined.picture, examined.model.rows > MOST_POINTS
     sample = f"; {count(MOST_POINTS)} evenly spread rows and the most extreme" if many else ""
     by_row = plots.by_row(picture, examined.study.dataset.time)
+    note = "These are quantile residuals: each has a seeded random part, and they are normal if the model is right."
     return [
+        *([Paragraph(note)] if examined.model.likelihood else []),
         Figure(f"{stem}-by-row.png", f"Residuals by row, with limits at 3 SD{sample}", by_row),
         Figure(f"{stem}-by-fitted.png", f"Residuals by fitted value{sample}", plots.by_fitted(picture)),
         Figure(f"{stem}-histogram.png", "Residuals beside the normal curve", plots.histogram(picture)),

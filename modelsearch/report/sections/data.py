@@ -37,7 +37,7 @@ def column_sentences(study: Study) -> list[str]:
     categories = {p.name: p for p in study.design.encoding.predictors if isinstance(p, Categorical)}
     for name, role, detail in _treatments(study):
         brief = _levels_in_brief(categories[name]) if name in categories else detail
-        if role != "response":
+        if role != "response" or study.dataset.classes:
             by_role.setdefault(role, []).append(f"{name} ({brief})" if brief else name)
     return [f"{role.capitalize()}: {listed(names, _MOST_LISTED)}." for role, names in by_role.items()]
 

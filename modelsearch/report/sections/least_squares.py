@@ -3,6 +3,7 @@
 from modelsearch.model.fitted import Model
 from modelsearch.report.document import Block, Paragraph, Table
 from modelsearch.report.numbers import DASH, count, fixed, p_value, plural, significant
+from modelsearch.report.vocabulary import words
 from modelsearch.results.study import Examined
 
 _MOST_OMITTED = 30
@@ -78,12 +79,27 @@ def omitted_table(examined: Examined) -> list[Block]:
     omitted = examined.omitted
     if not omitted:
         return []
+    by_score, named = examined.model.likelihood is not None, words(examined.model.distribution)
     rows = [
-        [one.predictor, count(one.df), fixed(one.r2_gain, 4), fixed(one.f, 2), p_value(one.p)]
+        [
+            one.predictor,
+            count(one.df),
+            fixed(one.r2_gain, 4),
+            fixed(one.f and one.f * (one.df if by_score else 1), 2),
+            p_value(one.p),
+        ]
         for one in omitted[:_MOST_OMITTED]
     ]
     caption = "Predictors left out, and what each would add as a straight term or a whole category"
+    caption += ", by the score test" if by_score else ""
+    header = [
+        "Predictor",
+        "df",
+        f"Gain in {'deviance explained' if by_score else 'R²'}",
+        named.joint,
+        "Classical p",
+    ]
     text = "A predictor can be significant here and still be left out, if it adds little or is one of many tried."
     if len(omitted) > _MOST_OMITTED:
         text += f" result.json lists {plural(len(omitted) - _MOST_OMITTED, 'weaker one')} too."
-    return [Table(caption, ["Predictor", "df", "Gain in R²", "F", "Classical p"], rows), Paragraph(text)]
+    return [Table(caption, header, rows), Paragraph(text)]

@@ -2,12 +2,14 @@
 
 from modelsearch.design.predictors import Categorical
 from modelsearch.examples import EXAMPLES
+from modelsearch.glm.distributions import NORMAL, Binomial, NegativeBinomial, Poisson
 from modelsearch.model.study import VERSION, Study
 from modelsearch.report.document import Block, Bullets, CodeBlock, Heading, Paragraph
 from modelsearch.report.numbers import join_words, plural
 from modelsearch.report.reproduction import run_command
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.validation import scheme
+from modelsearch.report.vocabulary import regression_name, words
 from modelsearch.results.searches import ModelSearch
 
 _CITATION = "Zainodin, Abdullah and Khuneswari (2014), Science International 2(3):64-71"
@@ -16,6 +18,13 @@ _CITATION = "Zainodin, Abdullah and Khuneswari (2014), Science International 2(3
 def methods_section(study: Study, search: ModelSearch | None = None) -> list[Block]:
     weights = study.dataset.weights
     squares = f"least squares weighted by {weights}" if weights else "ordinary least squares"
+    distribution = study.design.distribution
+    if distribution != NORMAL:
+        squares = (
+            f"maximum likelihood, as {regression_name(distribution)} with a {distribution.link_name} link"
+        )
+        squares += f", weighted by {weights}" if weights else ""
+        squares += f" and log({study.dataset.exposure}) as an offset" if study.dataset.exposure else ""
     sentences = [
         f"Models were fitted to {plural(len(study.rows), 'row')} by {squares}, with modelsearch {VERSION}."
     ]
@@ -25,6 +34,10 @@ def methods_section(study: Study, search: ModelSearch | None = None) -> list[Blo
         sentences.append(f"Standard errors were {clusters.phrase}, with the CR1 small-sample correction.")
     if search:
         sentences += _search_sentences(search)
+    if search and search.model and search.model.distribution.name != distribution.name:
+        sentences.append(
+            f"The model to use is a {regression_name(search.model.distribution)}, by maximum likelihood."
+        )
     response = search.model.response if search and search.model else study.response
     if response != study.dataset.target:
         sentences.append(
@@ -48,11 +61,12 @@ def reproduction(study: Study) -> list[Block]:
 
 def _search_sentences(result: ModelSearch) -> list[str]:
     options, family = result.options, result.family
+    test = words(result.study.design.distribution).restriction_test
     sentences = [
         f"The search followed {_CITATION}. All {plural(family.parents, 'possible model')} up to degree {family.degree} "
         f"and interaction order {family.interactions}, of at most {plural(family.max_predictors, 'predictor')}, were "
         f"listed. In each, terms correlated above |r| = {options.threshold:g} were removed by cases A, B and C, and "
-        f"the global, coefficient and Wald tests were made at α = {options.alpha:g}. The selected models were "
+        f"the global, coefficient and {test}s were made at α = {options.alpha:g}. The selected models were "
         "compared by eight criteria in Ramanathan's forms."
     ]
     if result.selection.ordinary is None:
@@ -112,7 +126,18 @@ def _own_rules(result: ModelSearch) -> list[str]:
         for p in predictors
         if not isinstance(p, Categorical) and p.highest_power < result.family.degree
     ]
+    distribution = study.design.distribution
     applied = {
+        "The deviance takes the place of SSE in the eight criteria. That penalises too little when events are rare, "
+        "so the usual AIC and BIC are shown beside them.": distribution != NORMAL,
+        "The global and Wald steps are likelihood-ratio tests, and coefficients are tested by z.": distribution
+        != NORMAL,
+        "Rows per term are counted in the rarer outcome.": isinstance(distribution, Binomial),
+        "Each test allows for the dispersion, where that is above 1.": isinstance(distribution, Poisson),
+        "Models are compared at one theta, and each is then reported at its own.": isinstance(
+            distribution, NegativeBinomial
+        ),
+        "A model that separates the response is not selected.": "separated" in counts,
         "A parent holds every product and power of its predictors up to its interaction order and degree.": counts,
         "A predictor that is constant, or a linear function of an earlier one, is left out.": study.design.left_out,
         f"A power needs more distinct values than its exponent, which limits {join_words(few_values)}.": few_values,
@@ -121,7 +146,8 @@ def _own_rules(result: ModelSearch) -> list[str]:
         ),
         "A model needs more than twice as many rows as coefficients.": "too_many_terms" in counts,
         "A term that depends exactly on earlier terms is removed.": trace and trace.dependent,
-        "A model that fails the Wald test is not selected.": "wald_test_failed" in counts,
+        "A model that fails the joint test of its eliminations is not selected.": "wald_test_failed"
+        in counts,
         f"A selected model needs {result.options.rows_per_term:g} rows per term.": "too_few_rows_per_term"
         in counts,
         "Of models with equal wins, the one with fewer terms is best.": len(result.models) > 1
@@ -130,6 +156,7 @@ def _own_rules(result: ModelSearch) -> list[str]:
         and result.best.exact,
         "Randomness is tested by the correlation of the residuals with their position.": result.best,
         "Normality is tested by Shapiro-Wilk up to 5,000 rows, and by Jarque-Bera above.": result.best
-        and len(study.rows) >= 50,
+        and len(study.rows) >= 50
+        and distribution == NORMAL,
     }
     return [rule for rule, applies in applied.items() if applies]

@@ -8,20 +8,31 @@ from modelsearch.model.fitted import Coefficient, Model
 from modelsearch.model.residuals import newey_west_lags
 from modelsearch.report.document import Block, Paragraph, Table
 from modelsearch.report.numbers import DASH, alike, count, fixed, p_clause, p_value, significant
+from modelsearch.report.sections import likelihood
+from modelsearch.report.vocabulary import ratio_name, words
 from modelsearch.terms import Term
 
 MOST_TERMS = 12  # On the first screen.
 _FIGURES: dict[str, Callable[[Model], str]] = {
     "Size": lambda model: str(len(model.terms)),
     "SSE": lambda model: significant(model.sse, 6),
+    "Deviance": lambda model: fixed(model.sse, 2),
+    "Usual AIC": lambda model: fixed(model.information.aic, 2),
+    "Usual BIC": lambda model: fixed(model.information.bic, 2),
     "R²": lambda model: fixed(model.r2, 4),
     "Adjusted R²": lambda model: fixed(model.adj_r2, 4),
     "Geometric mean of the criteria": lambda model: significant(model.mean_criterion, 5),
 }
 
+_BY_LIKELIHOOD = {"SSE": "Deviance", "R²": "Usual BIC", "Adjusted R²": "Usual AIC"}
+
 
 def level_text(level: float) -> str:
     return f"{100 * level:.10g}%"
+
+
+def df_text(test: FTest) -> str:
+    return str(test.df1) if test.df2 is None else f"{test.df1}, {test.df2}"
 
 
 def f_text(test: FTest) -> str:
@@ -29,6 +40,8 @@ def f_text(test: FTest) -> str:
 
 
 def fit_sentence(model: Model) -> str:
+    if model.likelihood:
+        return likelihood.fit_sentence(model)
     if model.exact:
         return (
             f"The fit is exact: in these {count(model.rows)} rows {model.response} is an exact function of these "
@@ -69,12 +82,25 @@ def brief_coefficients(model: Model, most: int) -> list[Block]:
     ranked = sorted(range(len(rows)), key=lambda at: (sizes[groups[at]], -abs(rows[at].t or 0.0)))
     shown = [rows[at] for at in sorted(ranked[:most])]
     interval = f"{level_text(model.confidence)} interval"
-    if model.searched:
+    if model.likelihood:
+        ratios = likelihood.ratio_cells(model)
+        tests = ["p"] if model.searched else ["SE", "z", "p"]
+        header = ["Term", "Estimate", *tests, ratio_name(model), interval]
+        cells = [
+            [
+                row.term,
+                _estimate_cells(model, row)[0],
+                *([p_value(row.p_adjusted)] if model.searched else _test_cells(row)),
+                *ratios[row.term],
+            ]
+            for row in shown
+        ]
+    elif model.searched:
         header = ["Term", "Estimate", interval, "p"]
-        cells = [[row.term, *_estimate_cells(row), p_value(row.p_adjusted)] for row in shown]
+        cells = [[row.term, *_estimate_cells(model, row), p_value(row.p_adjusted)] for row in shown]
     else:
         header = ["Term", "Estimate", interval, "SE", "t", "p"]
-        cells = [[row.term, *_estimate_cells(row), *_test_cells(row)] for row in shown]
+        cells = [[row.term, *_estimate_cells(model, row), *_test_cells(row)] for row in shown]
     notes = [errors_sentence(model)]
     if len(shown) < len(rows):
         notes.append(f"The report and term_table have all {count(len(rows))} coefficients.")
@@ -86,24 +112,28 @@ def coefficient_table(model: Model, caption: str = "Coefficients") -> Table:
     if model.exact:
         exact = [[row.term, significant(row.estimate, model.digits)] for row in model.coefficients]
         return Table(caption, ["Term", "Estimate"], exact)
-    header = ["Term", "Estimate", f"{level_text(model.confidence)} interval", "SE", "t", "p", "Beta"]
+    t = words(model.distribution).single
+    header = ["Term", "Estimate", f"{level_text(model.confidence)} interval", "SE", t, "p", "Beta"]
     rows = [
-        [row.term, *_estimate_cells(row), *_test_cells(row), fixed(row.standardised, 3)]
+        [row.term, *_estimate_cells(model, row), *_test_cells(row), fixed(row.standardised, 3)]
         for row in model.coefficients
     ]
-    notes = ["Beta is the standardised coefficient.", errors_sentence(model)]
+    beta = "the coefficient per SD of its term" if model.likelihood else "the standardised coefficient"
+    notes = [f"Beta is {beta}.", errors_sentence(model)]
     if model.searched:
         header[5:6] = ["Classical p"]
         header.insert(3, "Adjusted p")
         for cells, row in zip(rows, model.coefficients, strict=True):
             cells.insert(3, p_value(row.p_adjusted))
         notes.insert(
-            0, "The interval and the adjusted p allow for the search; SE, t and the classical p do not."
+            0, f"The interval and the adjusted p allow for the search; SE, {t} and the classical p do not."
         )
     return Table(" ".join(filter(None, [f"{caption}.", *notes])), header, rows)
 
 
-def _estimate_cells(row: Coefficient) -> list[str]:
+def _estimate_cells(model: Model, row: Coefficient) -> list[str]:
+    if model.likelihood and row.term in model.likelihood.unbounded:
+        return ["unbounded", DASH]
     if row.ci_low is None or row.ci_high is None:
         return [significant(row.estimate), DASH]
     estimate, low, high = alike(row.estimate, row.ci_low, row.ci_high)
@@ -118,6 +148,8 @@ def models_table(
     caption: str, models: Sequence[Model], header: Sequence[str], spell: Callable[[Model], str]
 ) -> Table:
     """A line for each model, with the columns that `header` names. `spell` gives a model's terms."""
+    if any(model.likelihood for model in models):
+        header = [_BY_LIKELIHOOD.get(name, name) for name in header]
     columns = {"Model": lambda model: model.id, "Terms": spell, **_FIGURES}
     rows = [[columns[name](model) for name in header] for model in models]
     return Table(caption, header, rows, "".join("r" if name in _FIGURES else "l" for name in header))

@@ -5,7 +5,7 @@ from modelsearch.report.document import Block, Bullets, CodeBlock, Paragraph, Te
 from modelsearch.report.notation import equation_text, labelled
 from modelsearch.report.numbers import fixed, join_words
 from modelsearch.report.sections.checks import check_verdicts
-from modelsearch.report.sections.decisions import effect_sentences
+from modelsearch.report.sections.decisions import effect_sentences, poor_verdict
 from modelsearch.report.sections.model import MOST_TERMS, brief_coefficients, fit_sentence
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.ranking import family_sentence
@@ -52,6 +52,12 @@ def search_overview(result: ModelSearch) -> list[Block]:
 
 def fit_overview(examined: Examined) -> list[Block]:
     model = examined.model
+    if model.separated:
+        return [
+            *poor_verdict(model),
+            Paragraph(fit_sentence(model)),
+            *brief_coefficients(model, _MOST_NAMED_TERMS),
+        ]
     return [
         CodeBlock(equation_text(model, MOST_TERMS)),
         Paragraph(fit_sentence(model)),

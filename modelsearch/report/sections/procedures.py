@@ -10,6 +10,7 @@ from modelsearch.report.notation import Legend
 from modelsearch.report.numbers import count, fixed, join_words, p_value, percent, plural, significant
 from modelsearch.report.sections.model import models_table
 from modelsearch.report.sections.trace import abridged
+from modelsearch.report.vocabulary import words
 from modelsearch.results.searches import ModelSearch
 
 _NAMES = {
@@ -117,7 +118,14 @@ class _StepwiseAccount(Account):
             ]
             for step, move in enumerate(self._selection.path.moves, 1)
         ]
-        header = ["Step", "Action", "Terms", "F", "p", "R² after"]
+        header = [
+            "Step",
+            "Action",
+            "Terms",
+            "F",
+            "p",
+            f"{words(self.result.study.design.distribution).explained} after",
+        ]
         return [Table("Steps", header, abridged(rows, most), "lllrrr")] if rows else []
 
     def section(self, legend: Legend) -> list[Block]:

@@ -12,6 +12,7 @@ from modelsearch.report.notation import Legend
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.trace import STATUS_MEANINGS
+from modelsearch.report.vocabulary import words
 from modelsearch.results.searches import ModelSearch
 
 _MOST_PARENTS_LISTED, _MOST_PLOTTED = 40, 10
@@ -109,11 +110,21 @@ def criteria_table(models: Sequence[Model]) -> Table:
             wins = model.wins and value is not None and value <= lowest[name] * (1 + TIE)
             cells.append(Strong(significant(value, 5)) if wins else significant(value, 5))
         rows.append([model.id, str(model.wins), *cells])
-    return Table(
+    caption, header = (
         "The eight selection criteria; the lowest value of each is in bold",
         ["Model", "Wins", *CRITERIA],
-        rows,
     )
+    if models[0].likelihood:
+        caption += ". They have the deviance in place of SSE, by a rule of modelsearch's own"
+        usual = {
+            "Usual AIC": [m.information.aic for m in models],
+            "Usual BIC": [m.information.bic for m in models],
+        }
+        for name, values in usual.items():
+            header.append(name)
+            for row, value in zip(rows, values, strict=True):
+                row.append(Strong(fixed(value, 2)) if value == min(values) else fixed(value, 2))
+    return Table(caption, header, rows)
 
 
 def criteria_figure(models: Sequence[Model]) -> list[Block]:
@@ -134,14 +145,16 @@ def ranking_section(result: ModelSearch, legend: Legend) -> list[Block]:
         [
             model.id,
             legend.model(model, 16),
-            significant(model.sse, 5),
-            fixed(model.adj_r2, 4),
+            significant(model.compared_sse, 5),
+            fixed(model.r2 if model.likelihood else model.adj_r2, 4),
             fixed(difference, 2),
             percent(weight, 1),
         ]
         for model, difference, weight in zip(models, differences, result.akaike_weights, strict=False)
     ]
-    header = ["Model", "Terms", "SSE", "Adjusted R²", "ΔAIC", "Akaike weight"]
+    named = words(models[0].distribution)
+    explained = named.explained if models[0].likelihood else "Adjusted R²"
+    header = ["Model", "Terms", named.misfit, explained, "ΔAIC", "Akaike weight"]
     columns = 4 if models[0].exact else 6
     blocks: list[Block] = [
         Table(
@@ -153,13 +166,13 @@ def ranking_section(result: ModelSearch, legend: Legend) -> list[Block]:
     ]
     if not models[0].exact:
         rivals = [model.id for model, d in zip(models[1:], differences[1:], strict=False) if d <= RIVAL_AIC]
-        named = join_words(
+        close = join_words(
             [*rivals, *[f"{result.rivals - len(rivals):,} more"] * (result.rivals > len(rivals))]
         )
         blocks.append(
             Paragraph(
                 (
-                    f"The data cannot tell {named} from {models[0].id}"
+                    f"The data cannot tell {close} from {models[0].id}"
                     if result.rivals
                     else f"No other model comes close to {models[0].id}"
                 )

@@ -7,8 +7,8 @@ from modelsearch.report.document import Block, CodeBlock, Figure, Heading, Parag
 from modelsearch.report.notation import equation_text
 from modelsearch.report.numbers import count
 from modelsearch.report.reproduction import refit, refit_command
-from modelsearch.report.sections import checks, decisions, least_squares
-from modelsearch.report.sections.model import MOST_TERMS, coefficient_table
+from modelsearch.report.sections import checks, decisions, least_squares, likelihood
+from modelsearch.report.sections.model import MOST_TERMS, coefficient_table, level_text
 from modelsearch.results.study import Examined
 
 _GUARDED = "Predictions outside the fitted range are guarded."
@@ -31,13 +31,14 @@ def results_sections(examined: Examined) -> list[Block]:
         blocks.append(Paragraph(_GUARD))
     return [
         *blocks,
-        *least_squares.fit_table(examined),
+        *(likelihood if model.likelihood else least_squares).fit_table(examined),
         Heading("Coefficients"),
         coefficient_table(model),
+        *likelihood.ratio_table(model, f"{level_text(model.confidence)} interval"),
+        *likelihood.deviance_table(examined),
         *least_squares.anova_tables(examined),
         *least_squares.omitted_table(examined),
-        Heading("Effects"),
-        *decisions.effects_section(examined),
+        *([] if model.separated else [Heading("Effects"), *decisions.effects_section(examined)]),
         Heading("Observed and fitted"),
         *_fitted_figures(examined),
         Heading("Checks"),
@@ -67,8 +68,10 @@ def _fitted_figures(examined: Examined) -> list[Block]:
 
     study, response, picture = examined.study, examined.model.response, examined.picture
     sample = f"; {count(MOST_POINTS)} evenly spread rows" if examined.model.rows > MOST_POINTS else ""
-    png = plots.observed_against_fitted(picture, response)
-    blocks: list[Block] = [Figure("fitted.png", f"Observed against fitted {response}{sample}", png)]
+    blocks = likelihood.fitted_figures(examined) if examined.model.likelihood else []
+    if not examined.roc:
+        png = plots.observed_against_fitted(picture, response)
+        blocks.insert(0, Figure("fitted.png", f"Observed against fitted {response}{sample}", png))
     if examined.is_series:
         time = study.dataset.time
         when = study.rows.columns[time][picture.positions] if time else picture.row_numbers

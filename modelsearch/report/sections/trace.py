@@ -6,14 +6,16 @@ from modelsearch.model.study import Study
 from modelsearch.report.document import Block, Heading, Paragraph, Strong, Table, Text
 from modelsearch.report.notation import Legend, matrix_table
 from modelsearch.report.numbers import count, fixed, join_words, p_value, plural, significant
+from modelsearch.report.sections.model import df_text
+from modelsearch.report.vocabulary import Words, capitalised, words
 from modelsearch.terms import Term
 
 STATUS_MEANINGS = {
     "selected": "passed every step",
     "no_terms_left": "lost every term",
     "too_many_terms": "had too many terms for the number of rows",
-    "global_test_failed": "failed the overall F test",
-    "wald_test_failed": "failed the Wald test of the eliminations",
+    "global_test_failed": "failed the global test",
+    "wald_test_failed": "failed the joint test of the eliminations",
     "too_few_rows_per_term": "had too few rows for each remaining term",
     "sign_disagrees": "disagreed with --sign and had to be set aside",
     "separated": "separated the response, so that some estimates would be infinite",
@@ -66,7 +68,7 @@ def trace_blocks(study: Study, trace: Trace, legend: Legend, *, full: bool) -> l
     if trace.inflated:
         rows = [[legend.term(term), significant(factor)] for term, factor in trace.inflated]
         blocks.append(Table("Removed by the VIF limit, in order", ["Term", "VIF"], abridged(rows, most)))
-    blocks += _tests(trace, legend, most)
+    blocks += _tests(trace, legend, most, words(study.design.distribution))
     if trace.not_needed:
         blocks.append(
             Paragraph(f"The fit is exact, and stays so without {legend.terms(trace.not_needed, most)}.")
@@ -125,11 +127,11 @@ def _matrix(study: Study, one: Round, legend: Legend) -> Table:
     return matrix_table(f"Correlations in {one.name}", names, rows)
 
 
-def _tests(trace: Trace, legend: Legend, most: int | None) -> list[Block]:
+def _tests(trace: Trace, legend: Legend, most: int | None, named: Words) -> list[Block]:
     if trace.global_test is None or trace.unrestricted_sse is None:
         return []
     test, passed = trace.global_test, trace.status != "global_test_failed"
-    header = ["Model", "SSE", "df", "F", "Critical F", "p"]
+    header = ["Model", named.misfit, "df", named.joint, f"Critical {named.joint}", "p"]
     blocks: list[Block] = [
         Heading("Global test", 2),
         Table(
@@ -139,13 +141,13 @@ def _tests(trace: Trace, legend: Legend, most: int | None) -> list[Block]:
                 [
                     trace.unrestricted_name,
                     significant(trace.unrestricted_sse, 6),
-                    f"{test.df1}, {test.df2}",
+                    df_text(test),
                     *_f_cells(test),
                 ]
             ],
         ),
         Paragraph(
-            f"F is {'above' if passed else 'below'} its critical value, so the terms together are "
+            f"{named.joint} is {'above' if passed else 'below'} its critical value, so the terms together are "
             f"{'not ' * (not passed)}significant."
         ),
     ]
@@ -153,7 +155,7 @@ def _tests(trace: Trace, legend: Legend, most: int | None) -> list[Block]:
         return blocks
     blocks.append(Heading("Coefficient tests", 2))
     if not trace.eliminations:
-        return [*blocks, Paragraph("No term is eliminated, so no Wald test is needed.")]
+        return [*blocks, Paragraph(f"No term is eliminated, so no {named.restriction_test} is needed.")]
     rows = [
         [legend.terms(step.terms), fixed(step.t, 4), p_value(step.p), step.name, significant(step.sse, 6)]
         for step in trace.eliminations
@@ -161,7 +163,7 @@ def _tests(trace: Trace, legend: Legend, most: int | None) -> list[Block]:
     blocks.append(
         Table(
             "Terms eliminated, in order",
-            ["Term", "|t|", "p", "Model left", "Its SSE"],
+            ["Term", f"|{named.single}|", "p", "Model left", f"{named.misfit} left"],
             abridged(rows, most),
             "lrrlr",
         )
@@ -193,15 +195,16 @@ def _tests(trace: Trace, legend: Legend, most: int | None) -> list[Block]:
             *_f_cells(wald),
         ],
     ]
+    title = capitalised(named.restriction_test)
     verdict = (
-        f"F is {'below' if justified else 'above'} its critical value, so the eliminations are "
+        f"{named.joint} is {'below' if justified else 'above'} its critical value, so the eliminations are "
         f"{'not ' * (not justified)}justified."
     )
-    return [*blocks, Heading("Wald test", 2), Table("Wald test", header, rows), Paragraph(verdict)]
+    return [*blocks, Heading(title, 2), Table(title, header, rows), Paragraph(verdict)]
 
 
 def _f_cells(test: FTest) -> list[str]:
-    return [fixed(test.f, 4), fixed(test.critical, 4), p_value(test.p)]
+    return [fixed(test.statistic, 4), fixed(test.critical * test.scale, 4), p_value(test.p)]
 
 
 def abridged(rows: list[list[str]], most: int | None) -> list[list[str]]:
