@@ -30,7 +30,7 @@ def second():
 
 def test_the_second_search_leads_and_the_winner_is_compared_in_numbers(second):
     assert second.summary().startswith("Recommended model for y\n")
-    assert "log(y) = " in text(second)
+    assert f"{second.model.response} = " in text(second)
     assert f"The method's winner {second.best.id} (" in text(second)
     assert f"held-out RMSE {second.validation.best_cv_rmse:.4g} against" in text(second)
     assert "outside the fitted range are guarded" in text(second)
@@ -63,7 +63,7 @@ def test_a_winner_found_in_noise_is_named_but_gets_no_table():
 def test_many_levels_do_not_lengthen_the_first_screen():
     frame = noise(1200, 2).assign(store=[f"s{number % 40}" for number in range(1200)])
     frame["y"] += frame.x1 + np.arange(1200) % 40 / 10
-    result = modelsearch.search(frame, "y", degree=1, interactions=0, validate=False, jobs=1)
+    result = modelsearch.search(frame, "y", degree=1, interactions=0, group=False, validate=False, jobs=1)
     assert "[39 terms for store]" in text(result)
     assert "terms='x1, store'" in text(result)
     assert len(result.summary().splitlines()) < 50
@@ -103,4 +103,4 @@ def test_the_printed_command_gives_the_same_fit(options, tmp_path, monkeypatch):
 def test_a_frame_is_refitted_in_python(second):
     again = modelsearch.fit(growth(), **refit(second.study, second.model).keywords)
     assert again.best.sse == pytest.approx(second.model.sse)
-    assert "modelsearch.fit(frame, target='log(y)'" in second.summary()
+    assert f"modelsearch.fit(frame, target='{second.model.response}'" in second.summary()

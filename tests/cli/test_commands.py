@@ -84,7 +84,7 @@ def test_predict_prints_csv_and_repeats_a_poor_verdict(tmp_path):
         "pi_high",
     ]
     assert len(table) == 7
-    assert "does not beat chance" in done.stderr
+    assert "No model beats chance" in done.stderr
 
 
 @pytest.mark.parametrize(
