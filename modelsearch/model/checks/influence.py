@@ -14,7 +14,7 @@ _DECISIVE_LEVERAGE = 0.9
 # An outlier is gross if it has this share of the squared error to itself, or is this many SD out.
 _GROSS_SHARE, _GROSS_SIZE = 0.1, 10.0
 _MAHALANOBIS_P = 0.001
-_LOOK = "Check for errors in the data, and see whether the model holds with --drop-rows."
+_LOOK = "Check the data there, and try --drop-rows."
 
 
 def outliers(residuals: Residuals, alpha: float) -> Check:
@@ -23,7 +23,9 @@ def outliers(residuals: Residuals, alpha: float) -> Check:
         return question.skipped(reason)
     sizes = np.abs(residuals.standardised)
     rows = _beyond(residuals, sizes, OUTLIER_LIMIT)
-    verdict = f"Beyond 3 SD: {named(rows)}." if len(rows) else "No residual is beyond the limits."
+    verdict = "No residual is beyond the limits."
+    if len(rows):
+        verdict = f"Beyond 3 SD: {named(rows)}{', the first' if len(rows) > 1 else ','} at {sizes.max():.1f} SD."
     expected = 2 * special.ndtr(-OUTLIER_LIMIT) * len(sizes)
     # Among thousands of normal residuals some are bound to pass 3 SD: only too many, or too far, fail.
     ordinary = (

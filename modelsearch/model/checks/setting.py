@@ -67,7 +67,7 @@ def in_setting(checks: dict[str, Check], residuals: Residuals, setting: Setting)
     if setting.trend_tried:
         checks["randomness"] = checks["randomness"].advised("")
     if setting.shapes_tried:
-        return checks
+        return checks | {"reset": checks["reset"].advised("See the plot of residuals by fitted value.")}
     finder = "Without --no-validate, the second search" if setting.searched else "The search command"
     checks["reset"] = checks["reset"].advised(f"{finder} looks for curves and products.")
     name = residuals.solution.equation.encoding.response.name

@@ -1,6 +1,7 @@
 """The first screen, which the terminal shows too. It is about one model, and its length is bounded."""
 
 from modelsearch.model.fitted import Model
+from modelsearch.names import listed
 from modelsearch.report.document import Block, Bullets, CodeBlock, Paragraph, Text
 from modelsearch.report.notation import equation_text, labelled
 from modelsearch.report.numbers import fixed, join_words
@@ -33,8 +34,10 @@ def search_title(result: ModelSearch) -> str:
 def search_overview(result: ModelSearch) -> list[Block]:
     examined, validation = result.examined, result.validation
     facts: list[Text] = [*validation_cautions(result), winner_sentences(result)]
-    if (result.recommended is None or result.screened_out) and (family := family_sentence(result)):
+    if result.recommended is None and (family := family_sentence(result)):
         facts.append(family)
+    elif result.screened_out:
+        facts.append(f"Screening left out {listed(result.screened_out, 5)} from the method's search.")
     blocks = verdict_blocks(result)
     if examined is None:
         return [*blocks, Bullets(facts)]
@@ -43,7 +46,7 @@ def search_overview(result: ModelSearch) -> list[Block]:
     if validation and not model.exact:
         fit.append(held_out_sentence(validation))
     if model.terms and not model.exact:
-        fit.append("The intervals and p below allow for the search.")
+        fit.append("Intervals and p allow for the search.")
     blocks += [CodeBlock(equation_text(model, MOST_TERMS)), Paragraph(" ".join(fit))]
     if not model.terms:
         return [*blocks, Bullets(facts)]

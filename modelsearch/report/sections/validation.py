@@ -21,7 +21,7 @@ def held_out_sentence(validation: Validation) -> str:
         del rivals["the mean alone"]
     others = [f"{significant(rmse)} for {name}" for name, rmse in rivals.items() if rmse is not None]
     against = f", against {join_words(others)}" if others else ""
-    return f"On held-out rows ({scheme(validation)}) the RMSE is {significant(validation.cv_rmse)}{against}."
+    return f"Held-out RMSE ({scheme(validation)}) is {significant(validation.cv_rmse)}{against}."
 
 
 def verdict_blocks(result: ModelSearch) -> list[Block]:
