@@ -110,8 +110,12 @@ class Examined:
 
     @cached_property
     def omitted(self) -> tuple[Omitted, ...]:
+        """A column whose carry-over is in the model is not among them, at any rate."""
+        carried = {one.source for one in self.model.inputs.features if one.kind == "adstock"}
+        carried |= {one.name for one in self.study.inputs.features if one.replaces and one.source in carried}
         with one_blas_thread():
-            return omitted_predictors(self.residuals, self.study.design)
+            found = omitted_predictors(self.residuals, self.study.design)
+        return tuple(one for one in found if one.predictor not in carried)
 
     @cached_property
     def effects(self) -> Effects:

@@ -76,3 +76,8 @@ def test_a_gross_outlier_is_one_failure():
     frame.loc[7, ["x1", "y"]] = 12, 40
     result = modelsearch.fit(frame, "y", "x1")
     assert failures(result) & {"outliers", "cooks_distance", "leverage", "mahalanobis"} == {"cooks_distance"}
+
+
+def test_a_sound_model_rarely_fails_a_check():
+    failed = [bool(failures(modelsearch.fit(noise(60, 2, seed), "y", "x1, x2"))) for seed in range(60)]
+    assert sum(failed) <= 7

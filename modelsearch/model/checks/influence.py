@@ -25,7 +25,9 @@ def outliers(residuals: Residuals, alpha: float) -> Check:
     rows = _beyond(residuals, sizes, OUTLIER_LIMIT)
     verdict = "No residual is beyond the limits."
     if len(rows):
-        verdict = f"Beyond 3 SD: {named(rows)}{', the first' if len(rows) > 1 else ','} at {sizes.max():.1f} SD."
+        verdict = (
+            f"Beyond 3 SD: {named(rows)}{', the first' if len(rows) > 1 else ','} at {sizes.max():.1f} SD."
+        )
     expected = 2 * special.ndtr(-OUTLIER_LIMIT) * len(sizes)
     # Among thousands of normal residuals some are bound to pass 3 SD: only too many, or too far, fail.
     ordinary = (

@@ -11,6 +11,7 @@ from modelsearch.model.residuals import Residuals
 
 _OF_DEPENDENCE = ("runs", "durbin_watson")
 _OF_NORMALITY = ("shapiro_wilk", "jarque_bera")
+_BY_CHANCE = "Among this many tests, it may be chance."
 _ALLOWED_FOR = "The intervals allow for it."
 # Of the residuals' variance. A curve or drift this large is worth a warning, whatever was tried or allowed for.
 _LARGE_SHARE = 0.1
@@ -64,6 +65,9 @@ def in_setting(checks: dict[str, Check], residuals: Residuals, setting: Setting)
     ]
     for keys, reason, applies in excuses:
         checks |= {key: checks[key].excused(reason, when=applies) for key in keys if key in checks}
+    tests = sum(check.passed is not None and check.p is not None for check in checks.values())
+    for key, check in checks.items():  # Or a sound model would fail some check in one run of four.
+        checks[key] = check.excused(_BY_CHANCE, when=check.p is not None and check.p * tests > setting.alpha)
     if setting.trend_tried:
         checks["randomness"] = checks["randomness"].advised("")
     if setting.shapes_tried:

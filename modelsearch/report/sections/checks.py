@@ -32,7 +32,7 @@ def checks_tables(examined: Examined, caption: str, *, advice: bool = True) -> l
     rows = [
         [
             check.title,
-            DASH if check.statistic is None else f"{check.symbol} = {significant(check.statistic)}",
+            DASH if check.statistic is None else f"{check.symbol} = {significant(round(check.statistic, 8))}",
             p_value(check.p),
             _outcome(check),
             " ".join(filter(None, [check.verdict, check.harmless, check.advice if advice else ""])),
@@ -43,8 +43,7 @@ def checks_tables(examined: Examined, caption: str, *, advice: bool = True) -> l
     blocks: list[Block] = [
         Table(f"{caption}, at α = {examined.study.options.alpha:g}", header, rows, "lrrll"),
         Paragraph(
-            "A minor outcome is a check that is not met, but puts no reported figure in doubt. Among this many "
-            "tests one may fail by chance."
+            "A minor outcome is a check that is not met, but gives no good reason to doubt the results."
         ),
     ]
     if "vif" in examined.checks and len(factors := examined.checks["vif"].details) > 1:

@@ -53,7 +53,7 @@ def fit_sentence(model: Model) -> str:
     about = " about 0, as there is no intercept" if model.equation.intercept is None else ""
     about = f" within each {name}" if (name := model.equation.encoding.absorbed) else about
     text = (
-        f"{scale}R² = {fixed(model.r2, 4)}{about} (adjusted {fixed(model.adj_r2, 4)}), and the residual SE is "
+        f"{scale}R² = {fixed(model.r2, 4)}{about} (adjusted {fixed(model.adj_r2, 4)}); residual SE "
         f"{significant(model.residual_se)} on {count(model.df_residual)} df"
     )
     # After a search the F test would overstate the evidence.
