@@ -49,10 +49,10 @@ class Basis:
 
     def narrowed(self, columns: Ints) -> "Basis":
         """The intercept and these columns, which are above 0, with only the predictors that they need."""
-        encoding, products = self.encoding.narrowed([self.products[column - 1] for column in columns])
-        names = {predictor.name for predictor in encoding.predictors}
-        owners = (self.encoding.predictors[position].name for position, _ in self.encoding.variables)
-        kept = [variable for variable, name in enumerate(owners) if name in names]
+        chosen, variables = [self.products[column - 1] for column in columns], self.encoding.variables
+        encoding, products = self.encoding.narrowed(chosen)
+        owners = {variables[variable][0] for product in chosen for variable in product}
+        kept = [variable for variable, (owner, _) in enumerate(variables) if owner in owners]
         return Basis(
             encoding, tuple(self.means[v] for v in kept), tuple(self.spreads[v] for v in kept), products
         )

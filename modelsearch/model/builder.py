@@ -16,6 +16,9 @@ from modelsearch.model.residuals import Residuals, with_clustered_errors, with_r
 from modelsearch.model.solution import Solution
 from modelsearch.model.study import Study
 
+# A term is tested beside many different sets of others, so it has more than one chance to stand out.
+_IN_COMPANY = 1.2
+
 
 class ModelBuilder:
     def __init__(
@@ -30,7 +33,8 @@ class ModelBuilder:
         Models that are ranked by their deviances have a `shared` distribution.
         """
         self.shared = shared
-        self._study, self._fitter, self.comparisons = study, fitter, comparisons
+        self._study, self._fitter = study, fitter
+        self.comparisons = comparisons and comparisons**_IN_COMPANY
         self._options = study.options.given()
         file = None if study.source in (None, "-") else os.path.realpath(str(study.source))
         self._origin = Origin(file, study.dataset.predictors, study.inputs, rows=study.rows)

@@ -11,6 +11,7 @@ from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
 from modelsearch.design.basis import Basis
 from modelsearch.design.transforms import Transform
+from modelsearch.glm.distributions import NORMAL, Distribution
 from modelsearch.model.extrapolation import Guard
 from modelsearch.model.inputs import DataSummary
 from modelsearch.model.intercepts import Offsets
@@ -22,12 +23,13 @@ _FURTHEST_LEVEL = 0.95
 
 @dataclass(frozen=True)
 class Rerun:
-    """Coefficients of some of a basis's columns, on the scale of `transform`."""
+    """Coefficients of some of a basis's columns, on the scale of `transform` or of the distribution's link."""
 
     transform: Transform | None
     smearing: tuple[float, ...]
     columns: tuple[int, ...]
     coefficients: tuple[float, ...]
+    distribution: Distribution = NORMAL
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,4 +109,7 @@ class Reruns:
             values[[fit.transform == scale for fit in self.fits]] += offsets.at(rows)
         for (transform, smearing), numbers in self._scales.items():
             values[numbers] = transform.smeared(values[numbers], smearing)
+        if (distribution := self.fits[0].distribution) != NORMAL:  # Then all have it.
+            exposure = self.basis.encoding.exposure
+            return distribution.mean(values + np.log(rows.columns[exposure]) if exposure else values)
         return np.asarray(values)

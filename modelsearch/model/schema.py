@@ -200,6 +200,7 @@ class Rerun(Record):
     smearing: Numbers
     columns: tuple[int, ...]
     coefficients: Numbers
+    distribution: Distribution
 
 
 class Reruns(Record):

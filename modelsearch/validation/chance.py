@@ -8,6 +8,7 @@ from modelsearch.engine.workers import Workers
 from modelsearch.method.rules import FEWEST_SHUFFLES
 from modelsearch.procedures.procedure import Procedure, Sample
 from modelsearch.procedures.shuffles import shuffled_scores
+from modelsearch.validation.possible import shuffler_for
 from modelsearch.validation.resampling import Resampling
 
 USUAL_SHUFFLES = 199
@@ -55,7 +56,7 @@ def run_chance_test(
     quick = rows <= _MOST_ROWS and not sample.screened and procedure.is_quick(sample.task)
     planned = most or (USUAL_SHUFFLES if quick else FEWEST_SHUFFLES)
     budget = min(_BASE_WORK + _CELL_WORK * sample.rows.cells, _MOST_WORK)
-    shuffle = resampling.shuffler(sample.rows, sample.design.response, sample.design.weights)
+    shuffle = shuffler_for(sample.design, sample.rows, resampling)
     done, as_good, work = 0, 0, 0.0
     while done < planned and (done < FEWEST_SHUFFLES or as_good + 1 <= CHANCE_LEVEL * (planned + 1)):
         stage = FEWEST_SHUFFLES - done if done < FEWEST_SHUFFLES else 2 * done if as_good else _MOST_AT_ONCE

@@ -9,7 +9,6 @@ import numpy as np
 from modelsearch.arrays import Floats, Ints
 from modelsearch.data.rows import Rows
 from modelsearch.design.learning import learn_design
-from modelsearch.design.shapes import Plain, Transformed
 from modelsearch.engine.workers import Workers
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.equation import Equation
@@ -19,8 +18,8 @@ from modelsearch.procedures.procedure import Procedure
 from modelsearch.validation.folds import Predict, fitter_of, least_squares, predictions_of
 from modelsearch.validation.scores import MEAN, METHOD, PLAIN, SAME_SCALE, SECOND, Scores
 
-# The winner predicts as well unless its RMSE is higher by the first share, or by the second and a standard error.
-_WORSE, _SURELY_WORSE = 0.05, 0.01
+# The winner predicts as well unless its RMSE is higher by this share.
+_WORSE = 0.01
 # A longer winner must be better by this share and this many standard errors.
 _BETTER, _ERRORS_TO_BE_BETTER = 0.1, 2.0
 _PARTS_OF_A_HOLDOUT = 5
@@ -30,7 +29,7 @@ _PARTS_OF_A_HOLDOUT = 5
 class Contenders:
     procedure: Procedure
     second: PredictiveSearch
-    response: Plain | Transformed
+    scale: str  # The one that the second search chose for all the rows.
 
     def __call__(self, rows: Rows) -> dict[str, Predict]:
         """Each one's model, learnt from these rows alone."""
@@ -48,11 +47,10 @@ class Contenders:
             fitter = Fitter.of(design, rows, singles)
             models[PLAIN] = least_squares(fitter, fitter.independent(singles))
         if sample.searchable:
-            with suppress(
-                ModelSearchError
-            ):  # Out of range in these rows alone, which is as good as no model.
+            # Out of range in these rows alone, which is as good as no model.
+            with suppress(ModelSearchError):
                 found = self.second.run(rows, design)
-                fits = {SECOND: found.fit, SAME_SCALE: self.second.on_scale(found, rows, self.response)}
+                fits = {SECOND: found.fit, SAME_SCALE: self.second.on_scale(found, rows, self.scale)}
                 models |= {
                     label: partial(predictions_of, fit.solution.equation) for label, fit in fits.items()
                 }
@@ -77,8 +75,7 @@ def choose_lead(scores: Scores, winner_terms: int, second_terms: int) -> str:
         return METHOD if winner_terms else SECOND
     if winner_terms > second_terms:
         return METHOD if scores.leads(METHOD, SECOND, _ERRORS_TO_BE_BETTER, _BETTER) else SECOND
-    worse = scores.leads(SECOND, METHOD, 0.0, _WORSE) or scores.leads(SECOND, METHOD, 1.0, _SURELY_WORSE)
-    return SECOND if worse else METHOD
+    return SECOND if scores.leads(SECOND, METHOD, 0.0, _WORSE) else METHOD
 
 
 def lead_predictions(

@@ -50,7 +50,7 @@ def fitter_of(sample: Sample) -> Fitter:
 
 def least_squares(fitter: Fitter, products: Sequence[Product]) -> Predict:
     """The fit of these terms. With none, or if they are out of range in these rows alone, it is the mean."""
-    if products or fitter.design.absorbed:
+    if products or fitter.design.absorbed or fitter.design.offset is not None:
         with suppress(ModelSearchError):
             return partial(predictions_of, fitter.solve(products).equation)
     design = fitter.design

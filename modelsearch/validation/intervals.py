@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from modelsearch.glm.distributions import NORMAL
 from modelsearch.model.allowance import Allowance, comparisons_for
 from modelsearch.model.equation import Equation
 from modelsearch.model.held_out import FEWEST_ERRORS, HeldOutErrors
@@ -56,12 +57,11 @@ class Intervals:
 
     def _errors(self, equation: Equation, label: str) -> HeldOutErrors | None:
         rows, encoding = self.validation.scores.rows, equation.encoding
-        if len(rows) < FEWEST_ERRORS:
+        if len(rows) < FEWEST_ERRORS or encoding.distribution != NORMAL:
             return None
         observed, predicted = rows.columns[self.study.dataset.target], self.validation.predictions[label]
-        if (
-            encoding.response.transform
-        ):  # A fold that chose another scale may predict what this one cannot take.
+        # A fold that chose another scale may predict what this one cannot take.
+        if encoding.response.transform:
             predicted = np.maximum(predicted, observed.min())
         predicted = equation.on_fitted_scale(predicted)
         errors = equation.on_fitted_scale(observed) - predicted

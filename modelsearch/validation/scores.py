@@ -15,22 +15,51 @@ MEAN, PLAIN = "the mean alone", "plain regression"
 # A choice clearly predicts better when its RMSE is lower by this share.
 _CLEAR_MARGIN = 0.02
 _BLOW_UP = 1.5
+_LEAST_CHANCE = 1e-15
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Under each choice's label, its weighted squared error in each held-out row."""
+    """Under each choice's label, its weighted squared error in each held-out row, and the loss that judges it.
+
+    The loss is the squared error, or for a yes/no response the log loss.
+    """
 
     losses: dict[str, Floats]
+    squares: dict[str, Floats]
     rows: Rows
     resampling: Resampling
 
+    @classmethod
+    def of(
+        cls,
+        observed: Floats,
+        predicted: dict[str, Floats],
+        weights: Floats,
+        rows: Rows,
+        resampling: Resampling,
+        *,
+        binary: bool,
+    ) -> "Scores":
+        losses = squares = {label: weights * (observed - one) ** 2 for label, one in predicted.items()}
+        if binary:
+            given = {label: np.where(observed, one, 1 - one) for label, one in predicted.items()}
+            losses = {
+                label: -weights * np.log(np.maximum(one, _LEAST_CHANCE)) for label, one in given.items()
+            }
+        return cls(losses, squares, rows, resampling)
+
     def among(self, positions: Ints) -> "Scores":
-        losses = {choice: values[positions] for choice, values in self.losses.items()}
-        return Scores(losses, self.rows.take(positions), self.resampling)
+        losses, squares = (
+            {name: one[positions] for name, one in kind.items()} for kind in (self.losses, self.squares)
+        )
+        return Scores(losses, squares, self.rows.take(positions), self.resampling)
 
     def rmse(self, choice: str) -> float | None:
-        return float(np.sqrt(self.losses[choice].mean())) if choice in self.losses else None
+        return float(np.sqrt(self.squares[choice].mean())) if choice in self.losses else None
+
+    def loss(self, choice: str) -> float | None:
+        return float(self.losses[choice].mean()) if choice in self.losses else None
 
     def r2(self, choice: str) -> float | None:
         """Against the mean alone in the same folds."""
@@ -51,7 +80,7 @@ class Scores:
 
     def blow_up(self, in_sample_rmse: float) -> tuple[tuple[int, float], ...]:
         """When the held-out error far exceeds the fit's: the few rows behind most of it, with their shares."""
-        losses = self.losses[LEAD]
+        losses = self.squares[LEAD]
         if not in_sample_rmse or losses.mean() <= (_BLOW_UP * in_sample_rmse) ** 2:
             return ()
         shares = losses / losses.sum()
@@ -61,3 +90,13 @@ class Scores:
             if shares[worst].sum() > 0.5
             else ()
         )
+
+
+def area_under_curve(observed: Floats, predicted: Floats) -> float | None:
+    """The chance that an event is given a higher probability than a row without one."""
+    events, others = predicted[observed == 1], np.sort(predicted[observed == 0])
+    if not (len(events) and len(others)):
+        return None
+    return float(
+        np.mean(others.searchsorted(events) + others.searchsorted(events, "right")) / (2 * len(others))
+    )

@@ -1,53 +1,61 @@
 """The chance test of the second search, and whether the two searches together show a signal."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from modelsearch.arrays import Floats
-from modelsearch.design.learning import Design
+from modelsearch.glm.distributions import NORMAL
 from modelsearch.procedures.predictive.dictionary import PAIRED
 from modelsearch.procedures.predictive.forms import skewness
 from modelsearch.procedures.predictive.moves.descent import descend
 from modelsearch.procedures.predictive.penalties import SPARING, ladder
+from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
+from modelsearch.validation.possible import shuffler_for
 from modelsearch.validation.resampling import Resampling
 
 SHUFFLES = 199
-_AT_ONCE = 50
+_AT_ONCE, _TIE = 50, 1e-6
 # Two searches get two tries, so they share the 5%. The second is the one that usually leads.
 _SECOND_SHARE = 0.8
 
 
 def second_chance_p(
-    search: PredictiveSearch, found: Exploration, design: Design, resampling: Resampling, shuffles: int
+    search: PredictiveSearch, found: Exploration, resampling: Resampling, shuffles: int
 ) -> float:
     """The predictors must not help to choose what is tested, so it takes the least skewed scale and no screening."""
-    rows, regression, predictors = found.rows, found.regression, design.encoding.predictors
+    rows, design, regression = found.rows, found.design, found.regression
+    predictors = design.encoding.predictors
     if len(predictors) > min(PAIRED, search.max_predictors):
-        design = found.design
-        by_name = sorted(
-            range(len(design.encoding.predictors)), key=lambda at: design.encoding.predictors[at].name
-        )
+        by_name = sorted(range(len(predictors)), key=lambda at: predictors[at].name)
         regression = search.regression(rows, design, by_name, by_name)
-    scores = min((scale.scores for scale in found.scales), key=lambda values: abs(skewness(values)))
+    shuffle: Callable[[int], Floats]
+    if design.distribution == NORMAL:
+        plain = (scale.scores for scale in found.scales if scale.distribution == NORMAL)
+        scores = min(plain, key=lambda values: abs(skewness(values)))
+        shuffle = resampling.shuffler(rows, scores, regression.weights)
+    else:  # Least squares on the rates is then the score test.
+        exposure = (
+            np.ones(len(rows)) if design.offset is None else np.exp(design.offset - design.offset.max())
+        )
+        regression = Regression.of(regression.dictionary, regression.weights * exposure)
+        scores, counts = design.response / exposure, shuffler_for(design, rows, resampling)
+
+        def shuffle(draw: int) -> Floats:
+            return counts(draw) / exposure
+
     inflation = resampling.inflation(rows, regression, scores)
-    penalties = ladder(
-        regression.dictionary, len(rows), found.screened_from, short=False, inflation=inflation
-    )[[SPARING]]
-    shuffle = resampling.shuffler(rows, scores, regression.weights)
+    ladders = ladder(regression.dictionary, len(rows), found.screened_from, short=False, inflation=inflation)
 
     def score(responses: list[Floats]) -> Floats:
-        products = regression.products(np.array(responses))
-        return descend(regression.dictionary.grammar, regression.gram, products, penalties, len(rows)).scores
+        products, grammar = regression.products(np.array(responses)), regression.dictionary.grammar
+        return descend(grammar, regression.gram, products, ladders[[SPARING]], len(rows)).scores
 
-    own = score([scores])[0]
-    as_good = sum(
-        int(
-            np.sum(
-                score([shuffle(draw) for draw in range(start, min(start + _AT_ONCE, shuffles))]) <= own + 1e-6
-            )
-        )
-        for start in range(0, shuffles, _AT_ONCE)
-    )
+    bar, as_good = score([scores])[0] + _TIE, 0
+    for start in range(0, shuffles, _AT_ONCE):
+        draws = range(start, min(start + _AT_ONCE, shuffles))
+        as_good += int(np.sum(score([shuffle(draw) for draw in draws]) <= bar))
     return (as_good + 1) / (shuffles + 1)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from modelsearch.arrays import Floats
 from modelsearch.engine.workers import Workers
+from modelsearch.glm.distributions import NORMAL, Binomial
 from modelsearch.model.equation import Equation
 from modelsearch.model.study import Study
 from modelsearch.options import SearchOptions
@@ -57,7 +58,7 @@ def validate(
             validation = _validation(
                 study,
                 options,
-                Contenders(procedure, second, found.response),
+                Contenders(procedure, second, found.scale.name),
                 sample,
                 winner,
                 found,
@@ -95,7 +96,7 @@ def _validation(
     fitted = tuple(feature for feature in study.timed if feature.fitted)
     learner = FittingRates(contenders, study.recipe, fitted) if fitted else contenders
     shuffles = max(options.shuffles or 0, SHUFFLES)
-    second_p = second_chance_p(contenders.second, found, study.design, resampling, shuffles)
+    second_p = second_chance_p(contenders.second, found, resampling, shuffles)
     chance_p = combined_p(chance.p if chance and not fitted else None, second_p)
 
     folds = resampling.folds(rows, options.folds, options.holdout)
@@ -108,10 +109,11 @@ def _validation(
         if not np.isnan(values[held]).any()
     }
 
+    binary = isinstance(study.design.distribution, Binomial)
+
     def scored(predicted: dict[str, Floats]) -> Scores:
-        losses = {label: weights[held] * (observed[held] - one) ** 2 for label, one in predicted.items()}
-        del losses[SAME_SCALE]
-        return Scores(losses, rows.take(held), resampling)
+        shown = {label: values for label, values in predicted.items() if label != SAME_SCALE}
+        return Scores.of(observed[held], shown, weights[held], rows.take(held), resampling, binary=binary)
 
     best = fitter_of(sample).solve(winner.products if winner else ()).equation
     equations = {
@@ -120,6 +122,11 @@ def _validation(
         MEAN: fitter_of(sample).solve(()).equation,
     }
     scores, sizes = scored(predictions), (len(best.products), len(found.fit.products))
+    if best.encoding.distribution == NORMAL != found.scale.distribution:
+        sizes = (
+            max(sizes[0], sizes[1] + 1) if sizes[0] else 0,
+            sizes[1],
+        )  # For counts a line must be clearly better.
     lead = METHOD if same_model(best, equations[SECOND]) else choose_lead(scores, *sizes)
     lead = SECOND if lead == METHOD and lacks_intercepts(best) else lead
     real = chance_p <= CHANCE_LEVEL * (1 + 1e-9) or procedure.plan.steering.keep
@@ -146,12 +153,18 @@ def _validation(
         resampling=resampling,
         rmse=square**0.5,
         r2=1 - square / total,
+        events=observed[held] if binary else None,
+        separating=found.separating,
     )
 
 
 def same_model(one: Equation, other: Equation) -> bool:
     spelt = [
-        (e.encoding.response.name, {frozenset(e.encoding.term(product).factors) for product in e.products})
+        (
+            e.encoding.response.name,
+            e.encoding.distribution.name,
+            {frozenset(e.encoding.term(product).factors) for product in e.products},
+        )
         for e in (one, other)
     ]
     return spelt[0] == spelt[1]

@@ -7,7 +7,7 @@ from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.model.fitted import Verdict
 from modelsearch.validation.chance import CHANCE_LEVEL, ChanceTest
 from modelsearch.validation.resampling import Resampling
-from modelsearch.validation.scores import LEAD, MEAN, METHOD, PLAIN, Scores
+from modelsearch.validation.scores import LEAD, MEAN, METHOD, PLAIN, Scores, area_under_curve
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,6 +29,8 @@ class Validation:
     resampling: Resampling
     rmse: float
     r2: float
+    events: Floats | None  # For a yes/no response, its 0s and 1s in `scores.rows`.
+    separating: tuple[str, ...]  # What the second search barred, since it separates the outcomes.
 
     @property
     def chance_p(self) -> float | None:
@@ -45,6 +47,25 @@ class Validation:
     @property
     def cv_r2(self) -> float | None:
         return self.scores.r2(LEAD)
+
+    @property
+    def cv_log_loss(self) -> float | None:
+        return self.log_loss(LEAD)
+
+    @property
+    def cv_auc(self) -> float | None:
+        return self.auc(LEAD)
+
+    def log_loss(self, label: str) -> float | None:
+        return None if self.events is None else self.scores.loss(label)
+
+    def auc(self, label: str) -> float | None:
+        """The mean alone ranks no row above another, however its value differs among the folds."""
+        if self.events is None or label not in self.predictions:
+            return None
+        if MEAN in (label, self.lead if label == LEAD else None):
+            return 0.5
+        return area_under_curve(self.events, self.predictions[label])
 
     @property
     def best_cv_rmse(self) -> float | None:

@@ -5,13 +5,14 @@ average. Taking the best of them alone follows the noise of the folds, and predi
 """
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
+from modelsearch.glm.distributions import NORMAL
 from modelsearch.procedures.predictive.moves.descent import descend
-from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.procedures.predictive.scales import Scale
 
 # The weights are a likelihood of the held-out errors, flattened to allow for their noise.
@@ -20,6 +21,8 @@ _SHARPNESS = 0.15
 _PER_ROW, _PER_COEFFICIENT = 0.25, 0.0015
 # A scale other than the response's own is as much to read as this many coefficients.
 _SCALE_LENGTHS = {"log": 1, "sqrt": 3}
+_COUNT_MODEL_LENGTH = -4
+_SHAPE_LENGTHS = [0, 1, 1, 1, 2, 1, 1, 1, 1]  # Likewise a term of each `Kind`, beyond its coefficients.
 _EXACT = 1e-9
 
 
@@ -41,40 +44,41 @@ class Choice(NamedTuple):
 
 
 def choose(
-    regression: Regression, scales: Sequence[Scale], penalties: Floats, observed: Floats, folds: Ints
+    scales: Sequence[Scale], penalties: Floats, observed: Floats, weights: Floats, folds: Ints
 ) -> Choice:
-    """Each row of `folds` numbers the fold in which each row is held out."""
-    count, weights = len(observed), regression.weights
+    """Each row of `folds` numbers the fold in which each row is held out. The first scale says what a loss is."""
+    count, judge, dictionary = len(observed), scales[0], scales[0].regression.dictionary
     held = np.array([np.zeros(count, np.bool_), *(row == fold for row in folds for fold in np.unique(row))])
-    terms, coefficients = _search_folds(regression, scales, penalties, held)
-    unit = float(np.ptp(observed))
+    terms, coefficients = _search_folds(scales, penalties, held)
+    low, high = observed.min(), observed.max()
 
-    def expected(scale: Scale, fitted: Floats, training: Flags) -> Floats:
-        """In ranges of the response. One wild fold must not drown the rest."""
-        values = (scale.expected(fitted, training) - observed.min()) / unit
-        return np.asarray(np.clip(values, -1.0, 2.0, out=values))
+    def expected(scale: Scale, coefficients: Floats, training: Flags) -> Floats:
+        """One wild fold must not drown the rest."""
+        values = scale.expected(scale.regression.fitted(coefficients), training)
+        return np.asarray(np.clip(values, 2 * low - high, 2 * high - low, out=values))
 
-    target = (observed - observed.min()) / unit
     losses, middles = np.empty(terms.shape[:2]), np.empty((*terms.shape[:2], count))
+    fold_of, row_of = np.nonzero(held)
     for number, scale in enumerate(scales):
-        predictions = expected(scale, regression.fitted(coefficients[number]), ~held)
+        predictions = expected(scale, coefficients[number], ~held)
         middles[number] = np.sort(predictions, axis=1)[:, len(held) // 2]
-        predictions -= target
-        losses[number] = np.einsum("lfi,lfi,fi->l", predictions, predictions, held * weights)
-    losses = losses / held.sum() + _EXACT**2
-    shares = (losses / losses.min()) ** (-_SHARPNESS * count)
+        losses[number] = judge.losses(observed[row_of], predictions[:, fold_of, row_of]) @ weights[row_of]
+    losses = losses / len(row_of) + (_EXACT * (high - low if judge.distribution == NORMAL else 1.0)) ** 2
+    evidence = judge.evidence(losses)
+    shares = np.exp(-_SHARPNESS * count * (evidence - evidence.min()))
     shares /= shares.sum()
-    average, variance = np.einsum("sl,sli->i", shares, middles), float(np.sum(shares * losses))
+    average = np.einsum("sl,sli->i", shares, middles)
+    precisions = weights * judge.precisions(average, float(np.sum(shares * losses))) / count
 
+    lengths = dictionary.widths + np.array(_SHAPE_LENGTHS)[dictionary.kinds]
     nearest, levels, gaps_by_scale = [], [], []
     for number, scale in enumerate(scales):
-        listed = terms[number].reshape(-1, terms.shape[-1])
+        listed, regression = terms[number].reshape(-1, terms.shape[-1]), scale.regression
         firsts = sorted({one.tobytes(): place for place, one in reversed(list(enumerate(listed)))}.values())
         refitted, variances = regression.solve(listed[firsts], regression.products(scale.scores[None]))
-        gaps = expected(scale, regression.fitted(refitted), ~held[0]) - average
-        sizes = listed[firsts] @ regression.dictionary.widths
-        sizes += _SCALE_LENGTHS[scale.transform.kind] if number and scale.transform else 0
-        distances = (gaps * gaps) @ weights / count / variance + (_PER_ROW / count + _PER_COEFFICIENT) * sizes
+        gaps = expected(scale, refitted, ~held[0]) - average
+        sizes = listed[firsts] @ lengths + _scale_length(scale, number, low)
+        distances = (gaps * gaps) @ precisions + (_PER_ROW / count + _PER_COEFFICIENT) * sizes
         distances[np.isinf(variances[:, 0])] = np.inf
         best = int(np.argmax(distances <= distances.min() + _EXACT))
         nearest.append(listed[firsts[best]])
@@ -84,20 +88,27 @@ def choose(
     return Choice(winner, levels[winner], np.array(nearest), shares, seen)
 
 
-def _search_folds(
-    regression: Regression, scales: Sequence[Scale], penalties: Floats, held: Flags
-) -> tuple[Flags, Floats]:
-    """Terms and coefficients by scale, level and fold."""
-    scores, found = np.array([scale.scores for scale in scales]), []
-    for fold in held:
-        gram, products = regression.without(fold, scores)
-        products = np.repeat(products, len(penalties), axis=0)
-        rows = int(np.sum(~fold))
-        found.append(
-            descend(regression.dictionary.grammar, gram, products, penalties, rows, full_rank=not fold.any())
-        )
+def _scale_length(scale: Scale, number: int, lowest: float) -> int:
+    """A count model is the natural one for counts that reach 0, since it never predicts below that."""
+    if scale.distribution != NORMAL:
+        return _COUNT_MODEL_LENGTH if lowest == 0 else _SCALE_LENGTHS["log"]
+    return _SCALE_LENGTHS[scale.transform.kind] if number and scale.transform else 0
+
+
+def _search_folds(scales: Sequence[Scale], penalties: Floats, held: Flags) -> tuple[Flags, Floats]:
+    """Terms and coefficients by scale, level and fold. Scales with the same weights share each Gram matrix."""
+    terms, coefficients = [], []
+    for _, group in groupby(scales, lambda scale: id(scale.regression)):
+        alike = list(group)
+        regression, scores, found = alike[0].regression, np.array([scale.scores for scale in alike]), []
+        for fold in held:
+            gram, products = regression.without(fold, scores)
+            products, rows = np.repeat(products, len(penalties), axis=0), int(np.sum(~fold))
+            grammar, noise = regression.dictionary.grammar, alike[0].noise()
+            found.append(
+                descend(grammar, gram, products, penalties, rows, full_rank=not fold.any(), noise=noise)
+            )
+        terms.append(np.stack([one.terms for one in found], axis=1))
+        coefficients.append(np.stack([one.coefficients for one in found], axis=1))
     shape = (len(scales), len(penalties), len(held), -1)
-    return (
-        np.stack([one.terms for one in found], axis=1).reshape(shape),
-        np.stack([one.coefficients for one in found], axis=1).reshape(shape),
-    )
+    return np.concatenate(terms).reshape(shape), np.concatenate(coefficients).reshape(shape)

@@ -124,6 +124,7 @@ def build_dictionary(
             design.encoding.response,
             tuple(part for form in forms for part in form.parts),
             absorbed=design.encoding.absorbed,
+            exposure=design.encoding.exposure,
         ),
         tuple(variables.mean(axis=1).tolist()),
         tuple(np.maximum(variables.std(axis=1), 1e-300).tolist()),

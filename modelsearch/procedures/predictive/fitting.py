@@ -11,10 +11,9 @@ from modelsearch.data.rows import Rows
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Recipe, learn_design
 from modelsearch.design.predictors import Numeric
-from modelsearch.design.shapes import Plain, Transformed
 from modelsearch.model.least_squares import Fitter
 from modelsearch.model.solution import Solution
-from modelsearch.procedures.predictive.dictionary import Dictionary
+from modelsearch.procedures.predictive.scales import Scale
 
 
 class Fit(NamedTuple):
@@ -26,17 +25,17 @@ class Fit(NamedTuple):
     solution: Solution
 
 
-def fit_terms(
-    recipe: Recipe, rows: Rows, dictionary: Dictionary, response: Plain | Transformed, chosen: Flags
-) -> Fit:
+def fit_terms(recipe: Recipe, rows: Rows, scale: Scale, chosen: Flags) -> Fit:
     """Each predictor's own terms stand together, in the user's order, and the products follow."""
+    dictionary = scale.regression.dictionary
     forms, terms = dictionary.forms, np.flatnonzero(chosen).tolist()
     used = {form for term in terms for form in dictionary.keys[term]}
     places = sorted(used, key=lambda form: (forms[form].owner, forms[form].kind, form))
     asked = {shape.name: shape for shape in recipe.predictors}
     parts = [(form, part) for form in places for part in forms[form].parts]
     shapes = tuple(part.shape if isinstance(part, Numeric) else asked[part.name] for _, part in parts)
-    design = learn_design(replace(recipe, response=response, predictors=shapes), rows, screen=False)
+    recipe = replace(recipe, response=scale.shape, predictors=shapes, distribution=scale.distribution)
+    design = learn_design(recipe, rows, screen=False)
     variables: dict[int, list[int]] = {form: [] for form in places}
     for variable, (position, _) in enumerate(design.encoding.variables):
         variables[parts[position][0]].append(variable)

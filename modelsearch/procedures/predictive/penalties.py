@@ -32,7 +32,7 @@ def ladder(
     by_kind = np.array(
         [  # In the order of `Kind`.
             [0.5, 0.5, 3.0, 4.0, inf, inf, inf, inf, inf],
-            [2.5, 2.5, 4.0, 4.5, 4.0, inf, inf, inf, inf],
+            [2.5, 2.5, 4.0, 4.5, max(n, 4.0), inf, inf, inf, inf],
             [3.0, 3.0, 5.0, 6.0, n + 1, n + 2, n + 4, n + 2 * pairs, n + 2 * triples + 4],
             [AKAIKE, AKAIKE, 4.0, 4.5, n, n, n + 2, n + pairs, n + triples + 2],
         ]

@@ -82,13 +82,13 @@ class Regression:
         return coefficients, variances
 
     def residuals(self, terms: Flags, response: Floats) -> Floats:
-        """Each row's weighted error when it is left out of the fit of these terms."""
+        """The weighted residuals of these terms, scaled up for what each row's leverage hides."""
         present = self.dictionary.columns_of(terms)
         columns = self.weighted[present]
         solved = np.linalg.pinv(self.gram[np.ix_(present, present)], 1e-12, hermitian=True) @ columns
         scaled = response * self.roots
         leverage = np.einsum("ij,ij->j", columns, solved)
-        errors = (scaled - (solved @ scaled) @ columns) / np.maximum(1 - leverage, 0.1)
+        errors = (scaled - (solved @ scaled) @ columns) / np.sqrt(np.maximum(1 - leverage, 0.01))
         # A row that is fitted to itself shows no error, but has one like the others'.
         alone = leverage > 1 - 1e-6
         return np.where(alone, np.sqrt(np.mean(errors[~alone] ** 2)) if not alone.all() else 1.0, errors)

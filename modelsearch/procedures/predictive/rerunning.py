@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from modelsearch.arrays import Floats
+from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.data.rows import Rows
 from modelsearch.design.learning import Design
+from modelsearch.glm.distributions import NORMAL
 from modelsearch.model.extrapolation import Guard
 from modelsearch.model.inputs import DataSummary, used_columns
 from modelsearch.model.intercepts import Offsets
@@ -23,6 +24,7 @@ from modelsearch.procedures.predictive.scales import Scale
 from modelsearch.procedures.predictive.search import Dependence, Exploration
 
 RERUNS = 100
+_STRAIGHT_PENALTY, _SHAPE_FACTOR = 3.0, 2.5
 _CELLS_AT_ONCE = 5_000_000
 
 
@@ -31,51 +33,27 @@ def rerun_search(
 ) -> Reruns:
     """The reruns are shared among scales and levels of richness as the average is."""
     choice, dictionary, regression = found.choice, found.regression.dictionary, found.regression
-    # A small effect must be free to show, or its interval would be a point at 0.
-    inflation = dependence.inflation(found.rows, regression, found.scales[0].scores)
-    penalties = ladder(dictionary, len(rows), found.screened_from, short=False, inflation=inflation)
-    straight = dictionary.kinds == Kind.STRAIGHT
-    penalties[:, straight] = np.minimum(penalties[:, straight], AKAIKE * dictionary.widths[straight])
-    # Nor may one rate or curve be favoured, since a return depends on which it is.
-    owners = np.array([dictionary.forms[key[0]].owner for key in dictionary.keys])
-    carried = np.isin(owners, owners[dictionary.kinds == Kind.CARRIED]) & (dictionary.kinds <= Kind.CURVE)
-    penalties[:, carried] = AKAIKE * dictionary.widths[carried]
-    # A bend or product of the raw column would stand in the way of its carry-over.
-    for owner in owners[
-        choice.terms & np.isin(dictionary.kinds, (Kind.CARRIED, Kind.CARRIED_CURVE))
-    ].tolist():
-        penalties[:, dictionary.holding(owner) & ~carried] = np.inf
-    penalties[:, dictionary.forced] = FORCED
+    penalties, straight = _penalties(found, len(rows)), dictionary.kinds == Kind.STRAIGHT
     fits, scales = choice.nearest, found.scales
     if found.rows is not rows:
         kept = choice.seen | straight
         regression = Regression.of(dictionary.on(rows, kept), design.weights, design.absorbed)
         penalties, fits = penalties[:, kept], fits[..., kept]
-        scales = tuple(Scale.of(scale.shape, rows, design.absorbed) for scale in scales)
+        scales = tuple(
+            one.on(regression, rows, design, terms) for one, terms in zip(scales, fits, strict=True)
+        )
     weights = (choice.weights + 1e-100) * _plausibility(found)[:, None]
     cells = np.cumsum(weights / weights.sum()).searchsorted((np.arange(RERUNS) + 0.5) / RERUNS)
     numbers, levels = np.unravel_index(cells, choice.weights.shape)
 
     coefficients, smearing = np.zeros((RERUNS, len(regression.gram))), {}
     for number in np.unique(numbers).tolist():
-        scale, terms = scales[number], fits[number]
-        errors, draws = regression.residuals(terms, scale.scores), np.flatnonzero(numbers == number)
-        fitted = regression.fitted(
-            regression.solve(terms[None], regression.products(scale.scores[None]))[0][0]
-        )
+        scale, terms, draws = scales[number], fits[number], np.flatnonzero(numbers == number)
+        fitted = scale.fitted(terms)
         smearing[number] = tuple(scale.smearing(fitted, np.ones(len(rows), np.bool_)).tolist())
-        products = [
-            regression.products(scale.scores + dependence.noise(rows, errors, part) / regression.roots)
-            for part in _chunks(draws[0], draws[-1] + 1, len(rows))
-        ]
-        own = float(regression.weights @ (scale.scores - fitted) ** 2)
-        noise = 1 + float(errors @ errors) / own if own > 1e-10 * len(rows) else 1.0
-        grammar, gram = regression.dictionary.grammar, regression.gram
-        found_again = descend(
-            grammar, gram, np.vstack(products), penalties[levels[draws]], len(rows), noise=noise
+        coefficients[draws] = _descend_again(
+            scale, terms, fitted, rows, dependence, draws, penalties[levels[draws]]
         )
-        coefficients[draws] = found_again.coefficients * scale.spread
-        coefficients[draws, 0] += scale.mean
 
     offsets = []
     if design.absorbed and design.encoding.absorbed and regression.between is not None:
@@ -92,6 +70,7 @@ def rerun_search(
             smearing[number] if scales[number].transform else (),
             tuple(np.flatnonzero(row).tolist()),
             tuple(row[row != 0].tolist()),
+            scales[number].distribution,
         )
         for number, row in zip(numbers.tolist(), coefficients, strict=True)
     )
@@ -100,14 +79,67 @@ def rerun_search(
     return Reruns(basis, reruns, guard, inputs.narrowed(basis.encoding), freedom, tuple(offsets))
 
 
+def _descend_again(
+    scale: Scale,
+    terms: Flags,
+    fitted: Floats,
+    rows: Rows,
+    dependence: Dependence,
+    draws: Ints,
+    penalties: Floats,
+) -> Floats:
+    """Each draw's coefficients, on the scale itself."""
+    regression = scale.regression
+    errors = regression.residuals(terms, scale.scores)
+    products = [
+        regression.products(scale.scores + dependence.noise(rows, errors, part) / regression.roots)
+        for part in _chunks(draws[0], draws[-1] + 1, len(rows))
+    ]
+    own = float(regression.weights @ (scale.scores - fitted) ** 2)
+    noise = scale.noise(1 + float(errors @ errors) / own if own > 1e-10 * len(rows) else 1.0)
+    grammar, gram = regression.dictionary.grammar, regression.gram
+    coefficients = (
+        scale.spread
+        * descend(grammar, gram, np.vstack(products), penalties, len(rows), noise=noise).coefficients
+    )
+    coefficients[:, 0] += scale.mean
+    return coefficients
+
+
+def _penalties(found: Exploration, rows: int) -> Floats:
+    """A rerun's response has two sets of errors, so shapes fit noise more easily and must earn more.
+
+    A small straight effect must be free to show, or its interval would be a point at 0. Nor may one rate of
+    carry-over or its curve be favoured, since a return depends on which it is.
+    """
+    dictionary = found.regression.dictionary
+    kinds, owners = dictionary.kinds, np.array([dictionary.forms[key[0]].owner for key in dictionary.keys])
+    penalties = _SHAPE_FACTOR * ladder(
+        dictionary, rows, found.screened_from, short=False, inflation=found.inflation
+    )
+    carried = np.isin(owners, owners[kinds == Kind.CARRIED]) & (kinds <= Kind.CURVE)
+    free = carried | (kinds <= Kind.NATURAL)
+    penalties[:, free] = _STRAIGHT_PENALTY + AKAIKE * (dictionary.widths[free] - 1)
+    # A bend or product of the raw column would stand in the way of its carry-over.
+    for owner in owners[found.choice.terms & np.isin(kinds, (Kind.CARRIED, Kind.CARRIED_CURVE))].tolist():
+        penalties[:, dictionary.holding(owner) & ~carried] = np.inf
+    penalties[:, dictionary.forced] = FORCED
+    return penalties
+
+
 def _plausibility(found: Exploration) -> Floats:
     """Each scale's likelihood beside the chosen one's, flattened and at most 1.
 
     A scale can predict the large values well and be plainly wrong for the small ones. Its reruns would only
     widen every interval.
     """
+    if found.scale.distribution != NORMAL:
+        return np.array([float(scale is found.scale) for scale in found.scales])
     regression, logs = found.regression, []
     for scale, terms in zip(found.scales, found.choice.nearest, strict=True):
+        if scale.distribution != NORMAL:
+            logs.append(-np.inf)
+            continue
         errors, observed = regression.residuals(terms, scale.scores), found.rows.columns[scale.shape.column]
         # A root is infinitely steep at 0, so each value is taken as at least the smallest above it.
         floor = observed[observed > 0].min(initial=np.inf) if len(found.scales) > 1 else -np.inf
@@ -119,14 +151,14 @@ def _plausibility(found: Exploration) -> Floats:
 
 def simulated_t(found: Exploration, random: np.random.Generator) -> Floats:
     """If the chosen equation were true: the sizes of the errors in the terms that the search keeps, in SEs."""
-    regression, choice, count = found.regression, found.choice, len(found.rows)
-    dictionary, scores = regression.dictionary, found.scales[choice.scale].scores
-    truth = regression.fitted(regression.solve(choice.terms[None], regression.products(scores[None]))[0][0])
+    scale, choice, count = found.scale, found.choice, len(found.rows)
+    regression, scores, truth = scale.regression, scale.scores, scale.fitted(choice.terms)
+    dictionary = regression.dictionary
     freedom = max(count - int(choice.terms @ dictionary.widths) - 1, 1)
     spread = max(float(np.sqrt(regression.weights @ (scores - truth) ** 2 / freedom)), 1e-4)
-    errors = random.standard_normal((RERUNS, count)) * spread / regression.roots
+    errors = random.standard_normal((RERUNS, count)) * (spread if scale.noise() else 1.0) / regression.roots
     products = regression.products(truth + errors)
-    again = descend(dictionary.grammar, regression.gram, products, found.penalties[choice.level][None], count)
+    again = scale.descend(truth + errors, found.penalties[choice.level][None])
     misses, variances = regression.solve(again.terms, regression.products(errors))
     sse = products[:, -1] - np.einsum("ij,ij->i", again.coefficients, products[:, :-1])
     variances *= (sse / np.maximum(count - again.terms @ dictionary.widths - 1, 1))[:, None]

@@ -10,7 +10,10 @@ from modelsearch.data.rows import Rows
 from modelsearch.design.learning import Design
 from modelsearch.design.shapes import Plain, Transformed
 from modelsearch.design.transforms import Transform
+from modelsearch.glm.distributions import NORMAL, Distribution
 from modelsearch.procedures.predictive.forms import CURVED_RANGE
+from modelsearch.procedures.predictive.moves.descent import Descents, descend
+from modelsearch.procedures.predictive.regression import Regression
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,18 +21,59 @@ class Scale:
     """`scores` are the response on this scale, less `mean` and each row's absorbed `offsets`, over `spread`."""
 
     shape: Plain | Transformed
+    regression: Regression
     mean: float
     spread: float
     scores: Floats
     offsets: Floats | float = 0.0
 
     @classmethod
-    def of(cls, shape: Plain | Transformed, rows: Rows, absorbed: Groups | None = None) -> "Scale":
+    def of(
+        cls, shape: Plain | Transformed, regression: Regression, rows: Rows, absorbed: Groups | None
+    ) -> "Scale":
         values = shape.values(rows)
         offsets = absorbed.between(values)[absorbed.codes] if absorbed else 0.0
         values = values - offsets
         mean, spread = float(values.mean()), float(values.std()) or 1.0
-        return cls(shape, mean, spread, (values - mean) / spread, offsets)
+        return cls(shape, regression, mean, spread, (values - mean) / spread, offsets)
+
+    def on(self, regression: Regression, rows: Rows, design: Design, terms: Flags) -> "Scale":
+        """The same scale for other rows, where these terms were chosen."""
+        return Scale.of(self.shape, regression, rows, design.absorbed)
+
+    @property
+    def distribution(self) -> Distribution:
+        return NORMAL
+
+    @property
+    def name(self) -> str:
+        return self.shape.name if self.distribution == NORMAL else self.distribution.link_name + " link"
+
+    def noise(self, times: float = 1.0) -> float | None:
+        """As `descend` takes it, for responses that carry this many times the real errors' variance."""
+        return times if self.distribution == NORMAL else None
+
+    def descend(self, responses: Floats, penalties: Floats) -> Descents:
+        regression, rows = self.regression, responses.shape[1]
+        products = regression.products(responses)
+        return descend(
+            regression.dictionary.grammar, regression.gram, products, penalties, rows, noise=self.noise()
+        )
+
+    def fitted(self, terms: Flags) -> Floats:
+        regression = self.regression
+        return regression.fitted(regression.solve(terms[None], regression.products(self.scores[None]))[0][0])
+
+    def losses(self, observed: Floats, predicted: Floats) -> Floats:
+        return np.square(predicted - observed)
+
+    def evidence(self, losses: Floats) -> Floats:
+        """From mean losses to minus twice a log-likelihood, for each row."""
+        return np.log(losses)
+
+    def precisions(self, average: Floats, loss: float) -> Floats:
+        """One over the variance of each row's error, where the mean is `average`."""
+        return np.full(len(average), 1 / loss)
 
     @property
     def transform(self) -> Transform | None:
@@ -52,7 +96,7 @@ class Scale:
         return self.transform.smeared(linear, self.smearing(fitted, training)[..., None])
 
 
-def scales_for(design: Design, rows: Rows, *, curved: bool) -> list[Scale]:
+def scales_for(regression: Regression, design: Design, rows: Rows, *, curved: bool) -> list[Scale]:
     """The user's own scale first. If that is the plain one, then a root and a log where they can differ."""
     own = design.encoding.response.shape
     assert isinstance(own, Plain | Transformed)
@@ -61,4 +105,4 @@ def scales_for(design: Design, rows: Rows, *, curved: bool) -> list[Scale]:
     graded = ((values > low) & (values < high)).any()
     if curved and graded and isinstance(own, Plain) and low >= 0 and high > CURVED_RANGE * low:
         shapes += [Transformed.of(own.column, kind) for kind in (("sqrt", "log") if low else ("sqrt",))]
-    return [Scale.of(shape, rows, design.absorbed) for shape in shapes]
+    return [Scale.of(shape, regression, rows, design.absorbed) for shape in shapes]

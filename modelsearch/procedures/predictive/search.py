@@ -10,18 +10,19 @@ from modelsearch.data.rows import Rows
 from modelsearch.data.time.replay import Derived
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.learning import Design, learn_design
-from modelsearch.design.shapes import Plain, Transformed
 from modelsearch.engine.problem import Plan
 from modelsearch.engine.screening import screen
+from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.method.steering import forced_products
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.predictive.choice import Choice, choose
 from modelsearch.procedures.predictive.dictionary import CURVED, PAIRED, STRAIGHT, Limits, build_dictionary
 from modelsearch.procedures.predictive.fitting import Fit, fit_terms
+from modelsearch.procedures.predictive.links import LinkScale, with_links
 from modelsearch.procedures.predictive.penalties import FORCED, ladder
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.procedures.predictive.scales import Scale, scales_for
-from modelsearch.procedures.predictive.steering import breaches
+from modelsearch.procedures.predictive.steering import breaches, separating_terms
 
 # A term must take a share off SSE, which this many rows show clearly. The equation is fitted to all of them.
 MOST_ROWS = 10_000
@@ -48,13 +49,15 @@ class Exploration:
     regression: Regression
     scales: tuple[Scale, ...]
     screened_from: int
+    inflation: Floats | float
     penalties: Floats
     choice: Choice
     fit: Fit
+    separating: tuple[str, ...]  # Predictors that were barred, since they would have infinite coefficients.
 
     @property
-    def response(self) -> Plain | Transformed:
-        return self.scales[self.choice.scale].shape
+    def scale(self) -> Scale:
+        return self.scales[self.choice.scale]
 
 
 @dataclass(frozen=True)
@@ -90,34 +93,43 @@ class PredictiveSearch:
         order = list(dict.fromkeys([*kept, *order]))
         order = order[: max(min(STRAIGHT, self.max_predictors), len(kept))]
         regression = self.regression(sample, sampled, order, order)
-        dictionary, scales = regression.dictionary, scales_for(sampled, sample, curved=self.degree > 1)
-        screened_from = count if count > STRAIGHT else 0
-        inflation = self.dependence.inflation(sample, regression, scales[0].scores)
-        penalties = ladder(dictionary, len(sample), screened_from, inflation=inflation)
+        dictionary, screened_from = regression.dictionary, count if count > STRAIGHT else 0
+        scales = with_links(
+            scales_for(regression, sampled, sample, curved=self.degree > 1), sampled, screened_from
+        )
+        first = scales[0]
+        inflation = self.dependence.inflation(sample, first.regression, first.scores)
+        informative = (
+            min(len(sample), round(first.information)) if isinstance(first, LinkScale) else len(sample)
+        )
+        penalties = ladder(dictionary, max(informative, FEWEST_ROWS), screened_from, inflation=inflation)
+        if isinstance(first, LinkScale):
+            penalties[:, first.one_sided()] = np.inf
         repeats = 3 if _FEW_ROWS <= len(sample) <= _ROWS_FOR_ONE_SPLIT else 1
         folds = self.dependence.partitions(
             sample, len(sample) if len(sample) < _FEW_ROWS else _FOLDS, repeats
         )
-        observed = sample.columns[self.plan.recipe.response.column]
+        observed, separating = sample.columns[self.plan.recipe.response.column], []
         while True:
             steered = np.where(dictionary.forced, FORCED, penalties)
-            choice = choose(regression, scales, steered, observed, folds)
-            fit = fit_terms(self.plan.recipe, rows, dictionary, scales[choice.scale].shape, choice.terms)
-            barred = breaches(self.plan.steering, sampled.encoding, sample, dictionary, fit, self.timed)
+            choice = choose(scales, steered, observed, regression.weights, folds)
+            fit = fit_terms(self.plan.recipe, rows, scales[choice.scale], choice.terms)
+            barred, names = separating_terms(dictionary, fit)
+            if not barred.any():
+                barred = breaches(self.plan.steering, sampled.encoding, sample, dictionary, fit, self.timed)
             if not (barred & choice.terms).any():
-                return Exploration(
-                    sample, sampled, regression, tuple(scales), screened_from, steered, choice, fit
-                )
+                found = (tuple(scales), screened_from, inflation, steered, choice, fit, tuple(separating))
+                return Exploration(sample, sampled, regression, *found)
             penalties[:, barred] = np.inf
+            separating += names
 
-    def on_scale(self, found: Exploration, rows: Rows, response: Plain | Transformed) -> Fit:
+    def on_scale(self, found: Exploration, rows: Rows, name: str) -> Fit:
         """What the search would have fitted if this scale were given, where it was among those tried."""
-        shapes = [scale.shape.name for scale in found.scales]
-        number = shapes.index(response.name) if response.name in shapes else found.choice.scale
+        names = [scale.name for scale in found.scales]
+        number = names.index(name) if name in names else found.choice.scale
         if number == found.choice.scale:
             return found.fit
-        dictionary, terms = found.regression.dictionary, found.choice.nearest[number]
-        return fit_terms(self.plan.recipe, rows, dictionary, found.scales[number].shape, terms)
+        return fit_terms(self.plan.recipe, rows, found.scales[number], found.choice.nearest[number])
 
     def sampled(self, rows: Rows, design: Design) -> tuple[Rows, Design]:
         sample = self.dependence.subsample(rows, MOST_ROWS)

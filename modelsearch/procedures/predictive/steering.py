@@ -1,4 +1,4 @@
-"""Holding the second search to --sign and --vif."""
+"""Holding the second search to --sign and --vif, and to coefficients that exist."""
 
 from collections.abc import Sequence
 
@@ -16,6 +16,7 @@ from modelsearch.method.steering import Steering
 from modelsearch.names import matches
 from modelsearch.procedures.predictive.dictionary import Dictionary
 from modelsearch.procedures.predictive.fitting import Fit
+from modelsearch.procedures.predictive.forms import Kind
 
 _STEP = 1e-4
 
@@ -52,6 +53,27 @@ def breaches(
         if over:
             barred[max(over)[2]] = True  # A product goes before the terms that it needs.
     return barred
+
+
+def separating_terms(dictionary: Dictionary, fit: Fit) -> tuple[Flags, list[str]]:
+    """In a separated fit, the most complex of the terms that run away; with its predictor's name if that must go."""
+    barred = np.zeros(len(dictionary.keys), np.bool_)
+    if not fit.solution.separated or not fit.products:
+        return barred, []
+    errors = np.linalg.norm(fit.solution.inverse_root[1:], axis=1)
+    runaways = [
+        (dictionary.kinds[term], error, term)
+        for term, error in zip(fit.terms, errors, strict=True)
+        if error >= errors.max() / 100 and not dictionary.forced[term]
+    ]
+    if not runaways:
+        return barred, []
+    kind, _, term = max(runaways)
+    if kind > Kind.NATURAL:
+        barred[term] = True
+        return barred, []
+    form = dictionary.forms[dictionary.keys[term][0]]
+    return dictionary.holding(form.owner) & ~dictionary.forced, list(form.parts[0].columns)
 
 
 def _moved(

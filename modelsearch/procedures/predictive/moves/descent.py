@@ -16,6 +16,7 @@ _TIE = 1e-6
 _DEPENDENT = 1e-8
 _EXACT = 1e-11
 _MOST_MOVES = 300
+_BALLAST = 1e4
 
 
 class Grammar(NamedTuple):
@@ -67,17 +68,21 @@ def descend(
     rows: int,
     *,
     full_rank: bool = True,
-    noise: float = 1.0,
+    noise: float | None = 1.0,
 ) -> Descents:
     """One descent for each row of `responses` (its products with the columns, then with itself).
 
     `penalties` has one row for each, or one for all: infinity bars a term, and a large negative one forces
     it in. Without `full_rank`, a term may enter without its dependent columns, as when a fold lacks a level.
-    `noise` says how many times the variance of the real errors the responses carry.
+    `noise` says how many times the variance of the real errors the responses carry. With None that
+    variance is known to be 1, and the criterion is SSE itself.
     """
     count, terms = len(responses), len(grammar.quota)
     most = min(max(2 * rows // 3, 2), MOST_COLUMNS)
     found = Descents(np.empty((count, terms), np.bool_), np.zeros((count, len(gram))), np.empty(count))
+    if noise is None:  # Beside a large constant, the logarithm is straight.
+        noise, responses = _BALLAST, responses.copy()
+        responses[:, -1] += _BALLAST * rows
     quotas = int(grammar.quota.max()) + 1
     counts = (np.empty(size, np.int64) for size in (terms, terms, quotas, most + 2, len(gram)))
     _descend_all(

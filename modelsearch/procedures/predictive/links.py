@@ -1,0 +1,122 @@
+"""A yes/no or count response as a scale of the second search: its working response about a pilot fit.
+
+Near the pilot, a change in SSE is a change in deviance, so the same descents serve. The equation that is chosen
+is then fitted by maximum likelihood.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from modelsearch.arrays import Flags, Floats
+from modelsearch.data.rows import Rows
+from modelsearch.design.learning import Design
+from modelsearch.design.shapes import Plain
+from modelsearch.glm.distributions import NORMAL, Binomial, Distribution, NegativeBinomial, Poisson
+from modelsearch.glm.irls import Outcome, fit_likelihood
+from modelsearch.procedures.predictive.forms import Kind
+from modelsearch.procedures.predictive.penalties import SPARING, ladder
+from modelsearch.procedures.predictive.regression import Regression
+from modelsearch.procedures.predictive.scales import Scale
+
+# The pilot stays this near the mean on the link's scale, so that no row loses all its weight.
+_REACH = 5.0
+# Whole numbers are taken for counts if they come down to this, and vary at least this share of a Poisson's way.
+_HIGHEST_LOWEST_COUNT, _LEAST_DISPERSION = 10, 0.6
+_OVERDISPERSED_Z = 2.5
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class LinkScale(Scale):
+    """Its scores have errors of variance 1. `information` is the pilot's deviance, which rare events keep low."""
+
+    outcome: Outcome
+    dispersion: float
+    information: float
+
+    @classmethod
+    def about(cls, terms: Flags, regression: Regression, shape: Plain, outcome: Outcome) -> "LinkScale":
+        dictionary, offset = regression.dictionary, 0.0 if outcome.offset is None else outcome.offset
+        fit = fit_likelihood(dictionary.columns[dictionary.columns_of(terms)], outcome)
+        outcome, linear = replace(outcome, distribution=fit.distribution), fit.linear - offset
+        middle = float(fit.distribution.link(np.array(outcome.response.mean() / np.mean(np.exp(offset)))))
+        linear = np.clip(linear, middle - _REACH, max(middle, 0.0) + _REACH)
+        weights, residuals = fit.distribution.working(outcome.response, linear + offset)
+        weights = weights if outcome.weights is None else weights * outcome.weights / outcome.weights.mean()
+        pearson = float(weights @ residuals**2) / max(len(linear) - len(fit.coefficients), 1)
+        dispersion = 1.0 if isinstance(fit.distribution, Binomial) else pearson
+        spread = float(np.sqrt(max(dispersion, 1.0) / weights.mean()))
+        deviance = float(fit.distribution.deviances(outcome.response, linear + offset).sum())
+        return cls(
+            shape,
+            Regression.of(dictionary, weights),
+            middle,
+            spread,
+            (linear + residuals - middle) / spread,
+            offset,
+            outcome=outcome,
+            dispersion=dispersion,
+            information=deviance / max(dispersion, 1.0),
+        )
+
+    @property
+    def distribution(self) -> Distribution:
+        return self.outcome.distribution
+
+    def on(self, regression: Regression, rows: Rows, design: Design, terms: Flags) -> Scale:
+        assert isinstance(self.shape, Plain)
+        return self.about(
+            terms, regression, self.shape, replace(design.outcome, distribution=self.distribution)
+        )
+
+    def expected(self, fitted: Floats, training: Flags) -> Floats:
+        return self.distribution.mean(fitted * self.spread + (self.mean + self.offsets))
+
+    def losses(self, observed: Floats, predicted: Floats) -> Floats:
+        linear = self.distribution.link(_inside(self.distribution, predicted))
+        return self.distribution.deviances(observed, linear) / max(self.dispersion, 1.0)
+
+    def evidence(self, losses: Floats) -> Floats:
+        return losses
+
+    def precisions(self, average: Floats, loss: float) -> Floats:
+        return 1 / self.distribution.variance(_inside(self.distribution, average)) / max(self.dispersion, 1.0)
+
+    def one_sided(self) -> Flags:
+        """The bends beyond which the response never varies, and whose coefficients would so be infinite."""
+        dictionary, events = self.regression.dictionary, self.outcome.response > 0
+        bends = dictionary.kinds == Kind.BEND
+        columns = dictionary.columns[dictionary.grammar.starts[:-1][bends]]
+        beyond = columns > columns.min(axis=1, keepdims=True)
+        barred = np.zeros(len(bends), np.bool_)
+        barred[bends] = ~(beyond & events).any(axis=1)
+        if isinstance(self.distribution, Binomial):
+            barred[bends] |= ~(beyond & ~events).any(axis=1)
+        return barred
+
+
+def with_links(scales: list[Scale], design: Design, screened_from: int) -> list[Scale]:
+    """The design's own distribution if it has one. Else the scales, and for counts a count model too."""
+    own, outcome = scales[0], design.outcome
+    counts = Poisson().allows(design.response) and design.response.min() <= _HIGHEST_LOWEST_COUNT
+    tried = len(scales) > 1 and counts and not design.absorbed and design.weights is None
+    if not isinstance(own.shape, Plain) or (outcome.distribution == NORMAL and not tried):
+        return scales
+    regression, rows = own.regression, len(design.response)
+    penalties = ladder(regression.dictionary, rows, screened_from)[[SPARING]]
+    asked = outcome.distribution != NORMAL
+    outcome = outcome if asked else replace(outcome, distribution=Poisson())
+    scale = LinkScale.about(own.descend(own.scores[None], penalties).terms[0], regression, own.shape, outcome)
+    if not asked and scale.dispersion < _LEAST_DISPERSION:
+        return scales
+    penalties[:, scale.one_sided()] = np.inf
+    if not asked and scale.dispersion > 1 + _OVERDISPERSED_Z * np.sqrt(2 / rows):
+        outcome = replace(outcome, distribution=NegativeBinomial())
+    scale = LinkScale.about(
+        scale.descend(scale.scores[None], penalties).terms[0], regression, own.shape, outcome
+    )
+    return [scale] if asked else [*scales, scale]
+
+
+def _inside(distribution: Distribution, means: Floats) -> Floats:
+    return np.asarray(np.clip(means, 1e-4, 1 - 1e-4 if isinstance(distribution, Binomial) else np.inf))
