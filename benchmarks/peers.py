@@ -1,4 +1,4 @@
-"""Other ways to predict a number from a table. Each takes training rows, new rows and the response's name."""
+"""Other ways to predict from a table. Each takes training rows, new rows and the response's name."""
 
 import subprocess
 import tempfile
@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import RandomForestRegressor
-from sklearn.linear_model import LassoCV, LinearRegression
+from sklearn.base import is_classifier
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.linear_model import LassoCV, LinearRegression, LogisticRegression, LogisticRegressionCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
@@ -27,7 +28,8 @@ def _matrices(training: pd.DataFrame, new: pd.DataFrame, target: str) -> tuple[n
 def _predicted(estimator, training: pd.DataFrame, new: pd.DataFrame, target: str) -> np.ndarray:
     known, unknown = _matrices(training, new, target)
     with warnings.catch_warnings(action="ignore"):
-        return estimator.fit(known, training[target]).predict(unknown)
+        estimator.fit(known, training[target])
+    return estimator.predict_proba(unknown)[:, 1] if is_classifier(estimator) else estimator.predict(unknown)
 
 
 def plain(training: pd.DataFrame, new: pd.DataFrame, target: str) -> np.ndarray:
@@ -59,3 +61,19 @@ def ebm(training: pd.DataFrame, new: pd.DataFrame, target: str) -> np.ndarray:
     machine = ExplainableBoostingRegressor(outer_bags=4, n_jobs=1, random_state=0)
     with warnings.catch_warnings(action="ignore"):
         return machine.fit(training.drop(columns=target), training[target]).predict(new.drop(columns=target))
+
+
+def logistic(training: pd.DataFrame, new: pd.DataFrame, target: str) -> np.ndarray:
+    unpenalised = LogisticRegression(C=1e10, max_iter=1_000)
+    return _predicted(make_pipeline(StandardScaler(), unpenalised), training, new, target)
+
+
+def logistic_lasso(training: pd.DataFrame, new: pd.DataFrame, target: str) -> np.ndarray:
+    lasso = LogisticRegressionCV(
+        Cs=np.logspace(-3, 1, 9), l1_ratios=[1], solver="liblinear", scoring="neg_log_loss"
+    )
+    return _predicted(make_pipeline(StandardScaler(), lasso), training, new, target)
+
+
+def forest_classifier(training: pd.DataFrame, new: pd.DataFrame, target: str) -> np.ndarray:
+    return _predicted(RandomForestClassifier(random_state=0), training, new, target)

@@ -63,3 +63,17 @@ SET_ASIDE = (
     RealTable("Stat2Data/Diamonds", "TotalPrice", "PricePerCt"),
     RealTable("ggplot2/mpg", "hwy", "manufacturer model trans cty"),
 )
+YES_OR_NO = (
+    RealTable("ISLR/Default", "default"),
+    RealTable("ISLR/OJ", "Purchase", "STORE Store7 StoreID"),
+    RealTable("MASS/Pima.te", "type"),
+    RealTable("MASS/birthwt", "low", "bwt"),
+    RealTable("AER/SwissLabor", "participation"),
+    RealTable("AER/HMDA", "deny"),
+    RealTable("carData/Mroz", "lfp"),
+    RealTable("carData/TitanicSurvival", "survived"),
+    RealTable("carData/Wells", "switch"),
+    RealTable("modeldata/credit_data", "Status"),
+    RealTable("modeldata/mlc_churn", "churn", "state"),
+    RealTable("rpart/kyphosis", "Kyphosis"),
+)

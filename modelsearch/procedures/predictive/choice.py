@@ -12,17 +12,18 @@ import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.glm.distributions import NORMAL
+from modelsearch.procedures.predictive.forms import Kind
 from modelsearch.procedures.predictive.moves.descent import descend
 from modelsearch.procedures.predictive.scales import Scale
 
 # The weights are a likelihood of the held-out errors, flattened to allow for their noise.
 _SHARPNESS = 0.15
 # What a coefficient must bring the equation nearer, in error variances: this over the rows, and this more.
-_PER_ROW, _PER_COEFFICIENT = 0.25, 0.0015
+_PER_ROW, _PER_COEFFICIENT = 1.0, 0.0015
 # A scale other than the response's own is as much to read as this many coefficients.
 _SCALE_LENGTHS = {"log": 1, "sqrt": 3}
-_COUNT_MODEL_LENGTH = -4
-_SHAPE_LENGTHS = [0, 1, 1, 1, 2, 1, 1, 1, 1]  # Likewise a term of each `Kind`, beyond its coefficients.
+_COUNT_MODEL_LENGTH = -2
+_SHAPE_LENGTHS = {Kind.CURVE: 1.0, Kind.BEND: 0.5}  # Likewise such a term, beyond its coefficients.
 _EXACT = 1e-9
 
 
@@ -70,7 +71,7 @@ def choose(
     average = np.einsum("sl,sli->i", shares, middles)
     precisions = weights * judge.precisions(average, float(np.sum(shares * losses))) / count
 
-    lengths = dictionary.widths + np.array(_SHAPE_LENGTHS)[dictionary.kinds]
+    lengths = dictionary.widths + np.array([_SHAPE_LENGTHS.get(kind, 0.0) for kind in Kind])[dictionary.kinds]
     nearest, levels, gaps_by_scale = [], [], []
     for number, scale in enumerate(scales):
         listed, regression = terms[number].reshape(-1, terms.shape[-1]), scale.regression

@@ -109,7 +109,8 @@ class PredictiveSearch:
         folds = self.dependence.partitions(
             sample, len(sample) if len(sample) < _FEW_ROWS else _FOLDS, repeats
         )
-        observed, separating = sample.columns[self.plan.recipe.response.column], []
+        observed = sample.columns[self.plan.recipe.response.column]
+        separating: list[str] = []
         while True:
             steered = np.where(dictionary.forced, FORCED, penalties)
             choice = choose(scales, steered, observed, regression.weights, folds)
