@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from modelsearch.data.rows import Rows
 from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
 from modelsearch.model.fitted import Model
+from modelsearch.model.forecast import Forecast, with_predictions
 from modelsearch.model.inputs import used_columns
 from modelsearch.model.origin import fingerprint
 from modelsearch.options import ReadingOptions
@@ -55,7 +57,7 @@ def given_rows(model: Model, table: Table, wanted: Sequence[str]) -> Rows:
     table = table.keep_rows(observations(table)[0])
     alike = meets(table, model.options.get("where", ()))
     table = table.keep_rows(alike) if alike.any() else table
-    rows = read_rows(model, table)
+    rows = forecast_rows(model, table).rows
     if absent := [name for name in wanted if name not in rows.columns and model.origin]:
         assert model.origin is not None
         more = model.origin.inputs.narrowed(model.equation.encoding, absent)
@@ -75,6 +77,18 @@ def read_rows(model: Model, table: Table) -> Rows:
     return _with_reruns(
         model, table, model.inputs.read(table, equation.encoding, guarded=bool(equation.guard))
     )
+
+
+def forecast_rows(model: Model, table: Table) -> Forecast:
+    """The rows with predictions wherever the response, or a lag of it, is unknown."""
+    forecast = Forecast.of(model.equation, model.inputs, read_rows(model, table))
+    rows, reruns = forecast.rows, model.reruns
+    expected = model.equation.expected(rows)
+    if reruns and all(feature.name in rows.columns for feature in reruns.inputs.features):
+        rows = with_predictions(reruns.inputs, model.target, rows, expected)
+    known = rows.columns.get(model.target, expected)
+    response = {model.target: np.where(np.isnan(known), expected, known)}
+    return replace(forecast, rows=Rows({**rows.columns, **response}, rows.numbers))
 
 
 def suits_reruns(model: Model, rows: Rows) -> bool:

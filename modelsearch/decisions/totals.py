@@ -8,13 +8,12 @@ import pandas as pd
 
 from modelsearch.arrays import Flags, Floats
 from modelsearch.data.time.periods import rows_in_period
-from modelsearch.decisions.population import read_rows, suits_reruns
+from modelsearch.decisions.population import forecast_rows, suits_reruns
 from modelsearch.decisions.uncertainty import Quantity, uncertainty_of
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
-from modelsearch.model.forecast import Forecast, with_predictions
 from modelsearch.model.prediction import noise_limits, predict_table
-from modelsearch.model.variation import Predictions
+from modelsearch.model.variation import Predicted, Predictions, response_slopes
 from modelsearch.names import rows_named
 from modelsearch.reading.layout.observations import observations
 from modelsearch.reading.table import Table
@@ -30,22 +29,21 @@ def predict_totals(
     table = table.keep_rows(observations(table)[0])
     each = predict_table(model, table, level, average)
     expected = each["prediction"].to_numpy()
-    forecast = Forecast.of(model.equation, model.inputs, read_rows(model, table))
-    known = np.flatnonzero(~np.isnan(expected))
-    rows = forecast.rows
-    if model.reruns and {feature.name for feature in model.reruns.inputs.features} <= set(rows.columns):
-        rows = with_predictions(model.reruns.inputs, model.target, rows, expected)
-    rows = rows.take(known)
-    uncertainty = uncertainty_of(
-        model, level, model.reruns if suits_reruns(model, rows) else None, _MOST_RERUN_ROWS
-    )
+    forecast, known = forecast_rows(model, table), np.flatnonzero(~np.isnan(expected))
+    rows = forecast.rows.take(known)
+    # The reruns know nothing of how uncertain a group's intercept is.
+    reruns = model.reruns if suits_reruns(model, rows) and not model.equation.intercepts else None
+    uncertainty = uncertainty_of(model, level, reruns, _MOST_RERUN_ROWS)
     predictions, noise, totals = Predictions(model.equation, rows), noise_limits(model, rows, level), []
     for text in periods:
         label, inside = _period(model, table, text, each)
         weights = forecast.reach(inside.astype(np.float64))[known]
         own = float(predictions.base.values @ inside[known])
         deviations = uncertainty.deviations(predictions, predictions.base, weights)
-        mean, total = uncertainty.interval(Quantity(own, deviations)), float(expected[inside].sum())
+        mean, total = (
+            uncertainty.interval(_with_groups(model, predictions.base, weights, Quantity(own, deviations))),
+            float(expected[inside].sum()),
+        )
         spread, skew = _summed_noise(noise, weights)
         low, high = min(mean.low, total), max(mean.high, total)
         ends = total + skew - hypot(spread, total - low), total + skew + hypot(spread, high - total)
@@ -68,6 +66,20 @@ def _period(model: Model, table: Table, text: str, each: pd.DataFrame) -> tuple[
             f"({each['note'][blank].iloc[0]}). Fill in what is missing, or choose another period."
         )
     return label, inside
+
+
+def _with_groups(model: Model, predicted: Predicted, weights: Floats, total: Quantity) -> Quantity:
+    """The rows of an absorbed group all share the error in its intercept."""
+    if (intercepts := model.equation.intercepts) is None:
+        return total
+    slopes, positions = (
+        response_slopes(model.equation, predicted.linear),
+        intercepts.offsets.positions(predicted.rows),
+    )
+    groups, owners = np.unique(positions, return_inverse=True)
+    shares = np.bincount(owners, weights if slopes is None else weights * slopes)
+    gradient = np.append(0.0, total.deviations[1:] - intercepts.centres_at(groups) @ shares)
+    return Quantity(total.estimate, gradient, shares * np.sqrt(intercepts.variances_at(groups)))
 
 
 def _summed_noise(limits: Floats, weights: Floats) -> tuple[float, float]:

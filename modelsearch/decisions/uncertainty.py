@@ -6,9 +6,11 @@ from math import hypot, nan
 import numpy as np
 
 from modelsearch.arrays import Floats
+from modelsearch.data.rows import Rows
 from modelsearch.decisions.runs import sample
 from modelsearch.model.allowance import critical_t
 from modelsearch.model.fitted import Model
+from modelsearch.model.inputs import used_columns
 from modelsearch.model.reruns import Reruns
 from modelsearch.model.variation import Predicted, Predictions
 
@@ -97,13 +99,17 @@ class OverReruns(DeltaMethod):
     def __init__(self, model: Model, level: float, reruns: Reruns, most: int) -> None:
         super().__init__(model, level)
         self._reruns, self._level, self._most = reruns, level, most
+        self._columns = [*used_columns(reruns.basis.encoding), *(one.column for one in reruns.offsets)]
         response = reruns.inputs.column(model.target)
         self._rounding = 1e-11 * max(abs(response.low), abs(response.high))
 
     def deviations(self, predictions: Predictions, predicted: Predicted, weights: Floats) -> Floats:
         weighed = np.flatnonzero(weights)
         part = weighed[sample(len(weighed), self._most)]
-        gaps = self._reruns.predict(predicted.rows.take(part)) - predicted.values[part]
+        read = {
+            name: predicted.rows.columns[name] for name in self._columns if name in predicted.rows.columns
+        }
+        gaps = self._reruns.predict(Rows(read, predicted.rows.numbers).take(part)) - predicted.values[part]
         return np.asarray(gaps @ weights[part] * (len(weighed) / len(part)))
 
     def interval(self, quantity: Quantity) -> Interval:

@@ -107,3 +107,22 @@ def test_a_searched_model_forecasts_and_averages_its_reruns():
     total = modelsearch.predict(model, PLAN, total="all", average=True).iloc[0]
     assert total.prediction == pytest.approx(average.prediction.sum())
     assert total.pi_low < total.ci_low < total.prediction < total.ci_high < total.pi_high
+
+
+def test_a_total_allows_for_absorbed_intercepts():
+    frame = shop().assign(store=[f"s{row % 20}" for row in range(120)])
+    model = modelsearch.fit(
+        frame, "sales", "price, ads", absorb="store", errors="classical", group=False
+    ).best
+    fit, inside = smf.ols("sales ~ price + ads + store", frame).fit(), frame.store.isin(["s1", "s2"])
+    total = modelsearch.predict(model, frame[inside].assign(ads=2 * frame.ads), total="all").iloc[0]
+    contrast = fit.model.exog[inside].sum(axis=0) * np.where(fit.params.index == "ads", 2, 1)
+    assert total[["ci_low", "ci_high"]].tolist() == pytest.approx(fit.t_test(contrast).conf_int()[0])
+
+
+def test_a_whatif_over_a_plan_is_the_difference_of_two_forecasts(model):
+    longer = pd.concat([PLAN, PLAN.assign(week=PLAN.week + pd.Timedelta(weeks=12))])
+    result = modelsearch.whatif(model, "ads=+1", data=longer, spend="ads")
+    without = model.predict(longer.assign(ads=0.0)).prediction
+    np.testing.assert_allclose(result.contributions["(base)"], without)
+    assert result.rows == 24

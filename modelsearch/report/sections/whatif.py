@@ -159,7 +159,9 @@ def _return_paragraph(result: WhatIf, found: Return) -> Paragraph:
 def _budget(result: WhatIf) -> list[Block]:
     used, rows = result.effects.levers.used, []
     for found in result.returns:
-        contribution = cells(found.contribution, found.column in used) if found.contribution else [DASH, DASH]
+        contribution = cells(found.contribution) if found.contribution else [DASH, DASH]
+        if found.column not in used:
+            contribution[0] = "small" if found.contribution and found.contribution.small else DASH
         rates = [
             _rate(rate, found.column in used) if rate else DASH for rate in (found.average, found.marginal)
         ]
@@ -176,6 +178,8 @@ def _budget(result: WhatIf) -> list[Block]:
         f"The contribution is the {result.model.target} that would be lost without that spend, and the average "
         "return is on all of it. The marginal return is on a little more, spread as it was."
     )
+    if absent := [r.column for r in result.returns if r.column not in used and not r.marginal.small]:
+        text += f" There is {NO_EFFECT} of {join_words(absent, 'or')}, so only intervals are given."
     columns = result.effects.levers.columns
     if never := [found.column for found in result.returns if columns[found.column].low > 0]:
         text += f" No fitted row was without {join_words(never, 'or')}, so there the contribution is an extrapolation."
