@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 from modelsearch.errors import ModelSearchError, ModelSearchWarning
 
 if TYPE_CHECKING:
+    from modelsearch.api.estimator import ModelSearchClassifier as ModelSearchClassifier
     from modelsearch.api.estimator import ModelSearchRegressor as ModelSearchRegressor
     from modelsearch.api.functions import compare, dueto, explain, fit, load, predict, search, whatif
     from modelsearch.model.fitted import Model
     from modelsearch.report.commands.fit import FitResult
     from modelsearch.report.commands.search import SearchResult
 
-# ModelSearchRegressor is not listed, so that `import *` works without scikit-learn.
+# The estimators are not listed, so that `import *` works without scikit-learn.
 __all__ = [
     "FitResult",
     "Model",
@@ -34,8 +35,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name == "ModelSearchRegressor":
-        return import_module("modelsearch.api.estimator").ModelSearchRegressor
+    if name in ("ModelSearchClassifier", "ModelSearchRegressor"):
+        return getattr(import_module("modelsearch.api.estimator"), name)
     if name == "__version__":
         return import_module("modelsearch.model.study").VERSION
     if name in __all__:

@@ -1,4 +1,4 @@
-"""The search as a scikit-learn regressor."""
+"""The search as a scikit-learn regressor and classifier."""
 
 from typing import Any, Self
 
@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 try:
-    from sklearn.base import BaseEstimator, RegressorMixin
+    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+    from sklearn.utils.multiclass import check_classification_targets, type_of_target
     from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 except ImportError as error:
-    raise ImportError("ModelSearchRegressor needs scikit-learn: pip install scikit-learn.") from error
+    raise ImportError("The estimators need scikit-learn: pip install scikit-learn.") from error
 
 from modelsearch.api.functions import search
 from modelsearch.arrays import Floats
@@ -21,15 +22,7 @@ from modelsearch.names import listed, quoted
 _RESPONSE = "(response)"
 
 
-class ModelSearchRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """Searches in `fit`, and predicts with the model to use, or with the mean if there is none.
-
-    The parameters are those of `modelsearch.search`; any others go in `options`, where
-    the response is called `(response)`. After `fit`,
-    `result_` is the search's result and `model_` the model in use; both are None if nothing varies.
-    A DataFrame's text and category columns are categorical predictors. A missing value is an error, in any X.
-    """
-
+class _Search(BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
         degree: int = 3,
@@ -54,26 +47,23 @@ class ModelSearchRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.jobs = jobs
         self.options = options
 
-    def fit(self, X: Any, y: Any) -> Self:
-        frame = self._frame(X, reset=True)
-        _, response = check_X_y(
-            np.zeros((len(frame), 1)), y, y_numeric=True, ensure_min_samples=FEWEST_ROWS, estimator=self
-        )
-        response = np.asarray(response, dtype=float)
+    def _response(self, frame: pd.DataFrame, y: Any, *, numeric: bool) -> Any:
+        placeholder = np.zeros((len(frame), 1))
+        return check_X_y(placeholder, y, y_numeric=numeric, ensure_min_samples=FEWEST_ROWS, estimator=self)[1]
+
+    def _search(self, frame: pd.DataFrame, response: Floats, distribution: str | None) -> None:
         self.mean_, self.result_, self.model_ = float(response.mean()), None, None
         if is_constant(response) or (frame.nunique() < 2).all():
-            return self
+            return
         keywords = self.get_params(deep=False)
         keywords |= keywords.pop("options") or {}
-        keywords.setdefault(
-            "predictors",
-            [name for name in frame if name not in (keywords.get("weights"), keywords.get("time"))],
-        )
+        keywords.setdefault("distribution", None if keywords.get("exposure") else distribution)
+        others = [keywords.get(name) for name in ("weights", "time", "exposure")]
+        keywords.setdefault("predictors", [name for name in frame if name not in others])
         self.result_ = search(frame.assign(**{_RESPONSE: response}), _RESPONSE, **keywords)
         self.model_ = self.result_.model
-        return self
 
-    def predict(self, X: Any) -> Floats:
+    def _expected(self, X: Any) -> Floats:
         check_is_fitted(self)
         frame = self._frame(X, reset=False)
         if self.model_ is None:
@@ -94,3 +84,59 @@ class ModelSearchRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             frame = pd.DataFrame(validate_data(self, X, reset=reset, dtype=np.float64))
         names = getattr(self, "feature_names_in_", [f"x{position}" for position in range(frame.shape[1])])
         return frame.set_axis(list(names), axis="columns")
+
+
+class ModelSearchRegressor(RegressorMixin, _Search):  # type: ignore[misc]
+    """Searches in `fit`, and predicts with the model to use, or with the mean if there is none.
+
+    The parameters are those of `modelsearch.search`; any others go in `options`, where
+    the response is called `(response)`. After `fit`,
+    `result_` is the search's result and `model_` the model in use; both are None if nothing varies.
+    A DataFrame's text and category columns are categorical predictors. A missing value is an error, in any X.
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        frame = self._frame(X, reset=True)
+        response = np.asarray(self._response(frame, y, numeric=True), dtype=float)
+        two_valued = np.isin(response, [response.min(), response.max()]).all()
+        self._search(frame, response, "normal" if two_valued else None)
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        return self._expected(X)
+
+
+class ModelSearchClassifier(ClassifierMixin, _Search):  # type: ignore[misc]
+    """The same search among logistic models, for a `y` with two classes. The event is `classes_[1]`.
+
+    Its parameters and attributes are those of `ModelSearchRegressor`.
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        frame = self._frame(X, reset=True)
+        labels = self._response(frame, y, numeric=False)
+        check_classification_targets(labels)
+        if (kind := type_of_target(labels)) != "binary":
+            raise ModelSearchError(
+                f"Only binary classification is supported. The type of the target is {kind}. "
+                "For more classes, wrap the classifier in OneVsRestClassifier."
+            )
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ModelSearchError("y has only one class, and a classifier needs two.")
+        self._search(frame, codes.astype(float), "binomial")
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """One column for each of `classes_`."""
+        chance = self._expected(X)
+        return np.column_stack([1 - chance, chance])
+
+    def predict(self, X: Any) -> Any:
+        likelier = (self._expected(X) > 0.5).astype(int)
+        return self.classes_[likelier]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
