@@ -20,7 +20,6 @@ from modelsearch.decisions.uncertainty import Interval
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
 from modelsearch.names import rows_named
-from modelsearch.reading.cells.typed import numbers
 from modelsearch.reading.layout.observations import observations
 from modelsearch.reading.table import Table
 
@@ -96,7 +95,8 @@ def decompose(
 ) -> Decomposition:
     equation, table = model.equation, table.keep_rows(observations(table)[0])
     rows = read_rows(model, table)
-    actual = numbers(table, table.find(model.target, "dueto needs the response"))
+    table.find(model.target, "dueto needs the response")
+    actual = model.inputs.typed(table, model.target)
     complete = ~np.isnan(actual + equation.linear(rows))
     time = time or (model.inputs.time.column if model.inputs.time else None)
     wanted = [rows_in_period(table, text, time, flag) for text, flag in ((start, "--from"), (end, "--to"))]
@@ -147,6 +147,8 @@ def _intervals(model: Model, before: Rows, after: Rows, level: float) -> dict[st
         columns[lever].update(
             predictor.columns, levers.columns_of(lever) if len(predictor.columns) == 1 else ()
         )
+    if exposure := model.equation.encoding.exposure:
+        columns[exposure].add(exposure)
     intervals = {}
     for lever, part in shapley_values(model, before, after).items():
         onward = from_old.replacing({name: new.columns[name] for name in columns[lever]}).effect

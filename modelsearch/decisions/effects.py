@@ -1,6 +1,6 @@
 """A model's effects, averaged over rows. Each is worked out when it is first asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isfinite, nan
@@ -70,12 +70,12 @@ class Effects:
     @cached_property
     def before(self) -> Interval:
         """The mean prediction."""
-        return self.scenarios.interval(self.scenarios.expected)
+        return self.scenarios.interval(self.scenarios.expected).within(*self.model.limits)
 
     @cached_property
     def marginals(self) -> tuple[Marginal, ...]:
         """For the model's columns, then for those that only some reruns chose."""
-        return tuple(row for lever in self.levers.names for row in self.marginals_of(lever))
+        return tuple(row for lever in self._predicting(self.levers.names) for row in self.marginals_of(lever))
 
     @property
     def unchosen(self) -> list[Marginal]:
@@ -93,7 +93,7 @@ class Effects:
     def ranked(self) -> list[str]:
         """The model's columns, from the one that moves its predictions most."""
         levers = [*self.levers.used, SEASON] if self.levers.has_season else self.levers.used
-        return sorted(levers, key=lambda lever: -self.scenarios.influence(lever))
+        return sorted(self._predicting(levers), key=lambda lever: -self.scenarios.influence(lever))
 
     @cached_property
     def swing(self) -> Marginal:
@@ -147,7 +147,7 @@ class Effects:
                 effect = few.replacing(self._in_month(few, str(value))).effect
             if isfinite(effect.estimate):
                 outcome = replace(effect, misses=0.0) + replace(before, misses=0.0)
-                points[value] = few.interval(outcome)
+                points[value] = few.interval(outcome).within(*self.model.limits)
         return Curve(lever, tuple(points), tuple(points.values()))
 
     def marginals_of(self, lever: str) -> list[Marginal]:
@@ -176,6 +176,10 @@ class Effects:
         day = pd.DataFrame({time.column: [pd.Timestamp(2001, MONTHS.index(month) + 1, 16)]})
         found = replace(time, derived=tuple(waves.values())).replay(day)
         return {name: np.full(len(scenarios.runs.rows), found[name].iloc[0]) for name in waves}
+
+    def _predicting(self, levers: Iterable[str]) -> list[str]:
+        """An exposure's effect is assumed, not found."""
+        return [lever for lever in levers if lever != self.model.equation.encoding.bare_exposure]
 
     def _given(self, lever: str, moves: list[Move]) -> tuple[Marginal, ...]:
         if self.levers.columns[lever].levels:

@@ -78,7 +78,9 @@ class Levers:
         tried = self._behind([name for predictor in self._predictors for name in predictor.columns])
         # A trend that the search tried by itself, and left out, is no one's question.
         named = model.origin.predictors if model.origin else ()
-        self.names = {n: c for n, c in tried.items() if n in self.used or n not in derived or n in named}
+        self.names = {
+            n: c for n, c in (tried | self.used).items() if n in self.used or n not in derived or n in named
+        }
         self.has_season = any(name in self.waves for name in used_columns(model.equation.encoding))
 
     @cached_property

@@ -41,6 +41,9 @@ def shapley_values(model: Model, before: Rows, after: Rows) -> dict[str, float]:
                 others_moved = len(moved) - (lever in moved)
                 weight = 1 / (len(held) * comb(len(held) - 1, others_moved))
                 parts[lever] += float(weight * worth if lever in moved else -weight * worth)
+    if encoding.exposure and secants is not None:
+        change = np.log(after.columns[encoding.exposure] / before.columns[encoding.exposure][:, None])
+        parts[encoding.exposure] = parts.get(encoding.exposure, 0.0) + float(np.mean(secants * change))
     return parts
 
 
@@ -53,8 +56,9 @@ def _secants(model: Model, before: Rows, after: Rows) -> Floats | None:
         return None
     if len(before) * len(after) > _MOST_PAIRS:
         raise ModelSearchError(
-            f"With a transformed response, or rows outside the fitted range, dueto compares at most {_MOST_PAIRS:,} "
-            f"pairs of rows, and these periods have {len(before) * len(after):,}. Choose shorter periods."
+            f"With a transformed, yes/no or count response, or rows outside the fitted range, dueto compares at "
+            f"most {_MOST_PAIRS:,} pairs of rows, and these periods have {len(before) * len(after):,}. "
+            "Choose shorter periods."
         )
     run, slopes = end - start[:, None], response_slopes(equation, start)
     flat = np.abs(run) <= 1e-9 * np.abs(start[:, None])

@@ -47,10 +47,13 @@ def predict_totals(
         spread, skew = _summed_noise(noise, weights)
         low, high = min(mean.low, total), max(mean.high, total)
         ends = total + skew - hypot(spread, total - low), total + skew + hypot(spread, high - total)
+        if model.likelihood:
+            ends = round(ends[0]), round(ends[1])
+        low, high, *possible = np.clip([low, high, *ends], *(inside.sum() * np.array(model.limits))).tolist()
         notes = dict.fromkeys(
             note for notes in each["note"][inside].unique() for note in notes.split("; ") if note
         )
-        totals.append([label, int(inside.sum()), total, low, high, *ends, "; ".join(notes)])
+        totals.append([label, int(inside.sum()), total, low, high, *possible, "; ".join(notes)])
     return pd.DataFrame(totals, columns=_COLUMNS)
 
 

@@ -32,6 +32,11 @@ class Interval:
         """Whether it excludes 0."""
         return self.low > 0 or self.high < 0
 
+    def within(self, least: float, most: float) -> "Interval":
+        """For a mean response, which cannot pass these."""
+        estimate, low, high = np.clip([self.estimate, self.low, self.high], least, most).tolist()
+        return Interval(estimate, low, high, self.small)
+
     def times(self, factor: float, plus: float = 0.0) -> "Interval":
         ends = (self.low, self.high) if factor >= 0 else (self.high, self.low)
         low, high = (end * factor + plus for end in ends)

@@ -114,7 +114,7 @@ def answer(model: Model, question: Question, table: Table | None) -> WhatIf:
         baseline={
             name: _cell(rows, name) for name in (levers.used if question.typical else sorted(setting.fixed))
         },
-        before=scenarios.interval(scenarios.expected) if has_a_mean else None,
+        before=scenarios.interval(scenarios.expected).within(*model.limits) if has_a_mean else None,
         changes=tuple(_change(scenarios, move) for move in moves),
         effect=scenarios.interval(outcome.effect) if moves else None,
         at_once=scenarios.interval(scenarios.effect(moves, at_once=True)) if delayed else None,

@@ -50,6 +50,11 @@ class Encoding:
         origins = [owner.origin - owner.center if isinstance(owner, Numeric) else 0.0 for owner in owners]
         return np.asarray(np.ldexp(np.array(origins), -np.array(self.exponents, dtype=int)))
 
+    @property
+    def bare_exposure(self) -> str | None:
+        """The exposure, unless it is a predictor too."""
+        return None if any(self.exposure in one.columns for one in self.predictors) else self.exposure
+
     def deviations(self, rows: Rows) -> Floats:
         """One row per variable: its scaled distance from its origin in each of `rows`."""
         result = np.empty((len(self.variables), len(rows)))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -122,7 +123,7 @@ class DataSummary:
         frame = pd.DataFrame(
             {name: times(table, table.find(name, "The model")) for name in time}
             | {name: pd.Categorical(levels(table, table.find(name, "The model"))) for name in series}
-            | {name: self._typed(table, name) for name in (*needed, *optional)},
+            | {name: self.typed(table, name) for name in (*needed, *optional)},
             index=table.row_numbers,
         )
         rows = Rows.from_frame(self.time.replay(frame) if self.time else frame)
@@ -136,7 +137,7 @@ class DataSummary:
                 check_domain(predictor.transform, rows.columns[name], name, rows.numbers, fitted=True)
         return rows
 
-    def _typed(self, table: Table, name: str) -> object:
+    def typed(self, table: Table, name: str) -> Any:
         column, found = self.column(name), table.find(name, "The model")
         if column.classes:
             codes = _known_levels(replace(column, levels=column.classes), levels(table, found), table).codes

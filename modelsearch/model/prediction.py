@@ -13,7 +13,9 @@ from modelsearch.model.allowance import Allowance, critical_t
 from modelsearch.model.equation import Equation
 from modelsearch.model.forecast import Forecast, with_predictions
 from modelsearch.model.inputs import DataSummary, used_columns
+from modelsearch.model.likelihood import Likelihood
 from modelsearch.model.variation import response_slopes
+from modelsearch.model.whole_numbers import noise_of_sums, whole_number_limits
 from modelsearch.reading import Data
 from modelsearch.reading.table import Table
 
@@ -34,6 +36,10 @@ class Fitted(Protocol):
     def residual_se(self) -> float: ...
     @property
     def allowance(self) -> Allowance | None: ...
+    @property
+    def likelihood(self) -> Likelihood | None: ...
+    @property
+    def limits(self) -> tuple[float, float]: ...
     def reach(self, level: float) -> float: ...
 
 
@@ -60,6 +66,9 @@ def predict_table(model: Fitted, table: Table, level: float, average: bool) -> p
     rows = forecast.rows
     notes = _input_notes(model, rows)
     where = model.options.get("where", ())
+    if (exposure := equation.encoding.exposure) and (wrong := rows.columns[exposure] <= 0).any():
+        _note(notes, wrong, f"{exposure} must be above 0")
+        rows = Rows({**rows.columns, exposure: np.where(wrong, np.nan, rows.columns[exposure])}, rows.numbers)
     _note(notes, ~meets(table, where), f"the model was fitted only where {' and '.join(where)}")
     with np.errstate(all="ignore"):
         expected = equation.expected(rows)
@@ -79,6 +88,10 @@ def predict_table(model: Fitted, table: Table, level: float, average: bool) -> p
         prediction = _observations(model, rows, level, expected, linear, error, weights)
     columns = np.array([expected, *confidence, *prediction])
     unreachable = np.isinf(columns[0])
+    _note(notes, columns[0] < model.limits[0], "the equation is below 0 here, which a count cannot be")
+    columns = np.clip(columns, *model.limits)
+    if model.limits[0] == 0 and model.allowance and model.allowance.errors:
+        columns[-2:] = np.round(columns[-2:]) + 0.0
     _note(notes, unreachable, "the equation gives no finite value here")
     columns[:, unreachable] = np.nan
     frame = pd.DataFrame(columns.T, columns=["prediction", "ci_low", "ci_high", "pi_low", "pi_high"])
@@ -91,6 +104,10 @@ def noise_limits(model: Fitted, rows: Rows, level: float) -> Floats:
         model.equation.expected(rows),
         _weights(model, rows, np.full(len(rows), "", dtype=object)),
     )
+    if model.likelihood:
+        return noise_of_sums(
+            model.equation.encoding.distribution, expected, model.likelihood.dispersion / weights, level
+        )
     linear = model.equation.on_fitted_scale(expected) if model.equation.guard else model.equation.linear(rows)
     return _observations(model, rows, level, expected, linear, np.zeros(len(rows)), weights) - expected
 
@@ -152,8 +169,11 @@ def _from_reruns(
 def _observations(
     model: Fitted, rows: Rows, level: float, expected: Floats, linear: Floats, error: Floats, weights: Floats
 ) -> Floats:
-    """The prediction interval: from held-out errors where there are any, else the classical one."""
+    """The prediction interval: from the distribution, or held-out errors where there are any, else classical."""
     equation, variance = model.equation, model.residual_se**2 / weights
+    if model.likelihood:
+        dispersion = model.likelihood.dispersion / weights
+        return whole_number_limits(equation.encoding.distribution, expected, error, dispersion, level)
     if model.allowance and (errors := model.allowance.errors):
         centre = equation.on_fitted_scale(expected)
         # A row far from the fitted ones is less sure than those that were held out.
@@ -176,7 +196,7 @@ def _input_notes(model: Fitted, rows: Rows) -> np.typing.NDArray[np.object_]:
             f"needs earlier values of {derived.source}" if derived and derived.needs_history else "is missing"
         )
         _note(notes, np.asarray(pd.isna(values)), f"{name} {cause}")
-        if not column.levels:
+        if not column.levels and name != model.equation.encoding.bare_exposure:
             _note(notes, column.excludes(values), f"{name} is {OUTSIDE}")
     if intercepts := model.equation.intercepts:
         offsets = intercepts.offsets

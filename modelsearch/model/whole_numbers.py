@@ -1,6 +1,7 @@
 """Prediction intervals for a yes/no or count response, which hold only values that it can take."""
 
 import numpy as np
+from scipy import special
 
 from modelsearch.arrays import Floats
 from modelsearch.glm.distributions import Binomial, Distribution
@@ -25,3 +26,12 @@ def whole_number_limits(
     ratio = np.maximum((dispersion * distribution.variance(centre) + of_mean) / centre, 1 + 1e-6)
     ends = nbinom.ppf([[tail], [1 - tail]], centre / (ratio - 1), 1 / ratio)
     return np.where(known, np.round(ends * np.fmax(mean / _LARGEST_MEAN, 1.0)), np.nan)
+
+
+def noise_of_sums(distribution: Distribution, mean: Floats, dispersion: Floats, level: float) -> Floats:
+    """Two rows: Cornish and Fisher's limits about the mean, which keep the variance and skew that a sum needs."""
+    z, variance = -special.ndtri((1 - level) / 2), distribution.variance
+    step = 1e-6 * np.maximum(mean, 1e-6)
+    # The third cumulant is the variance times its own derivative.
+    skew = dispersion * (variance(mean + step) - variance(mean)) / step
+    return np.asarray(np.array([[-z], [z]]) * np.sqrt(dispersion * variance(mean)) + (z**2 - 1) / 6 * skew)

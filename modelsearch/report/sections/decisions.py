@@ -12,6 +12,7 @@ from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table
 from modelsearch.report.numbers import DASH, alike, count, fixed, plural, significant
 from modelsearch.report.sections.effect_sentences import effect_sentence, value_text
 from modelsearch.report.sections.model import level_text
+from modelsearch.report.vocabulary import outcome_name
 from modelsearch.results.study import Examined
 
 _MOST_SENTENCES, _MOST_ROWS = 4, 60
@@ -41,9 +42,9 @@ def effects_section(examined: Examined) -> list[Block]:
     if not effects.ranked:
         return []
     text = (
-        f"Each effect is the change in predicted {effects.model.target} when one predictor changes and the others "
-        f"stay as they were, averaged over {rows_phrase(runs.count, runs.size)}. These are associations, and need "
-        "not be causes."
+        f"Each effect is the change in predicted {outcome_name(effects.model)} when one predictor changes and "
+        f"the others stay as they were, averaged over {rows_phrase(runs.count, runs.size)}. These are associations, "
+        "and need not be causes."
     )
     return [
         Paragraph(" ".join([text, *delay_sentences(effects)])),
@@ -92,7 +93,7 @@ def delay_sentences(effects: Effects) -> list[str]:
 
 def marginal_table(effects: Effects, marginals: Sequence[Marginal], caption: str) -> list[Block]:
     shown, interval = marginals[:_MOST_ROWS], f"{level_text(effects.level)} interval"
-    header = ["Change", f"Effect on {effects.model.target}", interval]
+    header = ["Change", f"Effect on {outcome_name(effects.model)}", interval]
     rows = [[_change(row), *cells(row.effect, row.column in effects.levers.used)] for row in shown]
     if any(row.at_once for row in shown):
         header.append("Of it at once")
@@ -115,7 +116,7 @@ def effect_details(effects: Effects, labels: Mapping[str, str]) -> list[Block]:
     """Curves, contrasts between levels, and interactions."""
     from modelsearch.report.figures import decisions as plots
 
-    target, level = effects.model.target, level_text(effects.level)
+    target, level = outcome_name(effects.model), level_text(effects.level)
     response, blocks = labels.get(target, target), list[Block]()
     others = "the others at the baseline" if effects.typical else "averaged over the rows"
     most = f"; the {MOST_CURVES} with the largest effects" if len(effects.ranked) > MOST_CURVES else ""
@@ -165,5 +166,10 @@ def _interaction_table(effects: Effects, interactions: Sequence[Interaction]) ->
         for part in found.slices
         for row in part.marginals
     ]
-    header = ["Change", "Where", f"Effect on {effects.model.target}", f"{level_text(effects.level)} interval"]
+    header = [
+        "Change",
+        "Where",
+        f"Effect on {outcome_name(effects.model)}",
+        f"{level_text(effects.level)} interval",
+    ]
     return Table("Effects at a few values of the other predictor", header, rows, "llrr")

@@ -5,12 +5,14 @@ from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table,
 from modelsearch.report.numbers import join_words, percent, plural, significant
 from modelsearch.report.sections.decisions import cells, poor_verdict
 from modelsearch.report.sections.model import level_text
+from modelsearch.report.vocabulary import outcome_name
 
 
 def dueto_blocks(result: Decomposition) -> list[Block]:
     start, end, target = result.start, result.end, result.model.target
+    subject = outcome_name(result.model) if result.model.classes else f"Mean {target}"
     text = (
-        f"Mean {target} went from {significant(start.actual, 6)} in {start.label} ({plural(start.rows, 'row')}) "
+        f"{subject} went from {significant(start.actual, 6)} in {start.label} ({plural(start.rows, 'row')}) "
         f"to {significant(end.actual, 6)} in {end.label} ({plural(end.rows, 'row')})."
     )
     blocks = [*poor_verdict(result.model), Paragraph(text)]

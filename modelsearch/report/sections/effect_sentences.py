@@ -9,6 +9,7 @@ from modelsearch.decisions.marginals import SHARE
 from modelsearch.decisions.uncertainty import Interval
 from modelsearch.names import listed
 from modelsearch.report.numbers import alike, fixed, observed, percent
+from modelsearch.report.vocabulary import outcome_name
 
 
 def value_text(value: float | str) -> str:
@@ -21,12 +22,11 @@ def value_text(value: float | str) -> str:
 
 def effect_sentence(effects: Effects, lever: str) -> str:
     levers, model = effects.levers, effects.model
+    outcome, in_points = outcome_name(model), bool(model.classes)
     if (column := levers.used.get(lever)) is None:
         swing = effects.swing
-        rise = _moves(swing.effect, relative=False)
-        return (
-            f"From its seasonal low in {swing.reference} to its peak in {swing.level}, {model.target} {rise}."
-        )
+        rise = _moves(swing.effect, False, in_points)
+        return f"From its seasonal low in {swing.reference} to its peak in {swing.level}, {outcome} {rise}."
     remarks, relative = [], False
     if column.levels:
         rows = [row for row in effects.marginals if row.column == lever]
@@ -34,7 +34,7 @@ def effect_sentence(effects: Effects, lever: str) -> str:
         change, effect = f"{lever} {row.level} in place of {row.reference}", row.effect
         remarks += [f"the largest of {len(rows)} contrasts"] if len(rows) > 1 else []
     else:
-        if turn := lever in levers.curved and _turn(effects.curve(lever), model.target):
+        if turn := lever in levers.curved and _turn(effects.curve(lever), outcome):
             partners = (
                 f"; it depends on {listed(levers.partners[lever], 3)}" if levers.partners[lever] else ""
             )
@@ -53,13 +53,20 @@ def effect_sentence(effects: Effects, lever: str) -> str:
             remarks += [_bend(effects.curve(lever))] if lever in levers.curved else []
     remarks += [f"it depends on {listed(levers.partners[lever], 3)}"] if levers.partners[lever] else []
     later = " in the long run" if levers.has_delays(lever) else ""
-    return "; ".join([f"With {change}, {model.target} {_moves(effect, relative)}{later}", *remarks]) + "."
+    return (
+        "; ".join([f"With {change}, {outcome} {_moves(effect, relative, in_points)}{later}", *remarks]) + "."
+    )
 
 
-def _moves(effect: Interval, relative: bool) -> str:
+def _moves(effect: Interval, relative: bool, in_points: bool) -> str:
     shown = effect.times(-1.0) if effect.is_clear and effect.estimate < 0 else effect
     ends = shown.estimate, shown.low, shown.high
     estimate, low, high = [percent(end, 1) for end in ends] if relative else alike(*ends)
+    if in_points:
+        estimate, low, high = (
+            fixed(100 * end, 1 if abs(shown.high - shown.low) > 0.02 else 2) for end in ends
+        )
+        estimate += " percentage points"
     interval = f" ({low} to {high})" if shown.low < shown.high else ""
     if not effect.is_clear:
         return f"changes by {estimate}{interval}"

@@ -11,6 +11,7 @@ from modelsearch.report.sections import decisions
 from modelsearch.report.sections.decisions import NO_EFFECT, cells
 from modelsearch.report.sections.effect_sentences import value_text
 from modelsearch.report.sections.model import level_text
+from modelsearch.report.vocabulary import outcome_name
 
 _CAUTION = (
     "These effects are associations in the data. They hold for a decision only if nothing left out moves with "
@@ -74,13 +75,11 @@ def _setting(result: WhatIf) -> str:
         where += f", each with {fixed}," if fixed else ""
     if result.before is None:
         return "The fitted rows are not at hand, so only what does not depend on them is given."
-    return (
-        f"{where} the model expects {result.model.target} of {_with_interval(result.before, result.level)}."
-    )
+    return f"{where} the model expects {outcome_name(result.model)} of {_with_interval(result.before, result.level)}."
 
 
 def _effect_blocks(result: WhatIf) -> list[Block]:
-    effect, target, used = result.effect, result.model.target, result.effects.levers.used
+    effect, target, used = result.effect, outcome_name(result.model), result.effects.levers.used
     if effect is None:
         return []
     moves = [_move(change, typical=result.over == "typical row") for change in result.changes]
@@ -95,7 +94,7 @@ def _effect_blocks(result: WhatIf) -> list[Block]:
     else:
         per_row = "" if result.over == "typical row" else " per row"
         share = (
-            f", or {effect.estimate / result.before.estimate:+.1%}"
+            f", or {effect.estimate / result.before.estimate:+.1%}{' of itself' if result.model.classes else ''}"
             if result.before and result.before.low > 0
             else ""
         )
@@ -105,7 +104,8 @@ def _effect_blocks(result: WhatIf) -> list[Block]:
         if result.at_once:
             more += f" That is in the long run; at once it is {_with_interval(result.at_once)}."
         if result.total:
-            more += f" Over {plural(result.rows, 'row')} the total is {_with_interval(result.total)}."
+            unit = ", in events," if result.model.classes else ""
+            more += f" Over {plural(result.rows, 'row')} the total{unit} is {_with_interval(result.total)}."
         for change in result.changes:
             if 0.01 < change.unmoved < 1:
                 state = f"{change.column} was {value_text(change.after)}"
