@@ -80,7 +80,7 @@ def _with_groups(model: Model, predicted: Predicted, weights: Floats, total: Qua
         intercepts.offsets.positions(predicted.rows),
     )
     groups, owners = np.unique(positions, return_inverse=True)
-    shares = np.bincount(owners, weights if slopes is None else weights * slopes)
+    shares = np.bincount(owners, weights if slopes is None else weights * slopes).astype(np.float64)
     gradient = np.append(0.0, total.deviations[1:] - intercepts.centres_at(groups) @ shares)
     return Quantity(total.estimate, gradient, shares * np.sqrt(intercepts.variances_at(groups)))
 
