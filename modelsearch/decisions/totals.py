@@ -53,6 +53,8 @@ def predict_totals(
         notes = dict.fromkeys(
             note for notes in each["note"][inside].unique() for note in notes.split("; ") if note
         )
+        if model.inputs.time and inside.sum() > 1:
+            notes["the prediction interval takes the rows' errors as independent"] = None
         totals.append([label, int(inside.sum()), total, low, high, *possible, "; ".join(notes)])
     return pd.DataFrame(totals, columns=_COLUMNS)
 
