@@ -19,7 +19,7 @@ from modelsearch.procedures.predictive.scales import Scale
 # The weights are a likelihood of the held-out errors, flattened to allow for their noise.
 _SHARPNESS = 0.15
 # What a coefficient must bring the equation nearer, in error variances: this over the rows, and this more.
-_PER_ROW, _PER_COEFFICIENT = 1.0, 0.0015
+_PER_ROW, _PER_COEFFICIENT = 1.1, 0.001
 # A scale other than the response's own is as much to read as this many coefficients.
 _SCALE_LENGTHS = {"log": 1, "sqrt": 3}
 _COUNT_MODEL_LENGTH = -2

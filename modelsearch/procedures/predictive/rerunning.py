@@ -18,13 +18,14 @@ from modelsearch.model.intercepts import Offsets
 from modelsearch.model.reruns import Rerun, Reruns
 from modelsearch.procedures.predictive.forms import Kind
 from modelsearch.procedures.predictive.moves.descent import descend
-from modelsearch.procedures.predictive.penalties import AKAIKE, FORCED, ladder
+from modelsearch.procedures.predictive.penalties import AKAIKE, FORCED, SPARING, ladder
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.procedures.predictive.scales import Scale
 from modelsearch.procedures.predictive.search import Dependence, Exploration
 
 RERUNS = 100
 _STRAIGHT_PENALTY, _SHAPE_FACTOR = 3.0, 2.5
+_CLEAR = 2.4**2
 _CELLS_AT_ONCE = 5_000_000
 
 
@@ -120,6 +121,10 @@ def _penalties(found: Exploration, rows: int) -> Floats:
     carried = np.isin(owners, owners[kinds == Kind.CARRIED]) & (kinds <= Kind.CURVE)
     free = carried | (kinds <= Kind.NATURAL)
     penalties[:, free] = _STRAIGHT_PENALTY + AKAIKE * (dictionary.widths[free] - 1)
+    # A predictor that is clearly there stays in every rerun, or its interval would reach down to 0.
+    clear = (_CLEAR + 2 * np.log(max(found.screened_from, 1))) * found.inflation + AKAIKE * (dictionary.widths - 1)
+    strict = found.scale.descend(found.scale.scores[None], np.where(free, clear, penalties[SPARING])[None]).terms[0]
+    penalties[:, free & np.isin(owners, owners[strict & (kinds <= Kind.CURVE)])] -= _STRAIGHT_PENALTY
     # A bend or product of the raw column would stand in the way of its carry-over.
     for owner in owners[found.choice.terms & np.isin(kinds, (Kind.CARRIED, Kind.CARRIED_CURVE))].tolist():
         penalties[:, dictionary.holding(owner) & ~carried] = np.inf
