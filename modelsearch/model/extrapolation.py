@@ -10,7 +10,8 @@ from modelsearch.data.rows import Rows
 
 # As shares of the response's range: the room past it, and more for each predictor's range gone beyond.
 _ROOM, _ROOM_PER_RANGE = 0.2, 1.0
-_STEP = 1e-5
+# The straight line goes on from the chord over this last share of the range.
+_CHORD = 0.2
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Range:
 
 @dataclass(frozen=True)
 class Guard:
-    """Past a predictor's range, a prediction follows the equation or its tangent, whichever moves less.
+    """Past a predictor's range, a prediction follows the equation or a straight line, whichever moves less.
 
     It also stays near `response`, the range of the observed and fitted values, so no fitted value changes.
     """
@@ -47,12 +48,12 @@ class Guard:
         with np.errstate(all="ignore"):
             predictions = predict(rows)
             if len(outside := np.flatnonzero(beyond > 0)):
-                part, step = rows.take(outside), _STEP / beyond[outside]
+                part, step = rows.take(outside), _CHORD / beyond[outside]
                 edge = predict(self._drawn_in(part, 0.0))
-                tangent = np.nan_to_num((edge - predict(self._drawn_in(part, step))) / step)
+                line = np.nan_to_num((edge - predict(self._drawn_in(part, step))) / step)
                 own = predictions[..., outside] - edge
-                own = np.where(np.isnan(own), tangent, own)  # A logarithm may not exist out there.
-                predictions[..., outside] = edge + np.clip(own, np.fmin(tangent, 0), np.fmax(tangent, 0))
+                own = np.where(np.isnan(own), line, own)  # A logarithm may not exist out there.
+                predictions[..., outside] = edge + np.clip(own, np.fmin(line, 0), np.fmax(line, 0))
         room = (self.response.high - self.response.low) * (_ROOM + _ROOM_PER_RANGE * beyond)
         return np.asarray(np.clip(predictions, self.response.low - room, self.response.high + room))
 
