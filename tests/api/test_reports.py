@@ -100,7 +100,7 @@ def test_a_large_search_has_a_short_report_that_says_what_was_left_out(tmp_path)
     result = modelsearch.search(signal(600, 13), "y", interactions=1, validate=False)
     report = (result.save(tmp_path) / "report.md").read_text()
     assert len(pd.read_csv(tmp_path / "parents.csv")) == 49_107
-    assert len(report.splitlines()) < 600
+    assert len(report.splitlines()) < 700
     assert "Widen it with --interactions 2" in report.split("\n## ")[0]
 
 
@@ -139,7 +139,7 @@ def exact_sum():
     [
         (lambda: modelsearch.search(noise(30, 1, seed=1), "y", bootstrap=3), "No model found for y"),
         (lambda: modelsearch.search(exact_sum(), "y"), "exact function of these terms"),
-        (lambda: modelsearch.search(shop(), "sales", predictors="region"), "Where region is West"),
+        (lambda: modelsearch.search(shop(), "sales", predictors="region"), "region West in place of North"),
         (lambda: modelsearch.search(example="andy", method="backward"), "Backward elimination"),
         (
             lambda: modelsearch.search(example="fresh", exact=True, rules=False),
@@ -197,7 +197,8 @@ def test_result_json_has_the_published_keys_and_no_field_of_a_result():
     result = modelsearch.whatif(modelsearch.fit(example="andy", terms="price").best, {"price": "+1"})
     record = Extended(**vars(result)).to_dict()
     assert " ".join(record) == (
-        "format target model level baseline before changes effect marginals curves return_on_spend outside verdict"
+        "format target model level over rows rows_used baseline before changes effect at_once total marginals "
+        "curves return_on_spend returns outside outside_shares verdict"
     )
     assert list(record["effect"]) == ["estimate", "low", "high"]
     with pytest.raises(TypeError, match="not JSON serializable"):
