@@ -1,5 +1,6 @@
 """The first screen in each state of a search, and the command that it gives to refit the model."""
 
+import dataclasses
 import json
 import shlex
 
@@ -11,6 +12,7 @@ from typer.testing import CliRunner
 import modelsearch
 from modelsearch.cli.commands import app
 from modelsearch.report.reproduction import refit, refit_command
+from modelsearch.validation.scores import LEAD, MEAN, METHOD, SECOND
 from tests.samples import noise, shop
 
 
@@ -35,6 +37,18 @@ def test_the_second_search_leads_and_the_winner_is_compared_in_numbers(second):
     assert f"held-out RMSE {second.validation.best_cv_rmse:.4g} against" in text(second)
     assert "outside the fitted range are guarded" in text(second)
     assert len(second.summary().splitlines()) < 40
+
+
+@pytest.mark.parametrize(
+    ("rmse", "words"),
+    [(3.0, "worse than the mean alone"), (1.5, "50% worse"), (1.0, "as well"), (0.9, "10% better")],
+)
+def test_the_comparison_says_what_its_numbers_say(second, rmse, words):
+    errors = {METHOD: rmse, LEAD: 1.0, SECOND: 1.0, MEAN: 2.0}
+    losses = {label: np.full(120, error**2) for label, error in errors.items()}
+    scores = dataclasses.replace(second.validation.scores, losses=losses, squares=losses)
+    result = dataclasses.replace(second, validation=dataclasses.replace(second.validation, scores=scores))
+    assert f"predicts {words}" in text(result)
 
 
 def test_the_report_has_results_then_phases_then_validation(second, tmp_path):

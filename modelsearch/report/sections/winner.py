@@ -6,6 +6,7 @@ from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.trace import STATUS_MEANINGS
 from modelsearch.results.searches import ModelSearch
 from modelsearch.validation.chance import CHANCE_LEVEL
+from modelsearch.validation.contenders import lacks_intercepts
 from modelsearch.validation.scores import LEAD, MEAN, METHOD, SECOND
 from modelsearch.validation.verdict import Validation
 
@@ -38,6 +39,8 @@ def winner_sentences(result: ModelSearch) -> str:
 
 
 def _comparison(best: Model, model: Model, validation: Validation) -> str:
+    if validation.best_cv_rmse is None:
+        return "could not predict every held-out row"
     rmse = {label: validation.scores.rmse(label) or 0.0 for label in (METHOD, LEAD, SECOND, MEAN)}
 
     def against(label: str) -> str:
@@ -45,20 +48,23 @@ def _comparison(best: Model, model: Model, validation: Validation) -> str:
 
     if not validation.signal and (p := validation.chance_p) is not None:
         if p <= CHANCE_LEVEL:
-            return f"has chance p = {p:.2g} on its own, too weak once both searches are counted ({against(MEAN)})"
+            return f"has chance p = {p:.2g} on its own, too weak once both searches are counted"
         return f"does not beat chance either (p = {p:.2g}; {against(MEAN)} for the mean)"
     if rmse[METHOD] > rmse[MEAN]:
         return f"predicts worse than the mean alone: {against(MEAN)}"
     excess = rmse[METHOD] / rmse[LEAD] - 1 if rmse[LEAD] and not best.exact else 0.0
     if excess > _ALIKE:
         return f"predicts {percent(excess)} worse: {against(LEAD)}"
-    if len(best.terms) <= len(model.terms):
-        return f"predicts worse: {against(SECOND)} for the second search alone"
-    if excess < -_ALIKE:
+    how = f"predicts {percent(-excess)} better" if excess < -_ALIKE else "predicts as well"
+    if lacks_intercepts(best.equation):
+        return f"{how} ({against(LEAD)}), but gives a category slopes without intercepts of its own"
+    if len(best.terms) > len(model.terms):
         return (
-            f"is longer, and predicts {percent(-excess)} better, which is not a clear gain: {against(LEAD)}"
+            f"{how}, but is longer{' and its gain is not clear' if excess < -_ALIKE else ''}: {against(LEAD)}"
         )
-    return f"predicts as well, but is longer: {against(LEAD)}"
+    if rmse[METHOD] > rmse[SECOND]:
+        return f"predicts worse than the second search alone: {against(SECOND)}"
+    return f"{how}, which is not a clear gain: {against(LEAD)}"
 
 
 def _why_none(result: ModelSearch) -> str:
