@@ -22,8 +22,9 @@ _SHARPNESS = 0.15
 _PER_ROW, _PER_COEFFICIENT = 1.1, 0.001
 # A scale other than the response's own is as much to read as this many coefficients.
 _SCALE_LENGTHS = {"log": 1, "sqrt": 3}
-_COUNT_MODEL_LENGTH = -2
 _SHAPE_LENGTHS = {Kind.CURVE: 1.0, Kind.BEND: 0.5}  # Likewise such a term, beyond its coefficients.
+# For counts that are often 0, a line can predict the impossible, so it must be better by this share of the loss.
+_COUNT_FAVOUR, _OFTEN = 0.04, 0.05
 _EXACT = 1e-9
 
 
@@ -65,7 +66,9 @@ def choose(
         middles[number] = np.sort(predictions, axis=1)[:, len(held) // 2]
         losses[number] = judge.losses(observed[row_of], predictions[:, fold_of, row_of]) @ weights[row_of]
     losses = losses / len(row_of) + (_EXACT * (high - low if judge.distribution == NORMAL else 1.0)) ** 2
-    evidence = judge.evidence(losses)
+    counts = np.array([scale.distribution != judge.distribution for scale in scales])
+    favour = _COUNT_FAVOUR * counts * (np.mean(observed == 0) >= _OFTEN)
+    evidence = judge.evidence(losses) - favour[:, None]
     shares = np.exp(-_SHARPNESS * count * (evidence - evidence.min()))
     shares /= shares.sum()
     average = np.einsum("sl,sli->i", shares, middles)
@@ -78,22 +81,21 @@ def choose(
         firsts = sorted({one.tobytes(): place for place, one in reversed(list(enumerate(listed)))}.values())
         refitted, variances = regression.solve(listed[firsts], regression.products(scale.scores[None]))
         gaps = expected(scale, refitted, ~held[0]) - average
-        sizes = listed[firsts] @ lengths + _scale_length(scale, number, low)
+        sizes = listed[firsts] @ lengths + _scale_length(scale, number)
         distances = (gaps * gaps) @ precisions + (_PER_ROW / count + _PER_COEFFICIENT) * sizes
         distances[np.isinf(variances[:, 0])] = np.inf
         best = int(np.argmax(distances <= distances.min() + _EXACT))
         nearest.append(listed[firsts[best]])
         levels.append(firsts[best] // len(held))
         gaps_by_scale.append(distances[best] - np.log(shares[number].sum() + 1e-300) / count)
-    winner, seen = int(np.argmin(gaps_by_scale)), np.asarray(terms.any(axis=(0, 1, 2)))
+    winner, seen = int(np.argmin(gaps_by_scale - favour)), np.asarray(terms.any(axis=(0, 1, 2)))
     return Choice(winner, levels[winner], np.array(nearest), shares, seen)
 
 
-def _scale_length(scale: Scale, number: int, lowest: float) -> int:
-    """A count model is the natural one for counts that reach 0, since it never predicts below that."""
-    if scale.distribution != NORMAL:
-        return _COUNT_MODEL_LENGTH if lowest == 0 else _SCALE_LENGTHS["log"]
-    return _SCALE_LENGTHS[scale.transform.kind] if number and scale.transform else 0
+def _scale_length(scale: Scale, number: int) -> int:
+    if not number:
+        return 0
+    return _SCALE_LENGTHS[scale.transform.kind if scale.transform else "log"]
 
 
 def _search_folds(scales: Sequence[Scale], penalties: Floats, held: Flags) -> tuple[Flags, Floats]:

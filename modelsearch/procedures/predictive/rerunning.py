@@ -122,8 +122,12 @@ def _penalties(found: Exploration, rows: int) -> Floats:
     free = carried | (kinds <= Kind.NATURAL)
     penalties[:, free] = _STRAIGHT_PENALTY + AKAIKE * (dictionary.widths[free] - 1)
     # A predictor that is clearly there stays in every rerun, or its interval would reach down to 0.
-    clear = (_CLEAR + 2 * np.log(max(found.screened_from, 1))) * found.inflation + AKAIKE * (dictionary.widths - 1)
-    strict = found.scale.descend(found.scale.scores[None], np.where(free, clear, penalties[SPARING])[None]).terms[0]
+    clear = (_CLEAR + 2 * np.log(max(found.screened_from, 1))) * found.inflation + AKAIKE * (
+        dictionary.widths - 1
+    )
+    strict = found.scale.descend(
+        found.scale.scores[None], np.where(free, clear, penalties[SPARING])[None]
+    ).terms[0]
     penalties[:, free & np.isin(owners, owners[strict & (kinds <= Kind.CURVE)])] -= _STRAIGHT_PENALTY
     # A bend or product of the raw column would stand in the way of its carry-over.
     for owner in owners[found.choice.terms & np.isin(kinds, (Kind.CARRIED, Kind.CARRIED_CURVE))].tolist():
