@@ -39,7 +39,7 @@ def runs(residuals: Residuals, alpha: float, timed: bool) -> Check:
     above = residuals.weighted >= 0
     count, positive = len(above), int(above.sum())
     pairs = 2.0 * positive * (count - positive)
-    if reason := obstacle(residuals) or (pairs <= count and "nearly all residuals have one sign"):
+    if reason := _obstacle(residuals) or (pairs <= count and "nearly all residuals have one sign"):
         return question.skipped(reason)
     observed = 1 + int(np.count_nonzero(above[1:] != above[:-1]))
     z = (observed - 1 - pairs / count) / np.sqrt(pairs * (pairs - count) / (count**2 * (count - 1.0)))
@@ -52,7 +52,7 @@ def runs(residuals: Residuals, alpha: float, timed: bool) -> Check:
 
 def durbin_watson_score(residuals: Residuals) -> tuple[float, float]:
     """The statistic d, and its distance from its exact mean for these terms, in standard deviations."""
-    count, freedom = len(residuals.rows), residuals.freedom
+    count, freedom = len(residuals.rows), len(residuals.rows) - len(residuals.basis)
     changes, basis = np.diff(residuals.standardised), residuals.basis
     d = float(changes @ changes / (residuals.standardised @ residuals.standardised))
     # The moments need Q'AQ and |AQ|², with A the matrix of d's numerator and Q the basis. Lagged
@@ -71,7 +71,7 @@ def durbin_watson_score(residuals: Residuals) -> tuple[float, float]:
 
 def durbin_watson(residuals: Residuals, alpha: float, timed: bool) -> Check:
     question = Question("durbin_watson", "Autocorrelation (Durbin-Watson)", "d")
-    if reason := obstacle(residuals):
+    if reason := _obstacle(residuals):
         return question.skipped(reason)
     d, z = durbin_watson_score(residuals)
     p = 2 * special.ndtr(-abs(z))
@@ -79,6 +79,12 @@ def durbin_watson(residuals: Residuals, alpha: float, timed: bool) -> Check:
     advice = _advice("add --errors newey-west", timed)
     check = question.answered(d, p, p > alpha, f"Neighbouring residuals {manner}.", advice)
     return check.excused(TOO_SLIGHT, when=abs(1 - d / 2) < _MILD_CORRELATION)
+
+
+def _obstacle(residuals: Residuals) -> str | None:
+    if residuals.absorbed and 20 * residuals.absorbed.count > len(residuals.rows):
+        return "the intercepts of small groups tie their residuals together"
+    return obstacle(residuals)
 
 
 def _advice(step: str, timed: bool) -> str:
