@@ -24,6 +24,7 @@ from modelsearch.report.commands.explain import ExplanationResult
 from modelsearch.report.commands.fit import FitResult
 from modelsearch.results.study import Examined
 from modelsearch.validation.carry_over import allowance_for_rates
+from modelsearch.validation.dependence import grouped_resampling
 from modelsearch.validation.resampling import Resampling, Serial
 
 
@@ -35,7 +36,9 @@ def run_fit(data: Data | None, options: FitOptions) -> FitResult:
     builder = ModelBuilder.of(study, products)
     model, residuals = builder.finish("fit", products, intercept=options.intercept)
     resampling = Serial(0, study.dataset.time) if options.errors == "newey-west" else Resampling(0)
-    if allowance := allowance_for_rates(study, products, residuals, resampling):
+    if allowance := allowance_for_rates(
+        study, products, residuals, grouped_resampling(study, 0) or resampling
+    ):
         model = replace(model, allowance=allowance)
     return FitResult(study, Examined(study, model, residuals))
 

@@ -44,7 +44,8 @@ def study_for_search(command: str, data: Data | None, options: FamilyOptions) ->
         dataset = drop_incomplete(dataset)
         check_row_count(dataset, FEWEST_ROWS)
         recipe = make_recipe(dataset, time.derived if time else (), target, options)
-        return make_study(command, data, options, table, dataset, recipe, time)
+        study = make_study(command, data, options, table, dataset, recipe, time)
+        return with_grouping(study, [(variable,) for variable in range(len(study.design.deviations))])
 
     study = at_rates({})
     if rates := _fitted_rates(study, [(variable,) for variable in range(len(study.design.deviations))]):
@@ -57,7 +58,7 @@ def study_for_search(command: str, data: Data | None, options: FamilyOptions) ->
             f"Left out: {listed(reasons)}. Name one with --predictors, or add one." if reasons else "Add one."
         )
         raise ModelSearchError(f"No column can be a predictor of {quoted(dataset.target)}. {remedy}")
-    return with_grouping(study, [(variable,) for variable in range(len(study.design.deviations))])
+    return study
 
 
 def study_for_terms(

@@ -100,6 +100,8 @@ class RateGrid:
         columns[0] = self._intercept
         if not np.isfinite(columns).all():  # A logarithm of spend that is 0 at this rate.
             return np.zeros((len(responses), len(columns))), np.full(responses.shape, np.inf)
+        if groups := self.design.absorbed:
+            columns, responses = (one - groups.between(one)[:, groups.codes] for one in (columns, responses))
         roots = 1.0 if self.design.weights is None else np.sqrt(self.design.weights)
         columns, responses = columns * roots, responses * roots
         norms = np.maximum(np.linalg.norm(columns, axis=1), 1e-300)

@@ -51,7 +51,7 @@ def allowance_for_rates(
     if not used or not solution.sse:
         return None
     grid = RateGrid(study.design, rows, products, used, equation.intercept is not None)
-    errors = residuals.weighted / np.sqrt(np.maximum(1 - residuals.leverage, 0.1))
+    errors = residuals.weighted / np.sqrt(np.maximum(1 - residuals.term_leverage, 0.1))
     responses = residuals.fitted + resampling.noise(rows, errors, range(_DRAWS)) / residuals.root_weights
     places: dict[Product, int] = {}
     fits, transform = [], equation.encoding.response.transform
@@ -62,7 +62,8 @@ def allowance_for_rates(
     basis = grid.basis(list(places)).narrowed(np.arange(1, len(places) + 1))
     freedom = resampling.freedom(rows, max(solution.df_residual - len(used), 1))
     spread = equation.in_printed_units(np.std([fit.coefficients for fit in fits], axis=0, ddof=1))
-    reruns = Reruns(basis, tuple(fits), None, study.inputs.narrowed(basis.encoding), freedom)
+    offsets = (equation.intercepts.offsets,) if equation.intercepts else ()
+    reruns = Reruns(basis, tuple(fits), None, study.inputs.narrowed(basis.encoding), freedom, offsets)
     return Allowance(
         1.0, freedom, tuple(spread[int(equation.intercept is None) :].tolist()), reruns, searched=False
     )

@@ -14,12 +14,13 @@ from modelsearch.validation.resampling import Resampling, Serial
 
 # With this many absorbed groups, keeping them whole costs little power and assumes nothing about their rows.
 _MANY_GROUPS = 30
+_MOST_LEVERAGE = 0.3
 
 
 def choose_resampling(
     study: Study, options: SearchOptions, sample: Sample, winner: Candidate | None, second: PredictiveSearch
 ) -> Resampling:
-    if grouped := _in_groups(study, options):
+    if grouped := grouped_resampling(study, options.seed):
         return grouped
     rows, columns = study.rows, study.dataset.predictors
     if study.dataset.time or not options.series:
@@ -32,16 +33,24 @@ def choose_resampling(
     return Serial(options.seed) if series else Resampling(options.seed)
 
 
-def _in_groups(study: Study, options: SearchOptions) -> Resampling | None:
+def _leverage(study: Study, column: str) -> float:
+    """A variable that lies wholly between groups uses up one of them."""
+    groups = groups_in(study.rows, column)
+    between = 1 - groups.within_share(study.design.deviations)
+    return min(float(between @ between) / groups.count, _MOST_LEVERAGE)
+
+
+def grouped_resampling(study: Study, seed: int) -> Resampling | None:
+    """None if the rows are in no groups."""
     grouping, dataset, absorbed = study.grouping, study.dataset, study.design.absorbed
     whole, time = grouping.unit, dataset.time
-    if absorbed and absorbed.count >= _MANY_GROUPS and options.group is not False:
+    if absorbed and absorbed.count >= _MANY_GROUPS and study.options.group is not False:
         whole = whole or grouping.absorbed
-    in_panel = dataset.series and options.group is not False
+    in_panel = dataset.series and study.options.group is not False
     over_time = time and (absorbed or in_panel) and groups_in(study.rows, time).count >= FEWEST_GROUPS
     if time and (grouping.shocks or (over_time and not whole)):
         return Panel(
-            options.seed,
+            seed,
             time=time,
             series=dataset.series,
             whole=whole,
@@ -49,5 +58,5 @@ def _in_groups(study: Study, options: SearchOptions) -> Resampling | None:
             weights=dataset.weights,
         )
     if whole:
-        return Grouped(options.seed, grouping, dataset.weights, whole)
-    return Absorbed(options.seed, grouping, dataset.weights) if absorbed else None
+        return Grouped(seed, grouping, dataset.weights, whole, 0.0 if absorbed else _leverage(study, whole))
+    return Absorbed(seed, grouping, dataset.weights) if absorbed else None

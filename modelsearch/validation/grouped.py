@@ -122,6 +122,7 @@ class Grouped(Absorbed):
     """Whole groups are flipped, held out and drawn."""
 
     whole: str = ""
+    leverage: float = 0.0  # The share of a group's level that the predictors can take up by chance.
     name = "grouped"
     folds_phrase = "{} folds of whole groups"
     holdout_phrase = "a holdout of {} of the groups"
@@ -131,6 +132,12 @@ class Grouped(Absorbed):
     def description(self) -> str:
         meaning = self._meaning or f" Held-out errors are for a new {self.whole}."
         return f"Shuffles, folds and reruns keep the rows of each {self.whole} together.{meaning}"
+
+    def noise(self, rows: Rows, errors: Floats, draws: range) -> Floats:
+        """Each group's level is restored to what it would be if the group were left out of the fit."""
+        groups, roots = groups_in(rows, self.whole, self.weights), self._roots(rows)
+        levels = groups.means(errors / roots)[groups.codes] * roots
+        return super().noise(rows, errors + levels * self.leverage / (1 - self.leverage), draws)
 
     def folds(self, rows: Rows, count: int, holdout: float | None) -> Ints:
         groups = groups_in(rows, self.whole)

@@ -38,3 +38,13 @@ def test_a_gap_is_placed_in_its_series():
     frame = panel(SPANS).query("not (area == 'south' and week == 9)")
     with pytest.raises(modelsearch.ModelSearchError, match="1 missing between 8 and 10 for area south"):
         modelsearch.fit(frame, "y", terms=TERMS, time="week")
+
+
+def test_a_rate_is_fitted_within_absorbed_groups():
+    frame = panel(dict.fromkeys("abcdefghij", range(20)))
+    frame["y"] = frame["stock"] + frame["y"] / 20 + 30 * frame["area"].map(ord)
+    model = modelsearch.fit(frame, "y", terms="tv", time="week", adstock="tv", absorb="area").model
+    (rate,) = model.carry_over
+    assert rate.estimate == pytest.approx(0.6, abs=0.02)
+    np.testing.assert_allclose(model.predict(frame)["prediction"], frame["y"], atol=1)
+    np.testing.assert_allclose(model.predict(frame, average=True)["prediction"], frame["y"], atol=1)
