@@ -43,13 +43,19 @@ def independent(predictors: int, seed: int = 0) -> pd.DataFrame:
 
 def run_peer(package: str, frames: Sequence[pd.DataFrame]) -> list[list[str]] | None:
     """For each frame, the seconds and then the subsets. None if the package is not installed."""
+    return run_script(Path(__file__).with_suffix(".R"), [package], frames)
+
+
+def run_script(
+    script: Path, arguments: Sequence[str], frames: Sequence[pd.DataFrame]
+) -> list[list[str]] | None:
     if not shutil.which("Rscript"):
         return None
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, f"{number}.csv") for number in range(len(frames))]
         for frame, file in zip(frames, files, strict=True):
             frame.to_csv(file, index=False)
-        command: list[str | Path] = ["Rscript", Path(__file__).with_suffix(".R"), package, *files]
+        command: list[str | Path] = ["Rscript", script, *arguments, *files]
         run = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if run.returncode == _NOT_INSTALLED:
         return None

@@ -7,7 +7,7 @@ import statsmodels.api as sm
 
 def select_model(terms: pd.DataFrame, response: pd.Series) -> list[str] | None:
     """One parent's selected terms, or None."""
-    terms = terms[_without_collinear(terms, response)]
+    terms = terms[without_collinear(terms, response)]
     if 2 * (terms.shape[1] + 1) >= len(terms):
         return None
     design = sm.add_constant(terms)
@@ -24,7 +24,7 @@ def select_model(terms: pd.DataFrame, response: pd.Series) -> list[str] | None:
     return list(design.columns[1:]) if len(design) >= 5 * (design.shape[1] - 1) else None
 
 
-def _without_collinear(terms: pd.DataFrame, response: pd.Series) -> pd.Index:
+def without_collinear(terms: pd.DataFrame, response: pd.Series) -> pd.Index:
     collinear = (terms.corr().abs() > 0.95) & ~np.eye(terms.shape[1], dtype=bool)
     strength = terms.corrwith(response).abs()
     while (counts := collinear.sum()).max() > 0:

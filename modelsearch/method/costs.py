@@ -84,6 +84,7 @@ def batches(
 ) -> tuple[list[tuple[int, int]], list[float]]:
     """Spans of parents and their work. They shrink towards the end, so that workers finish together."""
     left = parents_work(dimensions, rows, family)
+    least = _MOST_BATCH_WORK if dimensions.iterative else least  # Parents of one batch share their fits.
     ends, costs, filled = [0], [], 0.0
     for work, block in zip(work_by_block(dimensions, rows, family).tolist(), family.blocks, strict=True):
         position = block.start

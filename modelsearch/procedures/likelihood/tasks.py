@@ -20,6 +20,7 @@ from modelsearch.method.algebra.lanes import aligned_zeros, padded
 from modelsearch.method.dependence import orthonormalised
 from modelsearch.method.pool import Pool
 from modelsearch.method.state import Workspace, kernel_constraints
+from modelsearch.procedures.likelihood.kernels.memory import new_memory
 from modelsearch.procedures.likelihood.kernels.parents import run_parents
 from modelsearch.procedures.likelihood.kernels.state import Observations, new_fit
 
@@ -44,9 +45,13 @@ class LikelihoodTask(Task):
 @fill_batch.register
 def _(task: LikelihoodTask, cursor: Cursor, pruning: Pruning, work: Workspace, batch: Batch) -> int:
     problem, constraints = task.problem, kernel_constraints(task.constraints, task.problem)
-    fit = new_fit(task.data, work.terms, min(task.pool.largest_parent, problem.most_terms))
+    largest = min(task.pool.largest_parent, problem.most_terms)
+    fit, memory = (
+        new_fit(task.data, work.terms, largest),
+        new_memory(len(problem.constant), len(batch.status), largest),
+    )
     vif_limit = constraints.vif_limit or None
-    return run_parents(problem, constraints, cursor, pruning, work, task.data, fit, batch, vif_limit)
+    return run_parents(problem, constraints, cursor, pruning, work, task.data, fit, memory, batch, vif_limit)
 
 
 def as_rates(design: Design) -> Design:

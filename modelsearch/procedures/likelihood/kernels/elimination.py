@@ -28,38 +28,36 @@ TIE = 1e-8
 def eliminate(
     problem: Problem, constraints: Constraints, work: Workspace, data: Observations, fit: Fit, k: int
 ) -> int:
-    """Remove the weakest term or factor until none is insignificant; returns how many terms are left.
+    """Remove the weakest term or factor if it is insignificant, and return how many terms are left.
 
-    A score is |z|, or sqrt(-log p) if there are whole factors.
+    A score is |z|, or sqrt(-log p) if there are whole factors. After a removal the fit must be evaluated.
     """
     limit = sqrt(-log(problem.alpha) if constraints.grouped else data.critical[1])
-    steps = 0
-    while k > 0:
-        weakest, sure = 0, False
+    weakest, sure = 0, False
+    for _ in range(MOST_STEPS):
         if fit.figures[ERROR] < inf:
             weakest, sure = _weakest(constraints, work, data, fit, k, limit)
-        if not sure and steps < MOST_STEPS:
-            improve(data, fit, k)
-            steps += 1
-            continue
-        if not weakest:
+        if sure:
             break
-        group, score, before, steps = constraints.group[work.terms[weakest]], work.scores[weakest], k, 0
-        for position in range(k, 0, -1):
-            if constraints.group[work.terms[position]] == group:
-                work.present[work.terms[position]] = False
-                work.spare[k] = work.terms[position]
-                take_out(fit.matrix, k, position)
-                move_last(fit.matrix, k, position)
-                work.terms[position] = work.terms[k]
-                k -= 1
+        improve(data, fit, k)
+    if not weakest:
+        return k
+    group, score, before = constraints.group[work.terms[weakest]], work.scores[weakest], k
+    for position in range(k, 0, -1):
+        if constraints.group[work.terms[position]] == group:
+            work.spare[k] = work.terms[position]
+            work.present[work.spare[k]] = False
+            take_out(fit.matrix, k, position)
+            move_last(fit.matrix, k, position)
+            work.terms[position] = work.terms[k]
+            k -= 1
+    fit.figures[LAST_DRIFT] = inf
+    if len(work.events):
         evaluate(data, fit, k)
-        fit.figures[LAST_DRIFT] = inf
-        if len(work.events):
-            converge(data, fit, k, 0.0, inf)
-            for gone in range(before, k, -1):
-                share = deviance(fit) / data.null_deviance
-                events.record(work, events.ELIMINATED, float(work.spare[gone]), score, float(before), share)
+        converge(data, fit, k, 0.0, inf)
+        for gone in range(before, k, -1):
+            share = deviance(fit) / data.null_deviance
+            events.record(work, events.ELIMINATED, float(work.spare[gone]), score, float(before), share)
     return k
 
 

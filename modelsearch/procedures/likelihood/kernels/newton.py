@@ -18,19 +18,12 @@ from modelsearch.procedures.likelihood.kernels.state import (
 from modelsearch.procedures.likelihood.kernels.sweeps import VECTOR, sweep
 
 # In standard errors. The deviance is then within the square of it.
-ROUGH, EXACT = 0.03, 1e-7
+ROUGH, EXACT = 0.03, 1e-5
 MOST_STEPS = 100
 _MOST_HALVINGS = 40
 _ROUNDING_PIVOT = 1e-14
 _SETTLED_DRIFT, _QUADRATIC_DRIFT = 1e-10, 1e-3
 _START, _STEP, _DIAGONAL = range(3)
-
-
-@kernel
-def start_from_null(data: Observations, fit: Fit, k: int) -> None:
-    for position in range(k + 1):
-        fit.matrix[VECTOR, position] = 0.0 if position else data.null_intercept
-    start_here(data, fit, k)
 
 
 @kernel
@@ -56,7 +49,9 @@ def improve(data: Observations, fit: Fit, k: int) -> bool:
     """One step, halved until the deviance does not rise. False if it shows that there is no maximum."""
     matrix, vectors, figures = fit.matrix, fit.vectors, fit.figures
     if not deviance(fit) <= data.null_deviance + data.rounding:
-        start_from_null(data, fit, k)
+        for position in range(k + 1):
+            matrix[VECTOR, position] = 0.0 if position else data.null_intercept
+        start_here(data, fit, k)
     for position in range(k + 1):
         vectors[_START, position] = matrix[VECTOR, position]
     before = deviance(fit)

@@ -8,6 +8,7 @@ from modelsearch.method.compiling import entry_point
 from modelsearch.method.references import by_reference
 from modelsearch.method.rules import OUTCLASSED, SELECTED, SKIPPED
 from modelsearch.method.state import Constraints, Problem, Workspace
+from modelsearch.procedures.likelihood.kernels.memory import Memory
 from modelsearch.procedures.likelihood.kernels.state import Fit, Observations
 from modelsearch.procedures.likelihood.kernels.steps import fit_roughly, run_steps, without_constants
 
@@ -21,20 +22,21 @@ def run_parents(
     work: Workspace,
     data: Observations,
     fit: Fit,
+    memory: Memory,
     batch: Batch,
     vif_limit: float | None,
 ) -> int:
     """From the last parent to the first, so that each comes before the parents that it contains."""
     problem, constraints, cursor = by_reference(problem), by_reference(constraints), by_reference(cursor)
     pruning, work, batch = by_reference(pruning), by_reference(work), by_reference(batch)
-    data, fit = by_reference(data), by_reference(fit)
+    data, fit, memory = by_reference(data), by_reference(fit), by_reference(memory)
     unused = len(batch.terms)
     for index in range(len(batch.status) - 1, -1, -1):
         status, size, removed, eliminated, share = SKIPPED, 0, 0, 0, inf
         if not is_cut(pruning, cursor):
             size = list_terms(constraints, cursor, work)
             status, removed, eliminated, share = run_steps(
-                problem, constraints, work, data, fit, size, vif_limit
+                problem, constraints, work, data, fit, memory, size, vif_limit
             )
         k = size - removed - eliminated if status == SELECTED else 0
         batch.status[index], batch.removed[index], batch.eliminated[index] = status, removed, eliminated
@@ -52,7 +54,7 @@ def run_parents(
             # A smaller parent may keep terms that this one removed, so it takes a fit with all of them.
             if removed and share * (1 - removed / data.rows) > work.cutoff[0]:
                 k = without_constants(problem, work, list_terms(constraints, cursor, work))
-                cuts = fit_roughly(work, data, fit, k) == OUTCLASSED
+                cuts = fit_roughly(work, data, fit, memory, k) == OUTCLASSED
         if cuts:
             cut_below(pruning, cursor)
         step_back(cursor)
