@@ -31,7 +31,9 @@ def choose_procedure(study: Study, options: SearchOptions) -> Procedure:
     if options.holdout:
         _check_holdout(len(study.rows), options.holdout)
     if study.design.distribution != NORMAL:
-        return likelihood_procedure(make_plan(study, options, aside=options.exact), options)
+        return likelihood_procedure(
+            make_plan(study, options, aside=bool(options.exact or options.method)), options
+        )
     if options.exact:
         return BestSubsets(make_plan(study, options, aside=True), options)
     if options.method:

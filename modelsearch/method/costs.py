@@ -18,6 +18,7 @@ from modelsearch.method.rules import most_terms
 # Most parents of a shuffled response end at the global test.
 SHUFFLE_SHARE = 0.4
 _WHOLE_FACTORS = 1.5
+_ITERATIVE_ALLOWANCE = 2.5
 # A running kernel cannot be interrupted, and a batch much shorter than this is mostly overhead.
 _LEAST_BATCH_WORK, _MOST_BATCH_WORK = 2e6, 1e8
 _BATCHES = 16
@@ -50,9 +51,14 @@ def work_by_block(dimensions: Dimensions, rows: int, family: Family) -> Floats:
     k = np.minimum(terms, most_terms(rows))
     steps = (100 * terms + 3 * k**2 + 0.035 * k**3).mean(axis=0) * (_WHOLE_FACTORS if max(widths) > 1 else 1)
     if dimensions.iterative:
-        # A few steps to fit the parent, and one or two for each elimination from a model that keeps shrinking.
-        steps = steps + ((5 + 0.5 * k) * likelihood_step_work(rows, k)).mean(axis=0)
+        # A few steps fit the parent, and those of its eliminations are on ever fewer terms.
+        steps = steps + ((3 + 0.25 * k) * likelihood_step_work(rows, k)).mean(axis=0)
     return np.asarray(400 + family_terms(dimensions, family) + steps)
+
+
+def allowance(dimensions: Dimensions) -> float:
+    """How many times the usual budgets a run may spend."""
+    return _ITERATIVE_ALLOWANCE if dimensions.iterative else 1.0
 
 
 def likelihood_step_work(rows: int, terms: Floats) -> Floats:

@@ -1,12 +1,14 @@
 """The moves by which terms enter and leave in a stepwise procedure."""
 
 from dataclasses import dataclass
-from math import sqrt
+from functools import singledispatch
+from math import isnan, sqrt
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
+from modelsearch.arrays import Flags
 from modelsearch.engine.problem import Task
 from modelsearch.method import events
 from modelsearch.method.algebra.factors import invert, orthogonalise
@@ -56,14 +58,16 @@ def follow_path(task: Task, method: str) -> StepwisePath:
         return StepwisePath(
             (), failure=f"its {len(terms):,} starting terms cannot be fitted to {problem.rows:,} rows"
         )
-    terms, sse, agrees = _prune(task, terms, moves, test=method == "backward")
+    terms, sse, agrees = prune(task, terms, moves, test=method == "backward")
     visited = {frozenset(terms)}
-    while method != "backward" and sse > 0 and (entry := _best_entry(task, terms)):
+    while method != "backward" and sse > 0 and (entry := best_entry(task, terms)):
         moves.append(entry)
-        terms, sse, agrees = _prune(task, [*terms, *entry.terms], moves, test=method == "stepwise")
+        terms, sse, agrees = prune(task, [*terms, *entry.terms], moves, test=method == "stepwise")
         if frozenset(terms) in visited:
             break
         visited.add(frozenset(terms))
+    if isnan(sse):
+        return StepwisePath(tuple(moves), failure="its starting terms separate the response")
     if not terms:
         return StepwisePath(tuple(moves), failure="no term is significant")
     if len(terms) > problem.most_terms:
@@ -75,7 +79,8 @@ def follow_path(task: Task, method: str) -> StepwisePath:
     return StepwisePath(tuple(moves), tuple(sorted(terms)), sse)
 
 
-def _best_entry(task: Task, terms: list[int]) -> Move | None:
+@singledispatch
+def best_entry(task: Task, terms: list[int]) -> Move | None:
     """The term, or whole factor, with the smallest p-value to enter, if that is significant."""
     problem, constraints = task.problem, task.constraints
     basis = np.linalg.qr(problem.columns[terms].T)[0]
@@ -87,16 +92,8 @@ def _best_entry(task: Task, terms: list[int]) -> Move | None:
     # From the new residuals, as subtracting a gain from SSE loses a close fit to rounding.
     slopes = left[:-1] @ residual / np.where(free, norms, np.inf) ** 2
     sse_with = np.sum((residual - slopes[:, None] * left[:-1]) ** 2, axis=1)
-    groups: dict[int, list[int]] = {}
-    for term in np.flatnonzero(free).tolist():
-        if constraints is None:
-            groups[term] = [term]
-            continue
-        needed = constraints.needs[constraints.need_starts[term] : constraints.need_starts[term + 1]]
-        if not free[needed].any():
-            groups.setdefault(int(constraints.group[term]), []).append(term)
     entries = []
-    for members in groups.values():
+    for members in entering_groups(constraints, free):
         after = sse_with[members[0]]
         if len(members) > 1:
             kept, span = orthonormalised(left[members], np.ones(len(members)))
@@ -114,6 +111,19 @@ def _best_entry(task: Task, terms: list[int]) -> Move | None:
     least = strongest.sse or 0.0
     tied = max(least + TIE * sqrt(sse * least), problem.exact_limit)
     return next(e for e in entries if len(e.terms) == len(strongest.terms) and (e.sse or 0.0) <= tied)
+
+
+def entering_groups(constraints: Constraints | None, free: Flags) -> list[list[int]]:
+    """Of the terms that are `free` to enter, those that need no other such, with a factor's dummies together."""
+    groups: dict[int, list[int]] = {}
+    for term in np.flatnonzero(free).tolist():
+        if constraints is None:
+            groups[term] = [term]
+            continue
+        needed = constraints.needs[constraints.need_starts[term] : constraints.need_starts[term + 1]]
+        if not free[needed].any():
+            groups.setdefault(int(constraints.group[term]), []).append(term)
+    return list(groups.values())
 
 
 def _within_vif(task: Task, terms: list[int], entry: Move) -> bool:
@@ -135,7 +145,8 @@ def _tested(
     return Move(action, tuple(terms), f, float(special.fdtrc(len(terms), freedom, f)), float(after))
 
 
-def _prune(task: Task, terms: list[int], moves: list[Move], *, test: bool) -> tuple[list[int], float, bool]:
+@singledispatch
+def prune(task: Task, terms: list[int], moves: list[Move], *, test: bool) -> tuple[list[int], float, bool]:
     """Fit, and with `test` remove what is insignificant. Returns the terms, SSE and the sign check."""
     problem, constraints = task.problem, kernel_constraints(task.constraints, task.problem)
     work = new_workspace(problem._replace(most_terms=len(terms)), len(terms), recording=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from modelsearch.engine.workers import Workers
+from modelsearch.method.costs import allowance
 from modelsearch.method.rules import FEWEST_SHUFFLES
 from modelsearch.procedures.procedure import Procedure, Sample
 from modelsearch.procedures.shuffles import shuffled_scores
@@ -55,7 +56,7 @@ def run_chance_test(
     rows, bar = len(sample.rows), score * (1 + _TIE)
     quick = rows <= _MOST_ROWS and not sample.screened and procedure.is_quick(sample.task)
     planned = most or (USUAL_SHUFFLES if quick else FEWEST_SHUFFLES)
-    budget = min(_BASE_WORK + _CELL_WORK * sample.rows.cells, _MOST_WORK)
+    budget = min(_BASE_WORK + _CELL_WORK * sample.rows.cells, _MOST_WORK) * allowance(sample.pool.dimensions)
     shuffle = shuffler_for(sample.design, sample.rows, resampling)
     done, as_good, work = 0, 0, 0.0
     while done < planned and (done < FEWEST_SHUFFLES or as_good + 1 <= CHANCE_LEVEL * (planned + 1)):

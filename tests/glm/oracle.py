@@ -16,6 +16,7 @@ class LikelihoodDesign(Design):
     def __init__(self, frame, target, distribution, weights=None, exposure=None):
         super().__init__(frame.drop(columns=[exposure] if exposure else []), target, weights)
         self.distribution, self.response, self.prior = distribution, self.y.to_numpy(), self.weights
+        self.prior = self.prior if weights else None
         self.exposure = frame[exposure].to_numpy(float) if exposure else np.ones(self.n)
         self.y, self.weights = self.y / self.exposure, self.weights * self.exposure
         events = self.response.sum()

@@ -12,6 +12,7 @@ from modelsearch.design.learning import Design, is_constant, learn_design
 from modelsearch.engine.compression import compress
 from modelsearch.engine.problem import Task, choose_pool
 from modelsearch.engine.workers import Workers
+from modelsearch.glm.distributions import NegativeBinomial
 from modelsearch.method.costs import rows_work, screening_work
 from modelsearch.method.pool import Dimensions
 from modelsearch.procedures.all_possible import AllPossibleModels
@@ -20,6 +21,7 @@ from modelsearch.procedures.procedure import Procedure, Sample
 from modelsearch.procedures.shuffles import shuffled_scores
 
 _SHUFFLES_AT_ONCE = 4
+_TASK_WORK, _THETA_STEPS = 5e5, 6
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,7 +68,7 @@ def _(
         for (found,) in workers.map(
             _screen_and_score, shared, range(len(responses)), cells=sample.rows.cells
         ):
-            yield found[:1], each + found[1]
+            yield found[:1], each + found[1] + _setting_up(sample)
     elif len(responses):
         rates = as_rates(replace(design, response=responses))
         compressed = compress(rates, sample.pool.products, rates.response, workers.local)
@@ -74,7 +76,16 @@ def _(
         numbers = range(len(responses))
         lots = [numbers[start : start + _SHUFFLES_AT_ONCE] for start in numbers[::_SHUFFLES_AT_ONCE]]
         for (found,) in workers.map(_score_lot, (procedure, sample.columns, linear, responses, bar), lots):
-            yield found[:, 0], found[:, 1].sum()
+            yield found[:, 0], found[:, 1].sum() + len(found) * _setting_up(sample)
+
+
+def _setting_up(sample: Sample) -> float:
+    """The work of a task, which for a negative binomial includes finding theta."""
+    variables, fits = (
+        sum(sample.pool.dimensions.widths),
+        isinstance(sample.design.distribution, NegativeBinomial),
+    )
+    return _TASK_WORK + (_THETA_STEPS * rows_work(variables, len(sample.rows)) if fits else 0.0)
 
 
 def _score_lot(shared: tuple[Procedure, TermColumns, list[Task], Floats, float], lot: range) -> Arrays:
