@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -69,17 +70,30 @@ def lacks_intercepts(equation: Equation) -> bool:
     return False
 
 
-def choose_lead(scores: Scores, winner_terms: int, second_terms: int) -> str:
-    """The winner, if it predicts as well as the second search's model and is no longer. 0 terms is no model."""
-    if not (winner_terms and second_terms):
-        return METHOD if winner_terms else SECOND
-    if winner_terms > second_terms:
+class Length(NamedTuple):
+    """An equation's terms, and the factors in them all. 0 terms is no model."""
+
+    terms: int
+    factors: int
+
+    @classmethod
+    def of(cls, equation: Equation) -> "Length":
+        return cls(len(equation.products), sum(map(len, equation.products)))
+
+
+def choose_lead(scores: Scores, winner: Length, second: Length) -> str:
+    """The winner, if it predicts as well as the second search's model and is no longer. A tie goes to the simpler."""
+    if not (winner.terms and second.terms):
+        return METHOD if winner.terms else SECOND
+    if winner.terms > second.terms:
         return METHOD if scores.leads(METHOD, SECOND, _ERRORS_TO_BE_BETTER, _BETTER) else SECOND
+    if winner.factors > second.factors and winner.terms == second.terms:
+        return METHOD if scores.leads(METHOD, SECOND, 0.0, _BETTER / 2) else SECOND
     return SECOND if scores.leads(SECOND, METHOD, 0.0, _WORSE) else METHOD
 
 
 def lead_predictions(
-    scores: Scores, predictions: dict[str, Floats], folds: Ints, winner_terms: int, second_terms: int
+    scores: Scores, predictions: dict[str, Floats], folds: Ints, winner: Length, second: Length
 ) -> Floats:
     """Each fold is predicted by the one that the other folds would have chosen, so the choice is scored too."""
     parts = folds if folds.any() else np.arange(len(folds)) % _PARTS_OF_A_HOLDOUT
@@ -87,6 +101,6 @@ def lead_predictions(
     for part in np.unique(parts):
         others = np.flatnonzero(parts != part)
         if len(others):
-            label = choose_lead(scores.among(others), winner_terms, second_terms)
+            label = choose_lead(scores.among(others), winner, second)
             chosen[parts == part] = predictions[label][parts == part]
     return chosen

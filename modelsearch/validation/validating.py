@@ -16,7 +16,13 @@ from modelsearch.procedures.procedure import Procedure, RerunError, Sample
 from modelsearch.procedures.selection import Candidate, Selection
 from modelsearch.validation.carry_over import FittingRates
 from modelsearch.validation.chance import CHANCE_LEVEL, run_chance_test
-from modelsearch.validation.contenders import Contenders, choose_lead, lacks_intercepts, lead_predictions
+from modelsearch.validation.contenders import (
+    Contenders,
+    Length,
+    choose_lead,
+    lacks_intercepts,
+    lead_predictions,
+)
 from modelsearch.validation.dependence import choose_resampling
 from modelsearch.validation.folds import fitter_of, held_out_predictions, predictions_of
 from modelsearch.validation.resampling import Resampling
@@ -121,12 +127,9 @@ def _validation(
         SECOND: found.fit.solution.equation,
         MEAN: fitter_of(sample).solve(()).equation,
     }
-    scores, sizes = scored(predictions), (len(best.products), len(found.fit.products))
-    if best.encoding.distribution == NORMAL != found.scale.distribution:
-        sizes = (
-            max(sizes[0], sizes[1] + 1) if sizes[0] else 0,
-            sizes[1],
-        )  # For counts a line must be clearly better.
+    scores, sizes = scored(predictions), [Length.of(best), Length.of(equations[SECOND])]
+    if best.products and best.encoding.distribution == NORMAL != found.scale.distribution:
+        sizes[0] = Length(len(rows), 0)  # For counts, a line leads only as a longer model would.
     lead = METHOD if same_model(best, equations[SECOND]) else choose_lead(scores, *sizes)
     lead = SECOND if lead == METHOD and lacks_intercepts(best) else lead
     real = chance_p <= CHANCE_LEVEL * (1 + 1e-9) or procedure.plan.steering.keep

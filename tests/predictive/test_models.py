@@ -206,3 +206,9 @@ def test_overdispersed_counts_get_a_negative_binomial_model():
     model = search(frame, "y").model
     assert (model.distribution.name, model.terms[0]) == ("negative-binomial", "x1")
     assert model.coefficients[1].ci_low < 1 < model.coefficients[1].ci_high
+
+
+def test_a_power_law_is_found_although_a_few_huge_values_decide_the_held_out_error():
+    frames = (noise(120, 2, seed) for seed in range(10))
+    frames = (rows.assign(x1=np.exp(rows.x1), y=np.exp(1.5 * rows.x1 + 0.3 * rows.y)) for rows in frames)
+    assert sum(search(frame, "y").model.response == "log(y)" for frame in frames) >= 7

@@ -9,7 +9,9 @@ def warpbreaks():
     """R's warpbreaks (Tippett 1950), with t = rep(1:3, 18) and many = breaks > 25."""
     breaks = np.array(_BREAKS.split(), dtype=int)
     wool, tension = np.repeat(list("AB"), 27), np.tile(np.repeat(list("LMH"), 9), 2)
-    return pd.DataFrame({"breaks": breaks, "wool": wool, "tension": tension, "t": [1, 2, 3] * 18, "many": breaks > 25})
+    return pd.DataFrame(
+        {"breaks": breaks, "wool": wool, "tension": tension, "t": [1, 2, 3] * 18, "many": breaks > 25}
+    )
 
 
 def customers(rows=400, seed=0):

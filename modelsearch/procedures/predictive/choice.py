@@ -1,8 +1,4 @@
-"""Choosing the scale and the terms: the short equation nearest to an average of many searches.
-
-Cross-validation says how well each scale and level of richness predicts, and so how much each counts in the
-average. Taking the best of them alone follows the noise of the folds, and predicts worse.
-"""
+"""Choosing the scale and the terms, from descents on every scale, at every level of richness and in every fold."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -11,21 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
-from modelsearch.glm.distributions import NORMAL
-from modelsearch.procedures.predictive.forms import Kind
+from modelsearch.procedures.predictive.averaging import judge_scales
 from modelsearch.procedures.predictive.moves.descent import descend
 from modelsearch.procedures.predictive.scales import Scale
 
-# The weights are a likelihood of the held-out errors, flattened to allow for their noise.
-_SHARPNESS = 0.15
-# What a coefficient must bring the equation nearer, in error variances: this over the rows, and this more.
-_PER_ROW, _PER_COEFFICIENT = 1.1, 0.001
-# A scale other than the response's own is as much to read as this many coefficients.
-_SCALE_LENGTHS = {"log": 1, "sqrt": 3}
-_SHAPE_LENGTHS = {Kind.CURVE: 1.0, Kind.BEND: 0.5}  # Likewise such a term, beyond its coefficients.
-# For counts that are often 0, a line can predict the impossible, so it must be better by this share of the loss.
-_COUNT_FAVOUR, _OFTEN = 0.04, 0.05
-_EXACT = 1e-9
+# Where a few huge values decide the held-out error, it cannot tell scales apart. A scale is then taken if its
+# log-likelihood leads by this much, in all and for each row, unless its loss is this ratio or a standard error higher.
+_CLEAR_LEAD, _CLEAR_LEAD_PER_ROW, _WORSE_RATIO = 5.0, 0.1, 1.3
 
 
 class Choice(NamedTuple):
@@ -48,54 +36,38 @@ class Choice(NamedTuple):
 def choose(
     scales: Sequence[Scale], penalties: Floats, observed: Floats, weights: Floats, folds: Ints
 ) -> Choice:
-    """Each row of `folds` numbers the fold in which each row is held out. The first scale says what a loss is."""
-    count, judge, dictionary = len(observed), scales[0], scales[0].regression.dictionary
+    """Each row of `folds` numbers the fold in which each row is held out."""
+    count = len(observed)
     held = np.array([np.zeros(count, np.bool_), *(row == fold for row in folds for fold in np.unique(row))])
     terms, coefficients = _search_folds(scales, penalties, held)
-    low, high = observed.min(), observed.max()
-
-    def expected(scale: Scale, coefficients: Floats, training: Flags) -> Floats:
-        """One wild fold must not drown the rest."""
-        values = scale.expected(scale.regression.fitted(coefficients), training)
-        return np.asarray(np.clip(values, 2 * low - high, 2 * high - low, out=values))
-
-    losses, middles = np.empty(terms.shape[:2]), np.empty((*terms.shape[:2], count))
-    fold_of, row_of = np.nonzero(held)
-    for number, scale in enumerate(scales):
-        predictions = expected(scale, coefficients[number], ~held)
-        middles[number] = np.sort(predictions, axis=1)[:, len(held) // 2]
-        losses[number] = judge.losses(observed[row_of], predictions[:, fold_of, row_of]) @ weights[row_of]
-    losses = losses / len(row_of) + (_EXACT * (high - low if judge.distribution == NORMAL else 1.0)) ** 2
-    counts = np.array([scale.distribution != judge.distribution for scale in scales])
-    favour = _COUNT_FAVOUR * counts * (np.mean(observed == 0) >= _OFTEN)
-    evidence = judge.evidence(losses) - favour[:, None]
-    shares = np.exp(-_SHARPNESS * count * (evidence - evidence.min()))
-    shares /= shares.sum()
-    average = np.einsum("sl,sli->i", shares, middles)
-    precisions = weights * judge.precisions(average, float(np.sum(shares * losses))) / count
-
-    lengths = dictionary.widths + np.array([_SHAPE_LENGTHS.get(kind, 0.0) for kind in Kind])[dictionary.kinds]
-    nearest, levels, gaps_by_scale = [], [], []
-    for number, scale in enumerate(scales):
-        listed, regression = terms[number].reshape(-1, terms.shape[-1]), scale.regression
-        firsts = sorted({one.tobytes(): place for place, one in reversed(list(enumerate(listed)))}.values())
-        refitted, variances = regression.solve(listed[firsts], regression.products(scale.scores[None]))
-        gaps = expected(scale, refitted, ~held[0]) - average
-        sizes = listed[firsts] @ lengths + _scale_length(scale, number)
-        distances = (gaps * gaps) @ precisions + (_PER_ROW / count + _PER_COEFFICIENT) * sizes
-        distances[np.isinf(variances[:, 0])] = np.inf
-        best = int(np.argmax(distances <= distances.min() + _EXACT))
-        nearest.append(listed[firsts[best]])
-        levels.append(firsts[best] // len(held))
-        gaps_by_scale.append(distances[best] - np.log(shares[number].sum() + 1e-300) / count)
-    winner, seen = int(np.argmin(gaps_by_scale - favour)), np.asarray(terms.any(axis=(0, 1, 2)))
-    return Choice(winner, levels[winner], np.array(nearest), shares, seen)
+    judged = judge_scales(scales, terms, coefficients, observed, weights, held)
+    winner, likelihoods = int(np.argmin(judged.distances)), np.zeros(len(scales))
+    if len(scales) > 1:
+        likelihoods = np.array(
+            [one.log_likelihood(fit, observed) for one, fit in zip(scales, judged.nearest, strict=True)]
+        )
+    likeliest = int(np.argmax(likelihoods))
+    if likelihoods[likeliest] - likelihoods[winner] > max(
+        _CLEAR_LEAD, _CLEAR_LEAD_PER_ROW * count
+    ) and not _clearly_worse(judged.losses[likeliest], judged.losses[winner]):
+        winner, own = likeliest, slice(likeliest, likeliest + 1)
+        again = judge_scales(scales[own], terms[own], coefficients[own], observed, weights, held)
+        for whole, part in zip(judged[:3], again[:3], strict=True):
+            whole[own] = part
+    # A scale can predict the large values well and be plainly wrong for the small ones.
+    shares = (judged.shares + 1e-100) * np.exp(np.minimum(likelihoods - likelihoods[winner], 0.0) / 2)[
+        :, None
+    ]
+    shares[[scale.distribution != scales[winner].distribution for scale in scales]] = 0.0
+    seen = np.asarray(terms.any(axis=(0, 1, 2)))
+    return Choice(winner, int(judged.levels[winner]), judged.nearest, shares / shares.sum(), seen)
 
 
-def _scale_length(scale: Scale, number: int) -> int:
-    if not number:
-        return 0
-    return _SCALE_LENGTHS[scale.transform.kind if scale.transform else "log"]
+def _clearly_worse(losses: Floats, others: Floats) -> bool:
+    excess = losses - others
+    return bool(
+        losses.sum() > _WORSE_RATIO * others.sum() or excess.mean() > excess.std() / np.sqrt(len(excess))
+    )
 
 
 def _search_folds(scales: Sequence[Scale], penalties: Floats, held: Flags) -> tuple[Flags, Floats]:

@@ -72,6 +72,10 @@ class LinkScale(Scale):
     def expected(self, fitted: Floats, training: Flags) -> Floats:
         return self.distribution.mean(fitted * self.spread + (self.mean + self.offsets))
 
+    def log_likelihood(self, terms: Flags, observed: Floats) -> float:
+        linear = self.fitted(terms) * self.spread + (self.mean + self.offsets)
+        return float(self.distribution.log_likelihoods(observed, linear).sum())
+
     def losses(self, observed: Floats, predicted: Floats) -> Floats:
         linear = self.distribution.link(_inside(self.distribution, predicted))
         return self.distribution.deviances(observed, linear) / max(self.dispersion, 1.0)

@@ -11,7 +11,6 @@ import numpy as np
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.data.rows import Rows
 from modelsearch.design.learning import Design
-from modelsearch.glm.distributions import NORMAL
 from modelsearch.model.extrapolation import Guard
 from modelsearch.model.inputs import DataSummary, used_columns
 from modelsearch.model.intercepts import Offsets
@@ -43,8 +42,7 @@ def rerun_search(
         scales = tuple(
             one.on(regression, rows, design, terms) for one, terms in zip(scales, fits, strict=True)
         )
-    weights = (choice.weights + 1e-100) * _plausibility(found)[:, None]
-    cells = np.cumsum(weights / weights.sum()).searchsorted((np.arange(RERUNS) + 0.5) / RERUNS)
+    cells = np.cumsum(choice.weights).searchsorted((np.arange(RERUNS) + 0.5) / RERUNS)
     numbers, levels = np.unravel_index(cells, choice.weights.shape)
 
     coefficients, smearing = np.zeros((RERUNS, len(regression.gram))), {}
@@ -134,28 +132,6 @@ def _penalties(found: Exploration, rows: int) -> Floats:
         penalties[:, dictionary.holding(owner) & ~carried] = np.inf
     penalties[:, dictionary.forced] = FORCED
     return penalties
-
-
-def _plausibility(found: Exploration) -> Floats:
-    """Each scale's likelihood beside the chosen one's, flattened and at most 1.
-
-    A scale can predict the large values well and be plainly wrong for the small ones. Its reruns would only
-    widen every interval.
-    """
-    if found.scale.distribution != NORMAL:
-        return np.array([float(scale is found.scale) for scale in found.scales])
-    regression, logs = found.regression, []
-    for scale, terms in zip(found.scales, found.choice.nearest, strict=True):
-        if scale.distribution != NORMAL:
-            logs.append(-np.inf)
-            continue
-        errors, observed = regression.residuals(terms, scale.scores), found.rows.columns[scale.shape.column]
-        # A root is infinitely steep at 0, so each value is taken as at least the smallest above it.
-        floor = observed[observed > 0].min(initial=np.inf) if len(found.scales) > 1 else -np.inf
-        slopes = scale.transform.slope(np.maximum(observed, floor)) if scale.transform else np.ones(1)
-        spread = scale.spread * np.sqrt(np.mean(errors**2) + 1e-20)
-        logs.append(len(errors) * (np.mean(np.log(np.abs(slopes))) - np.log(spread)))
-    return np.asarray(np.exp(np.minimum(np.array(logs) - logs[found.choice.scale], 0.0) / 2))
 
 
 def simulated_t(found: Exploration, random: np.random.Generator) -> Floats:
