@@ -85,15 +85,14 @@ class Levers:
 
     @cached_property
     def offered(self) -> dict[str, ColumnSummary]:
-        """Those of the model and its reruns, then those that a search left out of them all."""
+        """In the table's order, also those that a search left out of the model and of every rerun."""
         origin = self.model.origin
         if origin is None or not self.model.searched:
             return self.names
         sources = {f.name: f.source for f in origin.inputs.features if f.needs_history}
         names = (sources.get(name, name) for name in origin.predictors)
-        return self.names | {
-            name: self.columns[name] for name in names if name != self.model.target and name not in self.waves
-        }
+        others = (name for name in names if name != self.model.target and name not in self.waves)
+        return {name: self.columns[name] for name in others} | self.names
 
     def lever_of(self, column: str) -> str:
         if column in self.waves:

@@ -141,7 +141,7 @@ def test_a_predictor_that_was_left_out_gets_an_interval(searched):
     assert result.effect.low <= result.effect.estimate == 0 <= result.effect.high
     assert result.effect.low < result.effect.high
     assert "has no detectable effect on sales" in result.summary(200)
-    assert "No detectable effect: junk, w" in searched.summary(200)
+    assert "No detectable effect: w, junk" in searched.summary(200)
 
 
 def test_without_reruns_a_predictor_that_was_left_out_gets_no_interval(searched):

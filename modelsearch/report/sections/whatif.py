@@ -179,7 +179,7 @@ def _budget(result: WhatIf) -> list[Block]:
         "return is on all of it. The marginal return is on a little more, spread as it was."
     )
     if absent := [r.column for r in result.returns if r.column not in used and not r.marginal.small]:
-        text += f" There is {NO_EFFECT} of {join_words(absent, 'or')}, so only intervals are given."
+        text += f" There is {NO_EFFECT} of {join_words(absent, 'or')}, so at most an interval is given."
     columns = result.effects.levers.columns
     if never := [found.column for found in result.returns if columns[found.column].low > 0]:
         text += f" No fitted row was without {join_words(never, 'or')}, so there the contribution is an extrapolation."
