@@ -1,5 +1,7 @@
 """The search as a scikit-learn regressor and classifier."""
 
+import warnings
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -12,12 +14,16 @@ try:
 except ImportError as error:
     raise ImportError("The estimators need scikit-learn: pip install scikit-learn.") from error
 
-from modelsearch.api.functions import search
+from modelsearch.api.functions import fit, search
 from modelsearch.arrays import Floats
 from modelsearch.design.learning import is_constant
-from modelsearch.errors import ModelSearchError
+from modelsearch.errors import ModelSearchError, ModelSearchWarning
 from modelsearch.method.rules import FEWEST_ROWS
+from modelsearch.model.fitted import Model
 from modelsearch.names import listed, quoted
+from modelsearch.options import ModelOptions
+from modelsearch.report.commands.search import SearchResult
+from modelsearch.terms import quote_name
 
 _RESPONSE = "(response)"
 
@@ -109,7 +115,8 @@ class ModelSearchRegressor(RegressorMixin, _Search):  # type: ignore[misc]
 class ModelSearchClassifier(ClassifierMixin, _Search):  # type: ignore[misc]
     """The same search among logistic models, for a `y` with two classes. The event is `classes_[1]`.
 
-    Its parameters and attributes are those of `ModelSearchRegressor`.
+    Its parameters and attributes are those of `ModelSearchRegressor`. If some predictors separate most rows, which
+    no search accepts, `model_` is their unbounded fit, and `fit` warns.
     """
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -125,6 +132,11 @@ class ModelSearchClassifier(ClassifierMixin, _Search):  # type: ignore[misc]
         if len(self.classes_) < 2:
             raise ModelSearchError("y has only one class, and a classifier needs two.")
         self._search(frame, codes.astype(float), "binomial")
+        if self.result_ and (model := _separating_model(self.result_, frame.assign(**{_RESPONSE: codes}))):
+            names = listed(model.likelihood.separating) if model.likelihood else ""
+            message = f"The classes are separated by {names}, so probabilities are near 0 or 1, and too sure."
+            warnings.warn(message, ModelSearchWarning, stacklevel=2)
+            self.model_ = model
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -140,3 +152,21 @@ class ModelSearchClassifier(ClassifierMixin, _Search):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def _separating_model(result: SearchResult, frame: pd.DataFrame) -> Model | None:
+    """The straight terms of the predictors that the search had to bar, if they tell most rows apart."""
+    barred = result.validation.separating if result.validation else ()
+    if not (
+        barred
+        or (not result.validation and result.selection.ordinary and "separated" in result.status_counts)
+    ):
+        return None
+    names = [name for name in result.study.predictors if name in barred] or result.study.predictors
+    with suppress(ModelSearchError):  # Too many terms for the rows, or dependent ones.
+        model = fit(
+            frame, terms=list(map(quote_name, names)), **ModelOptions.among(result.options.given())
+        ).best
+        if model.likelihood and 2 * model.likelihood.separated_rows > model.rows:
+            return model
+    return None

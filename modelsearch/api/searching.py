@@ -16,6 +16,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.model.builder import ModelBuilder
 from modelsearch.model.study import Study
 from modelsearch.options import SearchOptions
+from modelsearch.procedures.likelihood.tasks import LikelihoodTask
 from modelsearch.report.commands.search import SearchResult
 from modelsearch.results.leading import fit_leaders
 from modelsearch.validation.folds import fitter_of
@@ -69,7 +70,8 @@ def run_search(study: Study, options: SearchOptions, progress: Progress | None) 
         if checkpoint:
             checkpoint.close()
 
-    builder = ModelBuilder(study, fitter_of(sample), sample.task.pool.choices)
+    shared = sample.task.distribution if isinstance(sample.task, LikelihoodTask) else None
+    builder = ModelBuilder(study, fitter_of(sample), sample.task.pool.choices, shared)
     best, examined = fit_leaders(study, builder, selection.winner, findings)
     return SearchResult(
         study=study,

@@ -140,14 +140,27 @@ def _validation(validation: Validation) -> Record:
         validation.scores,
         "chance_p model_chance_p cv_rmse best_cv_rmse baseline_cv_rmse mean_cv_rmse cv_r2 rmse r2 folds holdout",
     )
-    return entries(validation, keys) | {
-        "shuffles": validation.chance.shuffles if validation.chance else 0,
-        "serial": validation.resampling.name == "serial",
-        "choices": [{"choice": c, "cv_rmse": scores.rmse(c), "cv_r2": scores.r2(c)} for c in scores.losses],
-        "recommendation": None if validation.lead == METHOD else validation.lead,
-        "blow_up": [{"row": row, "share": share} for row, share in validation.blow_up],
-        "verdict": validation.verdict,
-    }
+    return (
+        entries(validation, keys)
+        | entries(validation, "cv_log_loss cv_auc separating")
+        | {
+            "shuffles": validation.chance.shuffles if validation.chance else 0,
+            "serial": validation.resampling.name == "serial",
+            "choices": [
+                {
+                    "choice": c,
+                    "cv_rmse": scores.rmse(c),
+                    "cv_r2": scores.r2(c),
+                    "cv_log_loss": validation.log_loss(c),
+                    "cv_auc": validation.auc(c),
+                }
+                for c in scores.losses
+            ],
+            "recommendation": None if validation.lead == METHOD else validation.lead,
+            "blow_up": [{"row": row, "share": share} for row, share in validation.blow_up],
+            "verdict": validation.verdict,
+        }
+    )
 
 
 def _stability(stability: Stability) -> Record:

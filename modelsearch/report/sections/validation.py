@@ -1,5 +1,8 @@
 """The chance test, cross-validation, the reruns and stability."""
 
+from collections.abc import Callable
+
+from modelsearch.names import listed
 from modelsearch.report.document import Block, Figure, Heading, Paragraph, Strong, Table, Text
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
 from modelsearch.results.searches import ModelSearch
@@ -15,23 +18,42 @@ def scheme(validation: Validation) -> str:
     return validation.resampling.folds_phrase.format(validation.folds)
 
 
+def held_out_error(validation: Validation) -> tuple[str, Callable[[str], float | None]]:
+    """The name of the error that judges the choices, and its value for each."""
+    return (
+        ("RMSE", validation.scores.rmse) if validation.events is None else ("log loss", validation.log_loss)
+    )
+
+
 def held_out_sentence(validation: Validation) -> str:
-    rivals = {"plain regression": validation.baseline_cv_rmse, "the mean alone": validation.mean_cv_rmse}
-    if validation.lead == MEAN:
-        del rivals["the mean alone"]
-    others = [f"{significant(rmse)} for {name}" for name, rmse in rivals.items() if rmse is not None]
+    name, error = held_out_error(validation)
+    rivals = [PLAIN] if validation.lead == MEAN else [PLAIN, MEAN]
+    others = [f"{significant(error(rival))} for {rival}" for rival in rivals if error(rival) is not None]
     against = f", against {join_words(others)}" if others else ""
-    return f"Held-out RMSE ({scheme(validation)}) is {significant(validation.cv_rmse)}{against}."
+    auc = f"; AUC is {fixed(validation.cv_auc, 3)}" if validation.cv_auc and validation.lead != MEAN else ""
+    return f"Held-out {name} ({scheme(validation)}) is {significant(error(LEAD))}{against}{auc}."
 
 
 def verdict_blocks(result: ModelSearch) -> list[Block]:
     if result.validation:
         verdict = result.validation.verdict
-        return [Paragraph(Strong(verdict.text) if verdict.poor else verdict.text)]
+        return [*_separation(result), Paragraph(Strong(verdict.text) if verdict.poor else verdict.text)]
     if result.skipped:
         return [Paragraph(Strong(f"Resampling was skipped: {result.skipped}."))]
     unchecked = "Not validated (--no-validate): a search finds something even in noise."
     return [Paragraph(unchecked)] if result.best else []
+
+
+def _separation(result: ModelSearch) -> list[Block]:
+    """What is said of chance and of held-out rows is of the models without these."""
+    if not (names := result.validation.separating if result.validation else ()):
+        return []
+    text = (
+        f"Separation: {listed(names)} can foretell {result.study.dataset.target} without error in some or all rows, "
+        "which leaves no finite estimate, so the searches could not use every term."
+    )
+    remedy = " Check whether a predictor is derived from the response, or merge a rare level."
+    return [Paragraph([Strong(text), remedy])]
 
 
 def validation_cautions(result: ModelSearch) -> list[str]:
@@ -78,23 +100,36 @@ def _chance_text(validation: Validation) -> str:
 
 def _held_out_blocks(validation: Validation, target: str) -> list[Block]:
     scores = validation.scores
+    columns: dict[str, Callable[[str], str]] = {
+        "RMSE": lambda one: significant(scores.rmse(one)),
+        "R²": lambda one: fixed(scores.r2(one), 4),
+    }
+    if validation.events is not None:
+        columns = {
+            "Log loss": lambda one: significant(validation.log_loss(one)),
+            "AUC": lambda one: fixed(validation.auc(one), 3),
+            "Brier score": lambda one: significant((scores.rmse(one) or 0.0) ** 2),
+            "R²": columns["R²"],
+        }
     rows: list[list[Text]] = [
         [
             Strong(choice) if choice == LEAD else choice,
-            significant(scores.rmse(choice)),
-            fixed(scores.r2(choice), 4),
+            *(cell(choice) for cell in columns.values()),
         ]
         for choice in scores.losses
     ]
+    units = f", in the units of {target}" if validation.events is None else ""
     text = (
         f"Each choice was made afresh from the training rows of {scheme(validation)}, and scored on the rows held "
-        f"out, in the units of {target}. The model to use is that of {validation.lead}; its row also counts the "
+        f"out{units}. The model to use is that of {validation.lead}; its row also counts the "
         "choice between the two searches, made without the fold that is scored. Held-out R² is measured against "
-        f"the mean alone. On the rows that it was fitted to, the model has RMSE {significant(validation.rmse)}."
+        "the mean alone."
     )
+    if validation.events is None:
+        text += f" On the rows that it was fitted to, the model has RMSE {significant(validation.rmse)}."
     if PLAIN not in scores.losses:
         text += " Plain regression has too many terms for these rows."
-    return [Paragraph(text), Table("Error on held-out rows", ["Choice", "RMSE", "R²"], rows)]
+    return [Paragraph(text), Table("Error on held-out rows", ["Choice", *columns], rows)]
 
 
 def _rerun_blocks(result: ModelSearch) -> list[Block]:

@@ -4,6 +4,7 @@ from modelsearch.model.fitted import Model
 from modelsearch.report.numbers import join_words, percent, plural, significant
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.trace import STATUS_MEANINGS
+from modelsearch.report.sections.validation import held_out_error
 from modelsearch.results.searches import ModelSearch
 from modelsearch.validation.chance import CHANCE_LEVEL
 from modelsearch.validation.contenders import lacks_intercepts
@@ -29,6 +30,7 @@ def winner_sentences(result: ModelSearch) -> str:
         size = (
             ", ".join(best.terms) if len(best.terms) <= _MOST_TERMS_NAMED else plural(len(best.terms), "term")
         )
+        size += ", by least squares" if model.likelihood and not best.likelihood else ""
         opening = f"{_SECOND} " if model.terms else ""
         subject = f"{opening}{account.subject(best)} ({size})"
         sentences = [f"{subject} {_comparison(best, model, validation)}.", account.sentence()]
@@ -41,18 +43,19 @@ def winner_sentences(result: ModelSearch) -> str:
 def _comparison(best: Model, model: Model, validation: Validation) -> str:
     if validation.best_cv_rmse is None:
         return "could not predict every held-out row"
-    rmse = {label: validation.scores.rmse(label) or 0.0 for label in (METHOD, LEAD, SECOND, MEAN)}
+    name, error = held_out_error(validation)
+    errors = {label: error(label) or 0.0 for label in (METHOD, LEAD, SECOND, MEAN)}
 
     def against(label: str) -> str:
-        return f"held-out RMSE {significant(rmse[METHOD])} against {significant(rmse[label])}"
+        return f"held-out {name} {significant(errors[METHOD])} against {significant(errors[label])}"
 
     if not validation.signal and (p := validation.chance_p) is not None:
         if p <= CHANCE_LEVEL:
             return f"has chance p = {p:.2g} on its own, too weak once both searches are counted"
         return f"does not beat chance either (p = {p:.2g}; {against(MEAN)} for the mean)"
-    if rmse[METHOD] > rmse[MEAN]:
+    if errors[METHOD] > errors[MEAN]:
         return f"predicts worse than the mean alone: {against(MEAN)}"
-    excess = rmse[METHOD] / rmse[LEAD] - 1 if rmse[LEAD] and not best.exact else 0.0
+    excess = errors[METHOD] / errors[LEAD] - 1 if errors[LEAD] and not best.exact else 0.0
     if excess > _ALIKE:
         return f"predicts {percent(excess)} worse: {against(LEAD)}"
     how = f"predicts {percent(-excess)} better" if excess < -_ALIKE else "predicts as well"
@@ -62,7 +65,7 @@ def _comparison(best: Model, model: Model, validation: Validation) -> str:
         return (
             f"{how}, but is longer{' and its gain is not clear' if excess < -_ALIKE else ''}: {against(LEAD)}"
         )
-    if rmse[METHOD] > rmse[SECOND]:
+    if errors[METHOD] > errors[SECOND]:
         return f"predicts worse than the second search alone: {against(SECOND)}"
     return f"{how}, which is not a clear gain: {against(LEAD)}"
 
@@ -71,6 +74,8 @@ def _why_none(result: ModelSearch) -> str:
     counts = result.status_counts.items()
     reasons = join_words(f"{plural(n, 'parent')} {STATUS_MEANINGS[status]}" for status, n in counts)
     text = f"The method selected no model: {reasons}."
+    if "separated" in result.status_counts and not result.validation:
+        return f"{text} To see which terms separate it, name the predictors in fit."
     if not (result.options.center or result.validation) and result.family.degree > 1:
         text += " A curve in a predictor that lies far from 0, such as a year, shows only with --center."
     return text
