@@ -1,6 +1,6 @@
 """A model's average effects: in sentences, in tables and plots, and in result.json."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from math import isnan
 
 from modelsearch.decisions.effects import MOST_CURVES, MOST_LEVELS, Effects, Interaction
@@ -19,11 +19,11 @@ _MOST_SENTENCES, _MOST_ROWS = 4, 60
 NO_EFFECT = "no detectable effect"
 
 
-def effect_sentences(examined: Examined) -> list[str]:
-    """The largest effects, and then the predictors that the search left out."""
+def effect_sentences(examined: Examined, barred: Collection[str] = ()) -> list[str]:
+    """The largest effects, and then the predictors that the search left out, unless it had them `barred`."""
     effects = examined.effects
     sentences = [effect_sentence(effects, lever) for lever in effects.ranked[:_MOST_SENTENCES]]
-    rest = [name for name in effects.levers.offered if name not in effects.levers.used]
+    rest = [name for name in effects.levers.offered if name not in (*effects.levers.used, *barred)]
     small = list(
         dict.fromkeys(row.column for row in effects.marginals if row.effect.small and row.column in rest)
     )

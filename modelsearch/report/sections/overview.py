@@ -50,7 +50,12 @@ def search_overview(result: ModelSearch) -> list[Block]:
     blocks += [CodeBlock(equation_text(model, MOST_TERMS)), Paragraph(" ".join(fit))]
     if not model.terms:
         return [*blocks, Bullets(facts)]
-    return [*blocks, *_findings(examined, MOST_TERMS), Bullets([*check_verdicts(examined.checks), *facts])]
+    barred = validation.separating if validation else ()
+    return [
+        *blocks,
+        *_findings(examined, MOST_TERMS, barred),
+        Bullets([*check_verdicts(examined.checks), *facts]),
+    ]
 
 
 def fit_overview(examined: Examined) -> list[Block]:
@@ -75,10 +80,10 @@ def brief_refit(examined: Examined | None) -> list[Block]:
     return use_blocks(examined, _LONGEST_COMMAND)
 
 
-def _findings(examined: Examined, most: int) -> list[Block]:
+def _findings(examined: Examined, most: int, barred: tuple[str, ...] = ()) -> list[Block]:
     return [
         *brief_coefficients(examined.model, most + 1),
-        Bullets([*effect_sentences(examined), *_carry_over(examined.model)]),
+        Bullets([*effect_sentences(examined, barred), *_carry_over(examined.model)]),
     ]
 
 
