@@ -17,6 +17,8 @@ from modelsearch.reading.cells.levels import level_key, read_levels
 from modelsearch.reading.cells.numbers import read_numbers
 from modelsearch.reading.table import Table
 
+# In fewer rows, a measure can have just two values by chance.
+_FEWEST_ROWS = 10
 _YES = re.compile(r"yes|y|true|t|ja|oui|s[ií]|pos(itive)?|present|success|case|event|\+")
 _NO = re.compile(r"no|n|false|nein|non|none|neg(ative)?|absent|control|-|0|(no|not|non)[ _.-].+")
 
@@ -42,7 +44,9 @@ def treat_response(table: Table, name: str, options: ModelOptions) -> Response:
     column = treat_measure(table, name, "response", "--target")
     values = column.values
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
-    if asked in (None, "binomial") and low < high and not ((values > low) & (values < high)).any():
+    two_valued = low < high and not ((values > low) & (values < high)).any()
+    by_design = (low, high) == (0, 1) or len(values) >= _FEWEST_ROWS
+    if two_valued and (asked == "binomial" or (asked is None and by_design)):
         text = read_levels(table, name)
         codes = [text.codes[np.argmax(values == value)] for value in (low, high)]
         column = replace(column, values=np.where(np.isnan(values), np.nan, values == high))
