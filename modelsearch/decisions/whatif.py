@@ -167,6 +167,8 @@ def _reached(setting: Setting, scenarios: Scenarios, columns: Columns) -> Column
 
 def _outside(levers: Levers, columns: Mapping[str, object]) -> dict[str, float]:
     own = {column.name for column in levers.model.inputs.columns} | set(levers.offered)
+    if levers.model.classes:  # A changed probability stands in for the lagged 0 or 1.
+        own -= {feature.name for feature in levers.feedback}
     shares = {
         name: float(levers.columns[name].excludes(cells).mean())
         for name, cells in columns.items()

@@ -50,7 +50,7 @@ def test_negative_binomial_models_are_listed_at_the_theta_that_ranked_them():
 def test_a_count_model_leads_a_least_squares_winner_and_can_be_fitted_again():
     random = np.random.default_rng(2)
     frame = customers().assign(calls=lambda frame: random.poisson(np.exp((frame.age - 45) / 10)))
-    result = modelsearch.search(frame, "calls", **SMALL)
+    result = modelsearch.search(frame, "calls", **SMALL | {"degree": 2})
     assert (result.best.distribution.name, result.model.distribution.name) == ("normal", "poisson")
     again = modelsearch.fit(frame, **refit(result.study, result.model).keywords).model
     assert again.term_table.estimate.tolist() == pytest.approx(result.term_table.estimate.tolist())

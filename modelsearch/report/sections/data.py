@@ -141,7 +141,7 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
         Table("Descriptive statistics" + " (unweighted)" * bool(study.dataset.weights), header, rows),
         Paragraph(
             f"A variable is called normal when its skewness is within ±{SKEWNESS_LIMIT} and its excess kurtosis "
-            f"within ±{KURTOSIS_LIMIT}. Regression does not need normal variables, only roughly normal residuals."
+            f"within ±{KURTOSIS_LIMIT}. Regression does not need normal variables."
         ),
     ]
     if description.levels:

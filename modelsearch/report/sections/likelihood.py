@@ -121,7 +121,11 @@ def fitted_figures(examined: Examined) -> list[Block]:
         "95% of the bars cross the line"
     )
     blocks: list[Block] = [
-        Figure("calibration.png", caption, plots.calibration_plot(examined.calibration, name))
+        Figure(
+            "calibration.png",
+            caption,
+            plots.calibration_plot(examined.calibration, name, examined.model.limits),
+        )
     ]
     if roc := examined.roc:
         caption = f"ROC curve on the fitted rows, with an AUC of {fixed(roc.auc, 3)}"

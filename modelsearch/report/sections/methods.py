@@ -20,11 +20,9 @@ def methods_section(study: Study, search: ModelSearch | None = None) -> list[Blo
     squares = f"least squares weighted by {weights}" if weights else "ordinary least squares"
     distribution = study.design.distribution
     if distribution != NORMAL:
-        squares = (
-            f"maximum likelihood, as {regression_name(distribution)} with a {distribution.link_name} link"
-        )
+        squares = f"maximum likelihood ({regression_name(distribution)}, {distribution.link_name} link)"
         squares += f", weighted by {weights}" if weights else ""
-        squares += f" and log({study.dataset.exposure}) as an offset" if study.dataset.exposure else ""
+        squares += f", with log({study.dataset.exposure}) as an offset" if study.dataset.exposure else ""
     sentences = [
         f"Models were fitted to {plural(len(study.rows), 'row')} by {squares}, with modelsearch {VERSION}."
     ]
@@ -100,8 +98,9 @@ def _validation_sentences(result: ModelSearch) -> list[str]:
             "Intervals and adjusted p-values were widened by Šidák's rule for the number of terms searched."
         )
         return [widened] if model else []
+    misfit = "deviance" if result.study.design.distribution != NORMAL else "residual sum of squares"
     sentences = [
-        "A second search added and dropped terms to minimise a penalised residual sum of squares. It could take "
+        f"A second search added and dropped terms to minimise a penalised {misfit}. It could take "
         "each numeric predictor straight, transformed, as a power or with bends, and kept categories whole and "
         "products beside their main effects; cross-validation chose its penalty and the scale of the response.",
         "Both searches were repeated on responses made to have no signal, and their p-values were combined by a "

@@ -9,7 +9,7 @@ from modelsearch.model.residuals import newey_west_lags
 from modelsearch.report.document import Block, Paragraph, Table
 from modelsearch.report.numbers import DASH, alike, count, fixed, p_clause, p_value, significant
 from modelsearch.report.sections import likelihood
-from modelsearch.report.vocabulary import ratio_name, words
+from modelsearch.report.vocabulary import ratio_name
 from modelsearch.terms import Term
 
 MOST_TERMS = 12  # On the first screen.
@@ -24,7 +24,7 @@ _FIGURES: dict[str, Callable[[Model], str]] = {
     "Geometric mean of the criteria": lambda model: significant(model.mean_criterion, 5),
 }
 
-_BY_LIKELIHOOD = {"SSE": "Deviance", "R²": "Usual BIC", "Adjusted R²": "Usual AIC"}
+_BY_LIKELIHOOD = {"SSE": "Deviance", "R²": "Usual AIC", "Adjusted R²": "Usual BIC"}
 
 
 def level_text(level: float) -> str:
@@ -84,7 +84,7 @@ def brief_coefficients(model: Model, most: int) -> list[Block]:
     interval = f"{level_text(model.confidence)} interval"
     if model.likelihood:
         ratios = likelihood.ratio_cells(model)
-        tests = ["p"] if model.searched else ["SE", "z", "p"]
+        tests = ["p"] if model.searched else ["SE", _statistic(model), "p"]
         header = ["Term", "Estimate", *tests, ratio_name(model), interval]
         cells = [
             [
@@ -112,7 +112,7 @@ def coefficient_table(model: Model, caption: str = "Coefficients") -> Table:
     if model.exact:
         exact = [[row.term, significant(row.estimate, model.digits)] for row in model.coefficients]
         return Table(caption, ["Term", "Estimate"], exact)
-    t = words(model.distribution).single
+    t = _statistic(model)
     header = ["Term", "Estimate", f"{level_text(model.confidence)} interval", "SE", t, "p", "Beta"]
     rows = [
         [row.term, *_estimate_cells(model, row), *_test_cells(row), fixed(row.standardised, 3)]
@@ -138,6 +138,10 @@ def _estimate_cells(model: Model, row: Coefficient) -> list[str]:
         return [significant(row.estimate), DASH]
     estimate, low, high = alike(row.estimate, row.ci_low, row.ci_high)
     return [estimate, f"{low} to {high}"]
+
+
+def _statistic(model: Model) -> str:
+    return "z" if model.freedom is None else "t"
 
 
 def _test_cells(row: Coefficient) -> list[str]:
