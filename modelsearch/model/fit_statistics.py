@@ -6,6 +6,7 @@ from math import log, pi
 import numpy as np
 
 from modelsearch.design.learning import Design
+from modelsearch.model.information import Information
 from modelsearch.model.omitted import full_model_variance
 from modelsearch.model.residuals import Residuals
 
@@ -36,17 +37,12 @@ def fit_statistics(residuals: Residuals, design: Design) -> FitStatistics:
     likelihood = float(np.log(residuals.root_weights).sum()) - rows / 2 * (
         log(2 * pi * solution.sse / rows) + 1
     )
-    k = coefficients + 1
-    aic = 2 * k - 2 * likelihood
     variance = full_model_variance(residuals, design)
     press = None
     if not np.isnan(residuals.cooks_distance).any():  # No row has a coefficient to itself.
         press = float(np.sum((residuals.weighted / (1 - residuals.leverage)) ** 2))
     return FitStatistics(
-        log_likelihood=likelihood,
-        aic=aic,
-        aicc=aic + 2 * k * (k + 1) / (rows - k - 1) if rows > k + 1 else None,
-        bic=k * log(rows) - 2 * likelihood,
+        *Information.of(likelihood, coefficients + 1, rows),
         mallows_cp=solution.sse / variance - rows + 2 * coefficients if variance else None,
         press=press,
         predicted_r2=None if press is None else 1 - press / solution.total_squares,

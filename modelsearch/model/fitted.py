@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil, inf, isfinite, log10, sqrt
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,10 @@ from modelsearch.glm.distributions import Binomial, Distribution, NegativeBinomi
 from modelsearch.keywords import raising_with_keywords
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.method.ftest import FTest
-from modelsearch.model.allowance import Allowance, critical_t, two_sided_p
+from modelsearch.model.allowance import Allowance, critical_t
 from modelsearch.model.carry_over import Rate
 from modelsearch.model.clustering import Clusters, joint_test
+from modelsearch.model.coefficients import Coefficient, Ratio, coefficients_of, ratios_of
 from modelsearch.model.equation import Equation
 from modelsearch.model.information import Information
 from modelsearch.model.inputs import DataSummary
@@ -26,29 +27,6 @@ from modelsearch.model.reruns import Reruns
 from modelsearch.options import ReadingOptions
 from modelsearch.reading import Data, read_table
 from modelsearch.reading.table import Table
-from modelsearch.terms import INTERCEPT
-
-
-@dataclass(frozen=True)
-class Coefficient:
-    """In a searched model, the interval and `p_adjusted` allow for the search. An exact fit has no uncertainty."""
-
-    term: str
-    estimate: float
-    std_error: float | None = None
-    t: float | None = None
-    p: float | None = None
-    ci_low: float | None = None
-    ci_high: float | None = None
-    standardised: float | None = None
-    p_adjusted: float | None = None
-
-
-class Ratio(NamedTuple):
-    term: str
-    ratio: float
-    ratio_low: float
-    ratio_high: float
 
 
 @dataclass(frozen=True)
@@ -213,25 +191,7 @@ class Model:
 
     @cached_property
     def coefficients(self) -> tuple[Coefficient, ...]:
-        estimates, errors = (values.tolist() for values in self.equation.printed_coefficients())
-        names = [INTERCEPT, *self.terms][-len(estimates) :]
-        betas = [None] * len(names) if self.equation.intercept is None else [None, *self.standardised]
-        reach, allowance = self.reach(self.confidence), self.allowance
-        robust = allowance.std_errors if allowance and allowance.std_errors else errors
-        rows = []
-        for name, estimate, error, other, beta in zip(names, estimates, errors, robust, betas, strict=True):
-            if self.likelihood and name in self.likelihood.unbounded:
-                rows.append(Coefficient(name, estimate))
-                continue
-            if not error:
-                rows.append(Coefficient(name, estimate, standardised=beta))
-                continue
-            t, wider = estimate / error, max(error, other)
-            p = two_sided_p(t, self.freedom)
-            ends = estimate - reach * wider, estimate + reach * wider
-            adjusted = allowance.p(estimate / wider) if allowance else None
-            rows.append(Coefficient(name, estimate, error, t, p, *ends, beta, adjusted))
-        return tuple(rows)
+        return tuple(coefficients_of(self))
 
     @property
     def digits(self) -> int:
@@ -264,12 +224,7 @@ class Model:
     @property
     def ratios(self) -> tuple[Ratio, ...]:
         """Each term's odds ratio or rate ratio, in a model fitted by likelihood."""
-        with np.errstate(over="ignore"):
-            return tuple(
-                Ratio(row.term, *np.exp([row.estimate, row.ci_low, row.ci_high]).tolist())
-                for row in self.coefficients[self.equation.intercept is not None :]
-                if self.likelihood and row.ci_low is not None and row.ci_high is not None
-            )
+        return ratios_of(self.coefficients[self.equation.intercept is not None :] if self.likelihood else ())
 
     def read(self, data: Data, **reading: Any) -> Table:
         """New rows, read with the marks for missing values and the order of dates that the fit was given."""

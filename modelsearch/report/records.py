@@ -14,10 +14,11 @@ from modelsearch.model.anova import TermTest
 from modelsearch.model.carry_over import Rate
 from modelsearch.model.checks import Check
 from modelsearch.model.clustering import Clusters
+from modelsearch.model.coefficients import Coefficient
 from modelsearch.model.comparison import Nesting
 from modelsearch.model.deviance import DevianceTest
 from modelsearch.model.fit_statistics import FitStatistics
-from modelsearch.model.fitted import Coefficient, Model, Verdict
+from modelsearch.model.fitted import Model, Verdict
 from modelsearch.model.omitted import Omitted
 from modelsearch.model.study import Study
 from modelsearch.report.notation import equation_text

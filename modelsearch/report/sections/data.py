@@ -3,6 +3,7 @@
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Categorical, Numeric
 from modelsearch.design.shapes import Composite
+from modelsearch.glm.distributions import NORMAL
 from modelsearch.model.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_LIMIT
 from modelsearch.model.study import Study
 from modelsearch.names import listed
@@ -141,7 +142,8 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
         Table("Descriptive statistics" + " (unweighted)" * bool(study.dataset.weights), header, rows),
         Paragraph(
             f"A variable is called normal when its skewness is within ±{SKEWNESS_LIMIT} and its excess kurtosis "
-            f"within ±{KURTOSIS_LIMIT}. Regression does not need normal variables."
+            f"within ±{KURTOSIS_LIMIT}. Regression does not need normal variables"
+            + (", only roughly normal residuals." if study.design.distribution == NORMAL else ".")
         ),
     ]
     if description.levels:

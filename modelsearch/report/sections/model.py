@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from modelsearch.method.ftest import FTest
-from modelsearch.model.fitted import Coefficient, Model
+from modelsearch.model.coefficients import Coefficient
+from modelsearch.model.fitted import Model
 from modelsearch.model.residuals import newey_west_lags
 from modelsearch.report.document import Block, Paragraph, Table
 from modelsearch.report.numbers import DASH, alike, count, fixed, p_clause, p_value, significant

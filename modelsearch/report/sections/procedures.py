@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from modelsearch.glm.distributions import NORMAL
 from modelsearch.model.fitted import Model
 from modelsearch.procedures.best_subsets import SubsetSelection
 from modelsearch.procedures.stepwise import StepwiseSelection
@@ -107,12 +108,14 @@ class _StepwiseAccount(Account):
         )
 
     def steps(self, legend: Legend, most: int | None) -> list[Block]:
+        distribution = self.result.study.design.distribution
+        named, by_likelihood = words(distribution), distribution != NORMAL
         rows = [
             [
                 str(step),
                 _ACTIONS.get(move.action, move.action),
                 legend.terms(self.result.terms_numbered(move.terms)),
-                significant(move.f),
+                significant(move.f and move.f * (len(move.terms) if by_likelihood else 1)),
                 p_value(move.p),
                 fixed(None if move.sse is None else 1 - move.sse, 4),
             ]
@@ -122,9 +125,9 @@ class _StepwiseAccount(Account):
             "Step",
             "Action",
             "Terms",
-            "F",
+            named.joint,
             "p",
-            f"{words(self.result.study.design.distribution).explained} after",
+            f"{named.explained} after",
         ]
         return [Table("Steps", header, abridged(rows, most), "lllrrr")] if rows else []
 
