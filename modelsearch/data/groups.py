@@ -64,7 +64,9 @@ def group_columns(
         group = treat_group(table, name)
         count, automatic = len(group.values.categories), name not in stated
         few = count < FEWEST_GROUPS or (automatic and names_kind(name) and count <= limits.MAX_LEVELS)
-        offered = name not in exclude and (name in listed or (searching and automatic and not listed))
+        offered = name not in exclude and (
+            name in listed or (automatic and not listed and (searching or name in options.categorical))
+        )
         insisted = name in options.categorical or is_named(name, options, ("keep", "sign", "reference"))
         if searching and name == options.absorb:
             category = offered and is_named(name, options, ("keep",))

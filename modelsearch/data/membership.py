@@ -59,7 +59,7 @@ class Groups:
 
     def within(self, values: Floats) -> Floats:
         """Each value less its group's mean."""
-        return np.asarray(values - self.means(values)[..., self.codes])
+        return np.asarray(values - self.means(values).take(self.codes, axis=-1))
 
     def between(self, values: Floats) -> Floats:
         """Each group's mean less that of all the rows."""

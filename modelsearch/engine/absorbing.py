@@ -15,7 +15,7 @@ def centre_block(block: Floats, codes: Ints, weights: Floats | None) -> Floats:
     starts = np.flatnonzero(np.diff(codes, prepend=-1))
     totals = np.add.reduceat(block if weights is None else block * weights, starts, axis=1)
     means = totals / totals[0]  # The first column is the intercept's.
-    block -= np.repeat(means, np.diff(starts, append=len(codes)), axis=1)
+    block -= means.take(np.repeat(np.arange(len(starts)), np.diff(starts, append=len(codes))), axis=1)
     parts = [[codes[starts[end]], totals[0, end], *means[:, end]] for end in sorted({0, len(starts) - 1})]
     if len(starts) > 2:
         inner = totals[:, 1:-1].sum(axis=1)

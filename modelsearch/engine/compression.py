@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.linalg import lapack
 
-from modelsearch.arrays import Arrays, Flags, Floats
+from modelsearch.arrays import Arrays, Flags, Floats, Ints
 from modelsearch.design.columns import term_columns, term_origins
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import CONSTANT_RANGE, Design
@@ -102,11 +102,11 @@ def _reduce(shared: tuple[Design, Sequence[Product], Floats, Floats], strip: tup
         block = stacked[:, len(factor) :]
         block[0] = 1.0
         columns = term_columns(
-            products, design.deviations[:, part], design.encoding.origins, out=block[1 : 1 + count]
+            products, _rows(design.deviations, part), design.encoding.origins, out=block[1 : 1 + count]
         )
         np.minimum(low, columns.min(axis=1), out=low)
         np.maximum(high, columns.max(axis=1), out=high)
-        np.subtract(responses[:, part], shifts[:, None], out=block[1 + count :])
+        np.subtract(_rows(responses, part), shifts[:, None], out=block[1 + count :])
         if groups:
             parts.append(
                 centre_block(
@@ -118,3 +118,8 @@ def _reduce(shared: tuple[Design, Sequence[Product], Floats, Floats], strip: tup
         # Unlike scipy's other QR routines, this one lets other threads run.
         factor = np.tril(lapack.dgeqrf(stacked.T, lwork=64 * width, overwrite_a=True)[0][:width].T).T
     return factor, low, high, *parts
+
+
+def _rows(values: Floats, part: slice | Ints) -> Floats:
+    """Indexing by positions would give them in Fortran order, which is slow to work along."""
+    return values[:, part] if isinstance(part, slice) else values.take(part, axis=1)

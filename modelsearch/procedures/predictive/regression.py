@@ -29,7 +29,9 @@ class Regression:
             return cls(dictionary, weights)
         between = absorbed.between(dictionary.columns)
         return cls(
-            replace(dictionary, columns=dictionary.columns - between[:, absorbed.codes]), weights, between
+            replace(dictionary, columns=dictionary.columns - between.take(absorbed.codes, axis=1)),
+            weights,
+            between,
         )
 
     @cached_property
