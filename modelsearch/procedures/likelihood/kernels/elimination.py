@@ -3,7 +3,7 @@
 from math import inf, log, sqrt
 
 from modelsearch.method import events
-from modelsearch.method.compiling import inlined, kernel
+from modelsearch.method.compiling import kernel
 from modelsearch.method.membership import lock
 from modelsearch.method.state import Constraints, Problem, Workspace
 from modelsearch.procedures.likelihood.kernels.elementary import log_chi_square_tail
@@ -61,7 +61,7 @@ def eliminate(
     return k
 
 
-@inlined
+@kernel
 def _weakest(
     constraints: Constraints, work: Workspace, data: Observations, fit: Fit, k: int, limit: float
 ) -> tuple[int, bool]:

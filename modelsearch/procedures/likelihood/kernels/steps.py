@@ -92,7 +92,7 @@ def run_steps(
     return rules.SELECTED, removed, eliminated, share
 
 
-@inlined
+@kernel
 def _ending(
     problem: Problem,
     constraints: Constraints,
@@ -152,7 +152,7 @@ def _hopeless(work: Workspace, data: Observations) -> float:
     return float(work.cutoff[0] * data.null_deviance + data.rounding)
 
 
-@inlined
+@kernel
 def _test_globally(work: Workspace, data: Observations, fit: Fit, memory: Memory, k: int) -> int:
     status = fit_roughly(work, data, fit, memory, k)
     if status != rules.SELECTED:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from modelsearch.arrays import Floats, Ints
 from modelsearch.method.algebra.lanes import LANES, load, store
-from modelsearch.method.compiling import entry_point, inlined
+from modelsearch.method.compiling import entry_point, inlined, kernel
 from modelsearch.method.references import by_reference
 from modelsearch.method.rules import TIE
 from modelsearch.method.state import Constraints, Workspace
@@ -148,7 +148,7 @@ def _enter(goals: Goals, k: int, deviance: float) -> None:
         goals.limits[size] = limit
 
 
-@inlined
+@kernel
 def _branch(
     constraints: Constraints,
     work: Workspace,
