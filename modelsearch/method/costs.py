@@ -18,7 +18,7 @@ from modelsearch.method.rules import most_terms
 # Most parents of a shuffled response end at the global test.
 SHUFFLE_SHARE = 0.4
 _WHOLE_FACTORS = 1.5
-_ITERATIVE_ALLOWANCE = 2.5
+_ITERATIVE_ALLOWANCE = 3.0
 # A running kernel cannot be interrupted, and a batch much shorter than this is mostly overhead.
 _LEAST_BATCH_WORK, _MOST_BATCH_WORK = 2e6, 1e8
 _BATCHES = 16
