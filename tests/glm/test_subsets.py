@@ -77,6 +77,26 @@ def test_dependent_and_separated_subsets_are_passed_over():
     assert "leak" not in found
 
 
+@pytest.mark.parametrize("distribution", ["binomial", "poisson"])
+@pytest.mark.parametrize("seed", range(3))
+def test_small_tables_with_many_separated_subsets(distribution, seed):
+    frame = table(seed, distribution, rows=30, predictors=4, category=True, strength=2)
+    frame.loc[frame.g == "abc"[seed], "y"] *= seed == 0
+    assert_equals_brute_force(frame, distribution, max_terms=5)
+
+
+def test_a_level_without_events_does_not_spoil_the_bounds():
+    frame = table(4, "binomial", rows=400, predictors=14, category=True)
+    frame.loc[frame.g == "a", "y"] = 0.0
+    options = {"exact": True, "rules": False, "degree": 1, "interactions": "0"}
+    found = []
+    for columns in (frame, frame.drop(columns="g")):
+        procedure, sample = prepared(columns, "binomial", **options)
+        found.append(procedure.run(sample, Workers()))
+    assert found[0].winner.products == found[1].winner.products
+    assert found[0].proof.nodes == found[1].proof.nodes + 1
+
+
 def test_rounds_change_nothing_and_a_time_limit_leaves_a_gap(monkeypatch):
     frame = table(3, "binomial", predictors=12)
     options = {"exact": True, "rules": False, "degree": 1, "interactions": "0"}

@@ -23,7 +23,7 @@ MOST_STEPS = 100
 _MOST_HALVINGS = 40
 _ROUNDING_PIVOT = 1e-14
 _SETTLED_DRIFT, _QUADRATIC_DRIFT = 1e-10, 1e-3
-_START, _STEP, _DIAGONAL = range(3)
+_START, STEP, _DIAGONAL = range(3)
 
 
 @kernel
@@ -58,11 +58,11 @@ def improve(data: Observations, fit: Fit, k: int) -> bool:
     differentiate(data, fit, k)
     gain = invert(fit, k)
     for position in range(k + 1):
-        vectors[_STEP, position] = matrix[VECTOR, position]
+        vectors[STEP, position] = matrix[VECTOR, position]
     share = 1.0
     for _ in range(_MOST_HALVINGS):
         for position in range(k + 1):
-            matrix[VECTOR, position] = vectors[_START, position] + share * vectors[_STEP, position]
+            matrix[VECTOR, position] = vectors[_START, position] + share * vectors[STEP, position]
         evaluate(data, fit, k)
         if deviance(fit) <= before + data.rounding:
             break

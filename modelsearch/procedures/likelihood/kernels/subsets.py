@@ -21,6 +21,7 @@ from modelsearch.procedures.likelihood.kernels.newton import (
     start_here,
 )
 from modelsearch.procedures.likelihood.kernels.passes import evaluate
+from modelsearch.procedures.likelihood.kernels.separation import keep_separating_groups
 from modelsearch.procedures.likelihood.kernels.state import (
     LEAST_PIVOT,
     Fit,
@@ -91,12 +92,12 @@ def explore(
             continue
         nodes += 1
         start_here(data, fit, k)
-        regular = converge(data, fit, k, ROUGH, limit)
-        if regular:
+        exists = converge(data, fit, k, ROUGH, limit)
+        if exists:
             bound = max(bound, least_deviance(fit))
             if bound > limit:
                 continue
-        regular = regular and fit.figures[LEAST_PIVOT] > _DEPENDENT_PIVOT
+        regular = exists and fit.figures[LEAST_PIVOT] > _DEPENDENT_PIVOT
         if regular and k and bound <= goals.limits[k] and _is_complete(constraints, work, k):
             converge(data, fit, k, EXACT, inf)
             if deviance(fit) <= goals.limits[k] and fitted_signs_agree(constraints, work, fit, k):
@@ -105,6 +106,9 @@ def explore(
                 finds.deviances[found] = max(deviance(fit), data.rounding)
                 _enter(goals, k, finds.deviances[found])
                 found += 1
+        group_statistics(constraints, work, fit, k)
+        if not exists:  # Only the subsets that lack one of those groups can be wanted.
+            keep_separating_groups(constraints, work, data, fit, k)
         _branch(constraints, work, data, fit, tree, goals, k, fixed, bound, regular)
     return nodes, found
 
@@ -162,7 +166,6 @@ def _branch(
     regular: bool,
 ) -> None:
     """Push the children. One pass at the approximation's best coefficients bounds most of them out."""
-    group_statistics(constraints, work, fit, k)
     _copy(fit.matrix, fit.block, k)
     while bound <= goals.limits[fixed]:
         strongest = 0
