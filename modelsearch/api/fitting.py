@@ -6,8 +6,6 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from modelsearch.api.planning import make_plan, ordinary_procedure
-from modelsearch.api.studies import study_for_search, study_for_terms
 from modelsearch.design.products import resolve_terms
 from modelsearch.engine.tracing import trace_parent
 from modelsearch.engine.workers import Workers
@@ -17,7 +15,10 @@ from modelsearch.method.rules import most_terms
 from modelsearch.model.builder import ModelBuilder
 from modelsearch.model.comparison import nestings
 from modelsearch.model.least_squares import Fitter
+from modelsearch.model.preparation import study_for_search, study_for_terms
 from modelsearch.options import CompareOptions, ExplainOptions, FitOptions
+from modelsearch.procedures.choice import ordinary_procedure
+from modelsearch.procedures.planning import make_plan
 from modelsearch.reading import Data
 from modelsearch.report.commands.compare import ComparisonResult
 from modelsearch.report.commands.explain import ExplanationResult

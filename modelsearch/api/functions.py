@@ -8,9 +8,8 @@ from typing import Any
 import pandas as pd
 
 from modelsearch.api.fitting import run_comparison, run_explanation, run_fit
-from modelsearch.api.searching import check_search_options, run_search
+from modelsearch.api.searching import run_search
 from modelsearch.api.signatures import ModelSource, of_data, of_model, of_model_and_data
-from modelsearch.api.studies import study_for_search
 from modelsearch.decisions.dueto import decompose
 from modelsearch.decisions.question import Question
 from modelsearch.decisions.totals import predict_totals
@@ -20,6 +19,7 @@ from modelsearch.engine.workers import Progress
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
 from modelsearch.model.prediction import aligned, predict_rows
+from modelsearch.model.preparation import study_for_search
 from modelsearch.model.storage import load_model
 from modelsearch.options import (
     RUNNING,
@@ -34,6 +34,7 @@ from modelsearch.options import (
     WhatIfOptions,
     option,
 )
+from modelsearch.procedures.choice import check_search_options
 from modelsearch.reading import Data
 from modelsearch.report.commands.compare import ComparisonResult
 from modelsearch.report.commands.dueto import DueToResult
@@ -123,7 +124,7 @@ def whatif(model: ModelSource, *, data: Data | None = None, **keywords: Any) -> 
     changes, at = _pairs(options.changes, fitted), _pairs(options.at, fitted)
     question = Question(changes, at, options.spend, options.value, level, options.typical)
     table = None if data is None else fitted.read(data, **ReadingOptions.among(keywords))
-    return WhatIfResult(**vars(answer(fitted, question, table)))
+    return answer(WhatIfResult, fitted, question, table)
 
 
 @of_model_and_data(DueToOptions)
@@ -132,7 +133,7 @@ def dueto(model: ModelSource, data: Data, **keywords: Any) -> DueToResult:
     fitted, options = load(model), DueToOptions.of(keywords)
     table = fitted.read(data, **ReadingOptions.among(keywords))
     level = fitted.confidence if options.level is None else options.level
-    return DueToResult(**vars(decompose(fitted, table, options.start, options.end, options.time, level)))
+    return decompose(DueToResult, fitted, table, options.start, options.end, options.time, level)
 
 
 def _pairs(pairs: Pairs, model: Model) -> Sequence[str]:

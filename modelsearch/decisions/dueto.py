@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from math import fsum
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -90,9 +91,12 @@ class Decomposition:
         return table.assign(total=list(self.totals.values()))
 
 
+Result = TypeVar("Result", bound=Decomposition)
+
+
 def decompose(
-    model: Model, table: Table, start: str, end: str, time: str | None, level: float
-) -> Decomposition:
+    kind: type[Result], model: Model, table: Table, start: str, end: str, time: str | None, level: float
+) -> Result:
     equation, table = model.equation, table.keep_rows(observations(table)[0])
     rows = read_rows(model, table)
     table.find(model.target, "dueto needs the response")
@@ -111,7 +115,7 @@ def decompose(
         predicted = equation.expected(sides[-1])
         periods.append(Period(label, len(predicted), float(actual[chosen].mean()), float(predicted.mean())))
     skipped = table.row_numbers[(wanted[0][1] | wanted[1][1]) & ~complete]
-    return Decomposition(
+    return kind(
         model,
         periods[0],
         periods[1],

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import isfinite
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -84,7 +85,10 @@ class WhatIf:
         return marginal_table(self.marginals)
 
 
-def answer(model: Model, question: Question, table: Table | None) -> WhatIf:
+Result = TypeVar("Result", bound=WhatIf)
+
+
+def answer(kind: type[Result], model: Model, question: Question, table: Table | None) -> Result:
     setting = Setting.of(model, question, table)
     levers, rows, moves = setting.levers, setting.rows, setting.moves
     effects = Effects(levers, rows, question.level, typical=question.typical)
@@ -104,7 +108,7 @@ def answer(model: Model, question: Question, table: Table | None) -> WhatIf:
     ]
     removable = [found.column for found in returns if found.contribution and setting.has_real_rows]
     delayed, has_a_mean = any(levers.has_delays(move.column) for move in moves), setting.has_a_mean
-    return WhatIf(
+    return kind(
         model=model,
         effects=effects,
         over=setting.over,

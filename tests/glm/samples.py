@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from modelsearch.api.planning import choose_procedure
-from modelsearch.api.studies import study_for_search
 from modelsearch.engine.workers import Workers
+from modelsearch.model.preparation import study_for_search
 from modelsearch.options import SearchOptions
+from modelsearch.procedures.choice import choose_procedure
 
 NAMES = ["binomial", "poisson", "negative-binomial"]
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import modelsearch
-from modelsearch.api.studies import study_for_search
 from modelsearch.data.rows import Rows
+from modelsearch.model.preparation import study_for_search
 from modelsearch.options import SearchOptions
 from modelsearch.report.reproduction import refit
 from modelsearch.validation.grouped import Grouped

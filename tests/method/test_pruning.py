@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modelsearch
-from modelsearch.api.planning import choose_procedure
 from modelsearch.engine.family_search import search_parents
 from modelsearch.engine.problem import prepare
 from modelsearch.engine.winner_search import find_contenders
 from modelsearch.engine.workers import Workers
 from modelsearch.method.costs import parents_work
+from modelsearch.procedures.choice import choose_procedure
 from modelsearch.procedures.selection import Candidate
 from modelsearch.validation.chance import run_chance_test
 from tests.method import tables

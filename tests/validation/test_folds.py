@@ -7,9 +7,9 @@ import statsmodels.formula.api as smf
 from modelsearch.validation.recommendation import Rivals
 
 import modelsearch
-from modelsearch.api.planning import choose_procedure
 from modelsearch.data.rows import Rows
 from modelsearch.engine.workers import Workers
+from modelsearch.procedures.choice import choose_procedure
 from modelsearch.validation.folds import held_out_predictions
 from modelsearch.validation.resampling import Resampling, Serial
 from tests.samples import noise, shop, signal

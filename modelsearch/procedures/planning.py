@@ -6,43 +6,18 @@ from modelsearch.design.products import find_predictor, resolve_terms, variables
 from modelsearch.design.recipes import renamed
 from modelsearch.engine.problem import Plan
 from modelsearch.errors import ModelSearchError
-from modelsearch.glm.distributions import NORMAL
 from modelsearch.method.budget import choose_family
 from modelsearch.method.pool import Dimensions
-from modelsearch.method.rules import FEWEST_ROWS, Rules, most_terms
+from modelsearch.method.rules import Rules, most_terms
 from modelsearch.method.steering import Steering, forced_products
 from modelsearch.model.least_squares import Fitter
 from modelsearch.model.study import Study
 from modelsearch.names import quoted
-from modelsearch.options import FamilyOptions, SearchOptions
+from modelsearch.options import FamilyOptions
 from modelsearch.pairs import single_pairs
-from modelsearch.procedures.all_possible import AllPossibleModels
-from modelsearch.procedures.best_subsets import BestSubsets
-from modelsearch.procedures.likelihood.choice import likelihood_procedure
-from modelsearch.procedures.likelihood.procedures import AllLikelihoodModels
-from modelsearch.procedures.procedure import Procedure
-from modelsearch.procedures.stepwise import Stepwise
 from modelsearch.terms import Factor, Term, parse_terms
 
 _SIGNS = {"+": 1, "+1": 1, "1": 1, "positive": 1, "-": -1, "-1": -1, "negative": -1}
-
-
-def choose_procedure(study: Study, options: SearchOptions) -> Procedure:
-    if options.holdout:
-        _check_holdout(len(study.rows), options.holdout)
-    if study.design.distribution != NORMAL:
-        return likelihood_procedure(
-            make_plan(study, options, aside=bool(options.exact or options.method)), options
-        )
-    if options.exact:
-        return BestSubsets(make_plan(study, options, aside=True), options)
-    if options.method:
-        return Stepwise(make_plan(study, options, aside=True), options.method)
-    return AllPossibleModels(make_plan(study, options))
-
-
-def ordinary_procedure(plan: Plan) -> Procedure:
-    return AllPossibleModels(plan) if plan.recipe.distribution == NORMAL else AllLikelihoodModels(plan)
 
 
 def make_plan(study: Study, options: FamilyOptions, *, aside: bool = False) -> Plan:
@@ -72,14 +47,6 @@ def make_plan(study: Study, options: FamilyOptions, *, aside: bool = False) -> P
         study.recipe, study.design.encoding, {f.name for f in factors if f.level is not None}
     )
     return Plan(recipe, family, Rules(options.threshold, options.alpha, options.rows_per_term), steering)
-
-
-def _check_holdout(rows: int, share: float) -> None:
-    if (left := rows - max(round(rows * share), 1)) < FEWEST_ROWS:
-        raise ModelSearchError(
-            f"--holdout {share:g} leaves {left} of the {rows:,} rows to learn from, and a search needs "
-            f"{FEWEST_ROWS}. Hold out a smaller share."
-        )
 
 
 def _lags(study: Study) -> tuple[tuple[str, str], ...]:

@@ -1,0 +1,64 @@
+"""Which procedure the options ask for, and the options that do not go together."""
+
+from modelsearch.engine.problem import Plan
+from modelsearch.errors import ModelSearchError
+from modelsearch.glm.distributions import NORMAL
+from modelsearch.method.rules import FEWEST_ROWS
+from modelsearch.model.study import Study
+from modelsearch.options import SearchOptions
+from modelsearch.procedures.all_possible import AllPossibleModels
+from modelsearch.procedures.best_subsets import BestSubsets
+from modelsearch.procedures.likelihood.choice import likelihood_procedure
+from modelsearch.procedures.likelihood.procedures import AllLikelihoodModels
+from modelsearch.procedures.planning import make_plan
+from modelsearch.procedures.procedure import Procedure
+from modelsearch.procedures.stepwise import Stepwise
+
+
+def check_search_options(options: SearchOptions) -> None:
+    needs_exact = {
+        "--no-rules": not options.rules,
+        "--max-terms": options.max_terms,
+        "--time-limit": options.time_limit,
+    }
+    for flag, value in needs_exact.items():
+        if value and not options.exact:
+            raise ModelSearchError(f"{flag} belongs to the exact search. Add --exact.")
+    if options.exact and options.method:
+        raise ModelSearchError("--exact and --method are two ways to choose a model. Use one.")
+    if not options.validate and (options.holdout or options.shuffles):
+        raise ModelSearchError("--holdout and --shuffles belong to validation. Leave out --no-validate.")
+    if options.time and not options.series:
+        raise ModelSearchError(
+            "--time says that the rows are a series, and --no-series that they are not. Use one."
+        )
+    if options.resume and not options.checkpoint:
+        raise ModelSearchError("--resume needs --checkpoint, the folder that holds the saved progress.")
+    if options.jobs == 0:
+        raise ModelSearchError("--jobs is 1 or more. Leave it out to use every core.")
+
+
+def choose_procedure(study: Study, options: SearchOptions) -> Procedure:
+    if options.holdout:
+        _check_holdout(len(study.rows), options.holdout)
+    if study.design.distribution != NORMAL:
+        return likelihood_procedure(
+            make_plan(study, options, aside=bool(options.exact or options.method)), options
+        )
+    if options.exact:
+        return BestSubsets(make_plan(study, options, aside=True), options)
+    if options.method:
+        return Stepwise(make_plan(study, options, aside=True), options.method)
+    return AllPossibleModels(make_plan(study, options))
+
+
+def ordinary_procedure(plan: Plan) -> Procedure:
+    return AllPossibleModels(plan) if plan.recipe.distribution == NORMAL else AllLikelihoodModels(plan)
+
+
+def _check_holdout(rows: int, share: float) -> None:
+    if (left := rows - max(round(rows * share), 1)) < FEWEST_ROWS:
+        raise ModelSearchError(
+            f"--holdout {share:g} leaves {left} of the {rows:,} rows to learn from, and a search needs "
+            f"{FEWEST_ROWS}. Hold out a smaller share."
+        )
