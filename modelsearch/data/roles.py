@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelsearch import limits
-from modelsearch.design.learning import CONSTANT_RANGE
+from modelsearch.data.rows import CONSTANT_RANGE
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted
 from modelsearch.reading.cells.column_types import ColumnType, infer_type

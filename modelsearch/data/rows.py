@@ -9,6 +9,9 @@ import pandas as pd
 
 from modelsearch.arrays import Ints
 
+# Values that differ by no more than this share of their size differ only by rounding.
+CONSTANT_RANGE = 16 * float(np.finfo(float).eps)
+
 
 @dataclass(frozen=True)
 class Rows:

@@ -7,7 +7,7 @@ import numpy as np
 
 from modelsearch.arrays import Floats
 from modelsearch.data.membership import Groups, groups_in
-from modelsearch.data.rows import Rows
+from modelsearch.data.rows import CONSTANT_RANGE, Rows
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Categorical, Dummies, Numeric, Predictor
 from modelsearch.design.shapes import Plain, Shape, Transformed
@@ -15,7 +15,6 @@ from modelsearch.glm.distributions import NORMAL, Distribution
 from modelsearch.glm.irls import Outcome
 from modelsearch.names import matches
 
-CONSTANT_RANGE = 16 * float(np.finfo(float).eps)
 _DUPLICATE_NORM = 1e-12
 
 

@@ -8,9 +8,10 @@ import numpy as np
 from scipy.linalg import lapack
 
 from modelsearch.arrays import Arrays, Flags, Floats, Ints
+from modelsearch.data.rows import CONSTANT_RANGE
 from modelsearch.design.columns import term_columns, term_origins
 from modelsearch.design.encoding import Product
-from modelsearch.design.learning import CONSTANT_RANGE, Design
+from modelsearch.design.learning import Design
 from modelsearch.engine.absorbing import centre_block, complete_factor
 from modelsearch.engine.threads import Threads
 
