@@ -1,54 +1,20 @@
 """The typed columns and the rows that an analysis uses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Flags
-from modelsearch.data.filters import chosen_rows
-from modelsearch.data.gaps import costliest_columns
-from modelsearch.data.groups import check_groups, group_columns, is_named, treat_group
-from modelsearch.data.numeric_codes import numeric_code_notes
-from modelsearch.data.response import treat_response
+from modelsearch.data.groups import check_groups
 from modelsearch.data.roles import (
-    ROW_NUMBER,
-    Override,
     Treatment,
-    TypedColumn,
-    left_out,
     levels_detail,
-    treat_listed,
-    treat_measure,
-    treat_time,
-    treat_unlisted,
 )
-from modelsearch.data.selection import find_all, resolved
 from modelsearch.errors import ModelSearchError
 from modelsearch.glm.distributions import NORMAL, Distribution
-from modelsearch.names import listed, quoted, tidy
-from modelsearch.options import ModelOptions
-from modelsearch.reading.table import Table
-
-__all__ = ["Dataset", "Treatment", "drop_incomplete", "select"]
-
-_STEERING = (
-    "categorical",
-    "numeric",
-    "keep",
-    "sign",
-    "reference",
-    "transform",
-    "composite",
-    "lag",
-    "adstock",
-)
-_GAPS = (
-    "Over half of the rows miss a value, so the columns with the most gaps are left out: {}. "
-    "To use one, name it in --predictors."
-)
+from modelsearch.names import listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,75 +44,6 @@ class Dataset:
     rows_missing: int = 0
     incomplete_rows: tuple[int, ...] = ()
     missing_by_column: Mapping[str, int] = field(default_factory=dict)
-
-
-def select(
-    table: Table, options: ModelOptions, predictors: Sequence[str] = (), exclude: Sequence[str] = ()
-) -> Dataset:
-    """Choose the rows, and type the columns in use. Missing values are still there.
-
-    Without `predictors`, every usable column that is not in `exclude` is one.
-    """
-    predictors = find_all(table, predictors, "--predictors")
-    exclude = find_all(table, exclude, "--exclude")
-    options = resolved(table, options, predictors, exclude)
-    assert options.target is not None
-    chosen, rows_read, row_notes = chosen_rows(table, options.drop_rows, options.where)
-
-    response = treat_response(chosen, options.target, options)
-    treated = {options.target: response.column}
-    treat = partial(_treat_predictors, chosen, options, predictors, exclude)
-    groups = group_columns(
-        chosen, options, treated[options.target].values, predictors, exclude, lambda: treat({})
-    )
-    candidates = treat(groups.typed)
-    treated |= candidates
-    if options.time is not None and options.time not in candidates:
-        treated[options.time] = treat_time(chosen, options.time)
-    if options.weights is not None and options.weights not in candidates:
-        treated[options.weights] = treat_measure(chosen, options.weights, "weights", "--weights")
-    if options.exposure is not None and options.exposure not in candidates:
-        treated[options.exposure] = treat_measure(chosen, options.exposure, "exposure", "--exposure")
-    treated |= groups.typed
-    for name in (options.group, options.absorb, groups.series):
-        if name and (name not in treated or treated[name].values is None):
-            treated[name] = treat_group(chosen, name)
-
-    gappy = {} if predictors else _gappy_columns(treated, options)
-    treated |= {name: left_out(name, reason) for name, reason in gappy.items()}
-    gap_notes = [_GAPS.format(listed(map(quoted, gappy)))] if gappy else []
-
-    used = {name: column.values for name, column in treated.items() if column.values is not None}
-    numeric = {name: used[name] for name in used if treated[name].treatment.role in ("response", "numeric")}
-    notes = [
-        *table.notes,
-        *row_notes,
-        *gap_notes,
-        *(note for column in treated.values() for note in column.notes),
-    ]
-    vouched = (*options.numeric, options.target) if response.classes else options.numeric
-    notes += numeric_code_notes(chosen, numeric, options.target, vouched)
-    return Dataset(
-        frame=pd.DataFrame(used, index=pd.Index(chosen.row_numbers, name="row")),
-        target=options.target,
-        predictors=tuple(
-            name for name in candidates if treated[name].treatment.role in ("numeric", "categorical")
-        ),
-        time=options.time,
-        weights=options.weights,
-        exposure=options.exposure,
-        distribution=response.distribution,
-        classes=response.classes,
-        group=options.group or None,
-        absorb=options.absorb,
-        series=groups.series,
-        codes=groups.codes,
-        labels={name: label for name, label in table.labels.items() if name in used},
-        treatments=tuple(column.treatment for column in treated.values()),
-        notes=tuple(notes),
-        rows_read=rows_read,
-        rows_filtered=rows_read - len(chosen.row_numbers),
-    )
 
 
 def drop_incomplete(dataset: Dataset) -> Dataset:
@@ -191,71 +88,6 @@ def drop_incomplete(dataset: Dataset) -> Dataset:
         incomplete_rows=tuple(dataset.frame.index.to_numpy()[incomplete].tolist()),
         missing_by_column={name: cost for name, cost in sorted(costs, key=lambda item: -item[1]) if cost},
     )
-
-
-def _treat_predictors(
-    table: Table,
-    options: ModelOptions,
-    predictors: Sequence[str],
-    exclude: Sequence[str],
-    codes: Mapping[str, TypedColumn],
-) -> dict[str, TypedColumn]:
-    overrides: dict[str, Override] = dict.fromkeys(options.numeric, "numeric")
-    overrides |= dict.fromkeys(options.categorical, "categorical")
-    taken = (options.target, options.time, options.weights, options.exposure, options.group, options.absorb)
-    treated = {}
-    for name in predictors or [name for name in table.names if name not in taken]:
-        if name in exclude:
-            treated[name] = left_out(name, "it is named by --exclude")
-        elif name in codes:
-            treated[name] = codes[name]
-        elif predictors or name in overrides:
-            treated[name] = treat_listed(table, name, overrides.get(name))
-        elif name == table.frequency_weight:
-            treated[name] = left_out(name, "it is the file's weight")
-        else:
-            _refuse_repeated_header(table, name, exclude)
-            treated[name] = treat_unlisted(table, name)
-    if not predictors:
-        treated |= {
-            name: left_out(name, f"it cannot be read: {why}") for name, why in table.unreadable.items()
-        }
-    if all(column.treatment.role in ("left out", "group") for column in treated.values()):
-        # With nothing else to explain the response, 1, 2, 3, ... is the predictor.
-        counters = [name for name, column in treated.items() if column.treatment.detail == ROW_NUMBER]
-        treated |= {name: treat_listed(table, name, None) for name in counters[-1:]}
-    return treated
-
-
-def _gappy_columns(treated: Mapping[str, TypedColumn], options: ModelOptions) -> dict[str, str]:
-    """The columns that cost too many rows. One that an option names is wanted, whatever it costs."""
-    measures = (
-        options.target,
-        options.time,
-        options.weights,
-        options.exposure,
-        options.group,
-        options.absorb,
-    )
-    missing = {
-        name: pd.isna(column.values)
-        for name, column in treated.items()
-        if name in measures or column.treatment.role in ("numeric", "categorical")
-    }
-    named = (name for name in missing if is_named(name, options, _STEERING))
-    return costliest_columns(missing, [*(name for name in missing if name in measures), *named])
-
-
-def _refuse_repeated_header(table: Table, name: str, excluded: Sequence[str]) -> None:
-    header = tidy(table.headers[name])
-    if not header or name == header:
-        return
-    twins = [other for other in table.names if tidy(table.headers[other]) == header and other not in excluded]
-    if len(twins) > 1:
-        raise ModelSearchError(
-            f"{len(twins)} columns are headed {quoted(header)}. Rename one, or choose with --predictors or "
-            f"--exclude, where they are called {listed(map(quoted, twins))}."
-        )
 
 
 def _check_positive(values: pd.Series, flag: str) -> None:

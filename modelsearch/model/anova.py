@@ -7,6 +7,7 @@ import numpy as np
 from scipy import linalg, special
 
 from modelsearch.model.equation import Equation
+from modelsearch.model.fitted import Model
 from modelsearch.model.solution import Solution
 from modelsearch.terms import Term
 
@@ -22,6 +23,16 @@ class TermTest:
     p: float
     partial_eta_squared: float
     partial_omega_squared: float
+
+
+def anova_by_source(model: Model) -> list[tuple[str, float, int, float | None]]:
+    """Each source's sum of squares, degrees of freedom and mean square."""
+    explained, k = model.total_squares - model.sse, len(model.terms)
+    return [
+        ("Regression", explained, k, explained / k if k else None),
+        ("Residual", model.sse, model.df_residual, model.sse / model.df_residual),
+        ("Total", model.total_squares, k + model.df_residual, None),
+    ]
 
 
 def anova_by_term(solution: Solution) -> tuple[TermTest, ...]:

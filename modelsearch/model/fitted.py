@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import ceil, inf, isfinite, log10, sqrt
+from math import inf, isfinite, sqrt
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from modelsearch.design.columns import term_origins
 from modelsearch.glm.distributions import Binomial, Distribution, NegativeBinomial
 from modelsearch.keywords import raising_with_keywords
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
@@ -192,26 +191,6 @@ class Model:
     @cached_property
     def coefficients(self) -> tuple[Coefficient, ...]:
         return tuple(coefficients_of(self))
-
-    @property
-    def digits(self) -> int:
-        """Significant digits with which the printed equation is right to a hundredth of the residual SE."""
-        equation = self.equation
-        centres = term_origins(equation.products, equation.encoding.origins) + equation.term_means
-        size = float(np.abs(centres * equation.parameters[1:]).sum()) + abs(equation.intercept or 0.0)
-        spread = self.residual_se or 1e-3 * sqrt(self.total_squares / self.rows)
-        spread = 1.0 if self.likelihood else spread
-        return min(max(5, ceil(log10(1 + 500 * size / spread))), 16)
-
-    @property
-    def anova(self) -> list[tuple[str, float, int, float | None]]:
-        """Each source's sum of squares, degrees of freedom and mean square."""
-        explained, k = self.total_squares - self.sse, len(self.terms)
-        return [
-            ("Regression", explained, k, explained / k if k else None),
-            ("Residual", self.sse, self.df_residual, self.sse / self.df_residual),
-            ("Total", self.total_squares, k + self.df_residual, None),
-        ]
 
     @property
     def term_table(self) -> pd.DataFrame:

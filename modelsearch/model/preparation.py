@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
-from modelsearch.data.dataset import drop_incomplete, select
-from modelsearch.data.selection import find_all
+from modelsearch.data.dataset import drop_incomplete
+from modelsearch.data.named_columns import find_all
+from modelsearch.data.selection import select
 from modelsearch.data.time.features import add_time_features, carried_features
 from modelsearch.design.encoding import Product
 from modelsearch.design.formula import Formula

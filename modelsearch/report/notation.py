@@ -8,6 +8,7 @@ from modelsearch.design.predictors import Numeric
 from modelsearch.design.shapes import Bend, Composite, Indicator
 from modelsearch.expressions import exactly, shifted
 from modelsearch.model.fitted import Model
+from modelsearch.model.precision import needed_digits
 from modelsearch.model.study import Study
 from modelsearch.names import listed
 from modelsearch.report.document import Table, Text
@@ -60,7 +61,7 @@ def matrix_table(caption: str, names: Sequence[str], rows: Sequence[Sequence[Tex
 
 def equation_text(model: Model, most: int | None = None) -> str:
     """With over `most` terms, categories are named in place of their levels, and the last terms are counted."""
-    encoding, digits = model.equation.encoding, model.digits
+    encoding, digits = model.equation.encoding, needed_digits(model)
     terms = [encoding.term(product) for product in model.equation.products]
     names = [f" {_product(term, encoding, digits)}" for term in terms]
     names = names if model.equation.intercept is None else ["", *names]

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from modelsearch.data.dataset import drop_incomplete, select
+from modelsearch.data.dataset import drop_incomplete
+from modelsearch.data.selection import select
 from modelsearch.options import ModelOptions, ReadingOptions
 from modelsearch.reading import read_table
 

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Flags, Floats
-from modelsearch.data.dataset import Dataset, Treatment
+from modelsearch.data.dataset import Dataset
 from modelsearch.data.labels import labelled
+from modelsearch.data.roles import Treatment
 from modelsearch.data.time.candidates import carry_overs, rates_to_fit, trend_and_season
 from modelsearch.data.time.faults import find_faults
 from modelsearch.data.time.replay import SEASONS, Derived, Panel, TimeFeatures

@@ -1,5 +1,6 @@
 """The tables that only least squares has: its figures of fit, the analysis of variance, and partial F tests."""
 
+from modelsearch.model.anova import anova_by_source
 from modelsearch.model.fitted import Model
 from modelsearch.report.document import Block, Paragraph, Table
 from modelsearch.report.numbers import DASH, count, fixed, p_value, plural, significant
@@ -68,7 +69,7 @@ def _overall_anova(model: Model) -> Table:
             "" if mean is None else significant(mean, 5),
             *cells,
         ]
-        for (source, squares, freedom, mean), cells in zip(model.anova, tested, strict=True)
+        for (source, squares, freedom, mean), cells in zip(anova_by_source(model), tested, strict=True)
     ]
     header = ["Source", "Sum of squares", "df", "Mean square", "F", "p"]
     clustered = ", with a clustered Wald test" if model.clusters else ""

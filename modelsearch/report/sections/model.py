@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from modelsearch.method.ftest import FTest
 from modelsearch.model.coefficients import Coefficient
 from modelsearch.model.fitted import Model
+from modelsearch.model.precision import needed_digits
 from modelsearch.model.residuals import newey_west_lags
 from modelsearch.report.document import Block, Paragraph, Table
 from modelsearch.report.numbers import DASH, alike, count, fixed, p_clause, p_value, significant
@@ -111,7 +112,7 @@ def brief_coefficients(model: Model, most: int) -> list[Block]:
 
 def coefficient_table(model: Model, caption: str = "Coefficients") -> Table:
     if model.exact:
-        exact = [[row.term, significant(row.estimate, model.digits)] for row in model.coefficients]
+        exact = [[row.term, significant(row.estimate, needed_digits(model))] for row in model.coefficients]
         return Table(caption, ["Term", "Estimate"], exact)
     t = _statistic(model)
     header = ["Term", "Estimate", f"{level_text(model.confidence)} interval", "SE", t, "p", "Beta"]
