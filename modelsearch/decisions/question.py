@@ -28,7 +28,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Setting:
+class Situation:
     """`rows` have the `held` columns that --at gave them. Over "any rows", they are one row at the means."""
 
     levers: Levers
@@ -41,7 +41,7 @@ class Setting:
     value: float
 
     @classmethod
-    def of(cls, model: Model, question: Question, table: Table | None) -> "Setting":
+    def of(cls, model: Model, question: Question, table: Table | None) -> "Situation":
         levers = Levers(model, reruns=True, feedback=not question.typical)
         if not levers.offered and (question.changes or question.at or question.spend):
             raise ModelSearchError("The model is the mean alone, so no change has any effect in it.")

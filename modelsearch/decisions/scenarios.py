@@ -22,7 +22,7 @@ _MOST_ITERATIONS = 30
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Impact:
     """A change's `effect` per row, the change in each row's prediction, and the columns that it moved."""
 
     effect: Quantity
@@ -67,13 +67,13 @@ class Scenarios:
         """Per row: in the long run, or in the row in which the change is made."""
         return self.play(moves, at_once=at_once).effect
 
-    def play(self, moves: list[Move], *, at_once: bool = False) -> Outcome:
+    def play(self, moves: list[Move], *, at_once: bool = False) -> Impact:
         if self._settled and not at_once:
             return self.replacing(self.levers.held(self.runs.rows, moves))
         columns = self.runs.changed(moves, self.levers, at_once=at_once)
         return self.replacing(columns) if at_once or not self.levers.feedback else self._fed_back(columns)
 
-    def replacing(self, columns: Columns) -> Outcome:
+    def replacing(self, columns: Columns) -> Impact:
         """The effect of new values in some columns, which lead to nothing further."""
         after = self._predictions.at(columns)
         return self._outcome(after, self._deviations(after, self._each) - self._base_deviations, columns)
@@ -86,7 +86,7 @@ class Scenarios:
         after = self._predictions.at({name: rows.columns[name][other] for name in names})
         return sqrt(np.nan_to_num(after.values - self.predictions) ** 2 @ self._real)
 
-    def _fed_back(self, columns: Columns) -> Outcome:
+    def _fed_back(self, columns: Columns) -> Impact:
         """Newton's method for the path on which each row's change reaches the later ones as a lag."""
         runs, base = self.runs, self._predictions.base
         path = np.zeros(len(runs.rows))
@@ -146,9 +146,9 @@ class Scenarios:
     def _deviations(self, predicted: Predicted, weights: Floats) -> Floats:
         return self._uncertainty.deviations(self._predictions, predicted, weights)
 
-    def _outcome(self, after: Predicted, deviations: Floats, columns: Columns) -> Outcome:
+    def _outcome(self, after: Predicted, deviations: Floats, columns: Columns) -> Impact:
         by_row = after.values - self.predictions
-        return Outcome(self._mean(by_row, deviations), by_row, columns)
+        return Impact(self._mean(by_row, deviations), by_row, columns)
 
     def _mean(self, by_row: Floats, deviations: Floats) -> Quantity:
         runs = self.runs

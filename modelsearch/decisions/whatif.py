@@ -12,7 +12,7 @@ from modelsearch.data.rows import Rows
 from modelsearch.decisions.effects import Curve, Effects, marginal_table
 from modelsearch.decisions.levers import Columns, Levers, Move
 from modelsearch.decisions.marginals import Marginal
-from modelsearch.decisions.question import Over, Question, Setting
+from modelsearch.decisions.question import Over, Question, Situation
 from modelsearch.decisions.returns import Return, contributions, return_on
 from modelsearch.decisions.scenarios import Scenarios
 from modelsearch.decisions.uncertainty import Interval
@@ -89,34 +89,34 @@ Result = TypeVar("Result", bound=WhatIf)
 
 
 def answer(kind: type[Result], model: Model, question: Question, table: Table | None) -> Result:
-    setting = Setting.of(model, question, table)
-    levers, rows, moves = setting.levers, setting.rows, setting.moves
+    situation = Situation.of(model, question, table)
+    levers, rows, moves = situation.levers, situation.rows, situation.moves
     effects = Effects(levers, rows, question.level, typical=question.typical)
     scenarios = effects.scenarios
-    if (moves or setting.spends) and scenarios.is_sampled:
+    if (moves or situation.spends) and scenarios.is_sampled:
         scenarios = Scenarios(levers, rows, question.level, _EFFORT)
-    outcome, count = scenarios.play(moves), model.rows if setting.over == "any rows" else len(rows)
-    _check_defined(levers, scenarios, outcome.effect.estimate, [*setting.at, *moves])
+    outcome, count = scenarios.play(moves), model.rows if situation.over == "any rows" else len(rows)
+    _check_defined(levers, scenarios, outcome.effect.estimate, [*situation.at, *moves])
 
     marginals = [
-        row for name in levers.names if setting.has_an_effect(name) for row in effects.marginals_of(name)
+        row for name in levers.names if situation.has_an_effect(name) for row in effects.marginals_of(name)
     ]
     asked = {move.column: move for move in moves}
     returns = [
-        return_on(scenarios, asked.get(name, Move(name)), setting.value, count, whole=not question.typical)
-        for name in setting.spends
+        return_on(scenarios, asked.get(name, Move(name)), situation.value, count, whole=not question.typical)
+        for name in situation.spends
     ]
-    removable = [found.column for found in returns if found.contribution and setting.has_real_rows]
-    delayed, has_a_mean = any(levers.has_delays(move.column) for move in moves), setting.has_a_mean
+    removable = [found.column for found in returns if found.contribution and situation.has_real_rows]
+    delayed, has_a_mean = any(levers.has_delays(move.column) for move in moves), situation.has_a_mean
     return kind(
         model=model,
         effects=effects,
-        over=setting.over,
+        over=situation.over,
         rows=count,
-        rows_used=scenarios.runs.size if setting.has_real_rows else count,
+        rows_used=scenarios.runs.size if situation.has_real_rows else count,
         level=question.level,
         baseline={
-            name: _cell(rows, name) for name in (levers.used if question.typical else sorted(setting.fixed))
+            name: _cell(rows, name) for name in (levers.used if question.typical else sorted(situation.fixed))
         },
         before=scenarios.interval(scenarios.expected).within(*model.limits) if has_a_mean else None,
         changes=tuple(_change(scenarios, move) for move in moves),
@@ -125,8 +125,8 @@ def answer(kind: type[Result], model: Model, question: Question, table: Table | 
         marginals=tuple(row if has_a_mean else replace(row, elasticity=None) for row in marginals),
         returns=tuple(returns),
         contributions=contributions(scenarios, removable) if removable else None,
-        outside_shares=_outside(levers, setting.held)
-        | _outside(levers, _reached(setting, scenarios, outcome.columns)),
+        outside_shares=_outside(levers, situation.held)
+        | _outside(levers, _reached(situation, scenarios, outcome.columns)),
     )
 
 
@@ -156,14 +156,16 @@ def _cell(rows: Rows, name: str) -> float | str:
     return str(first) if rows.is_categorical(name) else float(first)
 
 
-def _reached(setting: Setting, scenarios: Scenarios, columns: Columns) -> Columns:
+def _reached(situation: Situation, scenarios: Scenarios, columns: Columns) -> Columns:
     """The changed values. Without the rows, the ends of each range still tell whether any leaves it."""
-    if setting.over != "any rows":
+    if situation.over != "any rows":
         return {name: cells[scenarios.runs.real] for name, cells in columns.items()}
     ends = {
-        name: np.array([one.low, one.high]) for name, one in setting.levers.offered.items() if not one.levels
+        name: np.array([one.low, one.high])
+        for name, one in situation.levers.offered.items()
+        if not one.levels
     }
-    for move in (*setting.at, *setting.moves):
+    for move in (*situation.at, *situation.moves):
         if move.level is None:
             ends[move.column] = move.applied(ends[move.column])
     return ends

@@ -25,14 +25,14 @@ _MOST_PREDICTORS = 24
 _BATCH_WORK = 1e8
 
 
-class Contenders(NamedTuple):
+class PrunedSearch(NamedTuple):
     """Selected models in the order of their parents, repeats and all, and the work that it took to find them."""
 
     models: Models
     work: float
 
 
-def find_contenders(task: Task, cutoff: float = np.inf) -> Contenders:
+def find_contenders(task: Task, cutoff: float = np.inf) -> PrunedSearch:
     """Among them is every model that wins a criterion, if its SSE / SST is within `cutoff`."""
     family, problem, largest = task.family, task.problem, task.pool.largest_parent
     work = reused_workspace(problem, largest)
@@ -51,7 +51,7 @@ def find_contenders(task: Task, cutoff: float = np.inf) -> Contenders:
     starts = np.concatenate([[0], np.cumsum(sizes[sizes > 0], dtype=np.int64)])
     visited = np.add.reduceat(status != SKIPPED, [block.start for block in family.blocks], dtype=int)
     spent = visited @ work_by_block(task.pool.dimensions, problem.rows, family)
-    return Contenders(Models(starts, terms, sse[sizes > 0]), float(spent))
+    return PrunedSearch(Models(starts, terms, sse[sizes > 0]), float(spent))
 
 
 @lru_cache(maxsize=64)

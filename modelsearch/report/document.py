@@ -46,7 +46,7 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     """`align` has l, c or r for each column; by default the first is left and the others are right.
 
     A table with an empty caption takes no number.
@@ -84,7 +84,7 @@ class CodeBlock:
         return [printable(line) for line in re.split(r"\r?\n", self.text)]
 
 
-Block: TypeAlias = Heading | Paragraph | Bullets | Table | Figure | CodeBlock
+Block: TypeAlias = Heading | Paragraph | Bullets | TableBlock | Figure | CodeBlock
 
 
 @dataclass(frozen=True)
@@ -101,8 +101,8 @@ class Document:
         """Each block with its label, such as "Table 3", which is empty for a block without a caption."""
         seen: Counter[str] = Counter()
         for block in self.blocks:
-            if isinstance(block, Table | Figure) and block.caption:
-                kind = "Table" if isinstance(block, Table) else "Figure"
+            if isinstance(block, TableBlock | Figure) and block.caption:
+                kind = "Table" if isinstance(block, TableBlock) else "Figure"
                 seen[kind] += 1
                 yield block, f"{kind} {seen[kind]}"
             else:
@@ -139,7 +139,7 @@ def reworded(block: Block, wording: Callable[[str], str]) -> Block:
     return Paragraph(text(block.text)) if isinstance(block, Paragraph) else block
 
 
-def full_caption(block: Table | Figure, label: str) -> list[Span]:
+def full_caption(block: TableBlock | Figure, label: str) -> list[Span]:
     """The caption after its label: "Table 3. Coefficients"."""
     return [Strong(f"{label}."), " ", *spans(block.caption)] if label else []
 

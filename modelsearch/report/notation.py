@@ -11,7 +11,7 @@ from modelsearch.model.fitted import Model
 from modelsearch.model.precision import needed_digits
 from modelsearch.model.study import Study
 from modelsearch.names import listed
-from modelsearch.report.document import Table, Text
+from modelsearch.report.document import TableBlock, Text
 from modelsearch.report.numbers import significant
 from modelsearch.report.vocabulary import outcome_name
 from modelsearch.terms import Factor, Term, quote_name
@@ -50,13 +50,13 @@ def labelled(study: Study, name: str) -> str:
     return f"{label} ({name})" if label and label != name else name
 
 
-def matrix_table(caption: str, names: Sequence[str], rows: Sequence[Sequence[Text]]) -> Table:
+def matrix_table(caption: str, names: Sequence[str], rows: Sequence[Sequence[Text]]) -> TableBlock:
     """A square table. Names that would widen its columns head the rows only, and the columns are numbered."""
     header = list(names)
     if max(map(len, names)) > _WIDEST_HEADING:
         header = [f"({number})" for number in range(1, len(names) + 1)]
         names = [f"{number} {name}" for number, name in zip(header, names, strict=True)]
-    return Table(caption, ["", *header], [[name, *row] for name, row in zip(names, rows, strict=True)])
+    return TableBlock(caption, ["", *header], [[name, *row] for name, row in zip(names, rows, strict=True)])
 
 
 def equation_text(model: Model, most: int | None = None) -> str:

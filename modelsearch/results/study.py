@@ -165,7 +165,7 @@ class Analysis:
         return self.examined.row_table if self.examined else pd.DataFrame()
 
 
-class Fit(Analysis):
+class NamedFit(Analysis):
     examined: Examined
 
     @property

@@ -17,13 +17,13 @@ _PIECES = [*"\\`*_$<>&[]()!#|~^-+=.:;@/ a1é", "**", "amp;", "www.", "http://", 
 markup = st.lists(st.sampled_from(_PIECES), min_size=1, max_size=10).map("".join).filter(str.strip)
 
 CRITERIA = ["AIC", "FPE", "GCV", "HQ", "RICE", "SCHWARZ", "SGMASQ", "SHIBATA"]
-WIDE_TABLE = model.Table(
+WIDE_TABLE = model.TableBlock(
     "The eight criteria",
     ["Model", "Terms", *CRITERIA, "Wins"],
     [["M11.3.1", "price_difference, advertising^3, price:advertising", *[model.Strong("0.057446")] * 8, "8"]],
     align="ll" + "r" * 9,
 )
-MATRIX = model.Table(
+MATRIX = model.TableBlock(
     "Correlations",
     ["Term", *(f"X{column}" for column in range(30))],
     [[f"X{row}", *(f"-0.{row}{column:02}" for column in range(30))] for row in range(3)],
@@ -38,12 +38,12 @@ def blank_png(width=40, height=20):
 
 def in_every_place(text):
     """A document with the text in eight places that all formats show."""
-    table = model.Table(text, [text], [[text], [model.Strong(text)]])
+    table = model.TableBlock(text, [text], [[text], [model.Strong(text)]])
     return model.Document(text, [model.Heading(text), model.Paragraph(text), model.Bullets([text]), table])
 
 
 def small_report():
-    table = model.Table(
+    table = model.TableBlock(
         "Coefficients", ["Term", "Estimate"], [["price", model.Strong("1.50")], ["Intercept", "-10.25"]]
     )
     figure = model.Figure("residuals.png", "Residuals", blank_png())

@@ -1,10 +1,10 @@
 import pytest
 
-from modelsearch.report.document import Document, Figure, Paragraph, Strong, Table, plain, spans
+from modelsearch.report.document import Document, Figure, Paragraph, Strong, TableBlock, plain, spans
 
 
 def test_tables_and_figures_are_numbered_apart():
-    table, bare, figure = Table("t", ["a"], []), Table("", ["a"], []), Figure("f.png", "f", b"png")
+    table, bare, figure = TableBlock("t", ["a"], []), TableBlock("", ["a"], []), Figure("f.png", "f", b"png")
     document = Document("", [table, figure, Paragraph("p"), bare, table])
     assert [label for _, label in document.labelled_blocks()] == ["Table 1", "Figure 1", "", "", "Table 2"]
     assert document.figure_files == {"f.png": b"png"}
@@ -21,4 +21,4 @@ def test_line_breaks_become_spaces_and_controls_a_mark():
 @pytest.mark.parametrize(("rows", "align"), [([["1"]], ""), ([["1", "2"]], "l")])
 def test_a_ragged_table_is_refused(rows, align):
     with pytest.raises(ValueError, match="each column"):
-        Table("t", ["a", "b"], rows, align)
+        TableBlock("t", ["a", "b"], rows, align)

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from modelsearch.report.document import CodeBlock, Document, Paragraph, Strong, Table
+from modelsearch.report.document import CodeBlock, Document, Paragraph, Strong, TableBlock
 from modelsearch.report.formats import to_markdown
 from tests.report.samples import AWKWARD, in_every_place, markup, small_report
 
@@ -85,7 +85,7 @@ def test_a_code_block_cannot_be_closed_from_inside():
 
 
 def test_a_table_without_rows_is_still_a_table():
-    assert "<th>b</th>" in PARSER.render(to_markdown(Document("t", [Table("c", ["a", "b"], [])])))
+    assert "<th>b</th>" in PARSER.render(to_markdown(Document("t", [TableBlock("c", ["a", "b"], [])])))
 
 
 def test_a_small_report():

@@ -1,6 +1,6 @@
 import pytest
 
-from modelsearch.report.document import Bullets, CodeBlock, Document, Paragraph, Table, plain
+from modelsearch.report.document import Bullets, CodeBlock, Document, Paragraph, TableBlock, plain
 from modelsearch.report.formats import to_text
 from tests.report.samples import MATRIX, WIDE_TABLE, in_every_place, small_report
 
@@ -30,7 +30,7 @@ def test_prose_is_wrapped_and_code_is_not():
     assert text == f"one two\nthree\n--max-predictors\n\n- one two\n  three\n\n    {words}\n"
 
 
-@pytest.mark.parametrize("table", [WIDE_TABLE, MATRIX, Table("Empty", ["a", ""], [])])
+@pytest.mark.parametrize("table", [WIDE_TABLE, MATRIX, TableBlock("Empty", ["a", ""], [])])
 def test_wide_tables_fit_and_lose_no_word(table):
     text = to_text(Document("", [table]), width=60)
     assert max(map(len, text.splitlines())) <= 60

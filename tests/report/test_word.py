@@ -8,7 +8,7 @@ import matplotlib
 import pytest
 from PIL import ImageFont
 
-from modelsearch.report.document import Document, Figure, Paragraph, Strong, Table
+from modelsearch.report.document import Document, Figure, Paragraph, Strong, TableBlock
 from modelsearch.report.formats import to_docx
 from modelsearch.report.formats.word.styles import CELL_MARGIN
 from tests.report.samples import AWKWARD, MATRIX, WIDE_TABLE, blank_png, in_every_place, small_report
@@ -61,7 +61,7 @@ def test_characters_that_xml_forbids_are_marked():
     assert read_back(Document("\x00", [Paragraph("a\x08\uffff")])).paragraphs[1].text == "a\ufffd\ufffd"
 
 
-SMALL_PRINT = Table("", WIDE_TABLE.header[:9], [row[:9] for row in WIDE_TABLE.rows])
+SMALL_PRINT = TableBlock("", WIDE_TABLE.header[:9], [row[:9] for row in WIDE_TABLE.rows])
 
 
 @pytest.mark.parametrize(("table", "is_split"), [(SMALL_PRINT, False), (WIDE_TABLE, True), (MATRIX, True)])
@@ -95,7 +95,7 @@ def test_other_formats_do_not_import_python_docx():
 def test_a_number_fits_its_cell_in_a_wider_font_than_times(number):
     font = ImageFont.truetype(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSerif-Bold.ttf", 1000)
     for count in range(2, 14):
-        table = Table("", ["Term", *"b" * count], [["a long name " * 9, *[Strong(number)] * count]])
+        table = TableBlock("", ["Term", *"b" * count], [["a long name " * 9, *[Strong(number)] * count]])
         for panel in read_back(Document("t", [table])).tables:
             size = panel.cell(1, 1).paragraphs[0].style.font.size.pt
             assert size * font.getlength(number) / 1000 <= panel.columns[1].width.pt - 2 * CELL_MARGIN.pt

@@ -3,7 +3,7 @@
 import numpy as np
 
 from modelsearch.arrays import Floats
-from modelsearch.model.checks.check import Check, Question
+from modelsearch.model.checks.check import Check, Diagnostic
 from modelsearch.model.residuals import Residuals
 from modelsearch.model.solution import Solution
 
@@ -12,12 +12,12 @@ _ROWS_PER_TERM = 15
 
 
 def inflation(residuals: Residuals, alpha: float) -> Check:
-    question = Question("vif", "Collinearity (VIF)", "max")
+    diagnostic = Diagnostic("vif", "Collinearity (VIF)", "max")
     equation = residuals.solution.equation
     if not equation.products:
-        return question.skipped("the model has no terms")
+        return diagnostic.skipped("the model has no terms")
     if equation.intercept is None:
-        return question.skipped("the model has no intercept")
+        return diagnostic.skipped("the model has no intercept")
     factors = residuals.solution.inflation_factors
     by_term = dict(
         zip((str(equation.encoding.term(p)) for p in equation.products), factors.tolist(), strict=True)
@@ -32,7 +32,7 @@ def inflation(residuals: Residuals, alpha: float) -> Check:
     else:
         verdict = "No term is largely explained by the others."
     advice = "Predictions hold, but read those coefficients together, not one by one."
-    check = question.answered(factors.max(), None, passed, verdict, advice)
+    check = diagnostic.answered(factors.max(), None, passed, verdict, advice)
     check.details.update(by_term)
     return check
 
@@ -70,7 +70,7 @@ def sample_size(residuals: Residuals, alpha: float) -> Check:
         if faults
         else f"{rows:,} rows are enough."
     )
-    question = Question("sample_size", "Sample size", "rows per term")
-    return question.answered(rows / terms, None, not faults, verdict, "").excused(
+    diagnostic = Diagnostic("sample_size", "Sample size", "rows per term")
+    return diagnostic.answered(rows / terms, None, not faults, verdict, "").excused(
         "The intervals allow for it."
     )

@@ -7,7 +7,7 @@ from modelsearch.model.checks.check import (
     SLIGHT,
     TOO_SLIGHT,
     Check,
-    Question,
+    Diagnostic,
     added_regressors_test,
     obstacle,
 )
@@ -22,14 +22,14 @@ _MILD_SKEWNESS, _MILD_KURTOSIS = 0.5, 1.5
 def normality(residuals: Residuals, alpha: float) -> Check:
     count = len(residuals.rows)
     small = count <= SHAPIRO_ROWS
-    question = (
-        Question("shapiro_wilk", "Normality (Shapiro-Wilk)", "W")
+    diagnostic = (
+        Diagnostic("shapiro_wilk", "Normality (Shapiro-Wilk)", "W")
         if small
-        else Question("jarque_bera", "Normality (Jarque-Bera)", "JB")
+        else Diagnostic("jarque_bera", "Normality (Jarque-Bera)", "JB")
     )
     values = residuals.standardised - residuals.standardised.mean()
     if reason := obstacle(residuals) or (np.ptp(values) < 1e-9 and "the residuals are all equal"):
-        return question.skipped(reason)
+        return diagnostic.skipped(reason)
     squares = values * values
     skewness = float(np.mean(squares * values) / squares.mean() ** 1.5)
     kurtosis = float(np.mean(squares * squares) / squares.mean() ** 2 - 3)
@@ -43,30 +43,30 @@ def normality(residuals: Residuals, alpha: float) -> Check:
     verdict = "The residuals look normal."
     if p <= alpha:
         verdict = f"The residuals are not normal (skewness {skewness:z.1f}, excess kurtosis {kurtosis:z.1f})."
-    check = question.answered(statistic, p, p > alpha, verdict, "Read prediction intervals with care.")
+    check = diagnostic.answered(statistic, p, p > alpha, verdict, "Read prediction intervals with care.")
     return check.excused(TOO_SLIGHT, when=abs(skewness) < _MILD_SKEWNESS and abs(kurtosis) < _MILD_KURTOSIS)
 
 
 def breusch_pagan(residuals: Residuals, alpha: float) -> Check:
     """Koenker's studentised form: n R² of the squared residuals on the terms."""
-    question = Question("breusch_pagan", "Constant variance (Breusch-Pagan)", "LM")
+    diagnostic = Diagnostic("breusch_pagan", "Constant variance (Breusch-Pagan)", "LM")
     squares = residuals.standardised**2 - np.mean(residuals.standardised**2)
     unweighted = (residuals.root_weights == 1).all()
     terms = residuals.basis if unweighted else residuals.basis / residuals.root_weights
     products, sums = terms @ terms.T, terms.sum(axis=1)
     gain, added = explained(products - np.outer(sums, sums) / len(squares), terms @ squares, products.trace())
     if reason := obstacle(residuals) or ((not added or np.ptp(squares) < 1e-9) and "nothing varies"):
-        return question.skipped(reason)
+        return diagnostic.skipped(reason)
     statistic = len(squares) * gain / float(squares @ squares)
     p = special.chdtrc(added, statistic)
     verdict = f"The residuals' spread {'is even' if p > alpha else 'changes with the predictors'}."
-    check = question.answered(statistic, p, p > alpha, verdict, "Add --errors hc3.")
+    check = diagnostic.answered(statistic, p, p > alpha, verdict, "Add --errors hc3.")
     return check.excused(TOO_SLIGHT, when=statistic / len(squares) < SLIGHT / 2)
 
 
 def reset(residuals: Residuals, alpha: float) -> Check:
     """Ramsey's F test for adding the square and cube of the fitted values."""
-    question = Question("reset", "Curvature (RESET)", "F")
+    diagnostic = Diagnostic("reset", "Curvature (RESET)", "F")
     has_intercept = residuals.solution.equation.intercept is not None
     fitted = residuals.fitted - has_intercept * residuals.fitted.mean()
     fitted /= np.abs(fitted).max() or 1.0
@@ -75,11 +75,11 @@ def reset(residuals: Residuals, alpha: float) -> Check:
     powers -= (powers @ residuals.basis.T) @ residuals.basis
     gain, added = explained(powers @ powers.T, powers @ residuals.standardised, size)
     if reason := obstacle(residuals) or (not added and "the model already fits every distinct point"):
-        return question.skipped(reason)
+        return diagnostic.skipped(reason)
     f, p = added_regressors_test(residuals, gain, added)
     share = gain / residuals.freedom
     verdict = "No curve is left in the residuals."
     if p <= alpha:
         verdict = f"A curve is left in the residuals, with {share:.0%} of their variance."
-    check = question.answered(f, p, p > alpha, verdict, "", share=share)
+    check = diagnostic.answered(f, p, p > alpha, verdict, "", share=share)
     return check.excused(TOO_SLIGHT, when=share < SLIGHT)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from modelsearch.data.time.replay import Derived
-from modelsearch.model.checks.check import Check, Question, obstacle
+from modelsearch.model.checks.check import Check, Diagnostic, obstacle
 from modelsearch.model.inputs import used_columns
 from modelsearch.model.residuals import Residuals, long_run_covariance, newey_west_lags
 
@@ -36,7 +36,7 @@ def carry_over(residuals: Residuals, alpha: float, candidates: tuple[Derived, ..
         tried[best].source,
     )
     verdict = f"The effect of {source} carries over into later times."
-    return Question("carry_over", "Carry-over", "t").answered(
+    return Diagnostic("carry_over", "Carry-over", "t").answered(
         statistics[best],
         p,
         p > alpha,

@@ -46,7 +46,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Question:
+class Diagnostic:
     """A check before it is made."""
 
     key: str

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Floats, Ints
-from modelsearch.model.checks.check import Check, Question, named, obstacle
+from modelsearch.model.checks.check import Check, Diagnostic, named, obstacle
 from modelsearch.model.residuals import Residuals
 
 OUTLIER_LIMIT = 3.0
@@ -18,9 +18,9 @@ _LOOK = "Check the data there, and try --drop-rows."
 
 
 def outliers(residuals: Residuals, alpha: float) -> Check:
-    question = Question("outliers", "Outliers (beyond 3 SD)", "max")
+    diagnostic = Diagnostic("outliers", "Outliers (beyond 3 SD)", "max")
     if reason := obstacle(residuals):
-        return question.skipped(reason)
+        return diagnostic.skipped(reason)
     sizes = np.abs(residuals.standardised)
     rows = _beyond(residuals, sizes, OUTLIER_LIMIT)
     verdict = "No residual is beyond the limits."
@@ -38,7 +38,7 @@ def outliers(residuals: Residuals, alpha: float) -> Check:
     )
     if ordinary:
         verdict += f" About {expected:,.0f} would be in normal data of this size."
-    check = question.answered(
+    check = diagnostic.answered(
         sizes.max(), None, ordinary or not len(rows), verdict, _LOOK, rows, count=len(rows)
     )
     return check.excused(
@@ -57,15 +57,15 @@ def _is_gross(residuals: Residuals, position: int, alpha: float) -> bool:
 
 
 def cooks_distance(residuals: Residuals, alpha: float) -> Check:
-    question = Question("cooks_distance", "Influence (Cook's distance)", "max")
+    diagnostic = Diagnostic("cooks_distance", "Influence (Cook's distance)", "max")
     if reason := obstacle(residuals):
-        return question.skipped(reason)
+        return diagnostic.skipped(reason)
     distances = np.nan_to_num(residuals.cooks_distance)
     rows = _beyond(residuals, distances, _COOK_LIMIT)
     verdict = (
         f"The fit changes much without {named(rows)}." if len(rows) else "No single row decides the fit."
     )
-    return question.answered(distances.max(), None, not len(rows), verdict, _LOOK, rows)
+    return diagnostic.answered(distances.max(), None, not len(rows), verdict, _LOOK, rows)
 
 
 def leverage(residuals: Residuals, alpha: float) -> Check:
@@ -77,17 +77,17 @@ def leverage(residuals: Residuals, alpha: float) -> Check:
         else "No row is mostly fitted to itself."
     )
     highest = residuals.leverage.max()
-    check = Question("leverage", "Leverage", "max").answered(
+    check = Diagnostic("leverage", "Leverage", "max").answered(
         highest, None, not len(rows), verdict, _LOOK, rows
     )
     return check.excused("Other rows still hold the fit there.", when=highest < _DECISIVE_LEVERAGE)
 
 
 def mahalanobis(residuals: Residuals, alpha: float) -> Check:
-    question = Question("mahalanobis", "Unusual rows (Mahalanobis D²)", "max")
+    diagnostic = Diagnostic("mahalanobis", "Unusual rows (Mahalanobis D²)", "max")
     terms = len(residuals.solution.equation.products)
     if not terms:
-        return question.skipped("the model has no terms")
+        return diagnostic.skipped("the model has no terms")
     limit = float(special.chdtri(terms, _MAHALANOBIS_P))
     rows = _beyond(residuals, residuals.mahalanobis, limit)
     # Powers and products have long tails even when the predictors are normal, so a few such rows are usual.
@@ -98,7 +98,7 @@ def mahalanobis(residuals: Residuals, alpha: float) -> Check:
     verdict = "No row is far from the others."
     if len(rows):
         verdict = f"Far from the others (p < 0.001){', but few' * bool(passed)}: {named(rows)}."
-    check = question.answered(
+    check = diagnostic.answered(
         residuals.mahalanobis.max(), None, passed, verdict, "", rows, limit=limit, count=len(rows)
     )
     return check.excused("Influence and leverage show whether they sway the fit.")

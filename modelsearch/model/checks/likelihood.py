@@ -5,7 +5,7 @@ from scipy import special
 
 from modelsearch.glm.distributions import Binomial, Counts, NegativeBinomial
 from modelsearch.glm.irls import LikelihoodFit
-from modelsearch.model.checks.check import SLIGHT, TOO_SLIGHT, Check, Question, obstacle
+from modelsearch.model.checks.check import SLIGHT, TOO_SLIGHT, Check, Diagnostic, obstacle
 from modelsearch.model.omitted import explained
 from modelsearch.model.residuals import Residuals
 
@@ -17,26 +17,26 @@ _MILD_ZEROS = 0.02  # As a share of the rows.
 def separation(fit: LikelihoodFit) -> Check:
     rows = int(fit.separated_rows.sum())
     verdict = f"{rows:,} rows are foretold without error." if rows else "Every estimate is finite."
-    return Question("separation", "Separation", "rows").answered(rows, None, not rows, verdict, "")
+    return Diagnostic("separation", "Separation", "rows").answered(rows, None, not rows, verdict, "")
 
 
 def overdispersion(residuals: Residuals, fit: LikelihoodFit, alpha: float) -> Check | None:
     """Dean and Lawless's (1989) score test of a Poisson model against a negative binomial."""
     if not isinstance(fit.distribution, Counts):
         return None
-    question = Question("overdispersion", "Overdispersion", "Pearson χ²/df")
+    diagnostic = Diagnostic("overdispersion", "Overdispersion", "Pearson χ²/df")
     if reason := obstacle(residuals):
-        return question.skipped(reason)
+        return diagnostic.skipped(reason)
     ratio, response, mean = fit.pearson / fit.df_residual, residuals.observed, residuals.fitted
     if isinstance(fit.distribution, NegativeBinomial):
-        return question.answered(ratio, None, True, "The negative binomial's theta allows for it.", "")
+        return diagnostic.answered(ratio, None, True, "The negative binomial's theta allows for it.", "")
     z = np.sum((response - mean) ** 2 - response + residuals.leverage * mean) / np.sqrt(2 * (mean @ mean))
     p = special.ndtr(-z)
     passed = p > alpha or ratio <= 1
     verdict = "The counts vary no more than Poisson counts do."
     if not passed:
         verdict = f"The counts have {ratio:,.2f} times a Poisson's variance. Tests and intervals are widened for it."
-    check = question.answered(ratio, p, passed, verdict, "--distribution negative-binomial models it.")
+    check = diagnostic.answered(ratio, p, passed, verdict, "--distribution negative-binomial models it.")
     return check.excused(TOO_SLIGHT, when=ratio < _MILD_DISPERSION)
 
 
@@ -50,7 +50,7 @@ def zeros(residuals: Residuals, fit: LikelihoodFit, alpha: float) -> Check | Non
     p = 2 * special.ndtr(-z)
     verdict = f"{seen:,} counts are 0, where the model expects {expected:,.0f}."
     advice = "Its mean may hold, but not its chance of a 0. Zero-inflated and hurdle models are not offered."
-    check = Question("zeros", "Zeros", "z").answered(
+    check = Diagnostic("zeros", "Zeros", "z").answered(
         z, p, p > alpha, verdict, advice, seen=seen, expected=expected
     )
     explained_by_spread = fit.dispersion >= _MILD_DISPERSION and seen > expected
@@ -60,7 +60,7 @@ def zeros(residuals: Residuals, fit: LikelihoodFit, alpha: float) -> Check | Non
 
 def link(residuals: Residuals, fit: LikelihoodFit, alpha: float) -> Check:
     """The score test for adding the square and cube of the linear predictor, which is RESET's counterpart."""
-    question = Question("reset", "Curvature (link test)", "χ²")
+    diagnostic = Diagnostic("reset", "Curvature (link test)", "χ²")
     linear = fit.linear - residuals.solution.equation.offset(residuals.rows)
     if residuals.solution.equation.intercept is not None:
         linear = linear - np.average(linear, weights=fit.working_weights)
@@ -70,12 +70,12 @@ def link(residuals: Residuals, fit: LikelihoodFit, alpha: float) -> Check:
     powers -= (powers @ residuals.basis.T) @ residuals.basis
     gain, added = explained(powers @ powers.T, powers @ residuals.standardised, size)
     if reason := obstacle(residuals) or (not added and "the model already fits every distinct point"):
-        return question.skipped(reason)
+        return diagnostic.skipped(reason)
     p, share = special.chdtrc(added, gain), min(gain * fit.dispersion / residuals.solution.sse, 1.0)
     verdict = "No curve is left in the residuals."
     if p <= alpha:
         verdict = f"A curve is left in the residuals, with about {share:.0%} of the deviance."
-    return question.answered(gain, p, p > alpha, verdict, "", share=share).excused(
+    return diagnostic.answered(gain, p, p > alpha, verdict, "", share=share).excused(
         TOO_SLIGHT, when=share < SLIGHT
     )
 
@@ -94,8 +94,8 @@ def events_per_term(residuals: Residuals, fit: LikelihoodFit) -> Check | None:
         if passed
         else f"; the usual rule asks for 10 per term ({_EVENTS_PER_TERM * terms:,} here)."
     )
-    question = Question("sample_size", "Sample size", "events per term")
-    check = question.answered(
+    diagnostic = Diagnostic("sample_size", "Sample size", "events per term")
+    check = diagnostic.answered(
         events / terms, None, passed, verdict, "Odds ratios are then too far from 1. Use fewer terms."
     )
     # Vittinghoff and McCulloch (2007) found intervals to hold down to five.

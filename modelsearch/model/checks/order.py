@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Floats
-from modelsearch.model.checks.check import SLIGHT, TOO_SLIGHT, Check, Question, obstacle
+from modelsearch.model.checks.check import SLIGHT, TOO_SLIGHT, Check, Diagnostic, obstacle
 from modelsearch.model.residuals import Residuals
 
 # An autocorrelation below this changes a standard error by under 5%.
@@ -17,9 +17,9 @@ def is_sorted(values: Floats) -> bool:
 
 
 def randomness(residuals: Residuals, alpha: float, timed: bool) -> Check:
-    question = Question("randomness", "Randomness (trend in row order)", "T")
+    diagnostic = Diagnostic("randomness", "Randomness (trend in row order)", "T")
     if reason := obstacle(residuals):
-        return question.skipped(reason)
+        return diagnostic.skipped(reason)
     count = len(residuals.rows)
     position = np.arange(count) - (count - 1) / 2
     values = residuals.standardised - residuals.standardised.mean()
@@ -30,23 +30,27 @@ def randomness(residuals: Residuals, alpha: float, timed: bool) -> Check:
         "The residuals show no trend.",
         f"The residuals {'rise' if r > 0 else 'fall'} with the row order.",
     )
-    check = question.answered(t, p, p > alpha, verdicts[bool(p <= alpha)], _advice("add --trend", timed), r=r)
+    check = diagnostic.answered(
+        t, p, p > alpha, verdicts[bool(p <= alpha)], _advice("add --trend", timed), r=r
+    )
     return check.excused(TOO_SLIGHT, when=r * r < SLIGHT)
 
 
 def runs(residuals: Residuals, alpha: float, timed: bool) -> Check:
-    question = Question("runs", "Runs of signs", "z")
+    diagnostic = Diagnostic("runs", "Runs of signs", "z")
     above = residuals.weighted >= 0
     count, positive = len(above), int(above.sum())
     pairs = 2.0 * positive * (count - positive)
     if reason := _obstacle(residuals) or (pairs <= count and "nearly all residuals have one sign"):
-        return question.skipped(reason)
+        return diagnostic.skipped(reason)
     observed = 1 + int(np.count_nonzero(above[1:] != above[:-1]))
     z = (observed - 1 - pairs / count) / np.sqrt(pairs * (pairs - count) / (count**2 * (count - 1.0)))
     p = 2 * special.ndtr(-abs(z))
     manner = "at random" if p > alpha else f"too {'rarely' if z < 0 else 'often'}"
     advice = _advice("add --errors newey-west", timed)
-    check = question.answered(z, p, p > alpha, f"The residuals change sign {manner}.", advice, runs=observed)
+    check = diagnostic.answered(
+        z, p, p > alpha, f"The residuals change sign {manner}.", advice, runs=observed
+    )
     return check.excused(TOO_SLIGHT, when=abs(z) / np.sqrt(count) < _MILD_CORRELATION)
 
 
@@ -70,14 +74,14 @@ def durbin_watson_score(residuals: Residuals) -> tuple[float, float]:
 
 
 def durbin_watson(residuals: Residuals, alpha: float, timed: bool) -> Check:
-    question = Question("durbin_watson", "Autocorrelation (Durbin-Watson)", "d")
+    diagnostic = Diagnostic("durbin_watson", "Autocorrelation (Durbin-Watson)", "d")
     if reason := _obstacle(residuals):
-        return question.skipped(reason)
+        return diagnostic.skipped(reason)
     d, z = durbin_watson_score(residuals)
     p = 2 * special.ndtr(-abs(z))
     manner = "are unrelated" if p > alpha else "are alike" if z < 0 else "alternate"
     advice = _advice("add --errors newey-west", timed)
-    check = question.answered(d, p, p > alpha, f"Neighbouring residuals {manner}.", advice)
+    check = diagnostic.answered(d, p, p > alpha, f"Neighbouring residuals {manner}.", advice)
     return check.excused(TOO_SLIGHT, when=abs(1 - d / 2) < _MILD_CORRELATION)
 
 

@@ -7,7 +7,7 @@ from modelsearch.model.checks.check import (
     SLIGHT,
     TOO_SLIGHT,
     Check,
-    Question,
+    Diagnostic,
     added_regressors_test,
     obstacle,
 )
@@ -35,5 +35,5 @@ def seasonality(residuals: Residuals, alpha: float, calendar: Calendar, timed: b
         advice = f"Put every {unit} in the model: name {calendar.season} in --keep, or in --terms."
     else:
         advice = f"Add {f'--time {calendar.column} ' * (not timed)}--season {unit}."
-    check = Question("seasonality", "Seasonality", "F").answered(f, p, p > alpha, verdict, advice)
+    check = Diagnostic("seasonality", "Seasonality", "F").answered(f, p, p > alpha, verdict, advice)
     return check.excused(TOO_SLIGHT, when=gain / residuals.freedom < SLIGHT)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from modelsearch.report.commands.report import StudyReport
-from modelsearch.report.document import Block, Paragraph, Table
+from modelsearch.report.document import Block, Paragraph, TableBlock
 from modelsearch.report.files import Files, model_files
 from modelsearch.report.notation import Legend, labelled
 from modelsearch.report.numbers import DASH, count, fixed, p_value, significant
@@ -53,7 +53,7 @@ class ComparisonResult(StudyReport, Comparison):
         if self.study.grouping.clusters:
             kind, statistic = "clustered Wald", "F"
         header = ["Step", "Terms added", change, statistic, "df", "p"]
-        return Table(f"Nested models ({kind} tests)", header, rows, "llrrrr")
+        return TableBlock(f"Nested models ({kind} tests)", header, rows, "llrrrr")
 
     def _digest(self, *, notes: bool) -> list[Block]:
         return data.data_digest(self.study, notes=notes)

@@ -10,10 +10,10 @@ from modelsearch.report.records import Record, examined_record, models_record
 from modelsearch.report.sections import data, methods, overview
 from modelsearch.report.sections.results import results_sections
 from modelsearch.report.vocabulary import capitalised, regression_name
-from modelsearch.results.study import Fit
+from modelsearch.results.study import NamedFit
 
 
-class FitResult(StudyReport, Fit):
+class FitResult(StudyReport, NamedFit):
     """What `fit` returns."""
 
     def _title(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from modelsearch.report.document import Table, plain
+from modelsearch.report.document import TableBlock, plain
 
 _LONGEST_UNBROKEN_WORD = 24
 
@@ -17,7 +17,7 @@ class ColumnWidths:
     most: float
 
 
-def measure_columns(table: Table, width_of: Callable[[str], float]) -> list[ColumnWidths]:
+def measure_columns(table: TableBlock, width_of: Callable[[str], float]) -> list[ColumnWidths]:
     columns = []
     for position, alignment in enumerate(table.alignments):
         heading, *cells = (plain(row[position]) for row in (table.header, *table.rows))

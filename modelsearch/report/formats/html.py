@@ -57,7 +57,7 @@ def _block(block: model.Block, label: str) -> str:
             return _element("p", text)
         case model.Bullets(items):
             return "\n".join(["<ul>", *(_element("li", item) for item in items), "</ul>"])
-        case model.Table():
+        case model.TableBlock():
             caption = _element("figcaption", model.full_caption(block, label))
             return f'<figure>{caption}<div class="scrolls">\n{_table(block)}\n</div></figure>'
         case model.Figure(_, description, png):
@@ -68,7 +68,7 @@ def _block(block: model.Block, label: str) -> str:
             return "<pre><code>" + escape("\n".join(block.lines)) + "</code></pre>"
 
 
-def _table(table: model.Table) -> str:
+def _table(table: model.TableBlock) -> str:
     head = _row("th", table.header, table.alignments)
     body = "\n".join(_row("td", row, table.alignments) for row in table.rows)
     return f"<table>\n<thead>{head}</thead>\n<tbody>\n{body}\n</tbody>\n</table>"

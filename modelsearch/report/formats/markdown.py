@@ -14,7 +14,7 @@ from modelsearch.report.document import (
     Heading,
     Paragraph,
     Strong,
-    Table,
+    TableBlock,
     Text,
     full_caption,
     plain,
@@ -55,7 +55,7 @@ def _block(block: Block, label: str) -> str:
             return _paragraph(text)
         case Bullets(items):
             return "\n".join(f"- {_paragraph(item)}" for item in items)
-        case Table():
+        case TableBlock():
             return f"{_paragraph(full_caption(block, label))}\n\n{_table(block)}".lstrip()
         case Figure(file_name):
             return f"![{label}]({quote(file_name)})\n\n{_paragraph(full_caption(block, label))}".rstrip()
@@ -72,7 +72,7 @@ def _paragraph(text: Text) -> str:
     return _BLOCK_START.sub(r"\g<0>\\", _inline(text), count=1)
 
 
-def _table(table: Table) -> str:
+def _table(table: TableBlock) -> str:
     header, *rows = ([_inline(c).replace("|", r"\|") for c in row] for row in (table.header, *table.rows))
     alignments = table.alignments if rows else None
     return str(tabulate(rows, header, "pipe", colalign=alignments, disable_numparse=True))

@@ -24,7 +24,7 @@ def _block(block: model.Block, label: str, width: int) -> str:
             return _wrapped(text, width)
         case model.Bullets(items):
             return "\n".join(_wrapped(item, width, marker="- ") for item in items)
-        case model.Table():
+        case model.TableBlock():
             panels = split_into_panels(measure_columns(block, _padded_length), width + _GAP)
             parts = [_panel(block, columns, width) for columns in panels]
             return "\n\n".join(filter(None, [_wrapped(model.full_caption(block, label), width), *parts]))
@@ -34,7 +34,7 @@ def _block(block: model.Block, label: str, width: int) -> str:
             return "\n".join(f"    {line}" for line in block.lines)
 
 
-def _panel(table: model.Table, columns: list[ColumnWidths], width: int) -> str:
+def _panel(table: model.TableBlock, columns: list[ColumnWidths], width: int) -> str:
     limits = [max(1, int(share) - _GAP) for share in share_width(columns, width + _GAP)]
     header, *rows = (
         [_wrapped(row[c.position], limit, break_words=True) for c, limit in zip(columns, limits, strict=True)]

@@ -2,7 +2,7 @@
 
 from modelsearch.model.checks import Check
 from modelsearch.model.description import MOST_POINTS
-from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table, Text
+from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock, Text
 from modelsearch.report.numbers import DASH, count, fixed, join_words, p_value, plural, significant
 from modelsearch.results.study import Examined
 
@@ -41,14 +41,14 @@ def checks_tables(examined: Examined, caption: str, *, advice: bool = True) -> l
     ]
     header = ["Check", "Statistic", "p", "Outcome", "Verdict"]
     blocks: list[Block] = [
-        Table(f"{caption}, at α = {examined.study.options.alpha:g}", header, rows, "lrrll"),
+        TableBlock(f"{caption}, at α = {examined.study.options.alpha:g}", header, rows, "lrrll"),
         Paragraph(
             "A minor outcome is a check that is not met, but gives no good reason to doubt the results."
         ),
     ]
     if "vif" in examined.checks and len(factors := examined.checks["vif"].details) > 1:
         cells = [[term, fixed(factor, 2)] for term, factor in factors.items()]
-        blocks.append(Table("Variance inflation factors", ["Term", "VIF"], cells))
+        blocks.append(TableBlock("Variance inflation factors", ["Term", "VIF"], cells))
     return blocks
 
 

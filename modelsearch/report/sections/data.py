@@ -7,7 +7,7 @@ from modelsearch.glm.distributions import NORMAL
 from modelsearch.model.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_LIMIT
 from modelsearch.model.study import Study
 from modelsearch.names import listed
-from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, Table
+from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, TableBlock
 from modelsearch.report.notation import Legend, labelled, matrix_table
 from modelsearch.report.numbers import DASH, count, fixed, join_words, observed, percent, plural, significant
 
@@ -102,7 +102,7 @@ def data_section(study: Study, legend: Legend) -> list[Block]:
     blocks: list[Block] = [
         Heading("Data"),
         Paragraph(rows_sentence(study)),
-        Table("Variables", header[first:last], [row[first:last] for row in rows], "l" * (last - first)),
+        TableBlock("Variables", header[first:last], [row[first:last] for row in rows], "l" * (last - first)),
     ]
     if study.notes:
         blocks.append(Bullets(study.notes))
@@ -118,7 +118,7 @@ def data_section(study: Study, legend: Legend) -> list[Block]:
                 [labelled(study, name), fixed(loading, 3), significant(weight)]
                 for name, loading, weight in cells
             ]
-            blocks.append(Table(caption, ["Column", "Loading", "Weight"], table))
+            blocks.append(TableBlock(caption, ["Column", "Loading", "Weight"], table))
     return blocks
 
 
@@ -139,7 +139,7 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
     header = ["Variable", "Mean", "SD", "Min", "Median", "Max", "Skewness", "Kurtosis", "Normal"]
     blocks: list[Block] = [
         Heading("Descriptive statistics", 2),
-        Table("Descriptive statistics" + " (unweighted)" * bool(study.dataset.weights), header, rows),
+        TableBlock("Descriptive statistics" + " (unweighted)" * bool(study.dataset.weights), header, rows),
         Paragraph(
             f"A variable is called normal when its skewness is within ±{SKEWNESS_LIMIT} and its excess kurtosis "
             f"within ±{KURTOSIS_LIMIT}. Regression does not need normal variables"
@@ -153,7 +153,7 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
             for level, n, mean in found
         ]
         header = ["Predictor", "Level", "Rows", f"Mean {study.response}"]
-        blocks.append(Table("Levels of the categorical predictors", header, levels, "llrr"))
+        blocks.append(TableBlock("Levels of the categorical predictors", header, levels, "llrr"))
     if not description.scatters:
         return blocks
     names = [legend.short[variable.name] for variable in description.variables]
@@ -166,7 +166,7 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
     else:
         pairs = zip(description.variables[1:], description.correlations[0, 1:], strict=True)
         blocks.append(
-            Table(
+            TableBlock(
                 f"Correlations with {study.response}",
                 ["Predictor", "r"],
                 [[v.name, fixed(r, 3)] for v, r in pairs],

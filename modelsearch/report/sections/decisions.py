@@ -8,7 +8,7 @@ from modelsearch.decisions.marginals import Marginal
 from modelsearch.decisions.uncertainty import Interval
 from modelsearch.model.fitted import Model
 from modelsearch.names import listed
-from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table
+from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock
 from modelsearch.report.numbers import DASH, alike, count, fixed, plural, significant
 from modelsearch.report.sections.effect_sentences import effect_sentence, value_text
 from modelsearch.report.sections.model import level_text
@@ -109,7 +109,7 @@ def marginal_table(effects: Effects, marginals: Sequence[Marginal], caption: str
             )
     if len(shown) < len(marginals):
         caption += f": the first {len(shown)} of {count(len(marginals))}, which are all in result.json"
-    return [Table(caption, header, rows)] if rows else []
+    return [TableBlock(caption, header, rows)] if rows else []
 
 
 def effect_details(effects: Effects, labels: Mapping[str, str]) -> list[Block]:
@@ -159,7 +159,7 @@ def _change(row: Marginal) -> str:
     )
 
 
-def _interaction_table(effects: Effects, interactions: Sequence[Interaction]) -> Table:
+def _interaction_table(effects: Effects, interactions: Sequence[Interaction]) -> TableBlock:
     rows = [
         [_change(row), f"{found.other} = {value_text(part.value)}", *cells(row.effect)]
         for found in interactions
@@ -172,4 +172,4 @@ def _interaction_table(effects: Effects, interactions: Sequence[Interaction]) ->
         f"Effect on {outcome_name(effects.model)}",
         f"{level_text(effects.level)} interval",
     ]
-    return Table("Effects at a few values of the other predictor", header, rows, "llrr")
+    return TableBlock("Effects at a few values of the other predictor", header, rows, "llrr")

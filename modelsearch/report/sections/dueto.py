@@ -1,7 +1,7 @@
 """What a change in the response is due to."""
 
 from modelsearch.decisions.dueto import Decomposition
-from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table, Text
+from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock, Text
 from modelsearch.report.numbers import join_words, percent, plural, significant
 from modelsearch.report.sections.decisions import cells, poor_verdict
 from modelsearch.report.sections.model import level_text
@@ -34,7 +34,7 @@ def waterfall_figure(result: Decomposition) -> Block:
     return Figure("waterfall.png", f"From {result.start.label} to {result.end.label}", waterfall(result))
 
 
-def _parts(result: Decomposition) -> Table:
+def _parts(result: Decomposition) -> TableBlock:
     start, rows_after = result.start.actual, result.end.rows
 
     def share(amount: float) -> str:
@@ -51,4 +51,4 @@ def _parts(result: Decomposition) -> Table:
     change, total = Strong(significant(result.change)), Strong(significant(result.total_change))
     rows.append([Strong("Total change"), change, "", share(result.change), total])
     header = ["Due to", "Per row", f"{level_text(result.level)} interval", "Share of the start", "In total"]
-    return Table("What the change is due to", header, rows)
+    return TableBlock("What the change is due to", header, rows)

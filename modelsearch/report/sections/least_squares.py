@@ -2,7 +2,7 @@
 
 from modelsearch.model.anova import anova_by_source
 from modelsearch.model.fitted import Model
-from modelsearch.report.document import Block, Paragraph, Table
+from modelsearch.report.document import Block, Paragraph, TableBlock
 from modelsearch.report.numbers import DASH, count, fixed, p_value, plural, significant
 from modelsearch.report.vocabulary import words
 from modelsearch.results.study import Examined
@@ -32,7 +32,7 @@ def fit_table(examined: Examined) -> list[Block]:
     caveat = (
         " These figures take the terms as given, and do not allow for the search." if model.searched else ""
     )
-    return [Table(f"Fit of {model.response}.{caveat}", ["Statistic", "Value"], rows)]
+    return [TableBlock(f"Fit of {model.response}.{caveat}", ["Statistic", "Value"], rows)]
 
 
 def anova_tables(examined: Examined) -> list[Block]:
@@ -55,10 +55,10 @@ def anova_tables(examined: Examined) -> list[Block]:
     caveat = " F and p are classical" + (", and do not allow for the search." if model.searched else ".")
     caveat += " They treat the rows as independent, which they are not." if model.clusters else ""
     caption = f"Analysis of variance by term (type II: each after all terms that do not contain it).{caveat}"
-    return [Table(caption, header, rows), _overall_anova(model)]
+    return [TableBlock(caption, header, rows), _overall_anova(model)]
 
 
-def _overall_anova(model: Model) -> Table:
+def _overall_anova(model: Model) -> TableBlock:
     test = model.global_test
     tested = [[fixed(test.f, 2), p_value(test.p)] if test else [DASH, DASH], ["", ""], ["", ""]]
     rows = [
@@ -73,7 +73,7 @@ def _overall_anova(model: Model) -> Table:
     ]
     header = ["Source", "Sum of squares", "df", "Mean square", "F", "p"]
     clustered = ", with a clustered Wald test" if model.clusters else ""
-    return Table(f"Analysis of variance of the whole model{clustered}", header, rows)
+    return TableBlock(f"Analysis of variance of the whole model{clustered}", header, rows)
 
 
 def omitted_table(examined: Examined) -> list[Block]:
@@ -103,4 +103,4 @@ def omitted_table(examined: Examined) -> list[Block]:
     text = "A predictor can be significant here and still be left out, if it adds little or is one of many tried."
     if len(omitted) > _MOST_OMITTED:
         text += f" result.json lists {plural(len(omitted) - _MOST_OMITTED, 'weaker one')} too."
-    return [Table(caption, header, rows), Paragraph(text)]
+    return [TableBlock(caption, header, rows), Paragraph(text)]

@@ -2,7 +2,7 @@
 
 from modelsearch.glm.distributions import LARGEST_THETA, NegativeBinomial
 from modelsearch.model.fitted import Model
-from modelsearch.report.document import Block, Figure, Table
+from modelsearch.report.document import Block, Figure, TableBlock
 from modelsearch.report.numbers import DASH, alike, count, fixed, p_clause, p_value, percent, significant
 from modelsearch.report.vocabulary import capitalised, outcome_name, ratio_name, regression_name
 from modelsearch.results.study import Examined
@@ -66,7 +66,7 @@ def ratio_table(model: Model, interval: str) -> list[Block]:
     columns = [column for predictor in encoding.predictors for column in predictor.columns]
     if len(set(columns)) < len(columns) or max(map(len, model.equation.products)) > 1:
         caption += ". Terms that share a predictor cannot change alone, so read those under Effects"
-    return [Table(caption, ["Term", name, interval], [[term, *cells[term]] for term in model.terms])]
+    return [TableBlock(caption, ["Term", name, interval], [[term, *cells[term]] for term in model.terms])]
 
 
 def fit_table(examined: Examined) -> list[Block]:
@@ -93,7 +93,7 @@ def fit_table(examined: Examined) -> list[Block]:
     caveat = (
         " These figures take the terms as given, and do not allow for the search." if model.searched else ""
     )
-    return [Table(f"Fit of {model.response}.{caveat}", ["Statistic", "Value"], rows)]
+    return [TableBlock(f"Fit of {model.response}.{caveat}", ["Statistic", "Value"], rows)]
 
 
 def deviance_table(examined: Examined) -> list[Block]:
@@ -109,7 +109,7 @@ def deviance_table(examined: Examined) -> list[Block]:
         caption += " χ² is the deviance over the dispersion."
     ignored = "the search" if model.searched else "groups" if model.clusters else None
     caption += f" These likelihood-ratio tests do not allow for {ignored}." if ignored else ""
-    return [Table(caption, ["Term", "Deviance", "df", "χ²", "p"], rows)]
+    return [TableBlock(caption, ["Term", "Deviance", "df", "χ²", "p"], rows)]
 
 
 def fitted_figures(examined: Examined) -> list[Block]:

@@ -8,7 +8,7 @@ from modelsearch.model.coefficients import Coefficient
 from modelsearch.model.fitted import Model
 from modelsearch.model.precision import needed_digits
 from modelsearch.model.residuals import newey_west_lags
-from modelsearch.report.document import Block, Paragraph, Table
+from modelsearch.report.document import Block, Paragraph, TableBlock
 from modelsearch.report.numbers import DASH, alike, count, fixed, p_clause, p_value, significant
 from modelsearch.report.sections import likelihood
 from modelsearch.report.vocabulary import ratio_name
@@ -107,13 +107,13 @@ def brief_coefficients(model: Model, most: int) -> list[Block]:
     if len(shown) < len(rows):
         notes.append(f"The report and term_table have all {count(len(rows))} coefficients.")
     note = " ".join(filter(None, notes))
-    return [Table("", header, cells), *([Paragraph(note)] if note else [])]
+    return [TableBlock("", header, cells), *([Paragraph(note)] if note else [])]
 
 
-def coefficient_table(model: Model, caption: str = "Coefficients") -> Table:
+def coefficient_table(model: Model, caption: str = "Coefficients") -> TableBlock:
     if model.exact:
         exact = [[row.term, significant(row.estimate, needed_digits(model))] for row in model.coefficients]
-        return Table(caption, ["Term", "Estimate"], exact)
+        return TableBlock(caption, ["Term", "Estimate"], exact)
     t = _statistic(model)
     header = ["Term", "Estimate", f"{level_text(model.confidence)} interval", "SE", t, "p", "Beta"]
     rows = [
@@ -130,7 +130,7 @@ def coefficient_table(model: Model, caption: str = "Coefficients") -> Table:
         notes.insert(
             0, f"The interval and the adjusted p allow for the search; SE, {t} and the classical p do not."
         )
-    return Table(" ".join(filter(None, [f"{caption}.", *notes])), header, rows)
+    return TableBlock(" ".join(filter(None, [f"{caption}.", *notes])), header, rows)
 
 
 def _estimate_cells(model: Model, row: Coefficient) -> list[str]:
@@ -152,10 +152,10 @@ def _test_cells(row: Coefficient) -> list[str]:
 
 def models_table(
     caption: str, models: Sequence[Model], header: Sequence[str], spell: Callable[[Model], str]
-) -> Table:
+) -> TableBlock:
     """A line for each model, with the columns that `header` names. `spell` gives a model's terms."""
     if any(model.likelihood for model in models):
         header = [_BY_LIKELIHOOD.get(name, name) for name in header]
     columns = {"Model": lambda model: model.id, "Terms": spell, **_FIGURES}
     rows = [[columns[name](model) for name in header] for model in models]
-    return Table(caption, header, rows, "".join("r" if name in _FIGURES else "l" for name in header))
+    return TableBlock(caption, header, rows, "".join("r" if name in _FIGURES else "l" for name in header))

@@ -7,7 +7,7 @@ from modelsearch.method.criteria import CRITERIA
 from modelsearch.method.rules import TIE
 from modelsearch.model.fitted import Model
 from modelsearch.procedures.selection import RIVAL_AIC
-from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table, Text
+from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock, Text
 from modelsearch.report.notation import Legend
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
 from modelsearch.report.sections.procedures import account_of
@@ -69,7 +69,7 @@ def family_section(result: ModelSearch, legend: Legend) -> list[Block]:
             f"{family_sentence(result, MAX_COLUMNS)} parents.csv lists every parent, "
             "and models.csv every model in the ranking."
         ),
-        Table("How the parents ended", ["Status", "Meaning", "Parents"], statuses, "llr"),
+        TableBlock("How the parents ended", ["Status", "Meaning", "Parents"], statuses, "llr"),
     ]
     if result.family.parents <= _MOST_PARENTS_LISTED:
         caption = "Every parent" + "; a category stands for its dummies" * bool(
@@ -84,7 +84,7 @@ def family_section(result: ModelSearch, legend: Legend) -> list[Block]:
             ]
             for row, terms in zip(result.parent_table.itertuples(), result.parent_terms(), strict=True)
         ]
-        blocks.append(Table(caption, ["Parent", "Terms", "Ends as", "Same model as"], rows, "llll"))
+        blocks.append(TableBlock(caption, ["Parent", "Terms", "Ends as", "Same model as"], rows, "llll"))
     else:
         sizes: dict[tuple[int, int], int] = {}
         for block in result.family.blocks:
@@ -94,14 +94,14 @@ def family_section(result: ModelSearch, legend: Legend) -> list[Block]:
         degrees, orders = range(1, result.family.degree + 1), range(result.family.interactions + 1)
         rows = [[str(order), *(count(sizes[order, degree]) for degree in degrees)] for order in orders]
         blocks.append(
-            Table(
+            TableBlock(
                 "Parents by interaction order and degree", ["Order", *(f"Degree {d}" for d in degrees)], rows
             )
         )
     return blocks
 
 
-def criteria_table(models: Sequence[Model]) -> Table:
+def criteria_table(models: Sequence[Model]) -> TableBlock:
     lowest = {name: min(model.criteria[name] or 0.0 for model in models) for name in CRITERIA}
     rows: list[list[Text]] = []
     for model in models:
@@ -124,7 +124,7 @@ def criteria_table(models: Sequence[Model]) -> Table:
             header.append(name)
             for row, value in zip(rows, values, strict=True):
                 row.append(Strong(fixed(value, 2)) if value == min(values) else fixed(value, 2))
-    return Table(caption, header, rows)
+    return TableBlock(caption, header, rows)
 
 
 def criteria_figure(models: Sequence[Model]) -> list[Block]:
@@ -157,7 +157,7 @@ def ranking_section(result: ModelSearch, legend: Legend) -> list[Block]:
     header = ["Model", "Terms", named.misfit, explained, "ΔAIC", "Akaike weight"]
     columns = 4 if models[0].exact else 6
     blocks: list[Block] = [
-        Table(
+        TableBlock(
             f"The top {plural(len(models), 'model')}",
             header[:columns],
             [row[:columns] for row in rows],

@@ -3,7 +3,7 @@
 from modelsearch.engine.tracing import LARGEST_MATRIX_KEPT, Round, Trace
 from modelsearch.method.ftest import FTest
 from modelsearch.model.study import Study
-from modelsearch.report.document import Block, Heading, Paragraph, Strong, Table, Text
+from modelsearch.report.document import Block, Heading, Paragraph, Strong, TableBlock, Text
 from modelsearch.report.notation import Legend, matrix_table
 from modelsearch.report.numbers import count, fixed, join_words, p_value, plural, significant
 from modelsearch.report.sections.model import df_text
@@ -52,7 +52,7 @@ def trace_blocks(study: Study, trace: Trace, legend: Legend, *, full: bool) -> l
     if not detailed:
         rows = [[r.name, count(len(r.pairs)), r.case or "", legend.terms(r.removed, 8)] for r in trace.rounds]
         blocks.append(
-            Table(
+            TableBlock(
                 "Collinear pairs and removals",
                 ["Model", "Pairs", "Case", "Removed"],
                 abridged(rows, most),
@@ -67,7 +67,7 @@ def trace_blocks(study: Study, trace: Trace, legend: Legend, *, full: bool) -> l
         )
     if trace.inflated:
         rows = [[legend.term(term), significant(factor)] for term, factor in trace.inflated]
-        blocks.append(Table("Removed by the VIF limit, in order", ["Term", "VIF"], abridged(rows, most)))
+        blocks.append(TableBlock("Removed by the VIF limit, in order", ["Term", "VIF"], abridged(rows, most)))
     blocks += _tests(trace, legend, most, words(study.design.distribution))
     if trace.not_needed:
         blocks.append(
@@ -107,12 +107,12 @@ def _round(study: Study, one: Round, legend: Legend, full: bool) -> list[Block]:
     ]
     return [
         *blocks,
-        Table("", ["Term", "Pairs", f"r with {legend.short[study.response]}", ""], rows, "lrrl"),
+        TableBlock("", ["Term", "Pairs", f"r with {legend.short[study.response]}", ""], rows, "lrrl"),
         Paragraph(verdict),
     ]
 
 
-def _matrix(study: Study, one: Round, legend: Legend) -> Table:
+def _matrix(study: Study, one: Round, legend: Legend) -> TableBlock:
     assert one.correlations is not None
     terms: list[Term | None] = [None, *one.terms]
     names = [legend.short[study.response], *map(legend.term, one.terms)]
@@ -134,7 +134,7 @@ def _tests(trace: Trace, legend: Legend, most: int | None, named: Words) -> list
     header = ["Model", named.misfit, "df", named.joint, f"Critical {named.joint}", "p"]
     blocks: list[Block] = [
         Heading("Global test", 2),
-        Table(
+        TableBlock(
             "Global test",
             header,
             [
@@ -161,7 +161,7 @@ def _tests(trace: Trace, legend: Legend, most: int | None, named: Words) -> list
         for step in trace.eliminations
     ]
     blocks.append(
-        Table(
+        TableBlock(
             "Terms eliminated, in order",
             ["Term", f"|{named.single}|", "p", "Model left", f"{named.misfit} left"],
             abridged(rows, most),
@@ -200,7 +200,7 @@ def _tests(trace: Trace, legend: Legend, most: int | None, named: Words) -> list
         f"{named.joint} is {'below' if justified else 'above'} its critical value, so the eliminations are "
         f"{'not ' * (not justified)}justified."
     )
-    return [*blocks, Heading(title, 2), Table(title, header, rows), Paragraph(verdict)]
+    return [*blocks, Heading(title, 2), TableBlock(title, header, rows), Paragraph(verdict)]
 
 
 def _f_cells(test: FTest) -> list[str]:

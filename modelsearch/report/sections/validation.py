@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from modelsearch.names import listed
-from modelsearch.report.document import Block, Figure, Heading, Paragraph, Strong, Table, Text
+from modelsearch.report.document import Block, Figure, Heading, Paragraph, Strong, TableBlock, Text
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
 from modelsearch.results.searches import ModelSearch
 from modelsearch.validation.scores import LEAD, MEAN, PLAIN
@@ -129,7 +129,7 @@ def _held_out_blocks(validation: Validation, target: str) -> list[Block]:
         text += f" On the rows that it was fitted to, the model has RMSE {significant(validation.rmse)}."
     if PLAIN not in scores.losses:
         text += " Plain regression has too many terms for these rows."
-    return [Paragraph(text), Table("Error on held-out rows", ["Choice", *columns], rows)]
+    return [Paragraph(text), TableBlock("Error on held-out rows", ["Choice", *columns], rows)]
 
 
 def _rerun_blocks(result: ModelSearch) -> list[Block]:
@@ -147,7 +147,7 @@ def _rerun_blocks(result: ModelSearch) -> list[Block]:
         f"The second search was run again {count(len(model.reruns.fits))} times with the errors redrawn. A predictor "
         "that few reruns chose owes its place to these particular rows."
     )
-    table = Table(
+    table = TableBlock(
         "How often the reruns chose each predictor", ["Predictor", "Chosen", "In the model"], rows, "lrl"
     )
     return [Heading("Reruns", 2), Paragraph(text), table]
@@ -174,7 +174,7 @@ def stability_section(result: ModelSearch) -> list[Block]:
     blocks: list[Block] = [
         Heading("Stability of the method's winner"),
         Paragraph(text),
-        Table(
+        TableBlock(
             "How often each predictor was chosen",
             ["Predictor", "Chosen"],
             [[n, percent(s)] for n, s in stability.predictors.items()],
@@ -183,7 +183,7 @@ def stability_section(result: ModelSearch) -> list[Block]:
     if shown:
         rows = [[term, percent(share), "yes" * (term in best)] for term, share in shown.items()]
         blocks.append(
-            Table(
+            TableBlock(
                 "How often the leading terms were chosen",
                 ["Term", "Chosen", "In the winner"],
                 rows,

@@ -5,7 +5,7 @@ from math import isnan
 from modelsearch.decisions.returns import Return
 from modelsearch.decisions.uncertainty import Interval
 from modelsearch.decisions.whatif import Change, WhatIf
-from modelsearch.report.document import Block, Figure, Paragraph, Strong, Table
+from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock
 from modelsearch.report.numbers import DASH, join_words, percent, plural, significant
 from modelsearch.report.sections import decisions
 from modelsearch.report.sections.decisions import NO_EFFECT, cells
@@ -116,7 +116,7 @@ def _effect_blocks(result: WhatIf) -> list[Block]:
             [move, *cells(c.alone, c.column in used)] for move, c in zip(moves, result.changes, strict=True)
         ]
         blocks.append(
-            Table(
+            TableBlock(
                 "Each change on its own", ["Change", "Effect", f"{level_text(result.level)} interval"], rows
             )
         )
@@ -183,7 +183,10 @@ def _budget(result: WhatIf) -> list[Block]:
     columns = result.effects.levers.columns
     if never := [found.column for found in result.returns if columns[found.column].low > 0]:
         text += f" No fitted row was without {join_words(never, 'or')}, so there the contribution is an extrapolation."
-    return [Table(f"Spend and its return over {plural(result.rows, 'row')}", header, rows), Paragraph(text)]
+    return [
+        TableBlock(f"Spend and its return over {plural(result.rows, 'row')}", header, rows),
+        Paragraph(text),
+    ]
 
 
 def _rate(rate: Interval, in_model: bool = True) -> str:

@@ -33,7 +33,7 @@ def _add_block(word: WordFile, block: model.Block, label: str) -> None:
         case model.Bullets(items):
             for item in items:
                 styles.add_text(word.add_paragraph(style="List Bullet"), item)
-        case model.Table():
+        case model.TableBlock():
             _add_caption(word, block, label)
             add_table(word, block)
         case model.Figure():
@@ -43,13 +43,13 @@ def _add_block(word: WordFile, block: model.Block, label: str) -> None:
             word.add_paragraph("\n".join(block.lines), "Code Block")
 
 
-def _add_caption(word: WordFile, block: model.Table | model.Figure, label: str) -> None:
+def _add_caption(word: WordFile, block: model.TableBlock | model.Figure, label: str) -> None:
     """The number is a field, so it renumbers in a thesis and appears in the list of tables."""
     if not label:
         return
     kind, number = label.split()
     paragraph = word.add_paragraph(style="Caption")
-    paragraph.paragraph_format.keep_with_next = isinstance(block, model.Table)
+    paragraph.paragraph_format.keep_with_next = isinstance(block, model.TableBlock)
     styles.add_text(paragraph, model.Strong(f"{kind} "))
     styles.add_field(paragraph, rf"SEQ {kind} \* ARABIC", number, bold=True)
     styles.add_text(paragraph, [model.Strong("."), " ", *model.spans(block.caption)])

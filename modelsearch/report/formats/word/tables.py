@@ -25,7 +25,7 @@ _CHARACTER_WIDTHS = {
 }
 
 
-def add_table(word: WordFile, table: model.Table) -> None:
+def add_table(word: WordFile, table: model.TableBlock) -> None:
     for size in (*styles.TABLE_FONT_SIZES, _SIZE_WHEN_SPLIT):
         columns = measure_columns(table, partial(_cell_width, size))
         panels = split_into_panels(columns, styles.TEXT_WIDTH.pt)
@@ -42,7 +42,7 @@ def _cell_width(size: int, text: str) -> float:
     return size * ems + 2 * float(styles.CELL_MARGIN.pt) + 1
 
 
-def _add_panel(word: WordFile, table: model.Table, columns: Sequence[ColumnWidths], size: int) -> None:
+def _add_panel(word: WordFile, table: model.TableBlock, columns: Sequence[ColumnWidths], size: int) -> None:
     grid = word.add_table(0, len(columns), "Report Table")
     grid.autofit = False
     widths = share_width(columns, styles.TEXT_WIDTH.pt)

@@ -5,7 +5,7 @@ from typing import Any
 from modelsearch.glm.distributions import NORMAL
 from modelsearch.model.fitted import Model
 from modelsearch.procedures.stepwise import StepwiseSelection
-from modelsearch.report.document import Block, Heading, Paragraph, Table
+from modelsearch.report.document import Block, Heading, Paragraph, TableBlock
 from modelsearch.report.notation import Legend
 from modelsearch.report.numbers import count, fixed, p_value, significant
 from modelsearch.report.sections.procedures.account import Account, beside, margin
@@ -82,7 +82,7 @@ class StepwiseAccount(Account):
             "p",
             f"{named.explained} after",
         ]
-        return [Table("Steps", header, abridged(rows, most), "lllrrr")] if rows else []
+        return [TableBlock("Steps", header, abridged(rows, most), "lllrrr")] if rows else []
 
     def section(self, legend: Legend) -> list[Block]:
         opening: list[Block] = [Heading(self._name, 2), Paragraph(self.sentence())]
