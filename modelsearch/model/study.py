@@ -69,11 +69,6 @@ class Study:
         return self.design.encoding.response.name
 
     @property
-    def is_count(self) -> bool:
-        """Whether the response holds only whole numbers from 0 up, unless it was declared normal."""
-        return self.inputs.column(self.dataset.target).count
-
-    @property
     def name(self) -> str:
         stem = PurePath(self.source).stem if self.source not in (None, "-") and self.source else "data"
         return f"{self.options.example or stem}-{self.dataset.target}-{self.command}"

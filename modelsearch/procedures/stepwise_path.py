@@ -54,7 +54,7 @@ def follow_path(task: Task, method: str) -> StepwisePath:
     forced = [] if constraints is None else usable[constraints.forced[usable]].tolist()
     moves: list[Step] = []
     terms = usable.tolist() if method == "backward" else forced
-    if len(terms) > problem.rows - 2:
+    if residual_df(problem.rows, len(terms)) < 1:
         return StepwisePath(
             (), failure=f"its {len(terms):,} starting terms cannot be fitted to {problem.rows:,} rows"
         )

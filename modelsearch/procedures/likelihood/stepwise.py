@@ -9,7 +9,7 @@ from scipy import special
 
 from modelsearch.method import events
 from modelsearch.method.dependence import orthonormalised
-from modelsearch.method.rules import DEPENDENT_NORM
+from modelsearch.method.rules import DEPENDENT_NORM, residual_df
 from modelsearch.method.state import Workspace, kernel_constraints, new_workspace
 from modelsearch.procedures.likelihood.kernels import state
 from modelsearch.procedures.likelihood.kernels.elimination import TIE
@@ -65,7 +65,7 @@ def _(task: LikelihoodTask, terms: list[int]) -> Step | None:
     for _ in range(2):  # Once more restores what cancellation lost.
         left -= (left @ basis) @ basis.T
     free = (np.linalg.norm(left, axis=1) > DEPENDENT_NORM * norms)[:-1] & ~task.problem.constant
-    scale = task.distribution.dispersion(float(residuals @ residuals), data.rows - len(terms) - 1)
+    scale = task.distribution.dispersion(float(residuals @ residuals), residual_df(data.rows, len(terms)))
     entries = []
     for members in entering_groups(task.constraints, free):
         kept, span = orthonormalised(left[members], norms[members])

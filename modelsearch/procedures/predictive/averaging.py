@@ -52,9 +52,8 @@ def judge_scales(
         return np.asarray(np.clip(values, 2 * low - high, 2 * high - low, out=values))
 
     by_row, middles = np.empty((2, *terms.shape[:2], count))
-    folds_of = (
-        np.nonzero(held.T)[1].reshape(count, -1).T
-    )  # For each repeat, the fold that holds each row out.
+    # For each repeat, the fold that holds each row out.
+    folds_of = np.nonzero(held.T)[1].reshape(count, -1).T
     for number, scale in enumerate(scales):
         predictions = expected(scale, coefficients[number], ~held)
         middles[number] = np.sort(predictions, axis=1)[:, len(held) // 2]

@@ -67,9 +67,8 @@ class Scale:
     def log_likelihood(self, terms: Flags, observed: Floats) -> float:
         """Of the response in its own units, under these terms with normal errors on this scale."""
         errors, slopes = (self.scores - self.fitted(terms)) * self.regression.roots, np.ones(1)
-        if (
-            self.transform
-        ):  # A root is infinitely steep at 0, so no value is taken as below the least above it.
+        if self.transform:
+            # A root is infinitely steep at 0, so no value is taken as below the least above it.
             slopes = self.transform.slope(np.maximum(observed, observed[observed > 0].min()))
         freedom = max(len(errors) - int(terms @ self.regression.dictionary.widths) - 1, 1)
         variance = float(errors @ errors) / freedom

@@ -115,9 +115,8 @@ class PredictiveSearch:
             steered = np.where(dictionary.forced, FORCED, penalties)
             choice = choose(scales, steered, observed, regression.weights, folds)
             fit = fit_terms(self.plan.recipe, rows, scales[choice.scale], choice.terms)
-            if (
-                fit.solution.separated and choice.scale
-            ):  # A count model was only tried, and cannot hold these terms.
+            if fit.solution.separated and choice.scale:
+                # A count model was only tried, and cannot hold these terms.
                 del scales[choice.scale]
                 continue
             barred, names = separating_terms(dictionary, fit)
