@@ -8,6 +8,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 import modelsearch
+from modelsearch.report.reproduction import refit
 from tests.groups.tables import repeated_measures, store_weeks
 
 ORANGE_JUICE = Path(__file__).parents[3] / "shared/data/marketing/oj_trop.csv"
@@ -87,3 +88,14 @@ def test_orange_juice():
 def test_refusals(options, message):
     with pytest.raises(modelsearch.ModelSearchError, match=message):
         modelsearch.fit(repeated_measures().assign(one=1), "y", **{"terms": "x"} | options)
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [({}, "clustered"), ({"group": False}, "classical"), ({"group": False, "errors": "hc3"}, "HC3")],
+)
+def test_the_refit_line_names_the_errors_that_the_refit_has(options, named):
+    result = modelsearch.search(repeated_measures(), "y", degree=1, validate=False, jobs=1, **options)
+    assert f"To refit it, with {named} intervals" in " ".join(result.summary().split())
+    again = modelsearch.fit(repeated_measures(), **refit(result.study, result.model).keywords)
+    assert again.model.errors == named.lower()
