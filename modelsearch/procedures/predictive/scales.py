@@ -1,5 +1,6 @@
 """The scales on which the response may be fitted."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -72,7 +73,7 @@ class Scale:
             slopes = self.transform.slope(np.maximum(observed, observed[observed > 0].min()))
         freedom = max(len(errors) - int(terms @ self.regression.dictionary.widths) - 1, 1)
         variance = float(errors @ errors) / freedom
-        spread = self.spread * np.sqrt(2 * np.pi * np.e * (variance + 1e-20))
+        spread = self.spread * np.sqrt(2 * np.pi * math.e * (variance + 1e-20))
         return float(len(errors) * (np.mean(np.log(np.abs(slopes))) - np.log(spread)))
 
     def losses(self, observed: Floats, predicted: Floats) -> Floats:
