@@ -28,7 +28,7 @@ from modelsearch.method.state import (
 from modelsearch.method.steps import remove_dependent, signs_agree
 
 
-class Step(NamedTuple):
+class PathMove(NamedTuple):
     """Terms that entered or left together, with their partial F test and the SSE / SST after it."""
 
     action: str
@@ -42,7 +42,7 @@ class Step(NamedTuple):
 class StepwisePath:
     """`failure` says why there is no model; `terms` is then empty."""
 
-    moves: tuple[Step, ...]
+    moves: tuple[PathMove, ...]
     terms: tuple[int, ...] = ()
     sse: float = 1.0
     failure: str | None = None
@@ -52,7 +52,7 @@ def follow_path(task: Task, method: str) -> StepwisePath:
     problem, constraints = task.problem, task.constraints
     usable = np.flatnonzero(~problem.constant)
     forced = [] if constraints is None else usable[constraints.forced[usable]].tolist()
-    moves: list[Step] = []
+    moves: list[PathMove] = []
     terms = usable.tolist() if method == "backward" else forced
     if residual_df(problem.rows, len(terms)) < 1:
         return StepwisePath(
@@ -80,7 +80,7 @@ def follow_path(task: Task, method: str) -> StepwisePath:
 
 
 @singledispatch
-def best_entry(task: Task, terms: list[int]) -> Step | None:
+def best_entry(task: Task, terms: list[int]) -> PathMove | None:
     """The term, or whole factor, with the smallest p-value to enter, if that is significant."""
     problem, constraints = task.problem, task.constraints
     basis = np.linalg.qr(problem.columns[terms].T)[0]
@@ -126,7 +126,7 @@ def entering_groups(constraints: Constraints | None, free: Flags) -> list[list[i
     return list(groups.values())
 
 
-def _within_vif(task: Task, terms: list[int], entry: Step) -> bool:
+def _within_vif(task: Task, terms: list[int], entry: PathMove) -> bool:
     if task.constraints is None or not task.constraints.vif_limit:
         return True
     chosen = [*terms, *entry.terms]
@@ -136,17 +136,19 @@ def _within_vif(task: Task, terms: list[int], entry: Step) -> bool:
 
 def _tested(
     problem: Problem, action: str, terms: list[int], with_them: float, without: float, k: int
-) -> Step:
+) -> PathMove:
     """`k` counts the terms of the larger model."""
     after, freedom = with_them if action == "entered" else without, residual_df(problem.rows, k)
     if with_them <= problem.exact_limit:
-        return Step(action, tuple(terms), None, None, float(after))
+        return PathMove(action, tuple(terms), None, None, float(after))
     f = float(max(without / with_them - 1, 0.0) * freedom / len(terms))
-    return Step(action, tuple(terms), f, float(special.fdtrc(len(terms), freedom, f)), float(after))
+    return PathMove(action, tuple(terms), f, float(special.fdtrc(len(terms), freedom, f)), float(after))
 
 
 @singledispatch
-def prune(task: Task, terms: list[int], moves: list[Step], *, test: bool) -> tuple[list[int], float, bool]:
+def prune(
+    task: Task, terms: list[int], moves: list[PathMove], *, test: bool
+) -> tuple[list[int], float, bool]:
     """Fit, and with `test` remove what is insignificant. Returns the terms, SSE and the sign check."""
     problem, constraints = task.problem, kernel_constraints(task.constraints, task.problem)
     work = new_workspace(problem._replace(most_terms=len(terms)), len(terms), recording=True)
@@ -159,7 +161,7 @@ def prune(task: Task, terms: list[int], moves: list[Step], *, test: bool) -> tup
         if kind != events.ELIMINATED:
             action = {events.DEPENDENT: "dependent", events.INFLATED: "inflated"}.get(kind, "not needed")
             moves.append(
-                Step(action, (leaving.pop(),), None, None, after if kind == events.INFLATED else None)
+                PathMove(action, (leaving.pop(),), None, None, after if kind == events.INFLATED else None)
             )
         elif index + 1 == len(recorded) or recorded[index + 1][3] != size:
             moves.append(_tested(problem, "removed", sorted(leaving), before, after, int(size)))

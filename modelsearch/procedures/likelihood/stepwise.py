@@ -17,7 +17,7 @@ from modelsearch.procedures.likelihood.kernels.single import fit_and_prune
 from modelsearch.procedures.likelihood.procedures import LikelihoodProcedure
 from modelsearch.procedures.likelihood.tasks import LikelihoodTask
 from modelsearch.procedures.stepwise import Stepwise
-from modelsearch.procedures.stepwise_path import Step, best_entry, entering_groups, prune
+from modelsearch.procedures.stepwise_path import PathMove, best_entry, entering_groups, prune
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def _fitted(
 
 @prune.register
 def _(
-    task: LikelihoodTask, terms: list[int], moves: list[Step], *, test: bool
+    task: LikelihoodTask, terms: list[int], moves: list[PathMove], *, test: bool
 ) -> tuple[list[int], float, bool]:
     work, _, k, share, agrees = _fitted(task, terms, test)
     grouped = task.constraints is not None and task.constraints.grouped
@@ -45,17 +45,17 @@ def _(
         rows = list(group)
         gone, score = tuple(sorted(int(row[1]) for row in rows)), rows[0][2]
         if kind == events.DEPENDENT:
-            moves += [Step("dependent", (term,), None, None, None) for term in gone]
+            moves += [PathMove("dependent", (term,), None, None, None) for term in gone]
         else:
             p = exp(-(score**2)) if grouped else float(special.chdtrc(1, score**2))
             moves.append(
-                Step("removed", gone, float(special.chdtri(len(gone), p)) / len(gone), p, rows[0][4])
+                PathMove("removed", gone, float(special.chdtri(len(gone), p)) / len(gone), p, rows[0][4])
             )
     return work.terms[1 : k + 1].tolist(), share, agrees
 
 
 @best_entry.register
-def _(task: LikelihoodTask, terms: list[int]) -> Step | None:
+def _(task: LikelihoodTask, terms: list[int]) -> PathMove | None:
     """A term whose entry would separate the response is passed over."""
     data, fit = task.data, _fitted(task, terms, False)[1]
     roots = np.sqrt(fit.rows[state.WEIGHTS, : data.rows])
@@ -72,7 +72,9 @@ def _(task: LikelihoodTask, terms: list[int]) -> Step | None:
         statistic = float(np.sum((span @ residuals) ** 2)) / scale
         if len(terms) + len(kept) <= task.problem.most_terms and statistic >= data.critical[len(kept)]:
             p = float(special.chdtrc(len(kept), statistic))
-            entries.append(Step("entered", tuple(members[n] for n in kept), statistic / len(kept), p, None))
+            entries.append(
+                PathMove("entered", tuple(members[n] for n in kept), statistic / len(kept), p, None)
+            )
     while entries:
         # p underflows for strong terms, so the statistic settles ties in p; of tied terms the earliest enters.
         strongest = min(entries, key=lambda entry: (entry.p, -(entry.f or 0.0)))
