@@ -62,7 +62,9 @@ def test_a_count_model_leads_a_least_squares_winner_and_can_be_fitted_again():
 
 def test_a_separating_predictor_is_named_and_not_called_useless():
     frame = customers().assign(refund=lambda frame: (frame.left == "Yes") * frame.years)
-    text = modelsearch.search(frame, "left", **SMALL | {"predictors": ["age", "refund"]}).summary(width=500)
+    result = modelsearch.search(frame, "left", **SMALL | {"predictors": ["age", "refund"]})
+    assert "refund" not in result.model.reruns.shares
+    text = result.summary(width=500)
     assert "Separation: refund" in text
     assert not any(
         "refund" in line for line in text.splitlines() if "No detectable" in line or "Small" in line

@@ -118,15 +118,16 @@ def _penalties(found: Exploration, rows: int) -> Floats:
     )
     carried = np.isin(owners, owners[kinds == Kind.CARRIED]) & (kinds <= Kind.CURVE)
     free = carried | (kinds <= Kind.NATURAL)
-    penalties[:, free] = _STRAIGHT_PENALTY + AKAIKE * (dictionary.widths[free] - 1)
+    screening = 2 * np.log(max(found.screened_from, 1))
+    penalties[:, free] = _STRAIGHT_PENALTY + screening + AKAIKE * (dictionary.widths[free] - 1)
     # A predictor that is clearly there stays in every rerun, or its interval would reach down to 0.
-    clear = (_CLEAR + 2 * np.log(max(found.screened_from, 1))) * found.inflation + AKAIKE * (
-        dictionary.widths - 1
-    )
-    strict = found.scale.descend(
-        found.scale.scores[None], np.where(free, clear, penalties[SPARING])[None]
-    ).terms[0]
-    penalties[:, free & np.isin(owners, owners[strict & (kinds <= Kind.CURVE)])] -= _STRAIGHT_PENALTY
+    clear = (_CLEAR + screening) * found.inflation + AKAIKE * (dictionary.widths - 1)
+    barred = np.isposinf(found.penalties).all(axis=0)
+    costs = np.where(barred, np.inf, np.where(free, clear, penalties[SPARING]))
+    strict = found.scale.descend(found.scale.scores[None], costs[None]).terms[0]
+    staying = free & np.isin(owners, owners[strict & (kinds <= Kind.CURVE)])
+    penalties[:, staying] -= _STRAIGHT_PENALTY + screening
+    penalties[:, barred] = np.inf
     # A bend or product of the raw column would stand in the way of its carry-over.
     for owner in owners[found.choice.terms & np.isin(kinds, (Kind.CARRIED, Kind.CARRIED_CURVE))].tolist():
         penalties[:, dictionary.holding(owner) & ~carried] = np.inf
