@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -40,8 +39,8 @@ def timings(table: RealTable, terms: str, change: str, folder: str) -> dict[str,
         "predict": (lambda: modelsearch.predict(model, file).to_csv(), (model, file)),
         "whatif": (lambda: modelsearch.whatif(model, change).summary(), (model, change)),
         "dueto": (
-            lambda: modelsearch.dueto(model, file, start="1-20", end="21-40").summary(),
-            (model, file, "--from", "1-20", "--to", "21-40"),
+            lambda: modelsearch.dueto(model, file, start="1..20", end="21..40").summary(),
+            (model, file, "--from", "1..20", "--to", "21..40"),
         ),
     }
     return {

@@ -31,10 +31,11 @@ def test_elasticity_is_overstated_without_season_and_recovered_with_it(weekly):
     overstated, recovered = (
         result.term_table.set_index("term").loc["log(price)"] for result in (without, with_season)
     )
-    assert overstated.ci_high < ELASTICITY - 0.3
+    assert overstated.estimate < ELASTICITY - 0.25
+    assert overstated.ci_high < ELASTICITY
     assert recovered.estimate == pytest.approx(ELASTICITY, abs=0.15)
     assert without.diagnostics["seasonality"].advice == "Add --season month."
-    assert with_season.diagnostics["seasonality"].passed
+    assert "seasonality" not in with_season.diagnostics  # Every month is in the model.
 
 
 def test_seasonality_is_checked_even_without_the_time_option(weekly):

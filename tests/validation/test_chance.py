@@ -55,7 +55,8 @@ def test_a_winner_of_noise_is_called_chance_in_the_first_line():
     assert sum(bool(result.recommended and result.recommended.terms) for result in results) <= 3
     plainly = max(found, key=lambda result: result.validation.chance_p)
     assert plainly.validation.chance.shuffles < 199
-    assert "does not beat chance" in plainly.summary().splitlines()[0]
+    assert plainly.summary().splitlines()[0] == "No model found for y"
+    assert "does not beat chance" in plainly.summary(999)
     assert plainly.best.verdict.poor
 
 
@@ -85,7 +86,8 @@ def test_a_serial_shuffle_keeps_the_values_and_their_autocorrelation():
 def test_a_file_sorted_by_the_response_is_not_a_series():
     frame = noise(200).assign(y=lambda rows: rows.y + rows.x1).sort_values("y")
     result = modelsearch.search(frame, "y")
-    assert result.diagnostics["durbin_watson"].passed is False
+    assert result.diagnostics["durbin_watson"].statistic < 1.5
+    assert result.diagnostics["durbin_watson"].passed is None
     assert result.validation.resampling.name == "independent"
     assert (
         modelsearch.search(frame.assign(t=range(len(frame))), "y", time="t").validation.resampling.name

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from modelsearch.validation.recommendation import Rivals
 
 import modelsearch
 from modelsearch.data.rows import Rows
 from modelsearch.engine.workers import Workers
 from modelsearch.procedures.choice import choose_procedure
+from modelsearch.procedures.predictive.search import PredictiveSearch
+from modelsearch.validation.contenders import Contenders
 from modelsearch.validation.folds import held_out_predictions
 from modelsearch.validation.resampling import Resampling, Serial
 from tests.samples import noise, shop, signal
@@ -39,7 +40,7 @@ def test_errors_equal_those_of_searching_each_fold_anew(frame, holdout):
         errors["mean"].append(held_out.y - training.y.mean())
     validation = result.validation
     assert (fold >= 0).sum() == len(frame) * (holdout or 1)
-    assert [validation.cv_rmse, validation.baseline_cv_rmse, validation.mean_cv_rmse] == pytest.approx(
+    assert [validation.best_cv_rmse, validation.baseline_cv_rmse, validation.mean_cv_rmse] == pytest.approx(
         [rmse(found) for found in errors.values()]
     )
 
@@ -61,9 +62,7 @@ def test_nothing_is_learnt_from_held_out_rows(resampling):
     result = modelsearch.search(frame, "sales", validate=False, **options)
     procedure = choose_procedure(result.study, result.options)
     sample = procedure.sample(result.study.rows, Workers())
-    learners = Rivals(
-        procedure, sample, result.selection.ordinary, result.selection.winner, Workers()
-    ).learners
+    learners = Contenders(procedure, PredictiveSearch.of(procedure.plan, resampling, result.options), "")
     folds, typed = resampling.folds(sample.rows, 5, None), result.study.dataset.frame
     probe = np.flatnonzero(folds == 2)[0]
     unseen = ~resampling.training(folds, 2)
