@@ -11,7 +11,13 @@ from modelsearch import limits
 from modelsearch.arrays import Floats
 from modelsearch.data.membership import FEWEST_GROUPS, Groups
 from modelsearch.reading.cells.column_types import infer_type
-from modelsearch.reading.cells.identifiers import may_name_unit, names_kind, names_quantity, names_unit
+from modelsearch.reading.cells.identifiers import (
+    may_name_unit,
+    names_kind,
+    names_nominal,
+    names_quantity,
+    names_unit,
+)
 from modelsearch.reading.table import Table
 
 _SERIAL = re.compile(r"[^\W\d]{1,12}[-_ #]?\d+")
@@ -31,7 +37,7 @@ Regression = Callable[[str], tuple[Floats, Floats]]
 
 def find_codes(table: Table, names: Iterable[str], series: str | None, regression: Regression) -> list[str]:
     """By their names or their labels. Failing that, whole numbers that act on the response as labels do."""
-    codes, doubtful = [], {}
+    codes, categories, doubtful = [], [], {}
     for name in names:
         cells = table.columns[name]
         if cells.dtype.kind in "bM" or holds_fractions(cells) or names_quantity(name):
@@ -44,16 +50,18 @@ def find_codes(table: Table, names: Iterable[str], series: str | None, regressio
             values = content.numbers.values
             if (values % 1 > 0).any():
                 continue
-            dense = np.nanmax(values, initial=0) - np.nanmin(values, initial=np.inf) < _SPARSEST * len(
-                distinct
-            )
+            span = np.nanmax(values, initial=0) - np.nanmin(values, initial=np.inf)
+            dense, numbered = span < _SPARSEST * len(distinct), span < len(distinct) < FEWEST_GROUPS
             if names_unit(name, numbered=True) or (dense and name == series):
                 codes.append(name)
+            elif numbered and names_nominal(name):
+                categories.append(name)
             elif len(distinct) >= FEWEST_GROUPS and (may_name_unit(name) or (dense and _is_even(values))):
                 doubtful[name] = values
         elif content.kind != "dates" and _names_units(name, distinct, name == series):
             codes.append(name)
-    return codes or [name for name, values in doubtful.items() if _acts_as_label(name, values, regression)]
+    codes = codes or [name for name, values in doubtful.items() if _acts_as_label(name, values, regression)]
+    return codes + categories
 
 
 def holds_fractions(cells: pd.Series) -> bool:

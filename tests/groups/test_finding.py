@@ -52,6 +52,20 @@ def test_what_stays_a_predictor(name, values, options):
 
 
 @pytest.mark.parametrize(
+    ("name", "values", "levels"),
+    [
+        ("Treatment", NUMBERS % 4 + 1, 4),
+        ("treatment", NUMBERS % 4 * 10, 0),
+        ("years in industry", NUMBERS % 4, 0),
+        ("cylinders", NUMBERS % 4 + 3, 0),
+    ],
+)
+def test_a_few_numbers_under_a_name_with_no_order_are_a_category(name, values, levels):
+    model = modelsearch.fit(with_column(name, values), "y", [name]).model
+    assert len(model.inputs.column(name).levels) == levels
+
+
+@pytest.mark.parametrize(
     "effect", [np.zeros_like, np.sqrt, lambda v: 3 * np.sin(v / 4), lambda v: 3.0 * (v > 12)]
 )
 def test_whole_numbers_with_a_smooth_effect_stay_numbers(effect):

@@ -33,6 +33,11 @@ _KINDS = {
     "treatment", "trt", "treat", "condition", "variety", "type", "grade", "category", "class", "region",
     "species", "model", "genotype", "gen", "method", "arm",
 }  # fmt: skip
+# What has no order, so that 1, 2, 3 under such a name are labels.
+_NOMINAL = {
+    "treatment", "trt", "condition", "arm", "diet", "variety", "breed", "type", "category", "method",
+    "race", "ethnicity", "religion", "occupation", "industry", "sector", "segment", "department", "colour", "color",
+}  # fmt: skip
 _FEWEST_ROWS = 5
 
 
@@ -67,6 +72,11 @@ def names_quantity(name: str) -> bool:
 
 def names_kind(name: str) -> bool:
     return not _KINDS.isdisjoint(name_words(name))
+
+
+def names_nominal(name: str) -> bool:
+    """The name alone, since "years in industry" or "days on diet" is a quantity."""
+    return " ".join(name_words(name)) in _NOMINAL
 
 
 def is_identifier(name: str, values: Floats) -> bool:
