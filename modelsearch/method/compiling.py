@@ -75,8 +75,9 @@ def entry_point(function: Function) -> Function:
 
 @cache
 def _sources_digest(folder: Path) -> str:
-    """Kernels call only kernels of the method, or of their own folder."""
-    digest = hashlib.sha256()
-    for path in sorted({*Path(__file__).parent.rglob("*.py"), *folder.glob("*.py")}):
+    """Kernels call only kernels of the method, of the engine, or of their own folder."""
+    digest, method = hashlib.sha256(), Path(__file__).parent
+    folders = method.rglob("*.py"), method.with_name("engine").glob("*.py"), folder.glob("*.py")
+    for path in sorted(set().union(*folders)):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
