@@ -9,11 +9,11 @@ from modelsearch.procedures.selection import Candidate
 from modelsearch.results.study import Examined
 from modelsearch.validation.intervals import Intervals
 from modelsearch.validation.scores import MEAN, METHOD, SAME_SCALE, SECOND
-from modelsearch.validation.validating import Findings, same_model
+from modelsearch.validation.validating import Validated, same_model
 
 
 def fit_leaders(
-    study: Study, builder: ModelBuilder, winner: Candidate | None, findings: Findings
+    study: Study, builder: ModelBuilder, winner: Candidate | None, findings: Validated
 ) -> tuple[Model | None, Examined | None]:
     """The winner, and the model to use, which may be the same."""
     best = builder.finish(winner.name, winner.products, winner.wins, winner.wald) if winner else None

@@ -9,7 +9,7 @@ from modelsearch.procedures.predictive.search import PredictiveSearch
 from modelsearch.procedures.procedure import Sample
 from modelsearch.procedures.selection import Candidate
 from modelsearch.validation.folds import fitter_of
-from modelsearch.validation.grouped import Absorbed, Grouped, Panel
+from modelsearch.validation.grouped import Absorbed, Grouped, SerialPanel
 from modelsearch.validation.resampling import Resampling, Serial
 
 # With this many absorbed groups, keeping them whole costs little power and assumes nothing about their rows.
@@ -49,7 +49,7 @@ def grouped_resampling(study: Study, seed: int) -> Resampling | None:
     in_panel = dataset.series and study.options.group is not False
     over_time = time and (absorbed or in_panel) and groups_in(study.rows, time).count >= FEWEST_GROUPS
     if time and (grouping.shocks or (over_time and not whole)):
-        return Panel(
+        return SerialPanel(
             seed,
             time=time,
             series=dataset.series,

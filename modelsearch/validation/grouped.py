@@ -160,7 +160,7 @@ class Grouped(Absorbed):
 
 
 @dataclass(frozen=True)
-class Panel(Absorbed, Serial):
+class SerialPanel(Absorbed, Serial):
     """In order of `time`, with several rows to a date. What a date's rows share is redrawn as one series."""
 
     time: str = ""

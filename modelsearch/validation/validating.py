@@ -32,7 +32,7 @@ from modelsearch.validation.stability import Stability, bootstrap
 from modelsearch.validation.verdict import Validation
 
 
-class Findings(NamedTuple):
+class Validated(NamedTuple):
     """`second` comes with `validation`. `skipped` says why something that was asked for is absent."""
 
     validation: Validation | None = None
@@ -49,12 +49,12 @@ def validate(
     sample: Sample,
     selection: Selection,
     workers: Workers,
-) -> Findings:
+) -> Validated:
     wanted, winner = options.validate or options.bootstrap, selection.winner
     if selection.stopped or not wanted:
         skipped = "the exact search was stopped, so it cannot be repeated alike" if wanted else None
-        return Findings(skipped=skipped, interrupted=selection.stopped == "interrupt")
-    findings = Findings()
+        return Validated(skipped=skipped, interrupted=selection.stopped == "interrupt")
+    findings = Validated()
     try:
         second = PredictiveSearch.of(procedure.plan, Resampling(options.seed), options, study.timed)
         resampling = choose_resampling(study, options, sample, winner, second)
@@ -71,7 +71,7 @@ def validate(
                 resampling,
                 workers,
             )
-            findings = Findings(validation, found)
+            findings = Validated(validation, found)
         if options.bootstrap:
             best = [str(sample.design.encoding.term(one)) for one in winner.products] if winner else []
             stability = bootstrap(procedure, sample, best, options.bootstrap, resampling, workers)

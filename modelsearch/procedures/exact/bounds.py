@@ -15,7 +15,7 @@ from modelsearch.procedures.exact.stack import (
     CEILING_PRECISION,
     CEILING_SLOPE,
     FLOOR_SLOPE,
-    Basis,
+    RefitSpace,
     Scratch,
     Stack,
     spare_inverse,
@@ -30,7 +30,7 @@ def stays_open(
     reach: Floats,
     stack: Stack,
     scratch: Scratch,
-    basis: Basis,
+    basis: RefitSpace,
     cursor: Any,
     leaving: Flags,
 ) -> bool:

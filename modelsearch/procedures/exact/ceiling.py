@@ -25,7 +25,7 @@ from modelsearch.procedures.exact.stack import (
     CEILING_PRECISION,
     CEILING_SLOPE,
     CEILING_VIF,
-    Basis,
+    RefitSpace,
     Stack,
 )
 
@@ -99,7 +99,7 @@ def standardise_ceiling(vectors: Floats) -> None:
 
 
 @kernel
-def refit(columns: Floats, response: Floats, stack: Stack, basis: Basis, k: int, inverse: int) -> None:
+def refit(columns: Floats, response: Floats, stack: Stack, basis: RefitSpace, k: int, inverse: int) -> None:
     """Fit level k's ceiling, keeping its inverse cross-products as number `inverse`.
 
     The steps' QR keeps term order and drops dependent terms. This one must invert a model of any
@@ -127,7 +127,7 @@ def refit(columns: Floats, response: Floats, stack: Stack, basis: Basis, k: int,
 
 
 @inlined
-def _load_columns(columns: Floats, response: Floats, basis: Basis, size: int) -> None:
+def _load_columns(columns: Floats, response: Floats, basis: RefitSpace, size: int) -> None:
     for position in range(size + 1):
         for column in range(0, basis.duals.shape[1] & -BLOCK, LANES):
             store(basis.duals, position, column, repeat(0.0))
@@ -142,7 +142,7 @@ def _load_columns(columns: Floats, response: Floats, basis: Basis, size: int) ->
 
 
 @inlined
-def _orthogonalise_rest(basis: Basis, position: int, size: int) -> None:
+def _orthogonalise_rest(basis: RefitSpace, position: int, size: int) -> None:
     """One step of modified Gram-Schmidt, on the longest column left."""
     columns, duals, squares = basis.columns, basis.duals, basis.squares
     width, terms = columns.shape[1], duals.shape[1] & -BLOCK

@@ -17,7 +17,7 @@ from modelsearch.procedures.exact.ceiling import fold_pivots
 from modelsearch.procedures.exact.cutoffs import Cutoffs, tighten
 from modelsearch.procedures.exact.floor import is_inflated, may_be_significant, standardise_floor
 from modelsearch.procedures.exact.nodes import Nodes, enter, pick, write_down
-from modelsearch.procedures.exact.stack import Basis, Records, Scratch, Stack, new_buffers, spare_inverse
+from modelsearch.procedures.exact.stack import Records, RefitSpace, Scratch, Stack, new_buffers, spare_inverse
 from modelsearch.procedures.exact.subsets import Space, SubsetProblem
 
 _MOST_FOUND = 1024
@@ -83,7 +83,7 @@ def _explore(
     work: Workspace,
     stack: Stack,
     scratch: Scratch,
-    basis: Basis,
+    basis: RefitSpace,
     roots: Nodes,
     cursors: Records,
     subsets: Flags,

@@ -83,7 +83,7 @@ class Scratch(NamedTuple):
     hopeless: Flags
 
 
-class Basis(NamedTuple):
+class RefitSpace(NamedTuple):
     """For fitting a ceiling model afresh."""
 
     members: Ints
@@ -99,7 +99,7 @@ def spare_inverse(stack: Stack, k: int, top: int) -> int:
     return inverse if inverse * len(stack.inside) < len(stack.inverses) else -1
 
 
-def new_buffers(search: SubsetProblem) -> tuple[Stack, Scratch, Basis]:
+def new_buffers(search: SubsetProblem) -> tuple[Stack, Scratch, RefitSpace]:
     count, depth = len(search.space.forced), search.space.largest + 1
     pivots = row_buffer(depth + count, count)
     stack = Stack(
@@ -111,7 +111,7 @@ def new_buffers(search: SubsetProblem) -> tuple[Stack, Scratch, Basis]:
         inside=np.zeros(count, np.bool_),
         wanted=np.zeros(count, np.int32),
     )
-    basis = Basis(
+    basis = RefitSpace(
         members=np.empty(count, np.uint16),
         squares=np.empty(count + 1),
         columns=np.empty((count + 1, search.problem.columns.shape[1])),

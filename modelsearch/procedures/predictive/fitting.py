@@ -16,7 +16,7 @@ from modelsearch.model.solution import Solution
 from modelsearch.procedures.predictive.scales import Scale
 
 
-class Fit(NamedTuple):
+class FittedTerms(NamedTuple):
     """`terms` gives, for each of `products`, its term in the dictionary."""
 
     fitter: Fitter
@@ -25,7 +25,7 @@ class Fit(NamedTuple):
     solution: Solution
 
 
-def fit_terms(recipe: Recipe, rows: Rows, scale: Scale, chosen: Flags) -> Fit:
+def fit_terms(recipe: Recipe, rows: Rows, scale: Scale, chosen: Flags) -> FittedTerms:
     """Each predictor's own terms stand together, in the user's order, and the products follow."""
     dictionary = scale.regression.dictionary
     forms, terms = dictionary.forms, np.flatnonzero(chosen).tolist()
@@ -51,4 +51,4 @@ def fit_terms(recipe: Recipe, rows: Rows, scale: Scale, chosen: Flags) -> Fit:
     }
     fitter = Fitter.of(design, rows, list(origins), guarded=True)
     products = tuple(fitter.independent(list(origins)))
-    return Fit(fitter, products, tuple(origins[one] for one in products), fitter.solve(products))
+    return FittedTerms(fitter, products, tuple(origins[one] for one in products), fitter.solve(products))

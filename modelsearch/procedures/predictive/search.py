@@ -17,7 +17,7 @@ from modelsearch.method.steering import forced_products
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.predictive.choice import Choice, choose
 from modelsearch.procedures.predictive.dictionary import CURVED, PAIRED, STRAIGHT, Limits, build_dictionary
-from modelsearch.procedures.predictive.fitting import Fit, fit_terms
+from modelsearch.procedures.predictive.fitting import FittedTerms, fit_terms
 from modelsearch.procedures.predictive.links import LinkScale, with_links
 from modelsearch.procedures.predictive.penalties import FORCED, ladder
 from modelsearch.procedures.predictive.regression import Regression
@@ -52,7 +52,7 @@ class Exploration:
     inflation: Floats | float
     penalties: Floats
     choice: Choice
-    fit: Fit
+    fit: FittedTerms
     separating: tuple[str, ...]  # Predictors that were barred, since they would have infinite coefficients.
 
     @property
@@ -128,7 +128,7 @@ class PredictiveSearch:
             penalties[:, barred] = np.inf
             separating += names
 
-    def on_scale(self, found: Exploration, rows: Rows, name: str) -> Fit:
+    def on_scale(self, found: Exploration, rows: Rows, name: str) -> FittedTerms:
         """What the search would have fitted if this scale were given, where it was among those tried."""
         names = [scale.name for scale in found.scales]
         number = names.index(name) if name in names else found.choice.scale

@@ -15,7 +15,7 @@ from modelsearch.method.rules import TIE
 from modelsearch.method.steering import Steering
 from modelsearch.names import matches
 from modelsearch.procedures.predictive.dictionary import Dictionary
-from modelsearch.procedures.predictive.fitting import Fit
+from modelsearch.procedures.predictive.fitting import FittedTerms
 from modelsearch.procedures.predictive.forms import Kind
 
 _STEP = 1e-4
@@ -26,7 +26,7 @@ def breaches(
     encoding: Encoding,
     rows: Rows,
     dictionary: Dictionary,
-    fit: Fit,
+    fit: FittedTerms,
     timed: Sequence[Derived],
 ) -> Flags:
     """The terms to bar before searching again: none if the fit obeys, or only forced terms are at fault."""
@@ -55,7 +55,7 @@ def breaches(
     return barred
 
 
-def separating_terms(dictionary: Dictionary, fit: Fit) -> tuple[Flags, list[str]]:
+def separating_terms(dictionary: Dictionary, fit: FittedTerms) -> tuple[Flags, list[str]]:
     """In a separated fit, the most complex of the terms that run away; with its predictor's name if that must go."""
     barred = np.zeros(len(dictionary.keys), np.bool_)
     if not fit.solution.separated or not fit.products:
