@@ -47,9 +47,10 @@ class Resampling:
     def shuffler(self, rows: Rows, response: Floats, weights: Floats | None) -> Callable[[int], Floats]:
         """From the number of a draw to a response that has no signal.
 
-        Each deviation from the mean keeps its row and gets a random sign, so uneven spread is kept too.
+        Each deviation from the median keeps its row and gets a random sign, so uneven spread is kept too.
+        The mean would carry the wildest rows' errors into all the others.
         """
-        level = float(np.average(response, weights=weights))
+        level = float(np.median(response))
         root_weights = 1.0 if weights is None else np.sqrt(weights)
         reorder = self._reordering((response - level) * root_weights)
         return lambda draw: level + reorder(self.generator(SHUFFLES, draw)) / root_weights
