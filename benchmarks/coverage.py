@@ -69,7 +69,7 @@ def one_run(number: int, seed: int) -> list[np.ndarray]:
     for effect in result.to_dict()["effects"]:
         name = effect["predictor"]
         slopes = (kind.mean(frame.assign(**{name: frame[name] + 1e-6})) - frame.truth) / 1e-6
-        effects.append([slopes.mean(), effect["ci_low"], effect["ci_high"], widths[name]])
+        effects.append([slopes.mean(), effect["ci_low"] or 0.0, effect["ci_high"] or 0.0, widths[name]])
     ours, theirs = result.model.predict(new), plain.predict(new)
     return [
         *found,

@@ -58,7 +58,8 @@ def simulated(rows: int, intercept: float, seed: int) -> list[float]:
     slope = (chances * (1 - chances))[:rows].mean()
     truths = {"a": slope, "b": 0.4 * slope, "c": 0.0, "d": 0.0}
     effects = [
-        one["ci_low"] <= truths[one["predictor"]] <= one["ci_high"] for one in result.to_dict()["effects"]
+        (one["ci_low"] or 0.0) <= truths[one["predictor"]] <= (one["ci_high"] or 0.0)
+        for one in result.to_dict()["effects"]
     ]
     means = result.model.predict(new)
     return [

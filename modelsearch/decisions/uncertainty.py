@@ -19,7 +19,7 @@ from modelsearch.model.variation import Predicted, Predictions
 class Interval:
     """For a predictor that the search left out, the estimate is 0.
 
-    Then the effect is `small` if the reruns agree on its sign, and the ends are NaN if too few took it up.
+    Then the effect is `small` if the reruns agree on its sign, and the ends are NaN if none took it up.
     """
 
     estimate: float
@@ -129,6 +129,8 @@ class OverReruns(DeltaMethod):
     def _ends(self, quantity: Quantity) -> tuple[float, float]:
         estimate = np.array(quantity.estimate)
         ends = self._reruns.interval(estimate, estimate + quantity.deviations, self._level)
+        if not estimate and np.abs(ends).max() < self._rounding:  # Too few took it up for percentiles.
+            ends = quantity.deviations.min(initial=0.0), quantity.deviations.max(initial=0.0)
         low, high = (0.0 if not estimate and abs(end) < self._rounding else float(end) for end in ends)
         return low, high
 
