@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modelsearch.arrays import Floats
+from modelsearch.arrays import Flags, Floats
 from modelsearch.data.rows import Rows
 
 # As shares of the response's range: the room past it, and more for each predictor's range gone beyond.
 _ROOM, _ROOM_PER_RANGE = 0.2, 1.0
+_BOLD_ROOM = 5.0
 # The straight line goes on from the chord over this last share of the range.
 _CHORD = 0.2
 
@@ -38,8 +39,11 @@ class Guard:
         reached = np.concatenate([rows.columns[target], fitted[np.isfinite(fitted)]])
         return cls(tuple(ranges), Range(target, float(reached.min()), float(reached.max())))
 
-    def apply(self, predict: Callable[[Rows], Floats], rows: Rows) -> Floats:
-        """`predict` gives the response in its own units, with the rows along its last axis."""
+    def apply(self, predict: Callable[[Rows], Floats], rows: Rows, bold: Flags | bool = False) -> Floats:
+        """`predict` gives the response in its own units, with the rows along its last axis.
+
+        Where `bold`, it follows the equation even if the line moves less, and has five times the room.
+        """
         beyond = np.zeros(len(rows))
         for limits in self.predictors:
             values = rows.columns[limits.name]
@@ -53,8 +57,10 @@ class Guard:
                 line = np.nan_to_num((edge - predict(self._drawn_in(part, step))) / step)
                 own = predictions[..., outside] - edge
                 own = np.where(np.isnan(own), line, own)  # A logarithm may not exist out there.
-                predictions[..., outside] = edge + np.clip(own, np.fmin(line, 0), np.fmax(line, 0))
+                least = np.clip(own, np.fmin(line, 0), np.fmax(line, 0))
+                predictions[..., outside] = edge + np.where(bold, own, least)
         room = (self.response.high - self.response.low) * (_ROOM + _ROOM_PER_RANGE * beyond)
+        room = np.where(bold, _BOLD_ROOM, 1.0) * room
         return np.asarray(np.clip(predictions, self.response.low - room, self.response.high + room))
 
     def _drawn_in(self, rows: Rows, step: Floats | float) -> Rows:

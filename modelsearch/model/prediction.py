@@ -86,6 +86,10 @@ def predict_table(model: Fitted, table: Table, level: float, average: bool) -> p
         )
         expected, confidence = _from_reruns(model, table, forecast, level, expected, confidence, average)
         prediction = _observations(model, rows, level, expected, linear, error, weights)
+    if equation.guard and not model.likelihood:  # An observation is no surer than its mean.
+        prediction = np.array(
+            [np.minimum(prediction[0], confidence[0]), np.maximum(prediction[1], confidence[1])]
+        )
     columns = np.array([expected, *confidence, *prediction])
     unreachable = np.isinf(columns[0])
     _note(notes, columns[0] < model.limits[0], "the equation is below 0 here, which a count cannot be")
@@ -154,13 +158,17 @@ def _from_reruns(
     rows = with_predictions(reruns.inputs, model.equation.encoding.response.columns[0], rows, expected)
     expected, ends = expected.copy(), np.empty_like(confidence)
     block = len(rows) if forecast.waves else _BLOCK_ROWS
+
+    def drawn(part: slice, *, spread: bool) -> Floats:
+        draws = reruns.predict(rows.take(part), spread=spread)
+        return expected + forecast.carried(draws - expected) if forecast.waves else draws
+
     for start in range(0, len(rows), block):
         part = slice(start, start + block)
-        draws = reruns.predict(rows.take(part))
-        if forecast.waves:
-            draws = expected + forecast.carried(draws - expected)
+        draws = drawn(part, spread=True)
         if average:
-            expected[part] = np.where(np.isnan(draws[0]), expected[part], draws.mean(axis=0))
+            mean = drawn(part, spread=False).mean(axis=0)
+            expected[part] = np.where(np.isnan(draws[0]), expected[part], mean)
         ends[:, part] = reruns.interval(expected[part], draws, level)
     # The reruns know nothing of how uncertain a group's intercept is.
     return expected, confidence if reruns.offsets else np.where(np.isnan(ends), confidence, ends)

@@ -43,13 +43,17 @@ class Reruns:
     freedom: int
     offsets: tuple[Offsets, ...] = ()  # Of absorbed groups, for each scale in the order of `fits`.
 
-    def predict(self, rows: Rows) -> Floats:
-        """One row for each rerun: the mean response in its own units."""
+    def predict(self, rows: Rows, *, spread: bool = True) -> Floats:
+        """One row for each rerun: the mean response in its own units.
+
+        The data cannot say whether a curve goes on beyond them. With `spread`, it does in every other rerun.
+        """
+        bold = (np.arange(len(self.fits)) % 2 == 1)[:, None] & spread
         starts = range(0, max(len(rows), 1), _BLOCK_ROWS)
         parts = (rows.take(slice(start, start + _BLOCK_ROWS)) for start in starts)
         return np.concatenate(
             [
-                self.guard.apply(self._unguarded, part) if self.guard else self._unguarded(part)
+                self.guard.apply(self._unguarded, part, bold) if self.guard else self._unguarded(part)
                 for part in parts
             ],
             axis=1,

@@ -101,3 +101,13 @@ def test_an_unlabelled_series_is_caught_also_within_sorted_blocks(blocks):
         era=np.repeat(list("pqrs")[:blocks], 160 // blocks)
     )
     assert modelsearch.search(frame, "y").validation.resampling.name == "serial"
+
+
+def test_beyond_the_data_the_interval_allows_that_a_curve_goes_on():
+    random = np.random.default_rng(0)
+    x = random.uniform(1, 3, 200)
+    frame = pd.DataFrame({"x": x, "y": 50 + 10 * (x - 2) ** 2 + random.normal(0, 0.3, 200)})
+    model, new = modelsearch.search(frame, "y").model, pd.DataFrame({"x": [3.3]})
+    truth, found = 50 + 10 * 1.3**2, model.predict(new).iloc[0]
+    assert found.ci_low <= found.prediction < truth - 0.5 < found.ci_high <= found.pi_high
+    assert model.predict(new, average=True).prediction[0] < truth - 0.5
