@@ -1,1 +1,1 @@
-"""Measurements behind docs/performance.md and docs/validation.md. Run each with `python -m`."""
+"""Measurements behind docs/performance.md and docs/accuracy.md. Run each with `python -m`."""
