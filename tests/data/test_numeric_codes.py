@@ -39,7 +39,7 @@ def test_levels_are_shown_in_the_order_of_their_codes_and_dummies_by_first_appea
 
 
 def test_small_codes_are_pointed_out():
-    frame = noise(60, 1).assign(race=[1, 2, 3] * 20)
-    (note,) = modelsearch.fit(frame, "y", "x1, race").study.notes
-    assert "'race'" in note
-    assert not modelsearch.fit(frame, "x1", "race", numeric="race").study.notes
+    frame = noise(60, 1).assign(q7=[1, 2, 3] * 20)
+    (note,) = modelsearch.fit(frame, "y", "x1, q7").study.notes
+    assert "'q7'" in note
+    assert not modelsearch.fit(frame, "x1", "q7", numeric="q7").study.notes
