@@ -109,6 +109,8 @@ def test_ctrl_c_exits_with_130_and_leaves_the_previous_report_whole(tmp_path):
     folder = modelsearch.search(example="fresh").save(tmp_path / "out")
     before = {path: path.read_bytes() for path in folder.iterdir()}
     samples.signal(500, 20).to_csv(tmp_path / "wide.csv", index=False)
+    # A shell's background jobs ignore Ctrl-C, and the command would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     process = start(
         "search", "wide.csv", "--target", "y", "--interactions", 1, "--out", "out", folder=tmp_path
     )
