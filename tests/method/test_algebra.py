@@ -18,8 +18,12 @@ def test_the_f_tail():
     for numerator, denominator, tail in product([1, 2, 7, 199, 3_000], [1, 2, 5, 26, 1_000, 10**7], tails):
         statistic = stats.f.isf(tail, numerator, denominator)
         expected = stats.f.logsf(statistic, numerator, denominator)
+        if tail > 0.5:  # An older scipy rounds a tail near 1 to 1.
+            expected = np.log1p(-stats.f.cdf(statistic, numerator, denominator))
         tolerance = 1e-10 + 2e-14 * denominator
-        assert log_f_tail.py_func(statistic, numerator, denominator) == pytest.approx(expected, rel=tolerance)
+        found = log_f_tail.py_func(statistic, numerator, denominator)
+        # Its isf can also overshoot, to where its tail underflows.
+        assert max(found, -700) == pytest.approx(max(expected, -700), rel=tolerance)
 
 
 def test_the_f_tail_at_its_ends():
