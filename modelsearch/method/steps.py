@@ -21,6 +21,18 @@ CUTOFF_MARGIN = 1e-4
 _ROUNDING_NORM = 1e-14
 
 
+@inlined
+def without_constants(problem: Problem, work: Workspace, size: int) -> int:
+    for term in range(len(work.present)):
+        work.present[term] = False
+    for position in range(1, size + 1):
+        term = work.terms[position]
+        work.present[term] = not problem.constant[term]
+        if problem.constant[term]:
+            events.record(work, events.CONSTANT, float(term), 0.0, 0.0, 0.0)
+    return compact(work, size)
+
+
 @kernel
 def run_steps(
     problem: Problem, constraints: Constraints, work: Workspace, size: int
@@ -30,14 +42,7 @@ def run_steps(
     Returns its status, the terms removed (b) and eliminated (c), and SSE / SST if it is selected or outclassed.
     The terms that remain are left in `work.terms`, latest first if it is selected.
     """
-    for term in range(len(work.present)):
-        work.present[term] = False
-    for position in range(1, size + 1):
-        term = work.terms[position]
-        work.present[term] = not problem.constant[term]
-        if problem.constant[term]:
-            events.record(work, events.CONSTANT, float(term), 0.0, 0.0, 0.0)
-    k = remove_collinear(problem, constraints, work, compact(work, size))
+    k = remove_collinear(problem, constraints, work, without_constants(problem, work, size))
     if k == 0:
         return rules.NO_TERMS_LEFT, size, 0, 0.0
     if k > problem.most_terms:

@@ -8,9 +8,10 @@ from modelsearch.method.compiling import entry_point
 from modelsearch.method.references import by_reference
 from modelsearch.method.rules import OUTCLASSED, SELECTED, SKIPPED
 from modelsearch.method.state import Constraints, Problem, Workspace
+from modelsearch.method.steps import without_constants
 from modelsearch.procedures.likelihood.kernels.memory import Memory
 from modelsearch.procedures.likelihood.kernels.state import Fit, Observations
-from modelsearch.procedures.likelihood.kernels.steps import fit_roughly, run_steps, without_constants
+from modelsearch.procedures.likelihood.kernels.steps import fit_roughly, run_steps
 
 
 @entry_point

@@ -7,9 +7,8 @@ from modelsearch.method.algebra import factors
 from modelsearch.method.collinearity import remove_collinear
 from modelsearch.method.compiling import inlined, kernel
 from modelsearch.method.elimination import eliminate as eliminate_inflated
-from modelsearch.method.membership import compact
 from modelsearch.method.state import Constraints, Problem, Workspace
-from modelsearch.method.steps import remove_dependent, signs_agree
+from modelsearch.method.steps import remove_dependent, signs_agree, without_constants
 from modelsearch.procedures.likelihood.kernels.elimination import eliminate
 from modelsearch.procedures.likelihood.kernels.memory import (
     UNKNOWN,
@@ -119,18 +118,6 @@ def _ending(
     for step in range(steps):
         memory.ending[memory.trail[step]] = ending
     return ending
-
-
-@kernel
-def without_constants(problem: Problem, work: Workspace, size: int) -> int:
-    for term in range(len(work.present)):
-        work.present[term] = False
-    for position in range(1, size + 1):
-        term = work.terms[position]
-        work.present[term] = not problem.constant[term]
-        if problem.constant[term]:
-            events.record(work, events.CONSTANT, float(term), 0.0, 0.0, 0.0)
-    return compact(work, size)
 
 
 @kernel
