@@ -1,12 +1,10 @@
 """Every command with default settings, from Python and as a whole process, on a small and a large real table."""
 
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
-from time import perf_counter
 
 import modelsearch
-from benchmarks.common import run_python, show
+from benchmarks.common import run_python, show, timed
 from benchmarks.real_tables import RealTable
 
 # A table, the terms of a named model, and a change.
@@ -14,12 +12,6 @@ WORKLOADS = (
     (RealTable("carData/Duncan", "prestige"), "income, education, type", "income=+10%"),
     (RealTable("ggplot2/diamonds", "price"), "carat, carat^2, cut, color, clarity", "carat=+10%"),
 )
-
-
-def seconds(call: Callable[[], object]) -> float:
-    start = perf_counter()
-    call()
-    return perf_counter() - start
 
 
 def timings(table: RealTable, terms: str, change: str, folder: str) -> dict[str, tuple[float, float]]:
@@ -44,7 +36,7 @@ def timings(table: RealTable, terms: str, change: str, folder: str) -> dict[str,
         ),
     }
     return {
-        name: (seconds(call), run_python("-m", "modelsearch", name, *flags))
+        name: (timed(call)[0], run_python("-m", "modelsearch", name, *flags))
         for name, (call, flags) in commands.items()
     }
 

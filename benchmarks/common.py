@@ -7,10 +7,13 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from statistics import median
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from tabulate import tabulate
+
+T = TypeVar("T")
 
 _GO_BETWEEN = """
 import resource, subprocess, sys
@@ -29,14 +32,18 @@ def planted(predictors: int, rows: int = 1_000, seed: int = 0) -> pd.DataFrame:
     )
 
 
+def timed(call: Callable[[], T], clock: Callable[[], float] = time.perf_counter) -> tuple[float, T]:
+    start = clock()
+    result = call()
+    return clock() - start, result
+
+
 def median_seconds(calls: Sequence[Callable[[], object]], repeats: int) -> list[float]:
     """Each call is warmed up, and then they take turns, so that drift in the machine's speed is shared."""
     times: list[list[float]] = [[] for _ in calls]
     for _ in range(repeats + 1):
         for call, seconds in zip(calls, times, strict=True):
-            start = time.perf_counter()
-            call()
-            seconds.append(time.perf_counter() - start)
+            seconds.append(timed(call)[0])
     return [median(seconds[1:]) for seconds in times]
 
 

@@ -4,7 +4,6 @@ Both run on one thread, and both are warm. The forest is given the categories as
 """
 
 import time
-from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
@@ -14,7 +13,7 @@ from sklearn.model_selection import KFold, cross_val_score
 from threadpoolctl import threadpool_limits
 
 import modelsearch
-from benchmarks.common import show
+from benchmarks.common import show, timed
 
 # Package, table, response, and columns that are identifiers or restate the response.
 TABLES = (
@@ -56,10 +55,7 @@ def forest(frame: pd.DataFrame, target: str) -> None:
     cross_val_score(RandomForestRegressor(random_state=0), x, y, cv=KFold(5))
 
 
-def timed(call: Callable[[], object]) -> tuple[float, object]:
-    start = time.process_time()
-    result = call()
-    return time.process_time() - start, result
+cpu_timed = partial(timed, clock=time.process_time)
 
 
 def main() -> None:
@@ -67,9 +63,9 @@ def main() -> None:
     rows, ours, theirs = [], [], []
     for entry in TABLES:
         frame, (_, name, target, _) = load(*entry), entry
-        seconds, result = timed(partial(modelsearch.search, frame, target, jobs=1))
+        seconds, result = cpu_timed(partial(modelsearch.search, frame, target, jobs=1))
         ours.append(seconds)
-        theirs.append(timed(partial(forest, frame, target))[0])
+        theirs.append(cpu_timed(partial(forest, frame, target))[0])
         family, chance = result.family, result.validation.chance
         sizes = (
             len(frame),

@@ -11,13 +11,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
-from time import perf_counter
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import median_seconds, planted, show
-from modelsearch import SearchResult, search
+from benchmarks.common import median_seconds, planted, show, timed
+from modelsearch import search
 
 SEEDS = range(3)
 # The numbers of predictors that each package has time for.
@@ -94,12 +93,6 @@ def beside(package: str) -> None:
             )
     header = ["terms", "seed", f"{package} (ms)", "search (ms)", "with best_by_size (ms)", "times faster"]
     show(f"The best subset of every size, on one thread (all equal to those of {package})", header, rows)
-
-
-def timed(call: Callable[[], SearchResult]) -> tuple[float, SearchResult]:
-    start = perf_counter()
-    result = call()
-    return perf_counter() - start, result
 
 
 def two_threads() -> None:

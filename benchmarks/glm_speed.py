@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 import modelsearch
 from benchmarks.common import median_seconds, planted, show
-from benchmarks.default_run import load, timed
+from benchmarks.default_run import cpu_timed, load
 from benchmarks.exact import run_script
 from benchmarks.loop import without_collinear
 
@@ -120,9 +120,9 @@ def beside_a_forest() -> None:
     rows = []
     for entry in TABLES:
         frame, (_, name, target, _) = load(*entry), entry
-        ours, result = timed(partial(modelsearch.search, frame, target, jobs=1))
+        ours, result = cpu_timed(partial(modelsearch.search, frame, target, jobs=1))
         theirs, family, chance = (
-            timed(partial(forest, frame, target))[0],
+            cpu_timed(partial(forest, frame, target))[0],
             result.family,
             result.validation.chance,
         )
