@@ -13,6 +13,8 @@ _ROOM, _ROOM_PER_RANGE = 0.2, 1.0
 _BOLD_ROOM = 5.0
 # The straight line goes on from the chord over this last share of the range.
 _CHORD = 0.2
+# The damping, for each share of the response's variance that the equation leaves unexplained.
+_DAMPING = 8.0
 
 
 @dataclass(frozen=True)
@@ -26,29 +28,37 @@ class Range:
 class Guard:
     """Past a predictor's range, a prediction follows the equation or a straight line, whichever moves less.
 
+    That move is divided by 1 + `damping` times the ranges gone beyond, unless they lead down towards 0.
     It also stays near `response`, the range of the observed and fitted values, so no fitted value changes.
     """
 
     predictors: tuple[Range, ...]
     response: Range
+    damping: float
 
     @classmethod
     def of(cls, columns: Iterable[str], rows: Rows, target: str, fitted: Floats) -> "Guard":
         numeric = {name: rows.columns[name] for name in columns if not rows.is_categorical(name)}
         ranges = (Range(name, float(values.min()), float(values.max())) for name, values in numeric.items())
-        reached = np.concatenate([rows.columns[target], fitted[np.isfinite(fitted)]])
-        return cls(tuple(ranges), Range(target, float(reached.min()), float(reached.max())))
+        observed, finite = rows.columns[target], np.isfinite(fitted)
+        reached = np.concatenate([observed, fitted[finite]])
+        response = Range(target, float(reached.min()), float(reached.max()))
+        size = (response.high - response.low) or 1.0
+        errors, total = np.sum(((observed - fitted)[finite] / size) ** 2), np.var(observed / size) * len(rows)
+        return cls(tuple(ranges), response, _DAMPING * (float(errors / total) if errors < total else 1.0))
 
     def apply(self, predict: Callable[[Rows], Floats], rows: Rows, bold: Flags | bool = False) -> Floats:
         """`predict` gives the response in its own units, with the rows along its last axis.
 
         Where `bold`, it follows the equation even if the line moves less, and has five times the room.
         """
-        beyond = np.zeros(len(rows))
+        beyond, outwards = np.zeros((2, len(rows)))
         for limits in self.predictors:
             values = rows.columns[limits.name]
             excess = np.maximum(np.maximum(values - limits.high, limits.low - values), 0.0)
-            beyond += excess / ((limits.high - limits.low) or 1.0)
+            excess /= (limits.high - limits.low) or 1.0
+            beyond += excess
+            outwards += excess * ((values < 0) | (values > limits.high))
         with np.errstate(all="ignore"):
             predictions = predict(rows)
             if len(outside := np.flatnonzero(beyond > 0)):
@@ -57,7 +67,9 @@ class Guard:
                 line = np.nan_to_num((edge - predict(self._drawn_in(part, step))) / step)
                 own = predictions[..., outside] - edge
                 own = np.where(np.isnan(own), line, own)  # A logarithm may not exist out there.
-                least = np.clip(own, np.fmin(line, 0), np.fmax(line, 0))
+                least = np.clip(own, np.fmin(line, 0), np.fmax(line, 0)) / (
+                    1 + self.damping * outwards[outside]
+                )
                 predictions[..., outside] = edge + np.where(bold, own, least)
         room = (self.response.high - self.response.low) * (_ROOM + _ROOM_PER_RANGE * beyond)
         room = np.where(bold, _BOLD_ROOM, 1.0) * room

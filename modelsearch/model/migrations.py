@@ -32,5 +32,11 @@ def _shape(variable: Stored) -> Stored:
     return {"column": column, "transform": transform | {"shift": 0.0}} if transform else {"column": column}
 
 
-MIGRATIONS = (_from_1_to_2,)
+def _from_2_to_3(model: Stored) -> None:
+    reruns = model["allowance"] and model["allowance"]["reruns"]
+    for guard in filter(None, (model["equation"]["guard"], reruns and reruns["guard"])):
+        guard["damping"] = 0.0
+
+
+MIGRATIONS = (_from_1_to_2, _from_2_to_3)
 FORMAT = len(MIGRATIONS) + 1

@@ -94,6 +94,7 @@ class Range(Record):
 class Guard(Record):
     predictors: tuple[Range, ...]
     response: Range
+    damping: float
 
 
 class Offsets(Record):

@@ -1,92 +1,99 @@
-"""On each scale, the short equation nearest to an average of many searches.
+"""The best guess at each row's mean response: an average of many fits, weighted by how well they predict.
 
-Cross-validation says how well each scale and level of richness predicts, and so how much each counts in the
-average. Taking the best of them alone follows the noise of the folds, and predicts worse.
+Taking the best of them alone follows the noise of the folds, and predicts worse.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.glm.distributions import NORMAL
-from modelsearch.procedures.predictive.forms import Kind
 from modelsearch.procedures.predictive.scales import Scale
 
-# The weights are a likelihood of the held-out errors, flattened to allow for their noise.
-_SHARPNESS = 0.15
-# What a coefficient must bring the equation nearer, in error variances: this over the rows, and this more.
-_PER_ROW, _PER_COEFFICIENT = 1.1, 0.001
-# A scale other than the response's own is as much to read as this many coefficients.
-_SCALE_LENGTHS = {"log": 0.5, "sqrt": 1.25}
-_SHAPE_LENGTHS = {Kind.CURVE: 1.0, Kind.BEND: 0.5}  # Likewise such a term, beyond its coefficients.
+# Weights are a likelihood of the held-out errors to this power: among descents, among smoothers, and between the two.
+_DESCENTS, _SMOOTHERS, _BETWEEN = 0.05, 0.1, 0.5
+_BLENDS = np.linspace(0, 1, 11)
 _EXACT = 1e-9
 
 
-class Judgement(NamedTuple):
-    """By scale. `shares` are by level too, and `losses` are each row's at the best level."""
+class Predictions(NamedTuple):
+    """In the response's own units, with the rows along the last axis. `held_out` has the repeats before them."""
 
-    nearest: Flags
-    levels: Ints
+    fitted: Floats
+    held_out: Floats
+
+
+class Reference(NamedTuple):
+    """`precisions` turn squared gaps from `means` into a distance. `shares` are the descents', by scale and level."""
+
+    means: Floats
+    precisions: Floats
     shares: Floats
-    distances: Floats
-    losses: Floats
 
 
-def judge_scales(
-    scales: Sequence[Scale],
-    terms: Flags,
-    coefficients: Floats,
-    observed: Floats,
-    weights: Floats,
-    held: Flags,
-) -> Judgement:
-    """The first scale says what a loss is."""
-    count, judge, dictionary = len(observed), scales[0], scales[0].regression.dictionary
-    low, high = observed.min(), observed.max()
+@dataclass(frozen=True, repr=False)
+class Folds:
+    """Each row of `held` marks the rows that one fold holds out, and the first none. `judge` says what a loss is."""
 
-    def expected(scale: Scale, coefficients: Floats, training: Flags) -> Floats:
-        """One wild fold must not drown the rest."""
-        values = scale.expected(scale.regression.fitted(coefficients), training)
+    judge: Scale
+    observed: Floats
+    weights: Floats
+    held: Flags
+
+    @classmethod
+    def of(cls, judge: Scale, observed: Floats, weights: Floats, partitions: Ints) -> "Folds":
+        """Each row of `partitions` numbers the fold in which each row is held out."""
+        held = [row == fold for row in partitions for fold in np.unique(row)]
+        return cls(judge, observed, weights, np.array([np.zeros(len(observed), np.bool_), *held]))
+
+    def expected(self, scale: Scale, fitted: Floats, training: Flags) -> Floats:
+        """From fitted scores to the response's own units. One wild fit must not drown the rest."""
+        values, low, high = scale.expected(fitted, training), self.observed.min(), self.observed.max()
         return np.asarray(np.clip(values, 2 * low - high, 2 * high - low, out=values))
 
-    by_row, middles = np.empty((2, *terms.shape[:2], count))
-    # For each repeat, the fold that holds each row out.
-    folds_of = np.nonzero(held.T)[1].reshape(count, -1).T
-    for number, scale in enumerate(scales):
-        predictions = expected(scale, coefficients[number], ~held)
-        middles[number] = np.sort(predictions, axis=1)[:, len(held) // 2]
-        by_row[number] = (
-            judge.losses(observed, predictions[:, folds_of, np.arange(count)]).mean(axis=1) * weights
-        )
-    losses = by_row.mean(axis=-1) + (_EXACT * (high - low if judge.distribution == NORMAL else 1.0)) ** 2
-    evidence = judge.evidence(losses)
-    shares = np.exp(-_SHARPNESS * count * (evidence - evidence.min()))
-    shares /= shares.sum()
-    average = np.einsum("sl,sli->i", shares, middles)
-    precisions = weights * judge.precisions(average, float(np.sum(shares * losses))) / count
+    def predictions(self, scale: Scale, fitted: Floats, *, pooled: bool = True) -> Predictions:
+        """From fitted scores by fold and row. `fitted` is the folds' mean if `pooled`, or else the fit to all rows."""
+        values = self.expected(scale, fitted, ~self.held)
+        held_out = values[..., self._holding, np.arange(len(self.observed))]
+        return Predictions(values.mean(axis=-2) if pooled else values[..., 0, :], held_out)
 
-    lengths = dictionary.widths + np.array([_SHAPE_LENGTHS.get(kind, 0.0) for kind in Kind])[dictionary.kinds]
-    found = []
-    for number, scale in enumerate(scales):
-        listed, regression = terms[number].reshape(-1, terms.shape[-1]), scale.regression
-        firsts = sorted({one.tobytes(): place for place, one in reversed(list(enumerate(listed)))}.values())
-        refitted, variances = regression.solve(listed[firsts], regression.products(scale.scores[None]))
-        gaps = expected(scale, refitted, ~held[0]) - average
-        sizes = listed[firsts] @ lengths + _scale_length(scale, number)
-        distances = (gaps * gaps) @ precisions + (_PER_ROW / count + _PER_COEFFICIENT) * sizes
-        distances[np.isinf(variances[:, 0])] = np.inf
-        best = int(np.argmax(distances <= distances.min() + _EXACT))
-        distance = distances[best] - np.log(shares[number].sum() + 1e-300) / count
-        found.append((listed[firsts[best]], firsts[best] // len(held), distance))
-    nearest, levels, distances = map(np.array, zip(*found, strict=True))
-    return Judgement(
-        nearest, levels, shares, distances, by_row[np.arange(len(scales)), losses.argmin(axis=1)]
-    )
+    def on_scale(self, scale: Scale, means: Floats) -> "Folds":
+        """With each row's error counting as much as it does on this scale, where the response has these means."""
+        slopes = scale.transform.slope(means) if scale.transform else np.ones(1)
+        squares = np.square(slopes / slopes.max())
+        return replace(self, weights=self.weights * squares / squares.mean())
+
+    def losses(self, fits: Predictions) -> Floats:
+        """Each row's, over the repeats."""
+        return np.asarray(self.judge.losses(self.observed, fits.held_out).mean(axis=-2) * self.weights)
+
+    def reference(self, descents: Sequence[Predictions], smoothers: Sequence[Predictions]) -> Reference:
+        """From each scale's descents by level, and its smoother."""
+        short, shares, loss = self._average(_stacked(descents), _DESCENTS)
+        smooth = self._average(_stacked(smoothers), _SMOOTHERS)[0]
+        blends = (a + np.multiply.outer(_BLENDS, b - a) for a, b in zip(short, smooth, strict=True))
+        means = self._average(Predictions(*blends), _BETWEEN)[0].fitted
+        return Reference(means, self.weights * self.judge.precisions(means, loss) / len(means), shares)
+
+    @cached_property
+    def _holding(self) -> Ints:
+        """For each repeat, the fold that holds each row out."""
+        return np.nonzero(self.held.T)[1].reshape(len(self.observed), -1).T
+
+    def _average(self, fits: Predictions, power: float) -> tuple[Predictions, Floats, float]:
+        """Also each fit's share in it, and their mean loss."""
+        size = np.ptp(self.observed) if self.judge.distribution == NORMAL else 1.0
+        losses = self.losses(fits).mean(axis=-1) + (_EXACT * size) ** 2
+        evidence = self.judge.evidence(losses)
+        shares = np.exp(-power * len(self.observed) * (evidence - evidence.min()))
+        shares /= shares.sum()
+        mean = Predictions(*(np.tensordot(shares, one, shares.ndim) for one in fits))
+        return mean, shares, float(np.sum(shares * losses))
 
 
-def _scale_length(scale: Scale, number: int) -> float:
-    if not number:
-        return 0
-    return _SCALE_LENGTHS[scale.transform.kind if scale.transform else "log"]
+def _stacked(fits: Sequence[Predictions]) -> Predictions:
+    return Predictions(*map(np.array, zip(*fits, strict=True)))

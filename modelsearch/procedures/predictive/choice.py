@@ -1,19 +1,26 @@
-"""Choosing the scale and the terms, from descents on every scale, at every level of richness and in every fold."""
+"""Choosing the scale and the terms: the short equation that lies nearest an average of many fits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
-from modelsearch.procedures.predictive.averaging import judge_scales
+from modelsearch.procedures.predictive.averaging import Folds, Predictions
+from modelsearch.procedures.predictive.candidates import Candidates, length_charges
 from modelsearch.procedures.predictive.moves.descent import descend
+from modelsearch.procedures.predictive.penalties import SMOOTH
 from modelsearch.procedures.predictive.scales import Scale
+from modelsearch.procedures.predictive.smoother import Smoother, kernel_of
 
+# A scale is charged this many times the logarithm of its share in the average, over the rows.
+_SHARE_CHARGE = 1.5
 # Where a few huge values decide the held-out error, it cannot tell scales apart. A scale is then taken if its
 # log-likelihood leads by this much, in all and for each row, unless its loss is this ratio or a standard error higher.
-_CLEAR_LEAD, _CLEAR_LEAD_PER_ROW, _WORSE_RATIO = 5.0, 0.1, 1.3
+_CLEAR_LEAD, _CLEAR_LEAD_PER_ROW, _WORSE_RATIO = 5.0, 0.3, 1.3
+# With this lead over the response's own scale, those few values would decide the terms too.
+_VAST_LEAD_PER_ROW = 1.5
 
 
 class Choice(NamedTuple):
@@ -33,57 +40,75 @@ class Choice(NamedTuple):
         return np.asarray(self.nearest[self.scale])
 
 
+class _Fits(NamedTuple):
+    """On one scale. `terms` are by level and fold, and `descents` by level."""
+
+    terms: Flags
+    descents: Predictions
+    smoother: Predictions
+
+
 def choose(
-    scales: Sequence[Scale], penalties: Floats, observed: Floats, weights: Floats, folds: Ints
+    scales: Sequence[Scale], penalties: Floats, observed: Floats, weights: Floats, partitions: Ints
 ) -> Choice:
-    """Each row of `folds` numbers the fold in which each row is held out."""
-    count = len(observed)
-    held = np.array([np.zeros(count, np.bool_), *(row == fold for row in folds for fold in np.unique(row))])
-    terms, coefficients = _search_folds(scales, penalties, held)
-    judged = judge_scales(scales, terms, coefficients, observed, weights, held)
-    winner, likelihoods = int(np.argmin(judged.distances)), np.zeros(len(scales))
+    """Each row of `partitions` numbers the fold in which each row is held out."""
+    count, folds = len(observed), Folds.of(scales[0], observed, weights, partitions)
+    terms, descents, smoothers = zip(*_fit_folds(scales, penalties, folds), strict=True)
+    charges = length_charges(scales[0], terms[0][SMOOTH, 0])
+    candidates = [
+        Candidates.of(scale, found, penalties, charges, folds)
+        for scale, found in zip(scales, terms, strict=True)
+    ]
+    reference = folds.reference(descents, smoothers)
+    nearest, shares = [one.nearest(reference) for one in candidates], reference.shares
+    rarity = -np.log(shares.sum(axis=1) + 1e-300) * _SHARE_CHARGE / count
+    winner, likelihoods = int(np.argmin(rarity + [one.distance for one in nearest])), np.zeros(len(scales))
     if len(scales) > 1:
         likelihoods = np.array(
-            [one.log_likelihood(fit, observed) for one, fit in zip(scales, judged.nearest, strict=True)]
+            [scale.log_likelihood(one.terms, observed) for scale, one in zip(scales, nearest, strict=True)]
         )
     likeliest = int(np.argmax(likelihoods))
-    if likelihoods[likeliest] - likelihoods[winner] > max(
-        _CLEAR_LEAD, _CLEAR_LEAD_PER_ROW * count
-    ) and not _clearly_worse(judged.losses[likeliest], judged.losses[winner]):
+    if _must_be_taken(likeliest, winner, likelihoods, [folds.losses(one) for one in descents]):
         winner, own = likeliest, slice(likeliest, likeliest + 1)
-        again = judge_scales(scales[own], terms[own], coefficients[own], observed, weights, held)
-        for whole, part in zip(judged[:3], again[:3], strict=True):
-            whole[own] = part
+        evened = folds.on_scale(scales[winner], descents[winner].fitted.mean(axis=0))
+        reference = evened.reference(descents[own], smoothers[own])
+        nearest[winner], shares[own] = candidates[winner].nearest(reference), reference.shares
     # A scale can predict the large values well and be plainly wrong for the small ones.
-    shares = (judged.shares + 1e-100) * np.exp(np.minimum(likelihoods - likelihoods[winner], 0.0) / 2)[
-        :, None
-    ]
+    shares = (shares + 1e-100) * np.exp(np.minimum(likelihoods - likelihoods[winner], 0.0) / 2)[:, None]
     shares[[scale.distribution != scales[winner].distribution for scale in scales]] = 0.0
-    seen = np.asarray(terms.any(axis=(0, 1, 2)))
-    return Choice(winner, int(judged.levels[winner]), judged.nearest, shares / shares.sum(), seen)
+    seen = np.any([one.terms.any(axis=0) for one in candidates], axis=0)
+    chosen = np.array([one.terms for one in nearest])
+    return Choice(winner, nearest[winner].level, chosen, shares / shares.sum(), seen)
 
 
-def _clearly_worse(losses: Floats, others: Floats) -> bool:
-    excess = losses - others
-    return bool(
-        losses.sum() > _WORSE_RATIO * others.sum() or excess.mean() > excess.std() / np.sqrt(len(excess))
-    )
+def _must_be_taken(likeliest: int, nearest: int, likelihoods: Floats, losses: Sequence[Floats]) -> bool:
+    """Whether the likeliest scale is so plainly right that terms are judged on it. `losses` are by level and row."""
+    leads, count = likelihoods[likeliest] - likelihoods, losses[0].shape[1]
+    if likeliest == nearest:
+        return bool(leads[0] > _VAST_LEAD_PER_ROW * count)
+    own, other = (losses[at][np.argmin(losses[at].sum(axis=1))] for at in (likeliest, nearest))
+    excess = own - other
+    worse = own.sum() > _WORSE_RATIO * other.sum() or excess.mean() > excess.std() / np.sqrt(count)
+    return bool(leads[nearest] > max(_CLEAR_LEAD, _CLEAR_LEAD_PER_ROW * count) and not worse)
 
 
-def _search_folds(scales: Sequence[Scale], penalties: Floats, held: Flags) -> tuple[Flags, Floats]:
-    """Terms and coefficients by scale, level and fold. Scales with the same weights share each Gram matrix."""
-    terms, coefficients = [], []
+def _fit_folds(scales: Sequence[Scale], penalties: Floats, folds: Folds) -> Iterator[_Fits]:
+    """Scales with the same weights share each Gram matrix."""
+    kernel = kernel_of(scales[0].regression.dictionary.forms)
     for _, group in groupby(scales, lambda scale: id(scale.regression)):
         alike = list(group)
         regression, scores, found = alike[0].regression, np.array([scale.scores for scale in alike]), []
-        for fold in held:
+        for fold in folds.held:
             gram, products = regression.without(fold, scores)
             products, rows = np.repeat(products, len(penalties), axis=0), int(np.sum(~fold))
             grammar, noise = regression.dictionary.grammar, alike[0].noise()
             found.append(
                 descend(grammar, gram, products, penalties, rows, full_rank=not fold.any(), noise=noise)
             )
-        terms.append(np.stack([one.terms for one in found], axis=1))
-        coefficients.append(np.stack([one.coefficients for one in found], axis=1))
-    shape = (len(scales), len(penalties), len(held), -1)
-    return np.concatenate(terms).reshape(shape), np.concatenate(coefficients).reshape(shape)
+        shape, smoother = (len(alike), len(penalties), len(found), -1), Smoother.of(regression, kernel)
+        terms = np.stack([one.terms for one in found], axis=1).reshape(shape)
+        coefficients = np.stack([one.coefficients for one in found], axis=1).reshape(shape)
+        for number, scale in enumerate(alike):
+            descents = folds.predictions(scale, regression.fitted(coefficients[number]))
+            smooth = folds.predictions(scale, smoother.fitted(scale.scores, folds.held), pooled=False)
+            yield _Fits(terms[number], descents, smooth)

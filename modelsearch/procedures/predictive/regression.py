@@ -19,6 +19,7 @@ class Regression:
     dictionary: Dictionary
     weights: Floats
     between: Floats | None = None  # What was taken out of each column for each absorbed group.
+    absorbed: Groups | None = None
 
     @classmethod
     def of(
@@ -32,7 +33,14 @@ class Regression:
             replace(dictionary, columns=dictionary.columns - between.take(absorbed.codes, axis=1)),
             weights,
             between,
+            absorbed,
         )
+
+    def centred(self, columns: Floats) -> Floats:
+        """Other columns, less what the intercepts fit."""
+        if self.absorbed:
+            return np.asarray(columns - self.absorbed.between(columns).take(self.absorbed.codes, axis=1))
+        return np.asarray(columns - (columns @ self.weights / len(self.weights))[:, None])
 
     @cached_property
     def roots(self) -> Floats:

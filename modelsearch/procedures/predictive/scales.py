@@ -54,11 +54,17 @@ class Scale:
         """As `descend` takes it, for responses that carry this many times the real errors' variance."""
         return times if self.distribution == NORMAL else None
 
-    def descend(self, responses: Floats, penalties: Floats) -> Descents:
+    def descend(self, responses: Floats, penalties: Floats, start: Flags | None = None) -> Descents:
         regression, rows = self.regression, responses.shape[1]
         products = regression.products(responses)
         return descend(
-            regression.dictionary.grammar, regression.gram, products, penalties, rows, noise=self.noise()
+            regression.dictionary.grammar,
+            regression.gram,
+            products,
+            penalties,
+            rows,
+            noise=self.noise(),
+            start=start,
         )
 
     def fitted(self, terms: Flags) -> Floats:

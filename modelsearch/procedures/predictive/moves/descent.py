@@ -34,7 +34,7 @@ class Grammar(NamedTuple):
 
 
 class Descents(NamedTuple):
-    """Where each descent ended. A score is the criterion less that of the intercept alone."""
+    """Where each descent ended. A score is the criterion less that of the start."""
 
     terms: Flags
     coefficients: Floats
@@ -69,17 +69,21 @@ def descend(
     *,
     full_rank: bool = True,
     noise: float | None = 1.0,
+    start: Flags | None = None,
 ) -> Descents:
     """One descent for each row of `responses` (its products with the columns, then with itself).
 
     `penalties` has one row for each, or one for all: infinity bars a term, and a large negative one forces
     it in. Without `full_rank`, a term may enter without its dependent columns, as when a fold lacks a level.
     `noise` says how many times the variance of the real errors the responses carry. With None that
-    variance is known to be 1, and the criterion is SSE itself.
+    variance is known to be 1, and the criterion is SSE itself. All begin with no terms, or at `start`, where
+    another descent on these rows ended.
     """
     count, terms = len(responses), len(grammar.quota)
     most = min(max(2 * rows // 3, 2), MOST_COLUMNS)
-    found = Descents(np.empty((count, terms), np.bool_), np.zeros((count, len(gram))), np.empty(count))
+    found = Descents(np.zeros((count, terms), np.bool_), np.zeros((count, len(gram))), np.empty(count))
+    if start is not None:
+        found.terms[:] = start
     if noise is None:  # Beside a large constant, the logarithm is straight.
         noise, responses = _BALLAST, responses.copy()
         responses[:, -1] += _BALLAST * rows
@@ -119,6 +123,9 @@ def _descend_all(
             state.blocked[term] = state.needed[term] = state.quota_used[grammar.quota[term]] = 0
         enter(fit, gram, 0, 0)
         k, score, floor = 1, 0.0, _EXACT * fit.variances[response] + 1e-300
+        for term in range(len(penalties)):
+            if found.terms[index, term]:
+                k = _add(grammar, gram, fit, state, k, term)
         for _ in range(_MOST_MOVES):
             change, leaving, entering = _best_step(grammar, problem, penalties, fit, state, k, floor)
             if leaving < 0 and entering < 0:
@@ -217,7 +224,7 @@ def _best_swap(
     return best, leaving, entering
 
 
-@inlined
+@kernel
 def _add(grammar: Grammar, gram: Floats, fit: Sweep, state: _State, k: int, term: int) -> int:
     for place in range(grammar.need_starts[term], grammar.need_starts[term + 1]):
         need = grammar.needs[place]
