@@ -21,8 +21,9 @@ from modelsearch.validation.scores import MEAN, METHOD, PLAIN, SAME_SCALE, SECON
 
 # The winner predicts as well unless its RMSE is higher by this share.
 _WORSE = 0.01
-# A longer winner must be better by this share and this many standard errors.
-_BETTER, _ERRORS_TO_BE_BETTER = 0.1, 2.0
+# A longer winner must be better by this share, and by these standard errors: with more factors, or more terms.
+# On small tables a lesser lead seldom holds for new rows.
+_BETTER, _ERRORS_FOR_FACTORS, _ERRORS_FOR_TERMS = 0.1, 2.0, 3.0
 _PARTS_OF_A_HOLDOUT = 5
 
 
@@ -85,10 +86,9 @@ def choose_lead(scores: Scores, winner: Length, second: Length) -> str:
     """The winner, if it predicts as well as the second search's model and is no longer. A tie goes to the simpler."""
     if not (winner.terms and second.terms):
         return METHOD if winner.terms else SECOND
-    if winner.terms > second.terms:
-        return METHOD if scores.leads(METHOD, SECOND, _ERRORS_TO_BE_BETTER, _BETTER) else SECOND
-    if winner.factors > second.factors and winner.terms == second.terms:
-        return METHOD if scores.leads(METHOD, SECOND, 0.0, _BETTER / 2) else SECOND
+    if winner.terms > second.terms or winner.factors > second.factors:
+        errors = _ERRORS_FOR_TERMS if winner.terms > second.terms else _ERRORS_FOR_FACTORS
+        return METHOD if scores.leads(METHOD, SECOND, errors, _BETTER) else SECOND
     return SECOND if scores.leads(SECOND, METHOD, 0.0, _WORSE) else METHOD
 
 

@@ -128,8 +128,9 @@ def _validation(
         MEAN: fitter_of(sample).solve(()).equation,
     }
     scores, sizes = scored(predictions), [Length.of(best), Length.of(equations[SECOND])]
-    if best.products and best.encoding.distribution == NORMAL != found.scale.distribution:
-        sizes[0] = Length(len(rows), 0)  # For counts, a line leads only as a longer model would.
+    counts = best.encoding.distribution == NORMAL != found.scale.distribution
+    if best.products and (counts or (found.choice.compelled and found.choice.scale)):
+        sizes[0] = Length(len(rows), 0)  # On the wrong scale, it leads only as a longer model would.
     lead = METHOD if same_model(best, equations[SECOND]) else choose_lead(scores, *sizes)
     lead = SECOND if lead == METHOD and lacks_intercepts(best) else lead
     real = chance_p <= CHANCE_LEVEL * (1 + 1e-9) or procedure.plan.steering.keep

@@ -26,7 +26,7 @@ _VAST_LEAD_PER_ROW = 1.5
 class Choice(NamedTuple):
     """`nearest` has the terms for each scale, and `weights` each scale and level's share in the average.
 
-    `seen` marks every term that some search chose.
+    `seen` marks every term that some search chose. `compelled` says that the likelihood left no doubt of the scale.
     """
 
     scale: int
@@ -34,6 +34,7 @@ class Choice(NamedTuple):
     nearest: Flags
     weights: Floats
     seen: Flags
+    compelled: bool
 
     @property
     def terms(self) -> Flags:
@@ -68,7 +69,8 @@ def choose(
             [scale.log_likelihood(one.terms, observed) for scale, one in zip(scales, nearest, strict=True)]
         )
     likeliest = int(np.argmax(likelihoods))
-    if _must_be_taken(likeliest, winner, likelihoods, [folds.losses(one) for one in descents]):
+    compelled = _must_be_taken(likeliest, winner, likelihoods, [folds.losses(one) for one in descents])
+    if compelled:
         winner, own = likeliest, slice(likeliest, likeliest + 1)
         evened = folds.on_scale(scales[winner], descents[winner].fitted.mean(axis=0))
         reference = evened.reference(descents[own], smoothers[own])
@@ -78,7 +80,7 @@ def choose(
     shares[[scale.distribution != scales[winner].distribution for scale in scales]] = 0.0
     seen = np.any([one.terms.any(axis=0) for one in candidates], axis=0)
     chosen = np.array([one.terms for one in nearest])
-    return Choice(winner, nearest[winner].level, chosen, shares / shares.sum(), seen)
+    return Choice(winner, nearest[winner].level, chosen, shares / shares.sum(), seen, compelled)
 
 
 def _must_be_taken(likeliest: int, nearest: int, likelihoods: Floats, losses: Sequence[Floats]) -> bool:
