@@ -100,17 +100,16 @@ def _fit_folds(scales: Sequence[Scale], penalties: Floats, folds: Folds) -> Iter
     for _, group in groupby(scales, lambda scale: id(scale.regression)):
         alike = list(group)
         regression, scores, found = alike[0].regression, np.array([scale.scores for scale in alike]), []
-        for fold in folds.held:
-            gram, products = regression.without(fold, scores)
+        for fold, (gram, products) in zip(folds.held, regression.without(folds.held, scores), strict=True):
             products, rows = np.repeat(products, len(penalties), axis=0), int(np.sum(~fold))
             grammar, noise = regression.dictionary.grammar, alike[0].noise()
             found.append(
                 descend(grammar, gram, products, penalties, rows, full_rank=not fold.any(), noise=noise)
             )
-        shape, smoother = (len(alike), len(penalties), len(found), -1), Smoother.of(regression, kernel)
+        shape = (len(alike), len(penalties), len(found), -1)
+        smooth = Smoother.of(regression, kernel).fitted(scores, folds.held)
         terms = np.stack([one.terms for one in found], axis=1).reshape(shape)
         coefficients = np.stack([one.coefficients for one in found], axis=1).reshape(shape)
         for number, scale in enumerate(alike):
             descents = folds.predictions(scale, regression.fitted(coefficients[number]))
-            smooth = folds.predictions(scale, smoother.fitted(scale.scores, folds.held), pooled=False)
-            yield _Fits(terms[number], descents, smooth)
+            yield _Fits(terms[number], descents, folds.predictions(scale, smooth[number], pooled=False))

@@ -1,5 +1,6 @@
 """A dictionary on some rows, reduced to cross-products."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -60,12 +61,13 @@ class Regression:
         scaled = responses * self.roots
         return np.column_stack([scaled @ self.weighted.T, np.einsum("ij,ij->i", scaled, scaled)])
 
-    def without(self, held: Flags, responses: Floats) -> tuple[Floats, Floats]:
-        """The Gram matrix and the responses' products on the other rows."""
-        columns = self.weighted[:, held]
-        gram = columns @ columns.T
-        np.subtract(self.gram, gram, out=gram)
-        return gram, self.products(responses * ~held)
+    def without(self, held: Flags, responses: Floats) -> Iterator[tuple[Floats, Floats]]:
+        """For each row of `held`: the Gram matrix and the responses' products on the rows that it does not mark."""
+        products = self.products((responses * ~held[:, None]).reshape(-1, held.shape[1]))
+        for fold, own in zip(held, products.reshape(len(held), len(responses), -1), strict=True):
+            columns = self.weighted.compress(fold, axis=1)
+            gram = columns @ columns.T
+            yield np.subtract(self.gram, gram, out=gram), own
 
     def fitted(self, coefficients: Floats) -> Floats:
         used = np.flatnonzero(coefficients.reshape(-1, coefficients.shape[-1]).any(axis=0))

@@ -1,6 +1,7 @@
 """The second search from end to end: from rows to a fitted equation."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import Protocol
 
 import numpy as np
@@ -26,7 +27,8 @@ from modelsearch.procedures.predictive.steering import breaches, separating_term
 
 # A term must take a share off SSE, which this many rows show clearly. The equation is fitted to all of them.
 MOST_ROWS = 10_000
-_FOLDS, _ROWS_FOR_ONE_SPLIT = 4, 2_000
+# The folds are drawn again until they have held out this many rows in all.
+_FOLDS, _MOST_REPEATS, _ROWS_HELD_OUT = 4, 3, 600
 # A fold of a small experiment would lose whole corners of its design, so rows are left out one at a time.
 _FEW_ROWS = 25
 
@@ -105,7 +107,7 @@ class PredictiveSearch:
         penalties = ladder(dictionary, max(informative, FEWEST_ROWS), screened_from, inflation=inflation)
         if isinstance(first, LinkScale):
             penalties[:, first.one_sided()] = np.inf
-        repeats = 3 if _FEW_ROWS <= len(sample) <= _ROWS_FOR_ONE_SPLIT else 1
+        repeats = min(ceil(_ROWS_HELD_OUT / len(sample)), _MOST_REPEATS) if len(sample) >= _FEW_ROWS else 1
         folds = self.dependence.partitions(
             sample, len(sample) if len(sample) < _FEW_ROWS else _FOLDS, repeats
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
+from scipy.linalg import lapack
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.procedures.predictive.forms import Form, Kind
@@ -19,7 +20,7 @@ _BELLS = np.arange(-3.0, 4.0)[:, None]
 _NOISE_VARIANCES = np.logspace(-4, 1.5, 16)[:, None]
 _JITTER = 1e-6
 # A direction that is shrunk to less than this share is left out.
-_NEGLIGIBLE = 0.01
+_NEGLIGIBLE = 0.02
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,17 +40,25 @@ class Smoother:
         squares, directions = linalg.eigh(weighted @ weighted.T, prior, check_finite=False)
         return cls(regression.weights, kernel, directions.T, np.maximum(squares, 0.0))
 
-    def fitted(self, response: Floats, held: Flags) -> Floats:
-        """For each row of `held`, the posterior mean given the rows that it does not mark."""
-        level = np.average(response, weights=self.weights)
-        weighted = (response - level) * self.weights
-        noise = self._likeliest_noise(weighted, float(weighted @ (response - level)))
-        kept = self.squares > _NEGLIGIBLE * noise
-        features, whole = self.directions[kept] @ self.kernel, np.diag(self.squares[kept] + noise)
-        scaled = np.ascontiguousarray((features * np.sqrt(self.weights)).T)
-        grams = np.array([whole - part.T @ part for part in (scaled[fold] for fold in held)])
-        coefficients = np.linalg.solve(grams, ((weighted * ~held) @ features.T)[..., None])[..., 0]
-        return np.asarray(coefficients @ features + level)
+    def fitted(self, responses: Floats, held: Flags) -> Floats:
+        """For each response and each row of `held`, the posterior mean given the rows that it does not mark."""
+        levels = np.average(responses, axis=1, weights=self.weights, keepdims=True)
+        weighted = (responses - levels) * self.weights
+        totals = np.einsum("ij,ij->i", weighted, responses - levels)
+        noises = [self._likeliest_noise(*one) for one in zip(weighted, totals, strict=True)]
+        kept = self.squares > _NEGLIGIBLE * min(noises)
+        features, squares = self.kernel.T @ self.directions[kept].T, self.squares[kept]
+        coefficients, sides = np.zeros((len(responses), len(held), len(squares))), weighted @ features
+        for number, fold in enumerate(held if kept.any() else ()):
+            part = features[fold]
+            left, part = sides - weighted[:, fold] @ part, part * np.sqrt(self.weights[fold, None])
+            gram = -(part.T @ part)
+            for response, noise in enumerate(noises):
+                own = gram + np.diag(squares + noise)
+                coefficients[response, number] = lapack.dposv(own.T, left[response], lower=1, overwrite_a=1)[
+                    1
+                ]
+        return np.asarray(coefficients @ features.T + levels[..., None])
 
     def _likeliest_noise(self, weighted: Floats, total: float) -> float:
         sides = self.directions @ (self.kernel @ weighted)

@@ -45,7 +45,7 @@ def read_numbers(table: Table, name: str) -> ParsedNumbers:
     elif cells.dtype.kind == "m":
         hours = _floats(cells.dt.total_seconds()) / 3600
         reading = ParsedNumbers(hours, np.zeros(len(cells), dtype=bool), unit="hours")
-    elif cells.dtype == object:
+    elif cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
         reading = _read_mixed(table, name, cells)
     else:
         reading = _read_texts(table, name, texts_of(cells))

@@ -33,7 +33,7 @@ class Texts:
 
 
 def texts_of(cells: pd.Series) -> Texts:
-    if isinstance(cells.dtype, pd.StringDtype):
+    if pd.api.types.infer_dtype(cells) == "string":
         strings = pa.array(cells, pa.large_string(), from_pandas=True)
     else:
         strings = pa.array([cell_text(cell) for cell in _values(cells)], pa.large_string())
