@@ -1,7 +1,7 @@
 """Held-out RMSE on real tables, for a default search and its peers, relative to plain regression.
 
 Everything, validation included, sees only the training rows. The peers need R's earth and `interpret-core`, and take
-about 40 minutes. They are seeded, so with a folder as the argument their errors are kept there and used again.
+about an hour. They are seeded, so with a folder as the argument their errors are kept there and used again.
 """
 
 import sys
@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 import modelsearch
 from benchmarks import peers
 from benchmarks.common import show
-from benchmarks.real_tables import DESIGN, SET_ASIDE, RealTable
+from benchmarks.real_tables import DESIGN, FURTHER, SET_ASIDE, RealTable
 
 PEERS = {"ebm": "EBM", "forest": "forest", "earth": "MARS", "lasso_on_pairs": "LassoCV on pairs"}
 
@@ -44,7 +44,9 @@ def _ours(training: pd.DataFrame, new: pd.DataFrame, target: str) -> pd.DataFram
 
 
 def _peer(name: str, table: RealTable, cache: Path | None) -> np.ndarray:
-    file = cache and cache / f"{table.source.split('/')[1]}-{name}.npy"
+    if name == "ebm" and table in FURTHER:
+        return np.array([np.nan])
+    file = cache and cache / f"{table.source.replace('/', '-')}-{name}.npy"
     if file and file.exists():
         return np.load(file)
     predict, target = getattr(peers, name), table.target
@@ -67,28 +69,26 @@ def measure(table: RealTable, cache: Path | None) -> list[float]:
     return [len(table.load()), ours.terms.median(), ours.covered.mean(), *(np.array(others) / plain)]
 
 
+def _cells(label: str, rows: str, terms: float, covered: float, ratios: np.ndarray) -> list[str]:
+    return [label, rows, f"{terms:g}", f"{covered:.1%}", *(f"{x:.3f}" if x > 0 else "" for x in ratios)]
+
+
 def main(cache: Path | None = None) -> None:
-    tables = [*DESIGN, *SET_ASIDE]
+    tables = [*SET_ASIDE, *DESIGN, *FURTHER]
     figures = np.array(Parallel(-1)(delayed(measure)(table, cache) for table in tables))
     rows = [
-        [
-            table.source.split("/")[1],
-            f"{one[0]:,.0f}",
-            f"{one[1]:g}",
-            f"{one[2]:.1%}",
-            *(f"{x:.3f}" for x in one[3:]),
-        ]
+        _cells(table.source, f"{one[0]:,.0f}", one[1], one[2], one[3:])
         for table, one in zip(tables, figures, strict=True)
     ]
-    parts = {
-        "used in the design": figures[: len(DESIGN)],
-        "set aside": figures[len(DESIGN) :],
-        "all": figures,
-    }
-    for label, part in (parts | {"under 100 rows": figures[figures[:, 0] < 100]}).items():
-        means = (f"{mean:.3f}" for mean in np.exp(np.log(part[:, 3:]).mean(axis=0)))
-        rows.append([f"**{label}**", "", f"{np.median(part[:, 1]):g}", f"{part[:, 2].mean():.1%}", *means])
-    rows.append(["**worst**", "", "", "", *(f"{worst:.3f}" for worst in figures[:, 3:].max(axis=0))])
+    aside, design, further = np.split(figures, np.cumsum([len(SET_ASIDE), len(DESIGN)]))
+    parts = {"set aside": aside, "design": design, "both": np.vstack([aside, design]), "further": further}
+    for label, part in parts.items():
+        ratios, middle = part[:, 3:], (np.median(part[:, 1]), part[:, 2].mean())
+        rows.append(_cells(f"**{label}** ({len(part)})", "", *middle, np.exp(np.log(ratios).mean(axis=0))))
+        rows.append(["worst", "", "", "", *_cells("", "", 0, 0, ratios.max(axis=0))[4:]])
+        rows.append(
+            ["over 1.1", "", "", "", *(str(np.sum(one > 1.1)) if one[0] > 0 else "" for one in ratios.T)]
+        )
     header = [
         "table",
         "rows",
