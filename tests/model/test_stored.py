@@ -1,4 +1,4 @@
-"""Files that release 1 wrote give the numbers that it got from them. Never write these files again."""
+"""Files that earlier releases wrote give the numbers that those got from them. Never write these files again."""
 
 import json
 from pathlib import Path
@@ -11,6 +11,8 @@ from modelsearch.model import storage
 
 STORED = Path(__file__).with_name("stored") / "format-1"
 EXPECTED = json.loads((STORED / "expected.json").read_text(encoding="utf-8"))
+STORED_2 = STORED.with_name("format-2")
+EXPECTED_2 = json.loads((STORED_2 / "expected.json").read_text(encoding="utf-8"))
 
 
 def assert_columns(table, expected, rel=1e-9):
@@ -47,4 +49,13 @@ def test_a_stored_model_keeps_its_record_and_can_be_saved_again(name, tmp_path):
     saved = json.loads((tmp_path / "model.json").read_text(encoding="utf-8"))["model"]
     for key in ("id", "rows", "confidence", "errors", "wins", "wald", "verdict", "options"):
         assert saved[key] == stored[key]
+    assert modelsearch.load(tmp_path) == model
+
+
+@pytest.mark.parametrize("name", EXPECTED_2)
+def test_a_model_of_format_2_predicts_as_it_did_inside_and_outside_its_range(name, tmp_path):
+    model, expected = modelsearch.load(STORED_2 / f"{name}.json"), EXPECTED_2[name]
+    assert_columns(model.term_table, expected["terms"])
+    assert_columns(model.predict(STORED_2 / "rows.csv"), expected["predictions"])
+    (tmp_path / "model.json").write_text(storage.model_json(model), encoding="utf-8")
     assert modelsearch.load(tmp_path) == model

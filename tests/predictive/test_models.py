@@ -13,6 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modelsearch
+from modelsearch.data.rows import Rows
+from modelsearch.model.extrapolation import Guard
 from modelsearch.terms import parse_terms
 from tests.samples import noise, shop
 
@@ -33,9 +35,10 @@ def curved(seed, rows=150):
     return frame.assign(y=mean + random.normal(0, 0.7, rows))
 
 
-def test_brain_weight_is_a_power_of_body_weight():
+@pytest.mark.parametrize("seed", range(4))
+def test_brain_weight_is_a_power_of_body_weight(seed):
     frame = real("MASS", "mammals")
-    model = modelsearch.search(frame, "brain").model
+    model = modelsearch.search(frame, "brain", seed=seed).model
     assert (model.response, model.terms) == ("log(brain)", ["log(body)"])
     np.testing.assert_allclose(
         model.term_table.estimate, smf.ols("np.log(brain) ~ np.log(body)", frame).fit().params
@@ -101,6 +104,40 @@ def test_near_duplicates_are_not_kept_together():
     assert {"x1", "x2"} <= set(search(frame, "y", threshold=1).model.terms)
     used = " ".join(search(frame, "y").model.terms)
     assert ("x1" in used) != ("x2" in used)
+
+
+def test_the_better_of_two_near_duplicates_is_kept():
+    """The data were simulated from the credit limit, which the rating follows at r = 0.997."""
+    used = " ".join(search(real("ISLR", "Credit").drop(columns="ID"), "Balance").model.terms)
+    assert "Limit" in used
+    assert "Rating" not in used
+
+
+def test_a_poor_fit_is_followed_less_far_outwards_but_fully_towards_zero():
+    x = np.linspace(10, 20, 200)
+    y = 3 * x + np.random.default_rng(0).normal(0, 6, 200)
+    line = sm.OLS(y, sm.add_constant(x)).fit()
+    guard = Guard.of(["x"], Rows({"x": x, "y": y}, np.arange(200)), "y", line.fittedvalues)
+    new = Rows({"x": np.array([20.0, 30.0, 8.0])}, np.arange(3))
+
+    def predict(rows):
+        return line.params[0] + line.params[1] * rows.columns["x"]
+
+    edge, above, below = predict(new)
+    damped = edge + (above - edge) / (1 + 8 * (1 - line.rsquared))
+    np.testing.assert_allclose(guard.apply(predict, new), [edge, damped, below])
+    np.testing.assert_allclose(guard.apply(predict, new, bold=True), [edge, above, below])
+
+
+@pytest.mark.parametrize(
+    ("response", "back"), [("y", lambda linear: 20 + 6 * linear), ("log(y)", np.exp)], ids=["own", "log"]
+)
+def test_a_root_is_not_taken_for_lying_between_the_other_scales(response, back):
+    frames = (noise(100, 3, seed) for seed in range(12))
+    frames = (
+        rows.assign(y=back(0.5 * rows.x1 + 0.4 * (rows.y - rows.y.mean()) / rows.y.std())) for rows in frames
+    )
+    assert sum(search(frame, "y").model.response == response for frame in frames) >= 9
 
 
 def test_predictions_stay_sane_far_outside_the_range():
@@ -173,7 +210,7 @@ def test_five_straight_effects_among_ten_are_mostly_found_exactly():
             search(frame, "y", interactions=1, max_predictors=10, degree=2).model.terms == five
             for frame in frames
         )
-        > 7
+        > 9
     )
 
 

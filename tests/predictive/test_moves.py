@@ -37,8 +37,8 @@ def well_formed(terms):
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)
-@given(st.integers(0, 10**6))
-def test_a_descent_ends_at_a_well_formed_local_minimum(seed):
+@given(st.integers(0, 10**6), st.sampled_from([set(), {1, 2, 4, 6, 7}, {0, 1, 2, 3, 4, 5, 6}]))
+def test_a_descent_ends_at_a_well_formed_local_minimum(seed, start):
     grammar, blocks, columns, response, penalties = problem(seed)
 
     def criterion(terms):
@@ -47,12 +47,14 @@ def test_a_descent_ends_at_a_well_formed_local_minimum(seed):
         return ROWS * np.log(sse) + penalties[list(terms)].sum() + 2 * k * (k + 1) / (ROWS - k - 1)
 
     products = np.append(columns @ response, response @ response)[None]
-    found = descend(grammar, columns @ columns.T, products, penalties[None], ROWS)
+    found = descend(
+        grammar, columns @ columns.T, products, penalties[None], ROWS, start=np.isin(range(8), list(start))
+    )
     terms = set(np.flatnonzero(found.terms[0]).tolist())
     assert well_formed(terms)
     coefficients = found.coefficients[0]
     np.testing.assert_allclose(coefficients[coefficients != 0], fit(terms, blocks, response)[0], atol=1e-8)
-    np.testing.assert_allclose(found.scores[0], criterion(terms) - criterion(set()), atol=1e-6)
+    np.testing.assert_allclose(found.scores[0], criterion(terms) - criterion(start), atol=1e-6)
     single = [term for term in range(8) if WIDTHS[term] == 1]
     neighbours = [terms | set(needs) for needs in NEEDS] + [terms - {term} for term in terms]
     neighbours += [terms - {old} | {new} for old in terms & set(single) for new in set(single) - terms]

@@ -17,7 +17,7 @@ _REWARDS = ({Kind.STRAIGHT: -50.0, Kind.NATURAL: -500.0}, {Kind.STRAIGHT: -50.0}
 _LAVISH = 0.6
 # What a coefficient must bring the equation nearer, in error variances: a charge over the rows, and this more.
 _PER_COEFFICIENT = 0.001
-_STRAIGHT_CHARGE, _SHAPE_CHARGE = 0.5, 2.0
+_STRAIGHT_CHARGE, _SHAPE_CHARGE = 0.7, 2.0
 _CHARGES = {Kind.CARRIED: 1.0, Kind.CARRIED_CURVE: 1.0, Kind.CURVE: 2.5}
 _LENGTHS = {Kind.CURVE: 2.0, Kind.BEND: 1.5}
 # Where even the weaker third of the effects are this clear, in ln t², a faint one is likelier to be noise.

@@ -14,8 +14,10 @@ from modelsearch.procedures.predictive.penalties import SMOOTH
 from modelsearch.procedures.predictive.scales import Scale
 from modelsearch.procedures.predictive.smoother import Smoother, kernel_of
 
-# A scale is charged this many times the logarithm of its share in the average, over the rows.
-_SHARE_CHARGE = 1.5
+# A scale's charges, in error variances over the rows: for being harder to read than the response's own, for the
+# logarithm of its share in the average, and for each unit by which its log-likelihood lags, up to a limit.
+_READING = {"log": 0.5, "sqrt": 1.25}
+_SHARE_CHARGE, _LAG_CHARGE, _LONGEST_LAG = 1.5, 0.3, 10.0
 # Where a few huge values decide the held-out error, it cannot tell scales apart. A scale is then taken if its
 # log-likelihood leads by this much, in all and for each row, unless its loss is this ratio or a standard error higher.
 _CLEAR_LEAD, _CLEAR_LEAD_PER_ROW, _WORSE_RATIO = 5.0, 0.3, 1.3
@@ -62,12 +64,13 @@ def choose(
     ]
     reference = folds.reference(descents, smoothers)
     nearest, shares = [one.nearest(reference) for one in candidates], reference.shares
-    rarity = -np.log(shares.sum(axis=1) + 1e-300) * _SHARE_CHARGE / count
-    winner, likelihoods = int(np.argmin(rarity + [one.distance for one in nearest])), np.zeros(len(scales))
+    likelihoods = np.zeros(len(scales))
     if len(scales) > 1:
         likelihoods = np.array(
             [scale.log_likelihood(one.terms, observed) for scale, one in zip(scales, nearest, strict=True)]
         )
+    doubts = _scale_charges(scales, shares, likelihoods) / count
+    winner = int(np.argmin(doubts + [one.distance for one in nearest]))
     likeliest = int(np.argmax(likelihoods))
     compelled = _must_be_taken(likeliest, winner, likelihoods, [folds.losses(one) for one in descents])
     if compelled:
@@ -81,6 +84,14 @@ def choose(
     seen = np.any([one.terms.any(axis=0) for one in candidates], axis=0)
     chosen = np.array([one.terms for one in nearest])
     return Choice(winner, nearest[winner].level, chosen, shares / shares.sum(), seen, compelled)
+
+
+def _scale_charges(scales: Sequence[Scale], shares: Floats, likelihoods: Floats) -> Floats:
+    """A root lies between the others, and so near their average, whether or not it suits the errors."""
+    kinds = [scale.transform.kind if scale.transform else "log" for scale in scales[1:]]
+    reading = np.array([0.0, *(_READING[kind] for kind in kinds)])
+    lags = np.minimum(likelihoods.max() - likelihoods, _LONGEST_LAG)
+    return np.asarray(reading + _LAG_CHARGE * lags - _SHARE_CHARGE * np.log(shares.sum(axis=1) + 1e-300))
 
 
 def _must_be_taken(likeliest: int, nearest: int, likelihoods: Floats, losses: Sequence[Floats]) -> bool:

@@ -98,5 +98,5 @@ def _scores(form: Form) -> Floats:
 
 
 def _landmarks(rows: int) -> Ints:
-    count = min(rows, _LANDMARKS)
-    return np.arange(count) * rows // count
+    """At random, since evenly spaced rows of a panel can all be alike."""
+    return np.sort(np.random.default_rng(0).permutation(rows)[:_LANDMARKS])
