@@ -19,7 +19,7 @@ from modelsearch.procedures.predictive.smoother import Smoother, kernel_of
 _READING = {"log": 0.5, "sqrt": 1.25}
 _SHARE_CHARGE, _LAG_CHARGE, _LONGEST_LAG = 1.5, 0.3, 10.0
 # Where a few huge values decide the held-out error, it cannot tell scales apart. A scale is then taken if its
-# log-likelihood leads by this much, in all and for each row, unless its loss is this ratio or a standard error higher.
+# log-likelihood leads by this much, in all and for each row, unless its loss is this ratio or two standard errors higher.
 _CLEAR_LEAD, _CLEAR_LEAD_PER_ROW, _WORSE_RATIO = 5.0, 0.3, 1.3
 # With this lead over the response's own scale, those few values would decide the terms too.
 _VAST_LEAD_PER_ROW = 1.5
@@ -101,7 +101,7 @@ def _must_be_taken(likeliest: int, nearest: int, likelihoods: Floats, losses: Se
         return bool(leads[0] > _VAST_LEAD_PER_ROW * count)
     own, other = (losses[at][np.argmin(losses[at].sum(axis=1))] for at in (likeliest, nearest))
     excess = own - other
-    worse = own.sum() > _WORSE_RATIO * other.sum() or excess.mean() > excess.std() / np.sqrt(count)
+    worse = own.sum() > _WORSE_RATIO * other.sum() or excess.mean() > 2 * excess.std() / np.sqrt(count)
     return bool(leads[nearest] > max(_CLEAR_LEAD, _CLEAR_LEAD_PER_ROW * count) and not worse)
 
 
