@@ -108,7 +108,9 @@ def test_near_duplicates_are_not_kept_together():
 
 def test_the_better_of_two_near_duplicates_is_kept():
     """The data were simulated from the credit limit, which the rating follows at r = 0.997."""
-    used = " ".join(search(real("ISLR", "Credit").drop(columns="ID"), "Balance").model.terms)
+    model = search(real("ISLR", "Credit").drop(columns="ID"), "Balance").model
+    used = " ".join(model.terms)
+    assert modelsearch.whatif(model, {"Limit": "+1000"}).effect.low > 100
     assert "Limit" in used
     assert "Rating" not in used
 

@@ -54,7 +54,7 @@ def test_a_descent_ends_at_a_well_formed_local_minimum(seed, start):
     assert well_formed(terms)
     coefficients = found.coefficients[0]
     np.testing.assert_allclose(coefficients[coefficients != 0], fit(terms, blocks, response)[0], atol=1e-8)
-    np.testing.assert_allclose(found.scores[0], criterion(terms) - criterion(start), atol=1e-6)
+    np.testing.assert_allclose(found.scores[0], criterion(terms) - criterion(set()), atol=1e-6)
     single = [term for term in range(8) if WIDTHS[term] == 1]
     neighbours = [terms | set(needs) for needs in NEEDS] + [terms - {term} for term in terms]
     neighbours += [terms - {old} | {new} for old in terms & set(single) for new in set(single) - terms]

@@ -8,11 +8,9 @@ import numpy as np
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.procedures.predictive.averaging import Folds, Reference
 from modelsearch.procedures.predictive.forms import Kind
-from modelsearch.procedures.predictive.penalties import NEARLY_PLAIN, RICH
+from modelsearch.procedures.predictive.penalties import EVEN, NEARLY_PLAIN, PLAIN, RICH
 from modelsearch.procedures.predictive.scales import Scale
 
-# Rewards that bring in every predictor: straight, or in its natural form if it has one.
-_REWARDS = ({Kind.STRAIGHT: -50.0, Kind.NATURAL: -500.0}, {Kind.STRAIGHT: -50.0})
 # One more descent pays only this share of the rich level's penalties. The reference judges what it finds.
 _LAVISH = 0.6
 # What a coefficient must bring the equation nearer, in error variances: a charge over the rows, and this more.
@@ -44,8 +42,11 @@ class Candidates:
     def of(cls, scale: Scale, found: Flags, penalties: Floats, charges: Floats, folds: Folds) -> "Candidates":
         """`found` is by level and fold. Those descents began with no terms, so more begin with every predictor."""
         regression, levels = scale.regression, np.arange(len(penalties))
-        listed = np.vstack([*found, *(_from_every_predictor(scale, penalties, one) for one in _REWARDS)])
-        levels = np.append(np.repeat(levels, found.shape[1]), [[*levels, RICH]] * len(_REWARDS))
+        starts = [scale.every_predictor(penalties[NEARLY_PLAIN], rewards) for rewards in (EVEN, PLAIN)]
+        penalties = np.vstack([penalties, _LAVISH * penalties[RICH]])
+        responses = np.tile(scale.scores, (len(penalties), 1))
+        listed = np.vstack([*found, *(scale.descend(responses, penalties, start).terms for start in starts)])
+        levels = np.append(np.repeat(levels, found.shape[1]), [[*levels, RICH]] * len(starts))
         firsts = sorted({one.tobytes(): place for place, one in reversed(list(enumerate(listed)))}.values())
         terms = listed[firsts]
         coefficients, variances = regression.solve(terms, regression.products(scale.scores[None]))
@@ -77,13 +78,3 @@ def length_charges(scale: Scale, simple: Flags) -> Floats:
     ]
     dictionary = regression.dictionary
     return np.asarray(np.array(by_kind)[dictionary.kinds] + (dictionary.widths - 1) * by_kind[Kind.STRAIGHT])
-
-
-def _from_every_predictor(scale: Scale, penalties: Floats, rewards: dict[Kind, float]) -> Flags:
-    """Predictors that matter only together are found this way, and the better of two near-duplicates."""
-    plain, dictionary = penalties[NEARLY_PLAIN], scale.regression.dictionary
-    costs = np.array([rewards.get(kind, np.inf) for kind in Kind])[dictionary.kinds]
-    costs = np.where(dictionary.forced | np.isinf(plain), plain, costs)
-    (start,) = scale.descend(scale.scores[None], costs[None]).terms
-    penalties = np.vstack([penalties, _LAVISH * penalties[RICH]])
-    return scale.descend(np.tile(scale.scores, (len(penalties), 1)), penalties, start).terms

@@ -16,10 +16,10 @@ from modelsearch.procedures.predictive.smoother import Smoother, kernel_of
 
 # A scale's charges, in error variances over the rows: for being harder to read than the response's own, for the
 # logarithm of its share in the average, and for each unit by which its log-likelihood lags, up to a limit.
-_READING = {"log": 0.5, "sqrt": 1.25}
+_READING = {"log": 0.5, "sqrt": 2.0}
 _SHARE_CHARGE, _LAG_CHARGE, _LONGEST_LAG = 1.5, 0.3, 10.0
 # Where a few huge values decide the held-out error, it cannot tell scales apart. A scale is then taken if its
-# log-likelihood leads by this much, in all and for each row, unless its loss is this ratio or two standard errors higher.
+# log-likelihood leads by this much, in all and by row, unless its loss is this ratio or two standard errors higher.
 _CLEAR_LEAD, _CLEAR_LEAD_PER_ROW, _WORSE_RATIO = 5.0, 0.3, 1.3
 # With this lead over the response's own scale, those few values would decide the terms too.
 _VAST_LEAD_PER_ROW = 1.5

@@ -14,6 +14,9 @@ FORCED = -1e9
 # However many the rows, a term that takes less than this share off SSE is not worth reading.
 _LEAST_GAIN, _LEAST_STRAIGHT_GAIN = 0.01, 0.005
 
+# Rewards that bring in every predictor: in its natural form if it has one, or else straight.
+EVEN, PLAIN = {Kind.STRAIGHT: -50.0, Kind.NATURAL: -500.0}, {Kind.STRAIGHT: -50.0}
+
 
 def ladder(
     dictionary: Dictionary,

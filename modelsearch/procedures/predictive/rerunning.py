@@ -17,7 +17,7 @@ from modelsearch.model.intercepts import Offsets
 from modelsearch.model.reruns import Rerun, Reruns
 from modelsearch.procedures.predictive.forms import Kind
 from modelsearch.procedures.predictive.moves.descent import descend
-from modelsearch.procedures.predictive.penalties import AKAIKE, FORCED, SPARING, ladder
+from modelsearch.procedures.predictive.penalties import AKAIKE, FORCED, PLAIN, SPARING, ladder
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.procedures.predictive.scales import Scale
 from modelsearch.procedures.predictive.search import Dependence, Exploration
@@ -25,6 +25,7 @@ from modelsearch.procedures.predictive.search import Dependence, Exploration
 RERUNS = 100
 _STRAIGHT_PENALTY, _SHAPE_FACTOR = 3.0, 2.5
 _CLEAR = 2.4**2
+_TIE = 1e-3
 _CELLS_AT_ONCE = 5_000_000
 
 
@@ -87,7 +88,7 @@ def _descend_again(
     draws: Ints,
     penalties: Floats,
 ) -> Floats:
-    """Each draw's coefficients, on the scale itself."""
+    """Each draw's coefficients, on the scale itself: the better of a descent from no terms and one from all."""
     regression = scale.regression
     errors = regression.residuals(terms, scale.scores)
     products = [
@@ -96,11 +97,13 @@ def _descend_again(
     ]
     own = float(regression.weights @ (scale.scores - fitted) ** 2)
     noise = scale.noise(1 + float(errors @ errors) / own if own > 1e-10 * len(rows) else 1.0)
-    grammar, gram = regression.dictionary.grammar, regression.gram
-    coefficients = (
-        scale.spread
-        * descend(grammar, gram, np.vstack(products), penalties, len(rows), noise=noise).coefficients
+    grammar, sides = regression.dictionary.grammar, np.vstack(products)
+    forward, backward = (
+        descend(grammar, regression.gram, sides, penalties, len(rows), noise=noise, start=start)
+        for start in (None, scale.every_predictor(penalties.max(axis=0), PLAIN))
     )
+    better = backward.scores < forward.scores - _TIE
+    coefficients = scale.spread * np.where(better[:, None], backward.coefficients, forward.coefficients)
     coefficients[:, 0] += scale.mean
     return coefficients
 

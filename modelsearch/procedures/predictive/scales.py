@@ -12,7 +12,7 @@ from modelsearch.design.learning import Design
 from modelsearch.design.shapes import Plain, Transformed
 from modelsearch.design.transforms import Transform
 from modelsearch.glm.distributions import NORMAL, Distribution
-from modelsearch.procedures.predictive.forms import CURVED_RANGE
+from modelsearch.procedures.predictive.forms import CURVED_RANGE, Kind
 from modelsearch.procedures.predictive.moves.descent import Descents, descend
 from modelsearch.procedures.predictive.regression import Regression
 
@@ -66,6 +66,16 @@ class Scale:
             noise=self.noise(),
             start=start,
         )
+
+    def every_predictor(self, penalties: Floats, rewards: dict[Kind, float]) -> Flags:
+        """A start with all that these penalties do not bar.
+
+        From there a descent finds predictors that matter only together, and the better of two near-duplicates.
+        """
+        dictionary = self.regression.dictionary
+        costs = np.array([rewards.get(kind, np.inf) for kind in Kind])[dictionary.kinds]
+        costs = np.where(dictionary.forced | np.isinf(penalties), penalties, costs)
+        return np.asarray(self.descend(self.scores[None], costs[None]).terms[0])
 
     def fitted(self, terms: Flags) -> Floats:
         regression = self.regression

@@ -34,7 +34,7 @@ class Grammar(NamedTuple):
 
 
 class Descents(NamedTuple):
-    """Where each descent ended. A score is the criterion less that of the start."""
+    """Where each descent ended. A score is the criterion less that of the intercept alone."""
 
     terms: Flags
     coefficients: Floats
@@ -122,10 +122,15 @@ def _descend_all(
             state.chosen[term] = False
             state.blocked[term] = state.needed[term] = state.quota_used[grammar.quota[term]] = 0
         enter(fit, gram, 0, 0)
-        k, score, floor = 1, 0.0, _EXACT * fit.variances[response] + 1e-300
+        k, score, total = 1, 0.0, fit.variances[response]
+        floor = _EXACT * total + 1e-300
         for term in range(len(penalties)):
             if found.terms[index, term]:
                 k = _add(grammar, gram, fit, state, k, term)
+                score += penalties[term]
+        if k > 1:
+            score += problem.weight * log(max(fit.variances[response], floor) / max(total, floor))
+            score += _crowding(problem, k) - _crowding(problem, 1)
         for _ in range(_MOST_MOVES):
             change, leaving, entering = _best_step(grammar, problem, penalties, fit, state, k, floor)
             if leaving < 0 and entering < 0:
