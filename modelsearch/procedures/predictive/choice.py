@@ -52,12 +52,17 @@ class _Fits(NamedTuple):
 
 
 def choose(
-    scales: Sequence[Scale], penalties: Floats, observed: Floats, weights: Floats, partitions: Ints
+    scales: Sequence[Scale],
+    penalties: Floats,
+    observed: Floats,
+    weights: Floats,
+    partitions: Ints,
+    inflation: Floats | float,
 ) -> Choice:
-    """Each row of `partitions` numbers the fold in which each row is held out."""
+    """Each row of `partitions` numbers the fold in which each row is held out. `inflation` is as in `ladder`."""
     count, folds = len(observed), Folds.of(scales[0], observed, weights, partitions)
     terms, descents, smoothers = zip(*_fit_folds(scales, penalties, folds), strict=True)
-    charges = length_charges(scales[0], terms[0][SMOOTH, 0])
+    charges = length_charges(scales[0], terms[0][SMOOTH, 0]) * inflation
     candidates = [
         Candidates.of(scale, found, penalties, charges, folds)
         for scale, found in zip(scales, terms, strict=True)

@@ -115,7 +115,7 @@ class PredictiveSearch:
         separating: list[str] = []
         while True:
             steered = np.where(dictionary.forced, FORCED, penalties)
-            choice = choose(scales, steered, observed, regression.weights, folds)
+            choice = choose(scales, steered, observed, regression.weights, folds, inflation)
             fit = fit_terms(self.plan.recipe, rows, scales[choice.scale], choice.terms)
             if fit.solution.separated and choice.scale:
                 # A count model was only tried, and cannot hold these terms.
