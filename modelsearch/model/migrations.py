@@ -35,7 +35,7 @@ def _shape(variable: Stored) -> Stored:
 def _from_2_to_3(model: Stored) -> None:
     reruns = model["allowance"] and model["allowance"]["reruns"]
     for guard in filter(None, (model["equation"]["guard"], reruns and reruns["guard"])):
-        guard["damping"] = 0.0
+        guard |= {"damping": 0.0, "plane": [0.0] * (len(guard["predictors"]) + 1)}
 
 
 MIGRATIONS = (_from_1_to_2, _from_2_to_3)

@@ -95,6 +95,7 @@ class Guard(Record):
     predictors: tuple[Range, ...]
     response: Range
     damping: float
+    plane: tuple[float, ...]
 
 
 class Offsets(Record):

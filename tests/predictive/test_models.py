@@ -98,12 +98,29 @@ def test_units_order_and_reference_change_no_prediction(seed, unit, order):
     assert all(count == 2 for term, count in Counter(factors).items() if "g" in [one.name for one in term])
 
 
-def test_near_duplicates_are_not_kept_together():
-    frame = noise(300, 2).assign(x2=lambda rows: rows.x1 + 0.2 * (rows.x2 - 2))
-    frame["y"] = 0.1 * frame.y + frame.x1 + frame.x2
-    assert {"x1", "x2"} <= set(search(frame, "y", threshold=1).model.terms)
-    used = " ".join(search(frame, "y").model.terms)
-    assert ("x1" in used) != ("x2" in used)
+def twins(noise_sd):
+    """Correlated at 0.98, and both in the truth."""
+    random = np.random.default_rng(0)
+    x1, gap, errors = random.normal(size=(3, 1000))
+    x2 = x1 + 0.2 * gap
+    return pd.DataFrame({"x1": x1, "x2": x2, "y": x1 + x2 + noise_sd * errors})
+
+
+def test_near_duplicates_are_not_kept_together_for_a_small_gain():
+    frame = twins(1.0)
+    assert sm.OLS(frame.y, sm.add_constant(frame[["x1", "x2"]])).fit().pvalues[["x1", "x2"]].max() < 1e-4
+    assert set(search(frame, "y", threshold=1).model.terms) == {"x1", "x2"}
+    assert set(search(frame, "y").model.terms) in ({"x1"}, {"x2"})
+
+
+def test_near_duplicates_stand_together_if_their_difference_matters():
+    assert set(search(twins(0.2), "y").model.terms) == {"x1", "x2"}
+    assert not {"x1", "x2"} <= set(search(twins(0.2), "y", vif=10).model.terms)
+
+
+def test_a_difference_is_found_though_neither_side_tells_anything():
+    frame = twins(1.0).assign(y=lambda rows: rows.y - rows.x1 - rows.x2 + 10 * (rows.x2 - rows.x1))
+    assert set(search(frame, "y").model.terms) == {"x1", "x2"}
 
 
 def test_the_better_of_two_near_duplicates_is_kept():
@@ -115,20 +132,26 @@ def test_the_better_of_two_near_duplicates_is_kept():
     assert "Rating" not in used
 
 
-def test_a_poor_fit_is_followed_less_far_outwards_but_fully_towards_zero():
+@pytest.mark.parametrize("steepness", [1.0, 2.0, 5.0])
+def test_a_poor_fit_is_followed_outwards_only_as_far_as_plain_regression_agrees(steepness):
+    """The curve meets the plain line at both ends of the range, and goes on this many times as steeply."""
     x = np.linspace(10, 20, 200)
     y = 3 * x + np.random.default_rng(0).normal(0, 6, 200)
     line = sm.OLS(y, sm.add_constant(x)).fit()
     guard = Guard.of(["x"], Rows({"x": x, "y": y}, np.arange(200)), "y", line.fittedvalues)
-    new = Rows({"x": np.array([20.0, 30.0, 8.0])}, np.arange(3))
+    new = Rows({"x": np.array([20.0, 22.0, 9.8])}, np.arange(3))
 
     def predict(rows):
-        return line.params[0] + line.params[1] * rows.columns["x"]
+        at = rows.columns["x"]
+        return line.params[0] + line.params[1] * np.where(
+            at > 15, 20 + steepness * (at - 20), 10 + steepness * (at - 10)
+        )
 
     edge, above, below = predict(new)
-    damped = edge + (above - edge) / (1 + 8 * (1 - line.rsquared))
-    np.testing.assert_allclose(guard.apply(predict, new), [edge, damped, below])
-    np.testing.assert_allclose(guard.apply(predict, new, bold=True), [edge, above, below])
+    damped = edge + (above - edge) / (1 + 16 * (1 - line.rsquared) * 0.2)
+    plain = line.predict([1, 22])[0]
+    assert (damped > plain) == (steepness == 5)
+    np.testing.assert_allclose(guard.apply(predict, new), [edge, max(damped, plain), below])
 
 
 @pytest.mark.parametrize(

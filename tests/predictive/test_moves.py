@@ -4,10 +4,11 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modelsearch.procedures.predictive.moves.descent import Grammar, descend
+from modelsearch.procedures.predictive.moves.descent import NEAR_DUPLICATE, RIVAL, Grammar, descend
 
 ROWS = 50
 # Four predictors, a category of two dummies, two products, and a rival form of the first predictor.
+NEAR_DUPLICATES, SURCHARGE = [{1, 3}, {3, 7}], 8
 NEEDS = [[0], [1], [2], [3], [4], [0, 1, 5], [2, 4, 6], [7]]
 WIDTHS = [1, 1, 1, 1, 2, 1, 2, 1]
 
@@ -19,8 +20,10 @@ def problem(seed):
     blocks = [*x[:, None], dummies, x[:1] * x[1], dummies * x[2], np.exp(x[:1] / 2)]
     columns = np.vstack([np.ones(ROWS), *blocks])
     response = random.normal(size=len(columns)) * (random.random(len(columns)) < 0.5) @ columns
-    conflicts = np.zeros((8, 8), bool)
-    conflicts[0, 7] = conflicts[7, 0] = True
+    conflicts = np.zeros((8, 8), np.int16)
+    conflicts[0, 7] = conflicts[7, 0] = RIVAL
+    for one, other in NEAR_DUPLICATES:
+        conflicts[one, other] = conflicts[other, one] = NEAR_DUPLICATE
     starts, need_starts = np.cumsum([1, *WIDTHS]), np.cumsum([0, *map(len, NEEDS)])
     grammar = Grammar(starts, need_starts, np.concatenate(NEEDS), conflicts, np.zeros(8, int))
     return grammar, blocks, columns, response + random.normal(size=ROWS), random.uniform(1, 6, 8)
@@ -44,7 +47,8 @@ def test_a_descent_ends_at_a_well_formed_local_minimum(seed, start):
     def criterion(terms):
         coefficients, sse = fit(terms, blocks, response)
         k = len(coefficients)
-        return ROWS * np.log(sse) + penalties[list(terms)].sum() + 2 * k * (k + 1) / (ROWS - k - 1)
+        charges = penalties[list(terms)].sum() + SURCHARGE * sum(pair <= terms for pair in NEAR_DUPLICATES)
+        return ROWS * np.log(sse) + charges + 2 * k * (k + 1) / (ROWS - k - 1)
 
     products = np.append(columns @ response, response @ response)[None]
     found = descend(

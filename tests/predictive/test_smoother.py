@@ -10,7 +10,7 @@ from sklearn.kernel_ridge import KernelRidge
 
 from modelsearch.procedures.predictive.forms import Form, Kind
 from modelsearch.procedures.predictive.regression import Regression
-from modelsearch.procedures.predictive.smoother import Smoother, kernel_of
+from modelsearch.procedures.predictive.smoother import kernel_of, smoothed
 
 
 def forms_of(x, cells):
@@ -19,19 +19,17 @@ def forms_of(x, cells):
     return [*numeric, Form(len(x), Kind.STRAIGHT, (), dummies, cells)]
 
 
-def smoothed(forms, weights, responses, held):
-    regression = Regression(SimpleNamespace(), weights)
-    return Smoother.of(regression, kernel_of(forms)).fitted(responses, held)
+def fitted(forms, weights, responses):
+    return smoothed(Regression(SimpleNamespace(), weights), kernel_of(forms), responses)
 
 
 @settings(max_examples=10, deadline=None, derandomize=True)
 @given(st.integers(0, 10**6))
-def test_each_fold_gets_the_posterior_mean_of_the_other_rows(seed):
+def test_each_response_gets_its_posterior_mean(seed):
     random, rows = np.random.default_rng(seed), 80
     x, cells, weights = random.normal(size=(2, rows)), np.arange(rows) % 3, random.uniform(0.5, 2, rows)
     forms, weights = forms_of(x, cells), weights / weights.mean()
     responses = np.sin(2 * x[0]) + x[1] * cells + [[0.3], [1.0]] * random.normal(size=(2, rows))
-    held = np.array([np.zeros(rows, bool), random.random(rows) < 0.25])
     centring = np.eye(rows) - weights / rows
     kernel = centring @ kernel_of(forms) @ centring.T
 
@@ -40,13 +38,11 @@ def test_each_fold_gets_the_posterior_mean_of_the_other_rows(seed):
         size = response @ np.linalg.solve(covariance, response) / rows
         return stats.multivariate_normal(cov=size * covariance).logpdf(response)
 
-    for response, found in zip(responses, smoothed(forms, weights, responses, held), strict=True):
+    for response, found in zip(responses, fitted(forms, weights, responses), strict=True):
         level = np.average(response, weights=weights)
         noise = max(np.logspace(-4, 1.5, 16), key=lambda noise: likelihood(noise, response - level))
-        for fold, fitted in zip(held, found, strict=True):
-            ridge = KernelRidge(alpha=noise, kernel="precomputed")
-            ridge.fit(kernel[~fold][:, ~fold], (response - level)[~fold], weights[~fold])
-            np.testing.assert_allclose(fitted, level + ridge.predict(kernel[:, ~fold]), atol=0.03)
+        ridge = KernelRidge(alpha=noise, kernel="precomputed").fit(kernel, response - level, weights)
+        np.testing.assert_allclose(found, level + ridge.predict(kernel), atol=1e-3)
 
 
 def test_a_few_landmarks_recover_a_surface_from_many_rows():
@@ -54,8 +50,7 @@ def test_a_few_landmarks_recover_a_surface_from_many_rows():
     x, cells = random.uniform(-2, 2, (2, rows)), np.arange(rows) % 3
     truth = np.sin(x[0]) * x[1] + (cells == 1)
     response = truth + random.normal(0, 0.5, rows)
-    fitted = smoothed(forms_of(x, cells), np.ones(rows), response[None], np.zeros((1, rows), bool))
-    assert np.std(fitted - truth) < 0.1
+    assert np.std(fitted(forms_of(x, cells), np.ones(rows), response[None]) - truth) < 0.1
 
 
 def test_the_kernel_ignores_units_origins_and_the_reference_level():

@@ -14,9 +14,10 @@ from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.glm.distributions import NORMAL
 from modelsearch.procedures.predictive.scales import Scale
 
-# Weights are a likelihood of the held-out errors to this power: among descents, among smoothers, and between the two.
-_DESCENTS, _SMOOTHERS, _BETWEEN = 0.05, 0.1, 0.5
-_BLENDS = np.linspace(0, 1, 11)
+# The descents' weights are a likelihood of their held-out errors to this power.
+_POWER = 0.05
+# Fixed, since a share that is learnt from the folds predicts no better.
+_SMOOTHER_SHARE = 0.35
 _EXACT = 1e-9
 
 
@@ -55,11 +56,11 @@ class Folds:
         values, low, high = scale.expected(fitted, training), self.observed.min(), self.observed.max()
         return np.asarray(np.clip(values, 2 * low - high, 2 * high - low, out=values))
 
-    def predictions(self, scale: Scale, fitted: Floats, *, pooled: bool = True) -> Predictions:
-        """From fitted scores by fold and row. `fitted` is the folds' mean if `pooled`, or else the fit to all rows."""
+    def predictions(self, scale: Scale, fitted: Floats) -> Predictions:
+        """From fitted scores by fold and row. A row's fit is the mean over the folds."""
         values = self.expected(scale, fitted, ~self.held)
         held_out = values[..., self._holding, np.arange(len(self.observed))]
-        return Predictions(values.mean(axis=-2) if pooled else values[..., 0, :], held_out)
+        return Predictions(values.mean(axis=-2), held_out)
 
     def on_scale(self, scale: Scale, means: Floats) -> "Folds":
         """With each row's error counting as much as it does on this scale, where the response has these means."""
@@ -71,29 +72,19 @@ class Folds:
         """Each row's, over the repeats."""
         return np.asarray(self.judge.losses(self.observed, fits.held_out).mean(axis=-2) * self.weights)
 
-    def reference(self, descents: Sequence[Predictions], smoothers: Sequence[Predictions]) -> Reference:
-        """From each scale's descents by level, and its smoother."""
-        short, shares, loss = self._average(_stacked(descents), _DESCENTS)
-        smooth = self._average(_stacked(smoothers), _SMOOTHERS)[0]
-        blends = (a + np.multiply.outer(_BLENDS, b - a) for a, b in zip(short, smooth, strict=True))
-        means = self._average(Predictions(*blends), _BETWEEN)[0].fitted
-        return Reference(means, self.weights * self.judge.precisions(means, loss) / len(means), shares)
+    def reference(self, descents: Sequence[Predictions], smoothers: Sequence[Floats]) -> Reference:
+        """From each scale's descents by level, and its smoother, which has the scale's share."""
+        size = np.ptp(self.observed) if self.judge.distribution == NORMAL else 1.0
+        losses = np.array([self.losses(one).mean(axis=-1) for one in descents]) + (_EXACT * size) ** 2
+        evidence = self.judge.evidence(losses)
+        shares = np.exp(-_POWER * len(self.observed) * (evidence - evidence.min()))
+        shares /= shares.sum()
+        means = np.tensordot(shares, [one.fitted for one in descents])
+        means += _SMOOTHER_SHARE * (shares.sum(axis=1) @ smoothers - means)
+        precisions = self.judge.precisions(means, float(np.sum(shares * losses)))
+        return Reference(means, self.weights * precisions / len(means), shares)
 
     @cached_property
     def _holding(self) -> Ints:
         """For each repeat, the fold that holds each row out."""
         return np.nonzero(self.held.T)[1].reshape(len(self.observed), -1).T
-
-    def _average(self, fits: Predictions, power: float) -> tuple[Predictions, Floats, float]:
-        """Also each fit's share in it, and their mean loss."""
-        size = np.ptp(self.observed) if self.judge.distribution == NORMAL else 1.0
-        losses = self.losses(fits).mean(axis=-1) + (_EXACT * size) ** 2
-        evidence = self.judge.evidence(losses)
-        shares = np.exp(-power * len(self.observed) * (evidence - evidence.min()))
-        shares /= shares.sum()
-        mean = Predictions(*(np.tensordot(shares, one, shares.ndim) for one in fits))
-        return mean, shares, float(np.sum(shares * losses))
-
-
-def _stacked(fits: Sequence[Predictions]) -> Predictions:
-    return Predictions(*map(np.array, zip(*fits, strict=True)))

@@ -12,7 +12,7 @@ from modelsearch.procedures.predictive.candidates import Candidates, length_char
 from modelsearch.procedures.predictive.moves.descent import descend
 from modelsearch.procedures.predictive.penalties import SMOOTH
 from modelsearch.procedures.predictive.scales import Scale
-from modelsearch.procedures.predictive.smoother import Smoother, kernel_of
+from modelsearch.procedures.predictive.smoother import kernel_of, smoothed
 
 # A scale's charges, in error variances over the rows: for being harder to read than the response's own, for the
 # logarithm of its share in the average, and for each unit by which its log-likelihood lags, up to a limit.
@@ -48,7 +48,7 @@ class _Fits(NamedTuple):
 
     terms: Flags
     descents: Predictions
-    smoother: Predictions
+    smoother: Floats
 
 
 def choose(
@@ -123,9 +123,9 @@ def _fit_folds(scales: Sequence[Scale], penalties: Floats, folds: Folds) -> Iter
                 descend(grammar, gram, products, penalties, rows, full_rank=not fold.any(), noise=noise)
             )
         shape = (len(alike), len(penalties), len(found), -1)
-        smooth = Smoother.of(regression, kernel).fitted(scores, folds.held)
+        smooth = smoothed(regression, kernel, scores)
         terms = np.stack([one.terms for one in found], axis=1).reshape(shape)
         coefficients = np.stack([one.coefficients for one in found], axis=1).reshape(shape)
         for number, scale in enumerate(alike):
             descents = folds.predictions(scale, regression.fitted(coefficients[number]))
-            yield _Fits(terms[number], descents, folds.predictions(scale, smooth[number], pooled=False))
+            yield _Fits(terms[number], descents, folds.expected(scale, smooth[number], ~folds.held[0]))

@@ -15,7 +15,7 @@ from modelsearch.design.basis import Basis
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.learning import Design
 from modelsearch.procedures.predictive.forms import Form, Kind, Offer, offer
-from modelsearch.procedures.predictive.moves.descent import Grammar
+from modelsearch.procedures.predictive.moves.descent import NEAR_DUPLICATE, RIVAL, Grammar
 from modelsearch.procedures.predictive.timed import calendar_offers, carried_forms
 
 # How many predictors, the most promising first, are offered straight, curved, in pairs and in triples.
@@ -190,9 +190,16 @@ def _grammar(keys: list[Key], forms: tuple[Form, ...], kinds: Ints, forced: Flag
     alone, main = np.array([len(key) == 1 for key in keys]), kinds <= Kind.CURVE
     sole = (widths > 1) | np.isin(kinds, (Kind.CARRIED, Kind.CARRIED_CURVE))
     rivals = (main[:, None] & main) | sole[:, None] | sole
-    conflicts = ((owners[:, None] == owners) & rivals) | alike[owners][:, owners]
-    conflicts &= alone[:, None] & alone & ~(forced[:, None] & forced)
-    np.fill_diagonal(conflicts, False)
+    rivals &= (owners[:, None] == owners) & alone[:, None] & alone
+    # Every term pays, or a near-duplicate would come in only to lend its shapes.
+    holds = np.zeros((len(keys), len(alike)), np.float32)
+    for term, key in enumerate(keys):
+        holds[term, [forms[form].owner for form in key]] = 1
+    twinned = np.flatnonzero(alike.any(axis=0))
+    doubled = holds[:, twinned] @ alike[np.ix_(twinned, twinned)] @ holds[:, twinned].T > 0
+    conflicts = np.where(rivals, np.int16(RIVAL), np.int16(NEAR_DUPLICATE) * doubled)
+    conflicts *= ~(forced[:, None] & forced)
+    np.fill_diagonal(conflicts, 0)
     quota = np.where(kinds == Kind.BEND, np.unique(owners, return_inverse=True)[1] + 1, 0)
     return Grammar(
         np.cumsum([1, *widths]),

@@ -1,13 +1,11 @@
 """A Gaussian process on the predictors: too long to print, but a second opinion on each row's mean response."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
-from scipy.linalg import lapack
 
-from modelsearch.arrays import Flags, Floats, Ints
+from modelsearch.arrays import Floats, Ints
 from modelsearch.procedures.predictive.forms import Form, Kind
 from modelsearch.procedures.predictive.regression import Regression
 
@@ -19,53 +17,24 @@ _CURVES, _SURFACE = 0.25, 0.3
 _BELLS = np.arange(-3.0, 4.0)[:, None]
 _NOISE_VARIANCES = np.logspace(-4, 1.5, 16)[:, None]
 _JITTER = 1e-6
-# A direction that is shrunk to less than this share is left out.
-_NEGLIGIBLE = 0.02
 
 
-@dataclass(frozen=True, repr=False)
-class Smoother:
-    """The features `directions @ kernel` have independent coefficients of variance 1, and these sums of `squares`."""
-
-    weights: Floats
-    kernel: Floats
-    directions: Floats
-    squares: Floats
-
-    @classmethod
-    def of(cls, regression: Regression, kernel: Floats) -> "Smoother":
-        prior = kernel[:, _landmarks(kernel.shape[1])] + _JITTER * np.eye(len(kernel))
-        kernel = regression.centred(kernel)
-        weighted = kernel * regression.roots
-        squares, directions = linalg.eigh(weighted @ weighted.T, prior, check_finite=False)
-        return cls(regression.weights, kernel, directions.T, np.maximum(squares, 0.0))
-
-    def fitted(self, responses: Floats, held: Flags) -> Floats:
-        """For each response and each row of `held`, the posterior mean given the rows that it does not mark."""
-        levels = np.average(responses, axis=1, weights=self.weights, keepdims=True)
-        weighted = (responses - levels) * self.weights
-        totals = np.einsum("ij,ij->i", weighted, responses - levels)
-        noises = [self._likeliest_noise(*one) for one in zip(weighted, totals, strict=True)]
-        kept = self.squares > _NEGLIGIBLE * min(noises)
-        features, squares = self.kernel.T @ self.directions[kept].T, self.squares[kept]
-        coefficients, sides = np.zeros((len(responses), len(held), len(squares))), weighted @ features
-        for number, fold in enumerate(held if kept.any() else ()):
-            part = features[fold]
-            left, part = sides - weighted[:, fold] @ part, part * np.sqrt(self.weights[fold, None])
-            gram = -(part.T @ part)
-            for response, noise in enumerate(noises):
-                own = gram + np.diag(squares + noise)
-                coefficients[response, number] = lapack.dposv(own.T, left[response], lower=1, overwrite_a=1)[
-                    1
-                ]
-        return np.asarray(coefficients @ features.T + levels[..., None])
-
-    def _likeliest_noise(self, weighted: Floats, total: float) -> float:
-        sides = self.directions @ (self.kernel @ weighted)
-        left = total - (sides * sides / (self.squares + _NOISE_VARIANCES)).sum(axis=1)
-        volumes = np.log1p(self.squares / _NOISE_VARIANCES).sum(axis=1)
-        deviances = len(weighted) * np.log(np.maximum(left, 1e-12)) + volumes
-        return float(_NOISE_VARIANCES[np.argmin(deviances), 0])
+def smoothed(regression: Regression, kernel: Floats, responses: Floats) -> Floats:
+    """Each response's posterior mean, at the variance of the errors that makes it likeliest."""
+    prior = kernel[:, _landmarks(kernel.shape[1])] + _JITTER * np.eye(len(kernel))
+    kernel, weights = regression.centred(kernel), regression.weights
+    weighted = kernel * regression.roots
+    # Along these directions the coefficients are independent, both before and after the data.
+    squares, directions = linalg.eigh(weighted @ weighted.T, prior, check_finite=False)
+    squares = np.maximum(squares, 0.0)
+    levels = np.average(responses, axis=1, weights=weights, keepdims=True)
+    sides = ((responses - levels) * weights) @ kernel.T @ directions
+    left = (np.square(responses - levels) @ weights)[:, None] - sides**2 @ (
+        1 / (squares + _NOISE_VARIANCES)
+    ).T
+    volumes = np.log1p(squares / _NOISE_VARIANCES).sum(axis=1)
+    noises = _NOISE_VARIANCES[np.argmin(len(weights) * np.log(np.maximum(left, 1e-12)) + volumes, axis=1)]
+    return np.asarray(sides / (squares + noises) @ directions.T @ kernel + levels)
 
 
 def kernel_of(forms: Sequence[Form]) -> Floats:

@@ -4,6 +4,7 @@ from math import inf, log
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.method.compiling import entry_point, inlined, kernel
@@ -17,19 +18,24 @@ _DEPENDENT = 1e-8
 _EXACT = 1e-11
 _MOST_MOVES = 300
 _BALLAST = 1e4
+# In `Grammar.conflicts`. No number of near-duplicates adds up to a rival.
+NEAR_DUPLICATE, RIVAL = 1, 2**15 - 1
+# Near-duplicates stand together only if their difference takes 5% off the RMSE, and plainly not by chance.
+_DIFFERENCE_PER_ROW, _LEAST_DIFFERENCE = 0.1, 8.0
 
 
 class Grammar(NamedTuple):
     """Which sets of terms are well-formed. Column 0 is the intercept.
 
     Term t has the columns `starts[t]:starts[t + 1]`, and enters with `needs[need_starts[t]:need_starts[t + 1]]`,
-    which end with itself. Terms in `conflicts` are never together, nor are three with one `quota` above 0.
+    which end with itself. By `conflicts`, rivals are never together, and each pair of near-duplicates pays a
+    surcharge. Nor are three terms with one `quota` above 0 ever together.
     """
 
     starts: Ints
     need_starts: Ints
     needs: Ints
-    conflicts: Flags
+    conflicts: NDArray[np.int16]
     quota: Ints
 
 
@@ -42,7 +48,7 @@ class Descents(NamedTuple):
 
 
 class _State(NamedTuple):
-    """By term: how many chosen ones conflict with it and need it. `owners` are the members' terms."""
+    """By term: its conflicts with the chosen ones, and how many need it. `owners` are the members' terms."""
 
     chosen: Flags
     blocked: Ints
@@ -58,6 +64,7 @@ class _Problem(NamedTuple):
     weight: float
     most: int
     full_rank: bool
+    surcharge: float
 
 
 def descend(
@@ -87,11 +94,12 @@ def descend(
     if noise is None:  # Beside a large constant, the logarithm is straight.
         noise, responses = _BALLAST, responses.copy()
         responses[:, -1] += _BALLAST * rows
+    surcharge = max(_DIFFERENCE_PER_ROW * rows, _LEAST_DIFFERENCE)
     quotas = int(grammar.quota.max()) + 1
     counts = (np.empty(size, np.int64) for size in (terms, terms, quotas, most + 2, len(gram)))
     _descend_all(
         grammar,
-        _Problem(gram, float(rows), float(rows * noise), most, full_rank),
+        _Problem(gram, float(rows), float(rows * noise), most, full_rank, surcharge),
         np.ascontiguousarray(responses),
         np.ascontiguousarray(penalties),
         Sweep.empty(len(gram), most),
@@ -127,7 +135,7 @@ def _descend_all(
         for term in range(len(penalties)):
             if found.terms[index, term]:
                 k = _add(grammar, gram, fit, state, k, term)
-                score += penalties[term]
+                score += penalties[term] + problem.surcharge * state.blocked[term]
         if k > 1:
             score += problem.weight * log(max(fit.variances[response], floor) / max(total, floor))
             score += _crowding(problem, k) - _crowding(problem, 1)
@@ -156,6 +164,11 @@ def _crowding(problem: _Problem, k: int) -> float:
 
 
 @inlined
+def _surcharge(problem: _Problem, blocked: int) -> float:
+    return inf if blocked >= RIVAL else problem.surcharge * blocked
+
+
+@inlined
 def _best_step(
     grammar: Grammar, problem: _Problem, penalties: Floats, fit: Sweep, state: _State, k: int, floor: float
 ) -> tuple[float, int, int]:
@@ -172,13 +185,14 @@ def _best_step(
                 count += state.owners[member] == term
             after = fit.variances[len(problem.gram)] + loss(fit, state.listed, count)
             cost = _crowding(problem, k - count) - crowding - penalties[term]
+            cost -= problem.surcharge * state.blocked[term]
         else:
             if penalties[term] == inf or (grammar.quota[term] and state.quota_used[grammar.quota[term]] > 1):
                 continue
             for place in range(grammar.need_starts[term], grammar.need_starts[term + 1]):
                 need = grammar.needs[place]
                 if not state.chosen[need]:
-                    cost += inf if state.blocked[need] else penalties[need]
+                    cost += penalties[need] + _surcharge(problem, state.blocked[need])
                     for column in range(grammar.starts[need], grammar.starts[need + 1]):
                         state.listed[count] = column
                         count += 1
@@ -211,9 +225,10 @@ def _best_swap(
         scale, coefficient = 1 / fit.inverse[member, member], fit.slopes[member, response]
         without = fit.variances[response] + coefficient * coefficient * scale
         for term in range(len(penalties)):
-            column, cost = starts[term], penalties[term] - penalties[old]
-            if starts[term + 1] - column > 1 or state.blocked[term] > grammar.conflicts[old, term]:
+            column, blocked = starts[term], state.blocked[term] - grammar.conflicts[old, term]
+            if starts[term + 1] - column > 1 or blocked >= RIVAL:
                 continue
+            cost = penalties[term] - penalties[old] + problem.surcharge * (blocked - state.blocked[old])
             slope = fit.slopes[member, column]
             variance = fit.variances[column] + slope * slope * scale
             covariance = fit.covariances[column] + slope * coefficient * scale
