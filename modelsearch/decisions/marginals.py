@@ -80,7 +80,10 @@ def proportional(scenarios: Scenarios, lever: str, *, at_once: bool = False) -> 
 def pictured(scenarios: Scenarios, lever: str) -> Step:
     column = scenarios.levers.columns[lever]
     if scenarios.levers.is_logged(lever) and column.switch is None:
-        size, ends = None, (Move(lever), Move(lever, 1 + SHARE))
+        # Past the fitted range a guard would blunt the step, which would then belie the equation.
+        top = column.high if scenarios.levers.model.equation.guard else np.inf
+        before_top, size = top / (1 + SHARE), None
+        ends = Move(lever, within=(-np.inf, before_top)), Move(lever, 1 + SHARE, within=(-np.inf, top))
     else:
         size = column.high - column.low if column.switch is not None else round_step(scenarios, column)
         ends = _around(column, size)

@@ -14,9 +14,9 @@ from modelsearch.procedures.predictive.scales import Scale
 # One more descent pays only this share of the rich level's penalties. The reference judges what it finds.
 _LAVISH = 0.6
 # What a coefficient must bring the equation nearer, in error variances: a charge over the rows, and this more.
-_PER_COEFFICIENT = 0.0004
+_PER_COEFFICIENT = 0.001
 _STRAIGHT_CHARGE, _SHAPE_CHARGE = 0.3, 0.8
-_CHARGES = {Kind.CARRIED: 0.4, Kind.CARRIED_CURVE: 0.4, Kind.CURVE: 1.0}
+_CHARGES = {Kind.CARRIED: 0.4, Kind.CARRIED_CURVE: 0.4, Kind.POWER: 1.2}
 _LENGTHS = {Kind.CURVE: 2.0, Kind.BEND: 1.5}
 # Where even the weaker third of the effects are this clear, in ln t², a faint one is likelier to be noise.
 _WEAKER, _CLEAR = 0.3, 2.5

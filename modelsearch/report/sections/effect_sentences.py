@@ -50,7 +50,7 @@ def effect_sentence(effects: Effects, lever: str) -> str:
             remarks += [f"the elasticity is {fixed(found.estimate, 3)}"] if found and relative else []
         else:
             change = f"{lever} {value_text(step.size)} higher"
-            remarks += [_bend(effects.curve(lever))] if lever in levers.curved else []
+            remarks += [_bend(effects.curve(lever), relative)] if lever in levers.curved else []
     remarks += [f"it depends on {listed(levers.partners[lever], 3)}"] if levers.partners[lever] else []
     later = " in the long run" if levers.has_delays(lever) else ""
     return (
@@ -85,8 +85,10 @@ def _turn(curve: Curve, target: str) -> str:
     return ""
 
 
-def _bend(curve: Curve) -> str:
-    first, middle, last = (curve.outcomes[at].estimate for at in (0, len(curve.outcomes) // 2, -1))
+def _bend(curve: Curve, relative: bool) -> str:
+    """An effect that is given in percent grows or fades in percent."""
+    heights = np.array([curve.outcomes[at].estimate for at in (0, len(curve.outcomes) // 2, -1)])
+    first, middle, last = np.log(heights) if relative and heights.min() > 0 else heights
     low, high = abs(middle - first), abs(last - middle)
     if min(low, high) > 0.8 * max(low, high):
         return "the effect is curved"
