@@ -1,6 +1,6 @@
 """One predictor's effect in a plain sentence."""
 
-from math import floor, log10
+from math import floor, log1p, log10
 
 import numpy as np
 
@@ -46,8 +46,8 @@ def effect_sentence(effects: Effects, lever: str) -> str:
             change = f"{lever} {value_text(column.high)} in place of {value_text(column.low)}"
         elif step.size is None:
             change = f"{lever} {percent(SHARE)} higher"
-            found = next(row.elasticity for row in effects.marginals if row.column == lever)
-            remarks += [f"the elasticity is {fixed(found.estimate, 3)}"] if found and relative else []
+            if relative and effect.estimate > -1:
+                remarks += [f"the elasticity is {fixed(log1p(effect.estimate) / log1p(SHARE), 3)}"]
         else:
             change = f"{lever} {value_text(step.size)} higher"
             remarks += [_bend(effects.curve(lever), relative)] if lever in levers.curved else []

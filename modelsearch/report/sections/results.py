@@ -13,8 +13,8 @@ from modelsearch.results.study import Examined
 
 _GUARDED = "Predictions outside the fitted range are guarded."
 _GUARD = (
-    "A guarded prediction follows the equation or its tangent, whichever moves less, and stays near the range of "
-    "the response."
+    "A guarded prediction follows the equation or a straight line, whichever moves less. It levels off where the "
+    "fit is loose, and stays near the range of the response."
 )
 
 
