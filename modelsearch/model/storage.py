@@ -82,6 +82,7 @@ def _check_consistent(model: Model) -> None:
     if (
         sizes != {size}
         or not all(equation.products)
+        or (equation.guard and len(equation.guard.plane) != len(equation.guard.predictors) + 1)
         or not 1 <= model.df_residual <= model.rows - model.parameters
         or not 0 <= model.sse <= 2 * model.total_squares
         or bool(encoding.response.transform) != bool(equation.smearing)

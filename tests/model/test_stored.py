@@ -11,8 +11,11 @@ from modelsearch.model import storage
 
 STORED = Path(__file__).with_name("stored") / "format-1"
 EXPECTED = json.loads((STORED / "expected.json").read_text(encoding="utf-8"))
-STORED_2 = STORED.with_name("format-2")
-EXPECTED_2 = json.loads((STORED_2 / "expected.json").read_text(encoding="utf-8"))
+LATER = [
+    pytest.param(file.with_name(f"{name}.json"), expected, id=f"{file.parent.name}-{name}")
+    for file in sorted(STORED.parent.glob("format-[2-9]/expected.json"))
+    for name, expected in json.loads(file.read_text(encoding="utf-8")).items()
+]
 
 
 def assert_columns(table, expected, rel=1e-9):
@@ -52,10 +55,10 @@ def test_a_stored_model_keeps_its_record_and_can_be_saved_again(name, tmp_path):
     assert modelsearch.load(tmp_path) == model
 
 
-@pytest.mark.parametrize("name", EXPECTED_2)
-def test_a_model_of_format_2_predicts_as_it_did_inside_and_outside_its_range(name, tmp_path):
-    model, expected = modelsearch.load(STORED_2 / f"{name}.json"), EXPECTED_2[name]
+@pytest.mark.parametrize(("file", "expected"), LATER)
+def test_a_model_of_a_later_format_predicts_as_it_did_inside_and_outside_its_range(file, expected, tmp_path):
+    model = modelsearch.load(file)
     assert_columns(model.term_table, expected["terms"])
-    assert_columns(model.predict(STORED_2 / "rows.csv"), expected["predictions"])
+    assert_columns(model.predict(file.with_name("rows.csv")), expected["predictions"])
     (tmp_path / "model.json").write_text(storage.model_json(model), encoding="utf-8")
     assert modelsearch.load(tmp_path) == model
