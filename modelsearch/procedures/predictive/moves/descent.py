@@ -20,8 +20,8 @@ _MOST_MOVES = 300
 _BALLAST = 1e4
 # In `Grammar.conflicts`. No number of near-duplicates adds up to a rival.
 NEAR_DUPLICATE, RIVAL = 1, 2**15 - 1
-# Near-duplicates stand together only if their difference takes 5% off the RMSE, and plainly not by chance.
-_DIFFERENCE_PER_ROW, _LEAST_DIFFERENCE = 0.1, 8.0
+# Near-duplicates stand together only if their difference takes 5% off the RMSE, and far more than chance could.
+_DIFFERENCE_PER_ROW, _LEAST_DIFFERENCE = 0.1, 15.0
 
 
 class Grammar(NamedTuple):
@@ -94,7 +94,7 @@ def descend(
     if noise is None:  # Beside a large constant, the logarithm is straight.
         noise, responses = _BALLAST, responses.copy()
         responses[:, -1] += _BALLAST * rows
-    surcharge = max(_DIFFERENCE_PER_ROW * rows, _LEAST_DIFFERENCE)
+    surcharge = _DIFFERENCE_PER_ROW * rows + _LEAST_DIFFERENCE
     quotas = int(grammar.quota.max()) + 1
     counts = (np.empty(size, np.int64) for size in (terms, terms, quotas, most + 2, len(gram)))
     _descend_all(
