@@ -54,7 +54,9 @@ class Scale:
         """As `descend` takes it, for responses that carry this many times the real errors' variance."""
         return times if self.distribution == NORMAL else None
 
-    def descend(self, responses: Floats, penalties: Floats, start: Flags | None = None) -> Descents:
+    def descend(
+        self, responses: Floats, penalties: Floats, start: Flags | None = None, *, duplicates: bool = True
+    ) -> Descents:
         regression, rows = self.regression, responses.shape[1]
         products = regression.products(responses)
         return descend(
@@ -65,6 +67,7 @@ class Scale:
             rows,
             noise=self.noise(),
             start=start,
+            duplicates=duplicates,
         )
 
     def every_predictor(self, penalties: Floats, rewards: dict[Kind, float]) -> Flags:
@@ -75,7 +78,7 @@ class Scale:
         dictionary = self.regression.dictionary
         costs = np.array([rewards.get(kind, np.inf) for kind in Kind])[dictionary.kinds]
         costs = np.where(dictionary.forced | np.isinf(penalties), penalties, costs)
-        return np.asarray(self.descend(self.scores[None], costs[None]).terms[0])
+        return np.asarray(self.descend(self.scores[None], costs[None], duplicates=False).terms[0])
 
     def fitted(self, terms: Flags) -> Floats:
         regression = self.regression

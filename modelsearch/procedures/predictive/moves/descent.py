@@ -22,6 +22,7 @@ _BALLAST = 1e4
 NEAR_DUPLICATE, RIVAL = 1, 2**15 - 1
 # Near-duplicates stand together only if their difference takes 5% off the RMSE, and far more than chance could.
 _DIFFERENCE_PER_ROW, _LEAST_DIFFERENCE = 0.1, 15.0
+_PROHIBITIVE = 1e7
 
 
 class Grammar(NamedTuple):
@@ -77,6 +78,7 @@ def descend(
     full_rank: bool = True,
     noise: float | None = 1.0,
     start: Flags | None = None,
+    duplicates: bool = True,
 ) -> Descents:
     """One descent for each row of `responses` (its products with the columns, then with itself).
 
@@ -84,7 +86,7 @@ def descend(
     it in. Without `full_rank`, a term may enter without its dependent columns, as when a fold lacks a level.
     `noise` says how many times the variance of the real errors the responses carry. With None that
     variance is known to be 1, and the criterion is SSE itself. All begin with no terms, or at `start`, where
-    another descent on these rows ended.
+    another descent on these rows ended. Without `duplicates`, no reward brings near-duplicates together.
     """
     count, terms = len(responses), len(grammar.quota)
     most = min(max(2 * rows // 3, 2), MOST_COLUMNS)
@@ -94,7 +96,7 @@ def descend(
     if noise is None:  # Beside a large constant, the logarithm is straight.
         noise, responses = _BALLAST, responses.copy()
         responses[:, -1] += _BALLAST * rows
-    surcharge = _DIFFERENCE_PER_ROW * rows + _LEAST_DIFFERENCE
+    surcharge = _DIFFERENCE_PER_ROW * rows + _LEAST_DIFFERENCE if duplicates else _PROHIBITIVE
     quotas = int(grammar.quota.max()) + 1
     counts = (np.empty(size, np.int64) for size in (terms, terms, quotas, most + 2, len(gram)))
     _descend_all(
