@@ -40,7 +40,7 @@ class Candidates:
 
     @classmethod
     def of(cls, scale: Scale, found: Flags, penalties: Floats, charges: Floats, folds: Folds) -> "Candidates":
-        """`found` is by level and fold. Those descents began with no terms, so more begin with every predictor."""
+        """`found` is by level and fold. More descents, at every level, begin with every predictor."""
         regression, levels = scale.regression, np.arange(len(penalties))
         starts = [scale.every_predictor(penalties[NEARLY_PLAIN], rewards) for rewards in (EVEN, PLAIN)]
         penalties = np.vstack([penalties, _LAVISH * penalties[RICH]])

@@ -1,6 +1,7 @@
 """Choosing the scale and the terms: the short equation that lies nearest an average of many fits."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.procedures.predictive.averaging import Folds, Predictions
 from modelsearch.procedures.predictive.candidates import Candidates, length_charges
 from modelsearch.procedures.predictive.moves.descent import descend
-from modelsearch.procedures.predictive.penalties import SMOOTH
+from modelsearch.procedures.predictive.penalties import NEARLY_PLAIN, PLAIN, RICH, SMOOTH, rewarding
 from modelsearch.procedures.predictive.scales import Scale
 from modelsearch.procedures.predictive.smoother import kernel_of, smoothed
 
@@ -23,6 +24,8 @@ _SHARE_CHARGE, _LAG_CHARGE, _LONGEST_LAG = 1.5, 0.3, 10.0
 _CLEAR_LEAD, _CLEAR_LEAD_PER_ROW, _WORSE_RATIO = 5.0, 0.3, 1.3
 # With this lead over the response's own scale, those few values would decide the terms too.
 _VAST_LEAD_PER_ROW = 1.5
+# These levels start from every predictor, or the average would know only the first of two near-duplicates.
+_BACKWARDS = NEARLY_PLAIN, RICH
 
 
 class Choice(NamedTuple):
@@ -112,16 +115,18 @@ def _must_be_taken(likeliest: int, nearest: int, likelihoods: Floats, losses: Se
 
 def _fit_folds(scales: Sequence[Scale], penalties: Floats, folds: Folds) -> Iterator[_Fits]:
     """Scales with the same weights share each Gram matrix."""
-    kernel = kernel_of(scales[0].regression.dictionary.forms)
+    dictionary = scales[0].regression.dictionary
+    kernel, rewards = kernel_of(dictionary.forms), rewarding(dictionary, penalties[[NEARLY_PLAIN]], PLAIN)
+    backwards = np.isin(range(len(penalties)), _BACKWARDS)
     for _, group in groupby(scales, lambda scale: id(scale.regression)):
         alike = list(group)
         regression, scores, found = alike[0].regression, np.array([scale.scores for scale in alike]), []
         for fold, (gram, products) in zip(folds.held, regression.without(folds.held, scores), strict=True):
-            products, rows = np.repeat(products, len(penalties), axis=0), int(np.sum(~fold))
-            grammar, noise = regression.dictionary.grammar, alike[0].noise()
-            found.append(
-                descend(grammar, gram, products, penalties, rows, full_rank=not fold.any(), noise=noise)
-            )
+            run = partial(descend, dictionary.grammar, gram, rows=int(np.sum(~fold)), noise=alike[0].noise())
+            full = run(products, rewards, full_rank=False, duplicates=False).terms
+            starts = (full[:, None] & backwards[:, None]).reshape(-1, full.shape[1])
+            products = np.repeat(products, len(penalties), axis=0)
+            found.append(run(products, penalties, full_rank=not fold.any(), start=starts))
         shape = (len(alike), len(penalties), len(found), -1)
         smooth = smoothed(regression, kernel, scores)
         terms = np.stack([one.terms for one in found], axis=1).reshape(shape)

@@ -45,3 +45,9 @@ def ladder(
         first = np.maximum(first, rows * np.where(kinds <= Kind.NATURAL, _LEAST_STRAIGHT_GAIN, _LEAST_GAIN))
         further = np.maximum(further, rows * _LEAST_STRAIGHT_GAIN / 2)
     return np.asarray(first + (dictionary.widths - 1) * further)
+
+
+def rewarding(dictionary: Dictionary, penalties: Floats, rewards: dict[Kind, float]) -> Floats:
+    """Penalties under which a descent takes every predictor that `penalties` do not bar."""
+    costs = np.array([rewards.get(kind, np.inf) for kind in Kind])[dictionary.kinds]
+    return np.where(dictionary.forced | np.isinf(penalties), penalties, costs)

@@ -14,6 +14,7 @@ from modelsearch.design.transforms import Transform
 from modelsearch.glm.distributions import NORMAL, Distribution
 from modelsearch.procedures.predictive.forms import CURVED_RANGE, Kind
 from modelsearch.procedures.predictive.moves.descent import Descents, descend
+from modelsearch.procedures.predictive.penalties import rewarding
 from modelsearch.procedures.predictive.regression import Regression
 
 
@@ -75,9 +76,7 @@ class Scale:
 
         From there a descent finds predictors that matter only together, and the better of two near-duplicates.
         """
-        dictionary = self.regression.dictionary
-        costs = np.array([rewards.get(kind, np.inf) for kind in Kind])[dictionary.kinds]
-        costs = np.where(dictionary.forced | np.isinf(penalties), penalties, costs)
+        costs = rewarding(self.regression.dictionary, penalties, rewards)
         return np.asarray(self.descend(self.scores[None], costs[None], duplicates=False).terms[0])
 
     def fitted(self, terms: Flags) -> Floats:
