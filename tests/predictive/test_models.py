@@ -152,6 +152,7 @@ def test_a_poor_fit_is_followed_outwards_only_as_far_as_plain_regression_agrees(
     plain = line.predict([1, 22])[0]
     assert (damped > plain) == (steepness == 5)
     np.testing.assert_allclose(guard.apply(predict, new), [edge, max(damped, plain), below])
+    np.testing.assert_allclose(guard.apply(predict, new, bold=True), [edge, above, below])
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ from modelsearch.procedures.predictive.moves.descent import NEAR_DUPLICATE, RIVA
 
 ROWS = 50
 # Four predictors, a category of two dummies, two products, and a rival form of the first predictor.
-NEAR_DUPLICATES, SURCHARGE = [{1, 3}, {3, 7}], 15 + ROWS / 10
 NEEDS = [[0], [1], [2], [3], [4], [0, 1, 5], [2, 4, 6], [7]]
 WIDTHS = [1, 1, 1, 1, 2, 1, 2, 1]
+NEAR_DUPLICATES, SURCHARGE = [{1, 3}, {3, 7}], 15 + ROWS / 10
 
 
 def problem(seed):

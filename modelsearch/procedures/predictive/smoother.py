@@ -28,10 +28,10 @@ def smoothed(regression: Regression, kernel: Floats, responses: Floats) -> Float
     squares, directions = linalg.eigh(weighted @ weighted.T, prior, check_finite=False)
     squares = np.maximum(squares, 0.0)
     levels = np.average(responses, axis=1, weights=weights, keepdims=True)
-    sides = ((responses - levels) * weights) @ kernel.T @ directions
-    left = (np.square(responses - levels) @ weights)[:, None] - sides**2 @ (
-        1 / (squares + _NOISE_VARIANCES)
-    ).T
+    deviations = responses - levels
+    sides = (deviations * weights) @ kernel.T @ directions
+    explained = sides**2 @ (1 / (squares + _NOISE_VARIANCES)).T
+    left = (np.square(deviations) @ weights)[:, None] - explained
     volumes = np.log1p(squares / _NOISE_VARIANCES).sum(axis=1)
     noises = _NOISE_VARIANCES[np.argmin(len(weights) * np.log(np.maximum(left, 1e-12)) + volumes, axis=1)]
     return np.asarray(sides / (squares + noises) @ directions.T @ kernel + levels)
