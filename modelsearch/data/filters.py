@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Flags
+from modelsearch.data.labels import LabelIndex
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import matches, no_such, quoted
 from modelsearch.reading.cells.column_types import infer_type
@@ -148,12 +149,13 @@ def _compare_levels(table: Table, name: str, sign: str, value: str, replayed: bo
     if not _tests_equality(sign):
         raise ModelSearchError(f"--where: {quoted(name)} holds text, so compare it with = or !=, not {sign}.")
     reading = read_levels(table, name)
-    codes = {level_key(level): code for code, level in enumerate(reading.levels)}
-    wanted = [value] if level_key(value) in codes else [_unquoted(part) for part in value.split(",")]
-    for level in wanted:
-        if level_key(level) not in codes and not replayed:
-            raise ModelSearchError(no_such("level", level, reading.levels, f"--where on {quoted(name)}"))
-    named = np.isin(reading.codes, [codes[key] for key in map(level_key, wanted) if key in codes])
+    known = LabelIndex(reading.levels)
+    wanted = [value] if known.positions([value])[0] >= 0 else [_unquoted(part) for part in value.split(",")]
+    codes = known.positions(wanted)
+    if (codes < 0).any() and not replayed:
+        level = wanted[int(codes.argmin())]
+        raise ModelSearchError(no_such("level", level, reading.levels, f"--where on {quoted(name)}"))
+    named = np.isin(reading.codes, codes[codes >= 0])
     return named if _COMPARISONS[sign] is operator.eq else ~named & (reading.codes >= 0)
 
 

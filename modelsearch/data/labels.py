@@ -1,4 +1,4 @@
-"""Matching the groups of new rows with those that a model knows."""
+"""Matching levels and groups with known ones."""
 
 import re
 from collections.abc import Sequence
@@ -29,10 +29,10 @@ def _key(label: str) -> str:
 
 class LabelIndex:
     def __init__(self, known: Sequence[str]) -> None:
-        self._known = pd.Index(known)
+        self._known = pd.Index(known, dtype=object)
 
     def positions(self, labels: Sequence[str]) -> Ints:
-        """Each label's position among the known ones, however it is spelt, or -1."""
+        """Each label's position among the known ones, however it is spelt, or -1 if it is none or several."""
         positions = np.asarray(self._known.get_indexer(labels))
         unmatched = np.flatnonzero(positions < 0)
         positions[unmatched] = [self._keys.get(_key(labels[at]), -1) for at in unmatched.tolist()]
@@ -40,4 +40,7 @@ class LabelIndex:
 
     @cached_property
     def _keys(self) -> dict[str, int]:
-        return {_key(label): position for position, label in enumerate(self._known)}
+        keys: dict[str, int] = {}
+        for position, key in enumerate(map(_key, self._known)):
+            keys[key] = -1 if key in keys else position
+        return keys

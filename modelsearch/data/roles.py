@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelsearch import limits
+from modelsearch.data.labels import LabelIndex
 from modelsearch.data.rows import CONSTANT_RANGE
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted
@@ -14,7 +15,7 @@ from modelsearch.reading.cells.column_types import ColumnType, infer_type
 from modelsearch.reading.cells.dates import holds_dates
 from modelsearch.reading.cells.identifiers import counts_rows, is_identifier, name_words
 from modelsearch.reading.cells.labels import level_names
-from modelsearch.reading.cells.levels import ParsedLevels, level_key, read_levels
+from modelsearch.reading.cells.levels import ParsedLevels, read_levels
 from modelsearch.reading.cells.numbers import ParsedNumbers, checked, read_numbers
 from modelsearch.reading.cells.texts import cell_text
 from modelsearch.reading.cells.typed import times
@@ -159,8 +160,8 @@ def _display_order(table: Table, name: str, levels: tuple[str, ...]) -> tuple[st
         declared = list(map(str, cells.cat.categories))
     else:
         declared = sorted(levels, key=int) if all(level.isdecimal() for level in levels) else []
-    places = {level_key(level): place for place, level in enumerate(declared)}
-    return tuple(sorted(levels, key=lambda level: places.get(level_key(level), len(places))))
+    places = LabelIndex(list(dict.fromkeys(declared))).positions(levels) % (len(declared) + 1)
+    return tuple(levels[at] for at in np.argsort(places, stable=True))
 
 
 def levels_detail(levels: tuple[str, ...]) -> str:

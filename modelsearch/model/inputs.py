@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.arrays import Flags, Floats
+from modelsearch.data.labels import LabelIndex
 from modelsearch.data.rows import Rows
 from modelsearch.data.time.replay import Derived, TimeFeatures
 from modelsearch.design.encoding import Encoding
@@ -18,6 +19,8 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, matches, quoted
 from modelsearch.reading.cells.typed import level_key, levels, numbers, times
 from modelsearch.reading.table import Table
+
+_TRUTHS = {"1": "true", "yes": "true", "0": "false", "no": "false"}
 
 
 @dataclass(frozen=True)
@@ -130,7 +133,7 @@ class DataSummary:
         for feature in derived:
             if feature.kind == "season":
                 seasons = np.asarray(rows.columns[feature.name].astype(object))
-                _known_levels(self.column(feature.name), seasons, table)
+                _known_levels(feature.name, self.column(feature.name).levels, seasons, table)
         for predictor in encoding.predictors:
             if isinstance(predictor, Numeric) and predictor.transform and not guarded:
                 name = predictor.columns[0]
@@ -139,10 +142,10 @@ class DataSummary:
 
     def typed(self, table: Table, name: str) -> Any:
         column, found = self.column(name), table.find(name, "The model")
-        if column.classes:
-            codes = _known_levels(replace(column, levels=column.classes), levels(table, found), table).codes
-            return np.where(codes < 0, np.nan, codes)
-        return _known_levels(column, levels(table, found), table) if column.levels else numbers(table, found)
+        if not (known := column.classes or column.levels):
+            return numbers(table, found)
+        cells = _known_levels(name, known, levels(table, found, keep_case=True), table)
+        return np.where(cells.codes < 0, np.nan, cells.codes) if column.classes else cells
 
 
 def used_columns(encoding: Encoding) -> tuple[str, ...]:
@@ -158,20 +161,22 @@ def _require(table: Table, names: Iterable[str]) -> None:
         )
 
 
-def _known_levels(
-    column: ColumnSummary, cells: np.typing.NDArray[np.object_], table: Table
-) -> pd.Categorical:
+def _matched(known: Sequence[str], cells: np.typing.NDArray[np.object_]) -> pd.Categorical:
+    """The cells in the known levels' spelling. Any other is missing."""
     codes, seen = pd.factorize(cells)
-    known = {level_key(level): position for position, level in enumerate(column.levels)}
-    known |= {level: position for position, level in enumerate(column.levels)}
-    if set(map(level_key, column.levels)) == {"true", "false"}:
-        known |= dict.fromkeys(("1", "yes"), known["true"]) | dict.fromkeys(("0", "no"), known["false"])
-    positions = [known.get(level, known.get(level_key(level), -1)) for level in seen]
-    if -1 in positions:
-        unseen = positions.index(-1)
+    if set(map(level_key, known)) == {"true", "false"}:
+        seen = [_TRUTHS.get(level_key(level), level) for level in seen]
+    return pd.Categorical.from_codes(np.append(LabelIndex(known).positions(seen), -1)[codes], list(known))
+
+
+def _known_levels(
+    name: str, known: Sequence[str], cells: np.typing.NDArray[np.object_], table: Table
+) -> pd.Categorical:
+    matched = _matched(known, cells)
+    if len(unseen := np.flatnonzero((matched.codes < 0) & ~pd.isna(cells))):
         raise ModelSearchError(
-            f"Row {table.row_numbers[np.argmax(codes == unseen)]} has {column.name} = {quoted(seen[unseen])}, "
-            f"a level that the model has not seen. It knows {listed(column.levels, 30)}. Correct the cell, "
+            f"Row {table.row_numbers[unseen[0]]} has {name} = {quoted(cells[unseen[0]])}, "
+            f"a level that the model has not seen. It knows {listed(known, 30)}. Correct the cell, "
             "or fit the model again on data that has this level."
         )
-    return pd.Categorical.from_codes(np.array([*positions, -1])[codes], list(column.levels))
+    return matched

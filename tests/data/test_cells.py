@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import modelsearch
 from modelsearch.errors import ModelSearchError
 from modelsearch.reading.cells.typed import level_key, levels, numbers, times
 from tests.data.helpers import FILES, coefficients, column_table, dataset_of, roles, table_of
@@ -84,6 +85,18 @@ def test_added_missing_marks():
     [
         (["yes", "Yes", " YES", "Yes", "no"], ["Yes", "Yes", "Yes", "Yes", "no"]),
         (["None", "Some", ""], ["None", "Some", None]),
+        (["North", "north", "NORTH", "North", "M", "m", "M"], ["North"] * 4 + ["M"] * 3),
+        (["NY"] * 10 + ["ny", "CA"], ["NY"] * 11 + ["CA"]),
+        *(
+            (cells, cells)
+            for cells in (
+                ["AA"] * 30 + ["Aa", "aa"],
+                ["AABB", "aabb", "AaBb"],
+                ["mM", "MM", "mM"],
+                ["A", "a", "B", "b"],
+                ["ABC", "abc", "AbC"],
+            )
+        ),
         (["1.0", "1", "2.50", "10", "NA"], ["1", "1", "2.5", "10", None]),
         (["NA", "Europe"], ["NA", "Europe"]),
         (["male", "female", "NA"], ["male", "female", None]),
@@ -175,3 +188,19 @@ def test_two_dots_are_missing():
 def test_a_final_period_or_full_width_letters_make_no_new_level():
     cells = ["West", "West.", "\uff37\uff45\uff53\uff54", "West", "East"]
     assert levels(column_table(cells), "x").tolist() == ["West"] * 4 + ["East"]
+
+
+def test_a_typed_category_keeps_its_case():
+    cells = ["North", "north", "North", "South"]
+    table = table_of(pd.DataFrame({"x": pd.Categorical(cells), "y": [1.0, 2, 4, 3]}))
+    assert levels(table, "x").tolist() == cells
+
+
+def test_genotypes_stay_apart_in_a_fit_a_filter_and_new_rows():
+    frame = pd.DataFrame({"genotype": ["AA", "Aa", "aa"] * 4, "y": [10, 5, 0] * 4 + np.linspace(-1, 1, 12)})
+    model, means = modelsearch.fit(frame, "y", "genotype").model, frame.groupby("genotype").y.mean()
+    new = pd.DataFrame({"genotype": ["aa"] * 20 + ["AA"]})
+    np.testing.assert_allclose(model.predict(new).prediction, means[new.genotype])
+    assert modelsearch.fit(frame, "y", "genotype", where="genotype != Aa").model.rows == 8
+    with pytest.raises(ModelSearchError, match="has not seen"):
+        model.predict(pd.DataFrame({"genotype": ["aA"]}))

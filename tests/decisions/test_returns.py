@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from matplotlib.figure import Figure
 from scipy.signal import lfilter
 
 import modelsearch
 from modelsearch.decisions import scenarios
+from modelsearch.report.figures import decisions as figures
 from tests.decisions.by_hand import delta_method, numbers
 
 FLIGHT, LAGGED = (
@@ -120,3 +122,10 @@ def test_andys_return_on_spend(changes):
 def test_a_cut_in_spend_that_does_not_pay_is_a_gain():
     result = modelsearch.whatif(modelsearch.fit(example="andy", terms="advert").best, "advert=-1", value=0.25)
     assert f"a net gain of {75 * (1 - 0.25 * 1.732616):.2f}" in result.summary(999)
+
+
+def test_the_stacked_chart_starts_at_0(monkeypatch):
+    monkeypatch.setattr(figures, "draw_chart", lambda draw, layout: draw(axes))
+    axes = Figure().subplots()
+    figures.contribution_chart(pd.DataFrame({"(base)": [87.0, 88.0], "tv": [13.0, 12.0]}), "sales")
+    assert axes.get_ylim()[0] == 0

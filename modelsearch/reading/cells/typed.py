@@ -19,9 +19,9 @@ def numbers(table: Table, name: str) -> Floats:
     return checked(table, name, read_numbers(table, name))
 
 
-def levels(table: Table, name: str) -> NDArray[np.object_]:
+def levels(table: Table, name: str, *, keep_case: bool = False) -> NDArray[np.object_]:
     """The column as text with one spelling for each level, None where missing."""
-    reading = read_levels(table, name)
+    reading = read_levels(table, name, keep_case=keep_case)
     return np.array([*reading.levels, None], dtype=object)[reading.codes]
 
 

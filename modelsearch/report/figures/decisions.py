@@ -53,7 +53,7 @@ def interaction_curves(
 
 
 def contribution_chart(parts: pd.DataFrame, response: str) -> bytes:
-    """The first column is the base, on which the others are stacked."""
+    """The first column is the base, on which the others are stacked. Heights are true only from 0."""
 
     def draw(axes: Axes) -> None:
         places, values = parts.index.to_numpy(), parts.to_numpy().T
@@ -63,9 +63,8 @@ def contribution_chart(parts: pd.DataFrame, response: str) -> bytes:
             axes.fill_between(
                 places, bottom, top, color=colour, alpha=0.8, linewidth=0, label=label(name, 16)
             )
-        floor = axes.get_ylim()[0]
-        axes.fill_between(places, floor, tops[0], color=GREY, alpha=0.25, linewidth=0)
-        axes.set(xlabel=parts.index.name, ylabel=response, ylim=(floor, None))
+        axes.fill_between(places, 0.0, tops[0], color=GREY, alpha=0.25, linewidth=0)
+        axes.set(xlabel=parts.index.name, ylabel=response, ylim=(min(tops.min(), 0.0), None))
         if places.dtype.kind == "M":
             axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))  # type: ignore[no-untyped-call]
             axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
