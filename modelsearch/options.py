@@ -240,9 +240,7 @@ class SearchOptions(FamilyOptions):
 class PredictOptions(ReadingOptions):
     _: KW_ONLY
     total: Texts = option((), DATA, "PERIOD", "Give the sum over all, rows (2..14) or dates (2024Q1).")
-    average: bool = option(
-        False, INFERENCE, "", "Use the mean over the search's reruns, not the one equation."
-    )
+    average: bool = option(False, INFERENCE, "", "Average over the models near the chosen one.")
     level: float | None = option(None, INFERENCE, "SHARE", _LEVEL)
 
 

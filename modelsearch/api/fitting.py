@@ -1,7 +1,6 @@
 """Fitting, comparing and explaining models that the user names."""
 
 import re
-from dataclasses import replace
 from string import ascii_uppercase
 
 import numpy as np
@@ -17,16 +16,14 @@ from modelsearch.model.comparison import nestings
 from modelsearch.model.least_squares import Fitter
 from modelsearch.model.preparation import study_for_search, study_for_terms
 from modelsearch.options import CompareOptions, ExplainOptions, FitOptions
-from modelsearch.procedures.choice import ordinary_procedure
+from modelsearch.procedures.choice import choices_in, ordinary_procedure
 from modelsearch.procedures.planning import make_plan
 from modelsearch.reading import Data
 from modelsearch.report.commands.compare import ComparisonResult
 from modelsearch.report.commands.explain import ExplanationResult
 from modelsearch.report.commands.fit import FitResult
 from modelsearch.results.study import Examined
-from modelsearch.validation.carry_over import allowance_for_rates
-from modelsearch.validation.dependence import grouped_resampling
-from modelsearch.validation.resampling import Resampling, Serial
+from modelsearch.validation.dependence import declared_resampling, dependence_of
 
 
 def run_fit(data: Data | None, options: FitOptions) -> FitResult:
@@ -35,13 +32,11 @@ def run_fit(data: Data | None, options: FitOptions) -> FitResult:
     terms = ", ".join(text.strip().removesuffix(",") for text in options.terms)
     study, (products,) = study_for_terms("fit", data, options, [terms], intercept=options.intercept)
     builder = ModelBuilder.of(study, products)
-    model, residuals = builder.finish("fit", products, intercept=options.intercept)
-    resampling = Serial(0, study.dataset.time) if options.errors == "newey-west" else Resampling(0)
-    if allowance := allowance_for_rates(
-        study, products, residuals, grouped_resampling(study, 0) or resampling
-    ):
-        model = replace(model, allowance=allowance)
-    return FitResult(study, Examined(study, model, residuals))
+    dependence = dependence_of(study, declared_resampling(study, serial=False))
+    return FitResult(
+        study,
+        Examined(study, *builder.finish("fit", products, intercept=options.intercept, dependence=dependence)),
+    )
 
 
 def run_comparison(data: Data | None, options: CompareOptions) -> ComparisonResult:
@@ -81,5 +76,9 @@ def run_explanation(data: Data | None, options: ExplainOptions) -> ExplanationRe
     if trace.name is None:
         return ExplanationResult(study, trace, None)
     products = resolve_terms(trace.remaining, encoding)
-    builder = ModelBuilder(study, Fitter(study.design, study.rows, sample.compressed), sample.pool.choices)
-    return ExplanationResult(study, trace, builder.finish(trace.name, products, None, trace.wald)[0])
+    builder = ModelBuilder(
+        study, Fitter(study.design, study.rows, sample.compressed), choices_in(sample, plan)
+    )
+    dependence = dependence_of(study, declared_resampling(study, serial=bool(study.dataset.time)))
+    model = builder.finish(trace.name, products, None, trace.wald, dependence=dependence)[0]
+    return ExplanationResult(study, trace, model)

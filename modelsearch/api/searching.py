@@ -10,7 +10,7 @@ from modelsearch.engine.workers import Progress, Workers
 from modelsearch.model.builder import ModelBuilder
 from modelsearch.model.study import Study
 from modelsearch.options import SearchOptions
-from modelsearch.procedures.choice import choose_procedure
+from modelsearch.procedures.choice import choices_in, choose_procedure
 from modelsearch.procedures.likelihood.tasks import LikelihoodTask
 from modelsearch.report.commands.search import SearchResult
 from modelsearch.results.leading import fit_leaders
@@ -43,8 +43,8 @@ def run_search(study: Study, options: SearchOptions, progress: Progress | None) 
             checkpoint.close()
 
     shared = sample.task.distribution if isinstance(sample.task, LikelihoodTask) else None
-    builder = ModelBuilder(study, fitter_of(sample), sample.task.pool.choices, shared)
-    best, examined = fit_leaders(study, builder, selection.winner, findings)
+    builder = ModelBuilder(study, fitter_of(sample), choices_in(sample, procedure.plan), shared)
+    best, examined = fit_leaders(study, options, builder, selection.winner, findings)
     return SearchResult(
         study=study,
         options=options,

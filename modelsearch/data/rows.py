@@ -39,5 +39,8 @@ class Rows:
         columns = {name: values[positions] for name, values in self.columns.items()}
         return Rows(columns, self.numbers[positions])
 
+    def with_columns(self, columns: Mapping[str, Any]) -> "Rows":
+        return Rows({**self.columns, **columns}, self.numbers)
+
     def is_categorical(self, name: str) -> bool:
         return isinstance(self.columns[name], pd.Categorical)

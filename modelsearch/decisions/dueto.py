@@ -1,7 +1,7 @@
 """Due to: a change in the response, split among the predictors by Shapley values."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import fsum
 from typing import TypeVar
 
@@ -13,13 +13,13 @@ from modelsearch.data.filters import meets
 from modelsearch.data.rows import Rows
 from modelsearch.data.time.periods import rows_in_period
 from modelsearch.decisions.levers import Levers, predictor_levers
-from modelsearch.decisions.population import read_rows, suits_reruns
 from modelsearch.decisions.runs import sample
 from modelsearch.decisions.scenarios import Scenarios
 from modelsearch.decisions.shapley import shapley_values
-from modelsearch.decisions.uncertainty import Interval
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
+from modelsearch.model.prediction import read_rows
+from modelsearch.model.uncertainty import Interval
 from modelsearch.names import rows_named
 from modelsearch.reading.layout.observations import observations
 from modelsearch.reading.table import Table
@@ -142,7 +142,7 @@ def _usable(model: Model, table: Table, label: str, inside: Flags, complete: Fla
 
 def _intervals(model: Model, before: Rows, after: Rows, level: float) -> dict[str, Interval]:
     """A part is as uncertain as the mean of its lever's effects when it moves first and when it moves last."""
-    levers = Levers(model, reruns=suits_reruns(model, before) and suits_reruns(model, after), feedback=False)
+    levers = Levers(model, feedback=False)
     first, second = np.divmod(sample(len(before) * len(after), _SAMPLED_PAIRS), len(after))
     old, new = before.take(first), after.take(second)
     from_old, from_new = (Scenarios(levers, rows, level, settled=True) for rows in (old, new))
@@ -157,5 +157,5 @@ def _intervals(model: Model, before: Rows, after: Rows, level: float) -> dict[st
     for lever, part in shapley_values(model, before, after).items():
         onward = from_old.replacing({name: new.columns[name] for name in columns[lever]}).effect
         back = from_new.replacing({name: old.columns[name] for name in columns[lever]}).effect
-        intervals[lever] = from_old.interval(replace((onward - back) * 0.5, estimate=part))
+        intervals[lever] = from_old.interval(((onward - back) * 0.5).at(part))
     return intervals

@@ -9,17 +9,18 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.data.rows import Rows
-from modelsearch.decisions.levers import SEASON, Columns, Levers, Move
+from modelsearch.decisions.levers import SEASON, Levers, Move
 from modelsearch.decisions.marginals import Marginal, Step, contrasts, pictured, proportional, slope
 from modelsearch.decisions.scenarios import Scenarios
-from modelsearch.decisions.uncertainty import Interval
 from modelsearch.model.fitted import Model
 from modelsearch.model.inputs import ColumnSummary
+from modelsearch.model.uncertainty import Interval, Quantity
 from modelsearch.reading.cells.dates import MONTHS
 
 MOST_CURVES, MOST_LEVELS, MOST_INTERACTIONS = 12, 40, 4
 _CURVE_POINTS, _CURVE_EFFORT = 21, 0.02
 _MOST_PAIRED, _MOST_SLICES = 6, 4
+_LEAST_RETURN = 0.15  # As a share of the curve's height.
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,15 @@ class Interaction:
     slices: tuple[Slice, ...]
 
 
+@dataclass(frozen=True)
+class Turn:
+    """Where a curve peaks, or else bottoms out, to within `spacing`."""
+
+    place: float
+    spacing: float
+    peaks: bool
+
+
 class Effects:
     """With `typical`, the rows are one invented row, and changes have always been in force."""
 
@@ -61,7 +71,7 @@ class Effects:
 
     @classmethod
     def of(cls, model: Model, rows: Rows) -> "Effects":
-        return cls(Levers(model, reruns=True), rows, model.confidence)
+        return cls(Levers(model), rows, model.confidence)
 
     @cached_property
     def scenarios(self) -> Scenarios:
@@ -70,16 +80,16 @@ class Effects:
     @cached_property
     def before(self) -> Interval:
         """The mean prediction."""
-        return self.scenarios.interval(self.scenarios.expected).within(*self.model.limits)
+        return self.scenarios.outcome(self.scenarios.expected)
 
     @cached_property
     def marginals(self) -> tuple[Marginal, ...]:
-        """For the model's columns, then for those that only some reruns chose."""
+        """For the model's columns, then for those that only its refit has."""
         return tuple(row for lever in self._predicting(self.levers.names) for row in self.marginals_of(lever))
 
     @property
     def unchosen(self) -> list[Marginal]:
-        """For the columns that neither the model nor any rerun chose."""
+        """For the columns that neither the model nor its refit has."""
         return [
             Marginal(name, level, Interval(0.0, nan, nan), reference=column.mode or None)
             for name, column in self.levers.offered.items()
@@ -98,17 +108,15 @@ class Effects:
     @cached_property
     def swing(self) -> Marginal:
         """The smooth season's highest month in place of its lowest."""
-        months = {
-            month: self.scenarios.replacing(self._in_month(self.scenarios, month)).effect for month in MONTHS
-        }
+        months = {month: self._in_month(month) for month in MONTHS}
         low, *_, high = sorted(months, key=lambda month: months[month].estimate)
-        return Marginal(SEASON, high, self.scenarios.interval(months[high] - months[low]), reference=low)
+        return Marginal(SEASON, high, self._few.difference(months[high] - months[low]), reference=low)
 
     @cached_property
     def pairs(self) -> tuple[Marginal, ...]:
         """Every contrast, for the categories that have a few levels but more than two."""
         few = (name for name, column in self.levers.used.items() if 2 < len(column.levels) <= _MOST_PAIRED)
-        return tuple(row for lever in few for row in contrasts(self.scenarios, lever, None))
+        return tuple(row for lever in few for row in contrasts(self._free, lever, None))
 
     @cached_property
     def curves(self) -> tuple[Curve, ...]:
@@ -134,24 +142,36 @@ class Effects:
         return tuple(found)
 
     def step(self, lever: str) -> Step:
-        return pictured(self.scenarios, lever)
+        return pictured(self._free, lever)
 
     def curve(self, lever: str, given: Sequence[Move] = ()) -> Curve:
         few, before = self._few, self.scenarios.expected
         points = {}
         column = self.levers.used.get(lever)
         for value in _values(column) if column else MONTHS:
-            if column:
-                effect = few.effect([*given, Move.to(lever, value)])
-            else:
-                effect = few.replacing(self._in_month(few, str(value))).effect
+            effect = few.effect([*given, Move.to(lever, value)]) if column else self._in_month(str(value))
             if isfinite(effect.estimate):
                 outcome = replace(effect, misses=0.0) + replace(before, misses=0.0)
-                points[value] = few.interval(outcome).within(*self.model.limits)
+                points[value] = few.outcome(outcome)
         return Curve(lever, tuple(points), tuple(points.values()))
 
+    def turn(self, lever: str) -> Turn | None:
+        """For a curve that comes well back, and clearly so on both sides, which no one step describes."""
+        curve, few = self.curve(lever), self._few
+        values, heights = np.array(curve.values), np.array([one.estimate for one in curve.outcomes])
+        for sign in (1, -1) if len(values) > 2 else ():
+            top = int(np.argmax(sign * heights))
+            if (sign * (heights[top] - heights[[0, -1]])).min() > _LEAST_RETURN * np.ptp(heights):
+                places = np.linspace(values[top - 1], values[top + 1], _CURVE_POINTS)
+                near = {at: few.effect([Move.to(lever, at)]) for at in places}
+                place = max(near, key=lambda at: sign * near[at].estimate)
+                ends = (few.effect([Move.to(lever, end)]) for end in values[[0, -1]])
+                if all(few.interval(near[place] - end).is_clear for end in ends):
+                    return Turn(float(place), float(values[1] - values[0]), sign > 0)
+        return None
+
     def marginals_of(self, lever: str) -> list[Marginal]:
-        scenarios, column = self.scenarios, self.levers.columns[lever]
+        scenarios, column = self._free, self.levers.columns[lever]
         if column.levels:
             return contrasts(scenarios, lever, self._reference(lever))
         row = Marginal(lever, None, scenarios.interval(slope(scenarios, lever)))
@@ -166,16 +186,30 @@ class Effects:
         return [row]
 
     @cached_property
+    def floored(self) -> bool:
+        """Whether some prediction stops at 0."""
+        return self.model.equation.has_floor and bool((self.scenarios.predictions == 0).any())
+
+    @cached_property
+    def _free(self) -> Scenarios:
+        """An effect is that of the equation, and so of its coefficients, even where predictions stop at 0."""
+        if not self.model.equation.has_floor:
+            return self.scenarios
+        return Scenarios(self.levers, self.rows, self.level, settled=self.typical, floor=False)
+
+    @cached_property
     def _few(self) -> Scenarios:
         return Scenarios(self.levers, self.rows, self.level, _CURVE_EFFORT, settled=True)
 
-    def _in_month(self, scenarios: Scenarios, month: str) -> Columns:
-        """The waves in the middle of this month, for every row."""
+    def _in_month(self, month: str) -> Quantity:
+        """The effect of giving every row the waves of the middle of this month."""
         time, waves = self.levers.time, self.levers.waves
         assert time is not None
         day = pd.DataFrame({time.column: [pd.Timestamp(2001, MONTHS.index(month) + 1, 16)]})
         found = replace(time, derived=tuple(waves.values())).replay(day)
-        return {name: np.full(len(scenarios.runs.rows), found[name].iloc[0]) for name in waves}
+        return self._few.replacing(
+            {name: np.full(len(self._few.runs.rows), found[name].iloc[0]) for name in waves}
+        ).effect
 
     def _predicting(self, levers: Iterable[str]) -> list[str]:
         """An exposure's effect is assumed, not found."""
@@ -183,8 +217,8 @@ class Effects:
 
     def _given(self, lever: str, moves: list[Move]) -> tuple[Marginal, ...]:
         if self.levers.columns[lever].levels:
-            return tuple(contrasts(self.scenarios, lever, self._reference(lever), moves)[:_MOST_PAIRED])
-        return (Marginal(lever, None, self.scenarios.interval(slope(self.scenarios, lever, moves))),)
+            return tuple(contrasts(self._free, lever, self._reference(lever), moves)[:_MOST_PAIRED])
+        return (Marginal(lever, None, self._free.interval(slope(self._free, lever, moves))),)
 
     def _reference(self, lever: str) -> str:
         """The level that every row has, if there is one."""

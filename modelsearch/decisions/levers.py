@@ -16,7 +16,7 @@ from modelsearch.design.shapes import Composite, Plain
 from modelsearch.design.transforms import Transform
 from modelsearch.expressions import WAVES
 from modelsearch.model.fitted import Model
-from modelsearch.model.inputs import ColumnSummary, used_columns
+from modelsearch.model.inputs import ColumnSummary
 
 Columns: TypeAlias = dict[str, Any]
 SEASON = "time of year"
@@ -24,13 +24,17 @@ SEASON = "time of year"
 
 @dataclass(frozen=True)
 class Move:
-    """In every row a number becomes `scale` times itself plus `shift`, kept `within` limits; a category `level`."""
+    """In every row a number becomes `scale` times itself plus `shift`, and a category `level`.
+
+    A number that lay in `range` is then kept `within` limits.
+    """
 
     column: str
     scale: float = 1.0
     shift: float = 0.0
     level: str | None = None
     within: tuple[float, float] = (-np.inf, np.inf)
+    range: tuple[float, float] = (-np.inf, np.inf)
 
     @classmethod
     def to(cls, column: str, value: float | str) -> "Move":
@@ -43,7 +47,9 @@ class Move:
     def applied(self, values: Any, gain: float = 1.0) -> Any:
         """`gain` is for a column that adds up the lever's earlier values."""
         if self.level is None:
-            return np.clip(self.scale * values + gain * self.shift, *self.within)
+            moved = self.scale * values + gain * self.shift
+            inside = (values >= gain * self.range[0]) & (values <= gain * self.range[1])
+            return np.where(inside, np.clip(moved, gain * self.within[0], gain * self.within[1]), moved)
         codes = np.full(len(values), values.categories.get_loc(self.level))
         return pd.Categorical.from_codes(codes, dtype=values.dtype, validate=False)
 
@@ -60,32 +66,29 @@ class Levers:
     only move together, as SEASON.
     """
 
-    def __init__(self, model: Model, *, reruns: bool, feedback: bool = True) -> None:
-        self.model, self.reruns = model, model.reruns if reruns else None
-        summaries, self._predictors = [model.inputs], list(model.equation.encoding.predictors)
-        if self.reruns:
-            summaries.append(self.reruns.inputs)
-            self._predictors += self.reruns.basis.encoding.predictors
-        self.time = next((summary.time for summary in summaries if summary.time), None)
-        derived = {feature.name: feature for summary in summaries for feature in summary.features}
+    def __init__(self, model: Model, *, feedback: bool = True) -> None:
+        self.model, summaries = model, [model.inputs, model.all_inputs]
+        self._predictors = model.uncertainty.refit.encoding.predictors
+        self.time = model.all_inputs.time
+        derived = {feature.name: feature for feature in model.all_inputs.features}
         features = [feature for feature in derived.values() if feature.needs_history]
         self.waves = {name: feature for name, feature in derived.items() if feature.kind in WAVES}
         self.feedback = [f for f in features if f.source == model.target and feedback]
         self.carried = {f.name: f for f in features if f.source != model.target}
         summaries += [model.origin.inputs] if model.origin else []
         self.columns = {column.name: column for summary in summaries for column in summary.columns}
-        self.used = self._behind(used_columns(model.equation.encoding))
+        self.used = self._behind(model.equation.encoding.columns)
         tried = self._behind([name for predictor in self._predictors for name in predictor.columns])
         # A trend that the search tried by itself, and left out, is no one's question.
         named = model.origin.predictors if model.origin else ()
         self.names = {
             n: c for n, c in (tried | self.used).items() if n in self.used or n not in derived or n in named
         }
-        self.has_season = any(name in self.waves for name in used_columns(model.equation.encoding))
+        self.has_season = any(name in self.waves for name in model.equation.encoding.columns)
 
     @cached_property
     def offered(self) -> dict[str, ColumnSummary]:
-        """In the table's order, also those that a search left out of the model and of every rerun."""
+        """In the table's order, also those that a search left out of the model and of its refit."""
         origin = self.model.origin
         if origin is None or not self.model.searched:
             return self.names
@@ -142,8 +145,7 @@ class Levers:
 
     def is_even(self, lever: str, fixed: set[str]) -> bool:
         """Whether a change has the same effect in every row, once the `fixed` levers are the same in all."""
-        equation, probe = self.model.equation, np.zeros(1)
-        additive = equation.guard is None and equation.mean_response(probe) is probe
+        additive = self.model.equation.is_on_own_scale
         fixed = {name for name in fixed if not self.has_delays(name)}
         reached = [lever, *(feature.name for feature in self.feedback)] if lever in self.used else []
         needed = {other for name in reached for other in self.partners[name]} | (self.curved & set(reached))
@@ -194,7 +196,7 @@ class Levers:
 
 def predictor_levers(model: Model) -> list[str]:
     """The user's column behind each predictor. A composite stands for itself."""
-    levers = Levers(model, reruns=False)
+    levers = Levers(model)
     return [
         predictor.name if len(predictor.columns) > 1 else levers.lever_of(predictor.columns[0])
         for predictor in model.equation.encoding.predictors

@@ -9,8 +9,8 @@ import numpy as np
 
 from modelsearch.decisions.levers import Move
 from modelsearch.decisions.scenarios import Scenarios
-from modelsearch.decisions.uncertainty import Interval, Quantity
 from modelsearch.model.inputs import ColumnSummary
+from modelsearch.model.uncertainty import Interval, Quantity
 
 _NUDGE = 2.0**-16
 SHARE = 0.1
@@ -49,7 +49,7 @@ def contrasts(
     )
     lasting = {level: scenarios.effect([*given, Move.to(lever, level)]) for level in levels}
     return [
-        Marginal(lever, level, scenarios.interval(lasting[level] - lasting[first]), reference=first)
+        Marginal(lever, level, scenarios.difference(lasting[level] - lasting[first]), reference=first)
         for first, level in pairs
     ]
 
@@ -66,31 +66,29 @@ def slope(scenarios: Scenarios, lever: str, given: Sequence[Move] = (), *, at_on
     else:
         room = min([column.high - column.low, *(abs(column.low + t.shift) or 1.0 for t in transforms)])
         half = _NUDGE * 2.0 ** floor(log2(room or 1.0))  # A power of two, which is added without rounding.
-        ends, width = (Move(lever, shift=-half), Move(lever, shift=half)), 2 * half
+        ends, width = _around(column, 2 * half, _guarded(scenarios, lever)), 2 * half
     before, after = (scenarios.effect([*given, move], at_once=at_once) for move in ends)
     return (after - before) * (1 / (width or 1.0))
 
 
 def proportional(scenarios: Scenarios, lever: str, *, at_once: bool = False) -> Quantity:
     """The mean change in the response per relative change in the lever, made in every row."""
-    less, more = (scenarios.effect([Move(lever, 1 + side * _NUDGE)], at_once=at_once) for side in (-1, 1))
+    less, more = (
+        scenarios.effect([move], at_once=at_once)
+        for move in _scaled(scenarios, lever, 1 - _NUDGE, 1 + _NUDGE)
+    )
     return (more - less) * (0.5 / _NUDGE)
 
 
 def pictured(scenarios: Scenarios, lever: str) -> Step:
-    column = scenarios.levers.columns[lever]
+    column, size = scenarios.levers.columns[lever], None
     if scenarios.levers.is_logged(lever) and column.switch is None:
-        # Past the fitted range a guard would blunt the step, which would then belie the equation.
-        top = column.high if scenarios.levers.model.equation.guard else np.inf
-        before_top, size = top / (1 + SHARE), None
-        ends = Move(lever, within=(-np.inf, before_top)), Move(lever, 1 + SHARE, within=(-np.inf, top))
+        ends = _scaled(scenarios, lever, 1.0, 1 + SHARE)
     else:
         size = column.high - column.low if column.switch is not None else round_step(scenarios, column)
         ends = _around(column, size)
     before, after = (scenarios.effect([move]) for move in ends)
-    start = scenarios.expected + before
-    share = scenarios.interval((after - before) / start) if start.estimate > 0 else None
-    return Step(size, scenarios.interval(after - before), share)
+    return Step(size, scenarios.difference(after - before), scenarios.share(before, after))
 
 
 def round_step(scenarios: Scenarios, column: ColumnSummary) -> float:
@@ -102,9 +100,27 @@ def round_step(scenarios: Scenarios, column: ColumnSummary) -> float:
     return max(size, 1.0) if span >= 1 and (values % 1 == 0).all() else size
 
 
-def _around(column: ColumnSummary, size: float) -> tuple[Move, Move]:
+def _around(
+    column: ColumnSummary, size: float, fitted: tuple[float, float] | None = None
+) -> tuple[Move, Move]:
     """The two ends of a step that is centred on each row, or as near that as the fitted range allows."""
+    low, high = fitted = fitted or (column.low, column.high)
     return (
-        Move(column.name, shift=-size / 2, within=(column.low, column.high - size)),
-        Move(column.name, shift=size / 2, within=(column.low + size, column.high)),
+        Move(column.name, shift=-size / 2, within=(low, high - size), range=fitted),
+        Move(column.name, shift=size / 2, within=(low + size, high), range=fitted),
     )
+
+
+def _scaled(scenarios: Scenarios, lever: str, less: float, more: float) -> tuple[Move, Move]:
+    """The two ends of a step from one multiple of each row's value to another."""
+    low, high = fitted = _guarded(scenarios, lever)
+    return (
+        Move(lever, less, within=(low, high * less / more), range=fitted),
+        Move(lever, more, within=(low * more / less, high), range=fitted),
+    )
+
+
+def _guarded(scenarios: Scenarios, lever: str) -> tuple[float, float]:
+    """The range past which a guard would blunt a step, which would then belie the equation."""
+    guard = scenarios.levers.model.equation.guard
+    return next(((one.low, one.high) for one in guard if one.name == lever), (-np.inf, np.inf))

@@ -14,12 +14,12 @@ from modelsearch.data.rows import Rows
 from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
 from modelsearch.model.fitted import Model
-from modelsearch.model.forecast import Forecast, with_predictions
-from modelsearch.model.inputs import used_columns
+from modelsearch.model.forecast import Forecast
 from modelsearch.model.origin import fingerprint
+from modelsearch.model.prediction import read_rows
 from modelsearch.options import ReadingOptions
 from modelsearch.reading import read_table
-from modelsearch.reading.cells.typed import levels
+from modelsearch.reading.cells.typed import levels, times
 from modelsearch.reading.layout.observations import observations
 from modelsearch.reading.table import Table
 
@@ -41,12 +41,14 @@ def fitted_rows(model: Model) -> Rows:
         table = read_table(file, ReadingOptions.of(ReadingOptions.among(model.options)))
         table = chosen_rows(table, model.options.get("drop_rows", ()), model.options.get("where", ()))[0]
         needed = [model.target, *origin.predictors, *filter(None, [model.equation.encoding.weights])]
-        rows = origin.inputs.read(table, model.equation.encoding, guarded=True, also=needed)
-        time = [origin.inputs.time.column] if origin.inputs.time else []
-        usable = complete(rows, [*needed, *time])
+        rows = origin.inputs.read(table, model.equation, needed)
+        usable = complete(rows, needed)
+        if time := origin.inputs.time:
+            rows = rows.with_columns({time.column: times(table, table.find(time.column, "The model"))})
+            usable &= complete(rows, [time.column])
         for name in filter(None, map(model.options.get, ("group", "absorb"))):
             usable &= ~pd.isna(levels(table, table.find(name, "The model")))
-        rows = _with_reruns(model, table, rows).take(np.flatnonzero(usable))
+        rows = rows.take(np.flatnonzero(usable))
         if fingerprint(rows, [model.target, *origin.given]) == origin.fingerprint:
             return rows
     raise MissingRowsError(f"{file} has changed since")
@@ -58,11 +60,12 @@ def given_rows(model: Model, table: Table, wanted: Sequence[str]) -> Rows:
     alike = meets(table, model.options.get("where", ()))
     table = table.keep_rows(alike) if alike.any() else table
     rows = forecast_rows(model, table).rows
-    if absent := [name for name in wanted if name not in rows.columns and model.origin]:
-        assert model.origin is not None
-        more = model.origin.inputs.narrowed(model.equation.encoding, absent)
-        rows = _merged(more.read(table, model.equation.encoding, guarded=True, also=absent), rows)
-    usable = complete(rows, [*used_columns(model.equation.encoding), *wanted])
+    if model.origin and (others := [name for name in wanted if name not in model.equation.encoding.columns]):
+        more = model.origin.inputs.narrowed(model.equation.encoding, others).read(
+            table, model.equation, others
+        )
+        rows = more.with_columns(rows.columns)
+    usable = complete(rows, [*model.equation.encoding.columns, *wanted])
     if not usable.any():
         raise ModelSearchError(
             "--data has no row with every value that the model needs. Fill in the gaps; lags and "
@@ -71,29 +74,14 @@ def given_rows(model: Model, table: Table, wanted: Sequence[str]) -> Rows:
     return rows.take(np.flatnonzero(usable))
 
 
-def read_rows(model: Model, table: Table) -> Rows:
-    """With the reruns' columns too, if the table has them."""
-    equation = model.equation
-    return _with_reruns(
-        model, table, model.inputs.read(table, equation.encoding, guarded=bool(equation.guard))
-    )
-
-
 def forecast_rows(model: Model, table: Table) -> Forecast:
     """The rows with predictions wherever the response, or a lag of it, is unknown."""
     forecast = Forecast.of(model.equation, model.inputs, read_rows(model, table))
-    rows, reruns = forecast.rows, model.reruns
-    expected = model.equation.expected(rows)
-    if reruns and all(feature.name in rows.columns for feature in reruns.inputs.features):
-        rows = with_predictions(reruns.inputs, model.target, rows, expected)
-    known = rows.columns.get(model.target, expected)
-    response = {model.target: np.where(np.isnan(known), expected, known)}
-    return replace(forecast, rows=Rows({**rows.columns, **response}, rows.numbers))
-
-
-def suits_reruns(model: Model, rows: Rows) -> bool:
-    names = used_columns(model.reruns.basis.encoding) if model.reruns else ()
-    return all(name in rows.columns for name in names) and bool(complete(rows, names).all())
+    rows, expected = forecast.rows, model.equation.expected(forecast.rows)
+    known = rows.columns[model.target]
+    return replace(
+        forecast, rows=rows.with_columns({model.target: np.where(np.isnan(known), expected, known)})
+    )
 
 
 def complete(rows: Rows, names: Iterable[str]) -> Flags:
@@ -101,14 +89,3 @@ def complete(rows: Rows, names: Iterable[str]) -> Flags:
     for name in names:
         known &= ~pd.isna(rows.columns[name])
     return known
-
-
-def _with_reruns(model: Model, table: Table, rows: Rows) -> Rows:
-    if model.reruns and not set(used_columns(model.reruns.basis.encoding)) <= set(rows.columns):
-        with suppress(ModelSearchError):
-            return _merged(model.reruns.inputs.read(table, model.reruns.basis.encoding, guarded=True), rows)
-    return rows
-
-
-def _merged(some: Rows, others: Rows) -> Rows:
-    return Rows({**some.columns, **others.columns}, some.numbers)

@@ -8,7 +8,7 @@ from typing import Literal
 from modelsearch.data.rows import Rows
 from modelsearch.decisions.changes import read_moves
 from modelsearch.decisions.levers import Columns, Levers, Move
-from modelsearch.decisions.population import MissingRowsError, fitted_rows, given_rows, suits_reruns
+from modelsearch.decisions.population import MissingRowsError, fitted_rows, given_rows
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
 from modelsearch.names import find_name, listed, matches
@@ -42,17 +42,15 @@ class Situation:
 
     @classmethod
     def of(cls, model: Model, question: Question, table: Table | None) -> "Situation":
-        levers = Levers(model, reruns=True, feedback=not question.typical)
+        levers = Levers(model, feedback=not question.typical)
         if not levers.offered and (question.changes or question.at or question.spend):
             raise ModelSearchError("The model is the mean alone, so no change has any effect in it.")
         at = read_moves(question.at, levers.offered, "--at")
         moves = read_moves(question.changes, levers.offered, "whatif")
         spends, value = _spends(levers, question)
         over, rows = _rows(levers, question, table, at, [*(move.column for move in moves), *spends])
-        if over == "any rows" or not suits_reruns(model, rows):
-            levers = Levers(model, reruns=False, feedback=not question.typical)
         held = levers.held(rows, at)
-        return cls(levers, over, Rows({**rows.columns, **held}, rows.numbers), held, at, moves, spends, value)
+        return cls(levers, over, rows.with_columns(held), held, at, moves, spends, value)
 
     @property
     def fixed(self) -> set[str]:

@@ -10,7 +10,7 @@ import pandas as pd
 from modelsearch.decisions.levers import Move
 from modelsearch.decisions.marginals import proportional, slope
 from modelsearch.decisions.scenarios import Scenarios
-from modelsearch.decisions.uncertainty import Interval, Quantity
+from modelsearch.model.uncertainty import Interval, Quantity
 
 BASE = "(base)"
 

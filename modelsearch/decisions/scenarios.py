@@ -1,7 +1,7 @@
 """The model's predictions for rows as they were and as changed, from which every effect is a difference."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil, log, sqrt
 
@@ -11,13 +11,12 @@ from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
 from modelsearch.decisions.levers import Columns, Levers, Move
 from modelsearch.decisions.runs import Runs
-from modelsearch.decisions.uncertainty import Quantity, uncertainty_of
+from modelsearch.model.uncertainty import Interval, Quantity
 from modelsearch.model.variation import Predicted, Predictions
 
 _CELLS, _FEWEST_ROWS, _MOST_ROWS = 5_000_000, 2_000, 100_000
-_RERUN_CELLS, _FEWEST_RERUN_ROWS, _MOST_RERUN_ROWS = 150_000, 200, 1_000
 # Carry-over is followed until this share is left. Feedback that lasts longer than the limit has no long run.
-_NEGLIGIBLE, _NEGLIGIBLE_IN_RERUNS, _MOST_PERSISTENCE = 1e-8, 1e-3, 0.99
+_NEGLIGIBLE, _NEGLIGIBLE_IN_INTERVALS, _MOST_PERSISTENCE = 1e-8, 1e-3, 0.99
 _MOST_ITERATIONS = 30
 
 
@@ -31,27 +30,36 @@ class Impact:
 
 
 class Scenarios:
-    """`effort` scales the number of rows used. If `settled`, a change has always been in force."""
+    """`effort` scales the number of rows used. If `settled`, a change has always been in force.
+
+    The intervals of changes allow for any curve or carry-over in the `spends`. Without `floor`, the equation is
+    followed below 0.
+    """
 
     def __init__(
-        self, levers: Levers, rows: Rows, level: float, effort: float = 1.0, *, settled: bool = False
+        self,
+        levers: Levers,
+        rows: Rows,
+        level: float,
+        effort: float = 1.0,
+        *,
+        settled: bool = False,
+        spends: Sequence[str] = (),
+        floor: bool = True,
     ) -> None:
-        model, reruns = levers.model, levers.reruns
-        width = len(model.equation.parameters) + len(model.equation.smearing)
+        model, smearing = levers.model, levers.model.equation.smearing
+        width = len(model.uncertainty.refit.parameters) + (len(smearing.shares) if smearing else 0)
         most = int(effort * np.clip(_CELLS / width, _FEWEST_ROWS, _MOST_ROWS))
-        self.levers, self.settles, self._settled = levers, True, settled
+        self.levers, self.settles, self._settled, self._level = levers, True, settled, level
         if settled or not (levers.carried or levers.feedback):
             self.runs = Runs.unordered(rows, most)
         else:
             self.runs = Runs.of(rows, levers, self._tail(rows), most)
-        self._predictions = Predictions(model.equation, self.runs.rows)
+        self._predictions = Predictions(model.uncertainty, self.runs.rows, floor=floor)
         self._each = np.full(len(self.runs.rows), 1 / self.runs.size)
         self._real = np.where(self.runs.real, self._each, 0.0)
-        columns = len(reruns.basis.products) + 1 if reruns else 1
-        most = int(np.clip(_RERUN_CELLS / columns, _FEWEST_RERUN_ROWS, _MOST_RERUN_ROWS) * max(effort, 0.15))
-        self._uncertainty = uncertainty_of(model, level, reruns, most)
-        self.interval = self._uncertainty.interval
-        self.is_sampled = self.runs.size < len(rows) or bool(reruns and most < len(self.runs.rows))
+        self._curves = [name for lever in spends for name in levers.columns_of(lever)]
+        self.is_sampled = self.runs.size < len(rows)
 
     @property
     def predictions(self) -> Floats:
@@ -61,7 +69,29 @@ class Scenarios:
     def expected(self) -> Quantity:
         """The mean prediction for the rows as they are."""
         base = self._predictions.base
-        return self._mean(np.where(self.runs.real, base.values, 0.0), self._deviations(base, self._real))
+        return self._mean(
+            np.where(self.runs.real, base.values, 0.0), self._predictions.total(base, self._real)
+        )
+
+    def interval(self, change: Quantity) -> Interval:
+        return self.levers.model.uncertainty.of_change(change, self._level, self._curves)
+
+    def difference(self, change: Quantity) -> Interval:
+        """Of two mean predictions, which cannot differ by more than their limits do."""
+        low, high = self.levers.model.equation.limits
+        return self.interval(change).within(low - high, high - low)
+
+    def share(self, before: Quantity, after: Quantity) -> Interval | None:
+        """From one change to another, in proportion. It is taken as a logarithm, so a fall stays under 100%."""
+        start, end = (self.expected + change for change in (before, after))
+        if not (start.estimate > 0 and end.estimate > 0):
+            return None
+        found = self.interval(replace(end.log() - start.log(), terms=after.terms - before.terms))
+        with np.errstate(over="ignore"):
+            return Interval(*np.expm1([found.estimate, found.low, found.high]).tolist())
+
+    def outcome(self, mean: Quantity) -> Interval:
+        return self.levers.model.uncertainty.of_mean(mean, self._level)
 
     def effect(self, moves: list[Move], *, at_once: bool = False) -> Quantity:
         """Per row: in the long run, or in the row in which the change is made."""
@@ -76,7 +106,7 @@ class Scenarios:
     def replacing(self, columns: Columns) -> Impact:
         """The effect of new values in some columns, which lead to nothing further."""
         after = self._predictions.at(columns)
-        return self._outcome(after, self._deviations(after, self._each) - self._base_deviations, columns)
+        return self._impact(after, self._predictions.total(after, self._each) - self._base, after, columns)
 
     def influence(self, lever: str) -> float:
         """How far a prediction typically moves when its row takes the lever from another row."""
@@ -90,7 +120,7 @@ class Scenarios:
         """Newton's method for the path on which each row's change reaches the later ones as a lag."""
         runs, base = self.runs, self._predictions.base
         path = np.zeros(len(runs.rows))
-        for _ in range(_MOST_ITERATIONS):
+        for early in np.arange(_MOST_ITERATIONS) < 5:
             lags = {f.name: base.rows.columns[f.name] + runs.carried(f, path) for f in self.levers.feedback}
             after = self._predictions.at(columns | lags)
             rates, gap = (
@@ -99,10 +129,12 @@ class Scenarios:
             )
             if not np.abs(gap).max() > 1e-10 * np.abs(path).max() + 1e-14 * np.abs(base.values).max():
                 break
-            path += runs.accumulated(rates, gap)
+            # Far from the path, rates above 1 would compound into a step that overshoots without bound.
+            steady = {lag: np.clip(rate, -1.0, 1.0) for lag, rate in rates.items()}
+            path += runs.accumulated(steady if early else rates, gap)
         weights = runs.accumulated(rates, self._each, backward=True)
-        deviations = self._deviations(after, weights) - self._deviations(base, weights)
-        return self._outcome(after, deviations, columns | lags)
+        change = self._predictions.total(after, weights) - self._predictions.total(base, weights)
+        return self._impact(after, change, self._predictions.at(columns), columns | lags)
 
     def _rates(self, predictions: Predictions, at: Predicted, columns: Columns) -> Mapping[int, Floats]:
         """How much of a change in the response is passed on by each of its lags."""
@@ -127,7 +159,7 @@ class Scenarios:
         )
         lags = [int(f.amount) for f in (*features, *self.levers.feedback) if f.kind == "lag"]
         if self.levers.feedback:
-            some = Predictions(self.levers.model.equation, Runs.unordered(rows, _FEWEST_ROWS).rows)
+            some = Predictions(self.levers.model.uncertainty, Runs.unordered(rows, _FEWEST_ROWS).rows)
             rates = self._rates(some, some.base, {})
             polynomial = [1.0, *(-float(np.mean(rates.get(lag, 0.0))) for lag in range(1, max(rates) + 1))]
             root = float(np.abs(np.roots(np.nan_to_num(polynomial))).max())
@@ -135,25 +167,24 @@ class Scenarios:
             if not self.settles:
                 return 0
             persistence = max(persistence, root, 0.1)
-        limits = (persistence, _NEGLIGIBLE), (slowest, _NEGLIGIBLE_IN_RERUNS)
+        limits = (persistence, _NEGLIGIBLE), (slowest, _NEGLIGIBLE_IN_INTERVALS)
         fading = max((ceil(log(left) / log(rate)) for rate, left in limits if rate), default=0)
         return max(lags, default=0) + min(fading, 5_000)
 
     @cached_property
-    def _base_deviations(self) -> Floats:
-        return self._deviations(self._predictions.base, self._each)
+    def _base(self) -> Quantity:
+        return self._predictions.total(self._predictions.base, self._each)
 
-    def _deviations(self, predicted: Predicted, weights: Floats) -> Floats:
-        return self._uncertainty.deviations(self._predictions, predicted, weights)
+    def _impact(self, after: Predicted, change: Quantity, direct: Predicted, columns: Columns) -> Impact:
+        """`direct` is `after` without any feedback."""
+        by_row, terms = after.values - self.predictions, self._predictions.moves(direct, self._each)
+        terms[0] = self.levers.model.equation.encoding.exposure in columns  # That is no one term's doing.
+        return Impact(self._mean(by_row, replace(change, terms=terms)), by_row, columns)
 
-    def _outcome(self, after: Predicted, deviations: Floats, columns: Columns) -> Impact:
-        by_row = after.values - self.predictions
-        return Impact(self._mean(by_row, deviations), by_row, columns)
-
-    def _mean(self, by_row: Floats, deviations: Floats) -> Quantity:
+    def _mean(self, by_row: Floats, quantity: Quantity) -> Quantity:
         runs = self.runs
         estimate, unseen = float(by_row.sum()) / runs.size, 1 - runs.size / runs.count
         if not unseen:
-            return Quantity(estimate, deviations)
+            return quantity.at(estimate)
         misses = np.bincount(runs.owners, by_row - estimate * runs.real).astype(np.float64)
-        return Quantity(estimate, deviations, misses * (sqrt(unseen) / runs.size))
+        return replace(quantity, estimate=estimate, misses=misses * (sqrt(unseen) / runs.size))

@@ -9,9 +9,10 @@ import numpy as np
 from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
 from modelsearch.decisions.levers import predictor_levers
+from modelsearch.design.columns import term_origins
+from modelsearch.design.encoding import Product
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
-from modelsearch.model.variation import response_slopes
 
 _MOST_PAIRS = 10_000_000
 
@@ -21,8 +22,13 @@ def shapley_values(model: Model, before: Rows, after: Rows) -> dict[str, float]:
 
     A Shapley value is a sum over terms, so only the few levers within each term need be permuted.
     """
-    encoding = model.equation.encoding
-    old, new = (encoding.deviations(rows) + encoding.origins[:, None] for rows in (before, after))
+    equation, encoding = model.equation, model.equation.encoding
+
+    def values(rows: Rows, factors: Product) -> Floats:
+        if not factors:
+            return np.ones(len(rows))
+        return np.asarray(equation.columns(rows, [factors])[0] + term_origins([factors], encoding.origins))
+
     levers = predictor_levers(model)
     owners = [levers[position] for position, _ in encoding.variables]
     secants = _secants(model, before, after)
@@ -32,8 +38,8 @@ def shapley_values(model: Model, before: Rows, after: Rows) -> dict[str, float]:
         for variable in product:
             held[owners[variable]].append(variable)
         for moved in (group for size in range(len(held) + 1) for group in combinations(held, size)):
-            left = old[[v for v in product if owners[v] not in moved]].prod(axis=0)
-            right = new[[v for v in product if owners[v] in moved]].prod(axis=0)
+            left = values(before, tuple(v for v in product if owners[v] not in moved))
+            right = values(after, tuple(v for v in product if owners[v] in moved))
             worth = slope * (
                 left.mean() * right.mean() if secants is None else left @ secants @ right / secants.size
             )
@@ -51,17 +57,15 @@ def _secants(model: Model, before: Rows, after: Rows) -> Floats | None:
     """Each pair's change in the prediction per unit of the linear predictor; None if that is always 1."""
     equation = model.equation
     start, end = equation.linear(before), equation.linear(after)
-    low, high = equation.expected(before), equation.expected(after)
+    low, high = equation.mean(start), equation.mean(end)
     if np.array_equal(start, low) and np.array_equal(end, high):
         return None
     if len(before) * len(after) > _MOST_PAIRS:
         raise ModelSearchError(
-            f"With a transformed, yes/no or count response, or rows outside the fitted range, dueto compares at "
+            f"With a transformed, yes/no or count response, or predictions that stop at 0, dueto compares at "
             f"most {_MOST_PAIRS:,} pairs of rows, and these periods have {len(before) * len(after):,}. "
             "Choose shorter periods."
         )
-    run, slopes = end - start[:, None], response_slopes(equation, start)
+    run, slopes = end - start[:, None], equation.slopes(start)
     flat = np.abs(run) <= 1e-9 * np.abs(start[:, None])
-    return np.where(
-        flat, 1.0 if slopes is None else slopes[:, None], (high - low[:, None]) / np.where(flat, 1.0, run)
-    )
+    return np.where(flat, slopes[:, None], (high - low[:, None]) / np.where(flat, 1.0, run))

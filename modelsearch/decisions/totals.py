@@ -8,17 +8,15 @@ import pandas as pd
 
 from modelsearch.arrays import Flags, Floats
 from modelsearch.data.time.periods import rows_in_period
-from modelsearch.decisions.population import forecast_rows, suits_reruns
-from modelsearch.decisions.uncertainty import Quantity, uncertainty_of
+from modelsearch.decisions.population import forecast_rows
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
 from modelsearch.model.prediction import noise_limits, predict_table
-from modelsearch.model.variation import Predicted, Predictions, response_slopes
+from modelsearch.model.variation import Predictions
 from modelsearch.names import rows_named
 from modelsearch.reading.layout.observations import observations
 from modelsearch.reading.table import Table
 
-_MOST_RERUN_ROWS = 20_000
 _COLUMNS = ["period", "rows", "prediction", "ci_low", "ci_high", "pi_low", "pi_high", "note"]
 
 
@@ -31,31 +29,25 @@ def predict_totals(
     expected = each["prediction"].to_numpy()
     forecast, known = forecast_rows(model, table), np.flatnonzero(~np.isnan(expected))
     rows = forecast.rows.take(known)
-    # The reruns know nothing of how uncertain a group's intercept is.
-    reruns = model.reruns if suits_reruns(model, rows) and not model.equation.intercepts else None
-    uncertainty = uncertainty_of(model, level, reruns, _MOST_RERUN_ROWS)
-    predictions, noise, totals = Predictions(model.equation, rows), noise_limits(model, rows, level), []
+    predictions, noise, totals = Predictions(model.uncertainty, rows), noise_limits(model, rows, level), []
     for text in periods:
         label, inside = _period(model, table, text, each)
-        weights = forecast.reach(inside.astype(np.float64))[known]
-        own = float(predictions.base.values @ inside[known])
-        deviations = uncertainty.deviations(predictions, predictions.base, weights)
-        mean, total = (
-            uncertainty.interval(_with_groups(model, predictions.base, weights, Quantity(own, deviations))),
-            float(expected[inside].sum()),
-        )
+        weights, count = forecast.reach(inside.astype(np.float64))[known], int(inside.sum())
+        quantity, total = predictions.total(predictions.base, weights), float(expected[inside].sum())
+        centres = {float(predictions.base.values @ inside[known]), total}  # With --average they differ.
+        means = [model.uncertainty.of_mean(quantity.at(centre), level, count) for centre in centres]
+        low, high = min(one.low for one in means), max(one.high for one in means)
         spread, skew = _summed_noise(noise, weights)
-        low, high = min(mean.low, total), max(mean.high, total)
         ends = total + skew - hypot(spread, total - low), total + skew + hypot(spread, high - total)
         if model.likelihood:
             ends = round(ends[0]), round(ends[1])
-        low, high, *possible = np.clip([low, high, *ends], *(inside.sum() * np.array(model.limits))).tolist()
+        possible = np.clip(ends, *(count * np.array(model.equation.limits))).tolist()
         notes = dict.fromkeys(
             note for notes in each["note"][inside].unique() for note in notes.split("; ") if note
         )
-        if model.inputs.time and inside.sum() > 1:
+        if model.inputs.time and count > 1:
             notes["the prediction interval takes the rows' errors as independent"] = None
-        totals.append([label, int(inside.sum()), total, low, high, *possible, "; ".join(notes)])
+        totals.append([label, count, total, low, high, *possible, "; ".join(notes)])
     return pd.DataFrame(totals, columns=_COLUMNS)
 
 
@@ -71,20 +63,6 @@ def _period(model: Model, table: Table, text: str, each: pd.DataFrame) -> tuple[
             f"({each['note'][blank].iloc[0]}). Fill in what is missing, or choose another period."
         )
     return label, inside
-
-
-def _with_groups(model: Model, predicted: Predicted, weights: Floats, total: Quantity) -> Quantity:
-    """The rows of an absorbed group all share the error in its intercept."""
-    if (intercepts := model.equation.intercepts) is None:
-        return total
-    slopes, positions = (
-        response_slopes(model.equation, predicted.linear),
-        intercepts.offsets.positions(predicted.rows),
-    )
-    groups, owners = np.unique(positions, return_inverse=True)
-    shares = np.bincount(owners, weights if slopes is None else weights * slopes).astype(np.float64)
-    gradient = np.append(0.0, total.deviations[1:] - intercepts.centres_at(groups) @ shares)
-    return Quantity(total.estimate, gradient, shares * np.sqrt(intercepts.variances_at(groups)))
 
 
 def _summed_noise(limits: Floats, weights: Floats) -> tuple[float, float]:

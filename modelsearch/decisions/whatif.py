@@ -1,6 +1,6 @@
 """What if: the effect of changes and the return on spend, over real rows or one typical row."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import isfinite
 from typing import TypeVar
@@ -15,9 +15,9 @@ from modelsearch.decisions.marginals import Marginal
 from modelsearch.decisions.question import Over, Question, Situation
 from modelsearch.decisions.returns import Return, contributions, return_on
 from modelsearch.decisions.scenarios import Scenarios
-from modelsearch.decisions.uncertainty import Interval
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
+from modelsearch.model.uncertainty import Interval, Quantity
 from modelsearch.names import listed
 from modelsearch.reading.table import Table
 
@@ -62,6 +62,7 @@ class WhatIf:
     returns: tuple[Return, ...]
     contributions: pd.DataFrame | None
     outside_shares: dict[str, float]
+    floored: bool  # Whether some prediction stops at 0, before or after the changes.
 
     @property
     def total(self) -> Interval | None:
@@ -93,8 +94,10 @@ def answer(kind: type[Result], model: Model, question: Question, table: Table | 
     levers, rows, moves = situation.levers, situation.rows, situation.moves
     effects = Effects(levers, rows, question.level, typical=question.typical)
     scenarios = effects.scenarios
-    if (moves or situation.spends) and scenarios.is_sampled:
-        scenarios = Scenarios(levers, rows, question.level, _EFFORT)
+    if situation.spends or (moves and scenarios.is_sampled):
+        scenarios = Scenarios(
+            levers, rows, question.level, _EFFORT, settled=question.typical, spends=situation.spends
+        )
     outcome, count = scenarios.play(moves), model.rows if situation.over == "any rows" else len(rows)
     _check_defined(levers, scenarios, outcome.effect.estimate, [*situation.at, *moves])
 
@@ -118,21 +121,40 @@ def answer(kind: type[Result], model: Model, question: Question, table: Table | 
         baseline={
             name: _cell(rows, name) for name in (levers.used if question.typical else sorted(situation.fixed))
         },
-        before=scenarios.interval(scenarios.expected).within(*model.limits) if has_a_mean else None,
+        before=scenarios.outcome(scenarios.expected) if has_a_mean else None,
         changes=tuple(_change(scenarios, move) for move in moves),
-        effect=scenarios.interval(outcome.effect) if moves else None,
+        effect=_effect(scenarios, outcome.effect) if moves else None,
         at_once=scenarios.interval(scenarios.effect(moves, at_once=True)) if delayed else None,
         marginals=tuple(row if has_a_mean else replace(row, elasticity=None) for row in marginals),
         returns=tuple(returns),
         contributions=contributions(scenarios, removable) if removable else None,
+        floored=model.equation.has_floor
+        and bool(np.any([scenarios.predictions == 0, scenarios.predictions + outcome.by_row == 0])),
         outside_shares=_outside(levers, situation.held)
         | _outside(levers, _reached(situation, scenarios, outcome.columns)),
     )
 
 
-def _check_defined(levers: Levers, scenarios: Scenarios, effect: float, moves: Sequence[Move]) -> None:
+def _effect(scenarios: Scenarios, change: Quantity) -> Interval:
+    """A change in the rows alone cannot take their mean past the response's limits."""
+    levers, found = scenarios.levers, scenarios.interval(change)
+    if any(map(levers.has_delays, levers.used)):
+        return found
+    before = scenarios.outcome(scenarios.expected)
+    low, high = levers.model.equation.limits
+    return found.within(low - before.high, high - before.low)
+
+
+def _check_defined(levers: Levers, scenarios: Scenarios, effect: float, moves: list[Move]) -> None:
     if isfinite(effect + scenarios.expected.estimate):
         return
+    if levers.feedback and isfinite(
+        scenarios.effect(moves, at_once=True).estimate + scenarios.expected.estimate
+    ):
+        raise ModelSearchError(
+            f"After this change, the feedback of {levers.model.target} on itself runs away. Choose a smaller change, "
+            "or fit the lag on the response's own fitted scale, such as its logarithm."
+        )
     shaped = [move.column for move in moves if levers.transforms(move.column)]
     cause = (
         f"A transform of {listed(shaped)} does not exist" if shaped else "The equation gives no finite value"
@@ -142,7 +164,7 @@ def _check_defined(levers: Levers, scenarios: Scenarios, effect: float, moves: S
 
 def _change(scenarios: Scenarios, move: Move) -> Change:
     rows = scenarios.runs.rows.take(np.flatnonzero(scenarios.runs.real))
-    alone, cells = scenarios.interval(scenarios.effect([move])), rows.columns[move.column]
+    alone, cells = _effect(scenarios, scenarios.effect([move])), rows.columns[move.column]
     after = move.applied(cells)
     unmoved = float(np.mean(after == cells)) if move.sets_value else 0.0
     if move.level is None:

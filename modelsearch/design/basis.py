@@ -6,17 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from modelsearch.arrays import Floats, Ints
-from modelsearch.data.rows import Rows
-from modelsearch.design.encoding import Encoding, Product
+from modelsearch.design.encoding import Product
 
 _BLOCK_CELLS = 2**16
 
 
 @dataclass(frozen=True)
 class Basis:
-    """Column 0 is the intercept, and column j the product `products[j - 1]` of the encoding's variables."""
+    """Column 0 is the intercept, and column j the product `products[j - 1]` of the variables."""
 
-    encoding: Encoding
     means: tuple[float, ...]
     spreads: tuple[float, ...]
     products: tuple[Product, ...]
@@ -26,10 +24,6 @@ class Basis:
         """Each column's variables, filled up with -1, which picks a row of ones."""
         width = max(map(len, self.products), default=1)
         return np.array([product + (-1,) * (width - len(product)) for product in ((), *self.products)]).T
-
-    def columns(self, rows: Rows) -> Floats:
-        """One row of the array for each column."""
-        return self.expand(self.encoding.deviations(rows))
 
     def expand(self, variables: Floats) -> Floats:
         """The columns, from the variables' values."""
@@ -46,13 +40,3 @@ class Basis:
                 held = np.flatnonzero(factor >= 0)
                 columns[held, part] *= scores[factor[held]]
         return columns
-
-    def narrowed(self, columns: Ints) -> "Basis":
-        """The intercept and these columns, which are above 0, with only the predictors that they need."""
-        chosen, variables = [self.products[column - 1] for column in columns], self.encoding.variables
-        encoding, products = self.encoding.narrowed(chosen)
-        owners = {variables[variable][0] for product in chosen for variable in product}
-        kept = [variable for variable, (owner, _) in enumerate(variables) if owner in owners]
-        return Basis(
-            encoding, tuple(self.means[v] for v in kept), tuple(self.spreads[v] for v in kept), products
-        )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
+from operator import itemgetter
 from typing import TypeAlias
 
 import numpy as np
@@ -28,6 +29,7 @@ class Encoding:
     absorbed: str | None = None  # Each value of this column has its own intercept.
     distribution: Distribution = NORMAL
     exposure: str | None = None
+    nonnegative: bool = False  # Whether predictions stop at 0.
 
     @cached_property
     def variables(self) -> tuple[tuple[int, str | None], ...]:
@@ -50,7 +52,13 @@ class Encoding:
         origins = [owner.origin - owner.center if isinstance(owner, Numeric) else 0.0 for owner in owners]
         return np.asarray(np.ldexp(np.array(origins), -np.array(self.exponents, dtype=int)))
 
-    @property
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """Those that a prediction needs."""
+        names = [name for predictor in self.predictors for name in predictor.columns]
+        return tuple(dict.fromkeys([*names, self.exposure] if self.exposure else names))
+
+    @cached_property
     def bare_exposure(self) -> str | None:
         """The exposure, unless it is a predictor too."""
         return None if any(self.exposure in one.columns for one in self.predictors) else self.exposure
@@ -68,6 +76,10 @@ class Encoding:
                 start += 1
         return result
 
+    def columns_in(self, product: Product) -> tuple[str, ...]:
+        owners = (self.predictors[self.variables[variable][0]] for variable in product)
+        return tuple(dict.fromkeys(name for owner in owners for name in owner.columns))
+
     def exponent(self, product: Product) -> int:
         """A term's value is its scaled column times 2 to this power."""
         return sum(self.exponents[variable] for variable in product)
@@ -79,10 +91,25 @@ class Encoding:
             factors.append(Factor(self.predictors[position].name, len(list(repeats)), level))
         return Term(tuple(factors))
 
-    def narrowed(self, products: Sequence[Product]) -> tuple["Encoding", tuple[Product, ...]]:
-        """The encoding of just the predictors in `products`, and the products renumbered for it."""
-        used = sorted({self.variables[variable][0] for product in products for variable in product})
-        kept = (number for number, (position, _) in enumerate(self.variables) if position in used)
+    def narrowed(
+        self, products: Sequence[Product], *, whole: bool = True
+    ) -> tuple["Encoding", tuple[Product, ...]]:
+        """The encoding of just the predictors in `products`, and the products renumbered for it.
+
+        Unless `whole`, a category keeps only the dummies that they hold.
+        """
+        kept = sorted({variable for product in products for variable in product})
+        levels = {at: list(own) for at, own in groupby(map(self.variables.__getitem__, kept), itemgetter(0))}
+        predictors = [self.predictors[position] for position in levels]
+        if whole:
+            kept = [number for number, (position, _) in enumerate(self.variables) if position in levels]
+        else:
+            predictors = [
+                replace(one, levels=tuple(str(level) for _, level in own))
+                if isinstance(one, Categorical)
+                else one
+                for one, own in zip(predictors, levels.values(), strict=True)
+            ]
         renumbered = {old: new for new, old in enumerate(kept)}
-        narrow = replace(self, predictors=tuple(self.predictors[position] for position in used))
+        narrow = replace(self, predictors=tuple(predictors))
         return narrow, tuple(tuple(renumbered[variable] for variable in product) for product in products)

@@ -32,6 +32,7 @@ class Recipe:
     absorbed: str | None = None
     distribution: Distribution = NORMAL
     exposure: str | None = None  # The column to which a count's mean is proportional.
+    nonnegative: bool = False
 
     def find(self, name: str) -> Shape | Dummies | None:
         """The predictor meant by its own name, or by that of the column whose place it takes."""
@@ -85,6 +86,7 @@ def learn_design(recipe: Recipe, rows: Rows, *, screen: bool = True) -> Design:
         recipe.absorbed,
         recipe.distribution,
         recipe.exposure,
+        recipe.nonnegative,
     )
     deviations = encoding.deviations(rows)
     if isinstance(response, Transformed):

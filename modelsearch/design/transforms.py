@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import linalg, optimize, special
 
 from modelsearch.arrays import Flags, Floats, Ints
@@ -49,17 +48,18 @@ class Transform:
             powered = 1 + self.power * values if self.kind == "boxcox" else self._sign * values
             return np.asarray(self.unit * np.maximum(powered, 0.0) ** (1 / self.power)) - self.shift
 
-    def smeared(self, values: Floats, residuals: ArrayLike, cap: Floats | float = np.inf) -> Floats:
-        """Duan's estimate of the mean on the original scale: the mean back-transform of value plus residual.
-
-        The residuals run along their first axis.
-        """
-        points, total = np.asarray(residuals), np.zeros(np.shape(values))
-        points = points.reshape(len(points), *[1] * (total.ndim + 1 - points.ndim), *points.shape[1:])
+    def smeared(
+        self, values: Floats, residuals: Floats, shares: Floats, cap: Floats | float = np.inf
+    ) -> Floats:
+        """The mean back-transform of value plus residual. The residuals and their shares run along the first axis."""
+        total = np.zeros(np.shape(values))
+        points = residuals.reshape(
+            len(shares), *[1] * (total.ndim + 1 - residuals.ndim), *residuals.shape[1:]
+        )
         step = max(_CELLS_AT_ONCE // max(total.size, 1), 1)
-        for start in range(0, len(points), step):
-            total += np.minimum(self.invert(values + points[start : start + step]), cap).sum(axis=0)
-        return total / len(points)
+        for part in (slice(start, start + step) for start in range(0, len(points), step)):
+            total += np.einsum("i,i...", shares[part], np.minimum(self.invert(values + points[part]), cap))
+        return total
 
     def slope(self, values: Floats) -> Floats:
         """The derivative of `apply`."""

@@ -1,49 +1,63 @@
-"""What the intervals of a searched model allow for."""
+"""What the intervals of a searched model allow for, beyond the errors of its own coefficients."""
 
 from dataclasses import dataclass
-from math import expm1, log, log1p
 
-from scipy import special
-
-from modelsearch.errors import ModelSearchError
+from modelsearch.model.equation import Equation
 from modelsearch.model.held_out import HeldOutErrors
-from modelsearch.model.reruns import Reruns
+
+Numbers = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Rival:
+    """A shape that the model may have missed. Its fit moves the parameters by `score` times `direction`.
+
+    `direction` is the move for one standard error, and `weight` is the rival's Akaike weight against the model.
+    """
+
+    direction: Numbers
+    score: float
+    weight: float
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """The test of a predictor beside the model's terms, and the model's column for which it can stand in."""
+
+    column: str
+    p: float | None
+    refitted: bool
+    stands_in_for: str | None
+
+
+@dataclass(frozen=True)
+class RateError:
+    """The refit's standard error for a rate of carry-over, and how far its own rate lies from the model's."""
+
+    column: str
+    std_error: float
+    shift: float
 
 
 @dataclass(frozen=True, repr=False)
 class Allowance:
-    """Each coefficient is treated as the most extreme of `comparisons` independent ones (Šidák's rule).
+    """`refit` has the model's terms, then the omitted predictors straight, then the `variants`, then the `rivals`.
 
-    `std_errors`, where known, are the printed coefficients' under uneven spread and dependent rows, on
-    `freedom` degrees of freedom. `reruns` give the intervals of predictions and effects, and `errors` those of
-    new observations. Without them, these are the classical ones with the coefficients' wider multiplier.
+    Its covariance is robust, on `freedom` degrees of freedom. `shift` leads from the model's parameters to those
+    of the refit, and each of `departures` towards the fit without a doubtful term. `projections` give each added
+    term's regression on the earlier ones, which stands in where a row lacks it. `averaged` are the equations behind
+    --average; by default `refit`, whose own parameters are the average over the neighbouring models.
     """
 
-    comparisons: float
+    refit: Equation
     freedom: int
-    std_errors: tuple[float, ...] = ()
-    reruns: Reruns | None = None
+    shift: Numbers = ()
+    departures: tuple[Numbers, ...] = ()
+    projections: tuple[Numbers, ...] = ()
+    variants: tuple[int, ...] = ()  # The number of the term that each repeats at the next rate of carry-over.
+    rivals: tuple[Rival, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    rates: tuple[RateError, ...] = ()
     errors: HeldOutErrors | None = None
+    averaged: tuple[Equation, ...] = ()
     searched: bool = True  # A named model allows only for the rates of carry-over that were fitted.
-
-    def p(self, t: float) -> float:
-        single = two_sided_p(t, self.freedom)
-        return -expm1(self.comparisons * log1p(-single)) if single < 1 else 1.0
-
-
-def two_sided_p(t: float, freedom: int | None) -> float:
-    """Without `freedom`, t is z."""
-    return 2 * float(special.ndtr(-abs(t)) if freedom is None else special.stdtr(freedom, -abs(t)))
-
-
-def critical_t(freedom: int | None, level: float, comparisons: float = 1.0) -> float:
-    if not 0 < level < 1:
-        raise ModelSearchError(f"--level is a share between 0 and 1, such as 0.95, not {level}.")
-    tail = 1 - level if comparisons == 1 else -expm1(log(level) / comparisons)
-    return -float(special.ndtri(tail / 2) if freedom is None else special.stdtrit(freedom, tail / 2))
-
-
-def comparisons_for(multiplier: float, freedom: int, level: float) -> float:
-    """The number of comparisons at which `critical_t` is this multiplier; at least 1."""
-    single = max(2 * float(special.stdtr(freedom, -multiplier)), 1e-12)
-    return max(log(level) / log1p(-min(single, 0.5)), 1.0)

@@ -4,20 +4,22 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from modelsearch.design.encoding import Product
 from modelsearch.glm.distributions import Distribution
 from modelsearch.method.ftest import FTest
 from modelsearch.model.allowance import Allowance
+from modelsearch.model.doubt import Choices, doubts
+from modelsearch.model.extension import Dependence
 from modelsearch.model.fitted import Model, Verdict
 from modelsearch.model.least_squares import Fitter
 from modelsearch.model.likelihood import Likelihood
 from modelsearch.model.origin import Origin
+from modelsearch.model.refitting import allowance_for
 from modelsearch.model.residuals import Residuals, with_clustered_errors, with_robust_errors
 from modelsearch.model.solution import Solution
 from modelsearch.model.study import Study
-
-# A term is tested beside many different sets of others, so it has more than one chance to stand out.
-_IN_COMPANY = 1.2
 
 
 class ModelBuilder:
@@ -25,16 +27,13 @@ class ModelBuilder:
         self,
         study: Study,
         fitter: Fitter,
-        comparisons: float | None = None,
+        choices: Choices | None = None,
         shared: Distribution | None = None,
     ) -> None:
-        """For searched models, `comparisons` is the number of terms from which theirs were picked.
-
-        Models that are ranked by their deviances have a `shared` distribution.
-        """
+        """Searched models have `choices`. Models that are ranked by their deviances have a `shared` distribution."""
         self.shared = shared
         self._study, self._fitter = study, fitter
-        self.comparisons = comparisons and comparisons**_IN_COMPANY
+        self.choices = choices
         self._options = study.options.given()
         file = None if study.source in (None, "-") else os.path.realpath(str(study.source))
         self._origin = Origin(file, study.dataset.predictors, study.inputs, rows=study.rows)
@@ -58,6 +57,7 @@ class ModelBuilder:
         wald: FTest | None = None,
         *,
         intercept: bool = True,
+        dependence: Dependence | None = None,
     ) -> tuple[Model, Residuals]:
         """The model at full accuracy, with the standard errors that the user asked for."""
         solution, errors = (
@@ -71,11 +71,11 @@ class ModelBuilder:
         if errors != "classical":
             model = replace(model, equation=with_robust_errors(residuals, errors), errors=errors)
         elif (clusters := self._study.grouping.clusters) and solution.sse:
-            allowance = model.allowance and replace(model.allowance, freedom=clusters.freedom)
             equation = with_clustered_errors(residuals, clusters)
-            model = replace(
-                model, equation=equation, errors="clustered", clusters=clusters, allowance=allowance
-            )
+            model = replace(model, equation=equation, errors="clustered", clusters=clusters)
+        rated = any(one.fitted for one in model.inputs.features)
+        if dependence and solution.sse and (self.choices or rated):
+            model = replace(model, allowance=allowance_for(self._study, residuals, dependence, self.choices))
         return model, residuals
 
     def _model(self, name: str, solution: Solution, wins: int | None, wald: FTest | None) -> Model:
@@ -97,5 +97,15 @@ class ModelBuilder:
             origin=self._origin,
             likelihood=likelihood,
             verdict=Verdict(True, warning) if warning else None,
-            allowance=Allowance(self.comparisons, solution.df_residual) if self.comparisons else None,
+            allowance=self._allowance(solution),
+        )
+
+    def _allowance(self, solution: Solution) -> Allowance | None:
+        """Without a pass over the rows, it allows only for doubt about the model's own terms."""
+        if self.choices is None:
+            return None
+        covariance = solution.dispersion * np.eye(len(solution.inverse_root))
+        moves = doubts(solution, self.choices, covariance) if solution.sse and not solution.separated else []
+        return Allowance(
+            solution.equation, solution.df_residual, departures=tuple(tuple(move.tolist()) for move in moves)
         )

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from modelsearch.arrays import Floats, Ints
+from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
 from modelsearch.data.time.candidates import FITTED_RATES
 from modelsearch.data.time.replay import Derived
-from modelsearch.design.basis import Basis
+from modelsearch.design.columns import term_columns, term_origins
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design
 from modelsearch.design.predictors import Numeric
-from modelsearch.model.reruns import Reruns
+from modelsearch.model.allowance import RateError
+from modelsearch.model.uncertainty import Margins
 
 _MOST_SWEEPS = 8
 _LOWEST, _HIGHEST = 0.0, 0.97
@@ -22,7 +23,7 @@ _LOWEST, _HIGHEST = 0.0, 0.97
 
 @dataclass(frozen=True)
 class Rate:
-    """The share of a column's effect that lasts into each next step. Without reruns it has no interval."""
+    """The share of a column's effect that lasts into each next step."""
 
     column: str
     estimate: float
@@ -30,25 +31,12 @@ class Rate:
     ci_high: float | None = None
 
     @classmethod
-    def of(cls, feature: Derived, reruns: Reruns | None, level: float) -> "Rate":
-        rates = (
-            [
-                max(
-                    (one.amount for one in map(reruns.inputs.derived, own) if one and one.kind == "adstock"),
-                    default=0.0,
-                )
-                for columns in reruns.chosen_columns
-                if (own := [name for name in columns if reruns.inputs.source(name) == feature.source])
-            ]
-            if reruns
-            else []
-        )
-        if not reruns or not rates:
+    def of(cls, feature: Derived, error: RateError | None, critical: float) -> "Rate":
+        if error is None or not error.std_error:
             return cls(feature.source, feature.amount)
-        low, high = reruns.interval(np.array(feature.amount), np.array(rates), level)
-        margin = FITTED_RATES[1] / 2  # The reruns' rates lie on a grid.
+        margins = Margins(*np.array([error.std_error, error.shift, 0.0, 0.0]))
         return cls(
-            feature.source, feature.amount, max(float(low) - margin, 0.0), min(float(high) + margin, 1.0)
+            feature.source, feature.amount, *np.clip(feature.amount + margins.ends(critical), 0, 1).tolist()
         )
 
 
@@ -89,15 +77,12 @@ class RateGrid:
         moved = {variable: first + steps[feature] for variable, (feature, first) in self._copies.items()}
         return tuple(tuple(moved.get(v, v) for v in product) for product in self._products)
 
-    def basis(self, products: Sequence[Product]) -> Basis:
-        """Its columns are the terms' own scaled values."""
-        means = tuple((-self._encoding.origins).tolist())
-        return Basis(self._encoding, means, (1.0,) * len(means), tuple(products))
-
     def solve(self, steps: Sequence[int], responses: Floats) -> tuple[Floats, Floats]:
         """For each row of `responses`, the coefficients with the intercept's first, and the weighted residuals."""
-        columns = self.basis(self.products(steps)).expand(self._variables)
-        columns[0] = self._intercept
+        columns = np.full((len(self._products) + 1, responses.shape[1]), float(self._intercept))
+        term_columns(self.products(steps), self._variables, self._encoding.origins, out=columns[1:])
+        if not self._intercept:
+            columns[1:] += term_origins(self.products(steps), self._encoding.origins)[:, None]
         if not np.isfinite(columns).all():  # A logarithm of spend that is 0 at this rate.
             return np.zeros((len(responses), len(columns))), np.full(responses.shape, np.inf)
         if groups := self.design.absorbed:
@@ -138,11 +123,6 @@ class RateGrid:
             )
             rates[feature.source] = round(float(np.clip(step * FITTED_RATES[1], _LOWEST, _HIGHEST)), 2)
         return rates
-
-    def steps_for(self, responses: Floats) -> Ints:
-        """One row for each response near the design's own. Each rate is sought with the others at their best."""
-        steps = self.best_steps()
-        return np.array([self.profile(steps, one, responses).argmin(axis=0) for one in range(len(steps))]).T
 
 
 def with_steps(rows: Rows, features: Sequence[Derived], steps: Sequence[int]) -> Rows:

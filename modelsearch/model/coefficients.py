@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from modelsearch.model.allowance import two_sided_p
+from modelsearch.model.uncertainty import Margins, critical_t, two_sided_p
 from modelsearch.terms import INTERCEPT
 
 if TYPE_CHECKING:
@@ -39,18 +39,23 @@ def coefficients_of(model: "Model") -> Iterator[Coefficient]:
     estimates, errors = (values.tolist() for values in model.equation.printed_coefficients())
     names = [INTERCEPT, *model.terms][-len(estimates) :]
     betas = [None] * len(names) if model.equation.intercept is None else [None, *model.standardised]
-    reach, allowance = model.reach(model.confidence), model.allowance
-    robust = allowance.std_errors if allowance and allowance.std_errors else errors
-    for name, estimate, error, other, beta in zip(names, estimates, errors, robust, betas, strict=True):
+    uncertainty = model.uncertainty
+    margins = Margins(*(part[-len(names) :] for part in uncertainty.of_coefficients()))
+    lows, highs = (estimates + margins.ends(critical_t(uncertainty.freedom, model.confidence))).tolist()
+    with np.errstate(all="ignore"):
+        criticals = margins.critical_at_0(np.array(estimates))
+    for at, (name, estimate, error, beta) in enumerate(zip(names, estimates, errors, betas, strict=True)):
         if model.likelihood and name in model.likelihood.unbounded:
             yield Coefficient(name, estimate)
         elif not error:
             yield Coefficient(name, estimate, standardised=beta)
         else:
-            t, wider = estimate / error, max(error, other)
-            ends = estimate - reach * wider, estimate + reach * wider
-            adjusted = allowance.p(estimate / wider) if allowance else None
-            yield Coefficient(name, estimate, error, t, two_sided_p(t, model.freedom), *ends, beta, adjusted)
+            t, adjusted = (
+                estimate / error,
+                two_sided_p(criticals[at], uncertainty.freedom) if model.allowance else None,
+            )
+            p = two_sided_p(t, model.freedom)
+            yield Coefficient(name, estimate, error, t, p, lows[at], highs[at], beta, adjusted)
 
 
 def ratios_of(coefficients: Iterable[Coefficient]) -> tuple[Ratio, ...]:

@@ -5,7 +5,6 @@ from typing import Any
 
 from modelsearch.data.time.replay import Derived, Panel, TimeFeatures
 from modelsearch.data.time.timeline import Timeline
-from modelsearch.design.basis import Basis
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Categorical, Numeric
 from modelsearch.design.shapes import Bend, Composite, Indicator, Plain, Transformed
@@ -13,17 +12,17 @@ from modelsearch.design.transforms import Transform
 from modelsearch.glm.distributions import DISTRIBUTIONS, Distribution, NegativeBinomial
 from modelsearch.method.ftest import FTest
 from modelsearch.model import schema
-from modelsearch.model.allowance import Allowance
+from modelsearch.model.allowance import Allowance, LeftOut, RateError, Rival
 from modelsearch.model.clustering import Clusters
 from modelsearch.model.equation import Equation
-from modelsearch.model.extrapolation import Guard, Range
+from modelsearch.model.extrapolation import Range
 from modelsearch.model.fitted import Model, Verdict
 from modelsearch.model.held_out import HeldOutErrors
 from modelsearch.model.inputs import ColumnSummary, DataSummary
 from modelsearch.model.intercepts import Intercepts, Offsets
 from modelsearch.model.likelihood import Likelihood
 from modelsearch.model.origin import Origin
-from modelsearch.model.reruns import Rerun, Reruns
+from modelsearch.model.smearing import Smearing
 
 # Each record, its class, and {key in the file: attribute} wherever the two differ.
 CONVERSIONS: dict[Any, tuple[Any, dict[str, str]]] = {
@@ -49,10 +48,10 @@ CONVERSIONS: dict[Any, tuple[Any, dict[str, str]]] = {
     schema.Verdict: (Verdict, {}),
     schema.Indicator: (Indicator, {}),
     schema.Range: (Range, {}),
-    schema.Guard: (Guard, {}),
-    schema.Basis: (Basis, {}),
-    schema.Rerun: (Rerun, {}),
-    schema.Reruns: (Reruns, {}),
+    schema.Smearing: (Smearing, {}),
+    schema.Rival: (Rival, {}),
+    schema.LeftOut: (LeftOut, {}),
+    schema.RateError: (RateError, {}),
     schema.HeldOutErrors: (HeldOutErrors, {}),
     schema.Allowance: (Allowance, {}),
     schema.Origin: (Origin, {}),

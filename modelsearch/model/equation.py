@@ -1,7 +1,8 @@
-"""A fitted equation in plain numbers: all that is needed to evaluate it, with its uncertainty."""
+"""The one predictor: a fitted equation in plain numbers, from its terms to the response's own units."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,20 +10,20 @@ from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
 from modelsearch.design.columns import term_columns, term_origins
 from modelsearch.design.encoding import Encoding, Product
-from modelsearch.design.transforms import Transform
-from modelsearch.model.extrapolation import Guard
+from modelsearch.model.extrapolation import Range, guarded, held
 from modelsearch.model.intercepts import Intercepts
+from modelsearch.model.smearing import Smearing
 
 _BLOCK_ROWS = 2**14
+_NEWTON_STEPS = 4
 
 
 @dataclass(frozen=True)
 class Equation:
-    """The response is `parameters` times (1, each scaled term column less its entry in `term_means`).
+    """The linear predictor is `parameters` times (1, each scaled term column less its entry in `term_means`).
 
     This centred form keeps digits that the printed one, with its `intercept`, can lose. The
-    parameters' covariance is `covariance_root` times its transpose. For a transformed response,
-    `smearing` stands for the residuals and `ceiling` is the largest response seen. With absorbed
+    parameters' covariance is `covariance_root` times its transpose. With absorbed
     groups, each adds its offset in `intercepts`, and `intercept` is that of the average row.
     """
 
@@ -32,16 +33,42 @@ class Equation:
     parameters: tuple[float, ...]
     term_means: tuple[float, ...]
     covariance_root: tuple[tuple[float, ...], ...]
-    smearing: tuple[float, ...] = ()
-    ceiling: float = 0.0
-    guard: Guard | None = None
+    smearing: Smearing | None = None
+    guard: tuple[Range, ...] = ()
     intercepts: Intercepts | None = None
+
+    def expected(self, rows: Rows) -> Floats:
+        """The prediction for each row, in the response's own units."""
+        return self.mean(self.linear(rows))
+
+    def linear(self, rows: Rows) -> Floats:
+        """The prediction on the scale on which the model was fitted."""
+        parameters = np.array(self.parameters)
+        terms = np.concatenate([parameters @ block for _, block in self.regressor_blocks(rows)])
+        return np.asarray(terms + self.offset(rows))
+
+    def offset(self, rows: Rows) -> Floats:
+        """What each row's exposure and absorbed group add to its terms."""
+        exposure = self.encoding.exposure
+        offset = np.log(rows.columns[exposure]) if exposure else np.zeros(len(rows))
+        return np.asarray(offset + self.intercepts.offsets.at(rows) if self.intercepts else offset)
+
+    def columns(self, rows: Rows, products: Sequence[Product] | None = None) -> Floats:
+        """One row for each term, or for each of these products: its scaled value less that at the origins."""
+        encoding, products = (
+            (self.encoding, self.products)
+            if products is None
+            else self.encoding.narrowed(products, whole=False)
+        )
+        guard = [one for one in self.guard if one.name in encoding.columns]
+        return guarded(
+            guard, lambda some: term_columns(products, encoding.deviations(some), encoding.origins), rows
+        )
 
     def regressors(self, rows: Rows) -> Floats:
         """One row for each parameter and one column for each of `rows`."""
         matrix = np.ones((len(self.parameters), len(rows)))
-        term_columns(self.products, self.encoding.deviations(rows), self.encoding.origins, out=matrix[1:])
-        matrix[1:] -= np.array(self.term_means)[:, None]
+        np.subtract(self.columns(rows), np.array(self.term_means)[:, None], out=matrix[1:])
         return matrix
 
     def regressor_blocks(self, rows: Rows) -> Iterator[tuple[slice, Floats]]:
@@ -49,38 +76,80 @@ class Equation:
             part = slice(start, start + _BLOCK_ROWS)
             yield part, self.regressors(rows.take(part))
 
-    def estimate(self, contrasts: Floats) -> tuple[Floats, Floats]:
-        """The value and standard error of each column's combination of the parameters."""
-        spread = np.array(self.covariance_root).T @ contrasts
-        return np.array(self.parameters) @ contrasts, np.sqrt(np.einsum("ij,ij->j", spread, spread))
+    def held_back(self, rows: Rows) -> Floats:
+        """How much further the linear predictor would go without the guard; where it has no value, twice as far."""
+        further = np.zeros(len(rows))
+        if self.guard and len(
+            outside := np.flatnonzero(np.any([one.excludes(rows) for one in self.guard], axis=0))
+        ):
+            part, free = rows.take(outside), replace(self, guard=())
+            with np.errstate(all="ignore"):
+                own, linear = free.linear(part), self.linear(part)
+                further[outside] = np.where(
+                    np.isfinite(own), own - linear, linear - free.linear(held(self.guard, part))
+                )
+        return further
 
-    def linear(self, rows: Rows) -> Floats:
-        """Fitted values on the scale on which the model was fitted."""
-        linear = np.concatenate(
-            [np.array(self.parameters) @ block for _, block in self.regressor_blocks(rows)]
+    def mean(self, linear: Floats) -> Floats:
+        """The inverse link."""
+        transform, distribution = self.encoding.response.transform, self.encoding.distribution
+        mean = (
+            self.smearing.mean(transform, linear)
+            if transform and self.smearing
+            else distribution.mean(linear)
         )
-        linear += self.offset(rows)
-        return linear + self.intercepts.offsets.at(rows) if self.intercepts else linear
+        return np.maximum(mean, 0.0) if self.encoding.nonnegative else mean
 
-    def offset(self, rows: Rows) -> Floats | float:
-        exposure = self.encoding.exposure
-        return np.asarray(np.log(rows.columns[exposure])) if exposure else 0.0
+    def link(self, response: Floats) -> Floats:
+        """Values of the response, on the fitted scale."""
+        transform = self.encoding.response.transform
+        return transform.apply(response) if transform else self.encoding.distribution.link(response)
 
-    def linear_with_errors(self, rows: Rows) -> tuple[Floats, Floats]:
-        """Fitted values and their standard errors, which for a new group allow for its unknown intercept."""
-        regressors = self.regressors(rows)
-        linear, errors = self.estimate(regressors)
-        if (intercepts := self.intercepts) is None:
-            return linear + self.offset(rows), errors
-        positions = intercepts.offsets.positions(rows)
-        regressors[0], regressors[1:] = 0.0, regressors[1:] - intercepts.centres_at(positions)
-        variances = self.estimate(regressors)[1] ** 2 + intercepts.variances_at(positions)
-        return linear + intercepts.offsets.at(rows), np.sqrt(variances)
+    def slopes(self, linear: Floats) -> Floats:
+        """How fast each prediction moves with the linear predictor."""
+        if self.is_on_own_scale:
+            return np.asarray(linear >= self.limits[0], np.float64)
+        step = 1e-6 * (np.abs(linear) + abs(self.parameters[0])) + 1e-300
+        with np.errstate(all="ignore"):
+            return np.asarray((self.mean(linear + step) - self.mean(linear - step)) / (2 * step))
+
+    def linear_for(self, mean: Floats) -> Floats:
+        """The linear predictor that gives this mean, which under smearing is not quite its link."""
+        linear = self.link(mean)
+        for _ in range(_NEWTON_STEPS if self.smearing else 0):
+            linear = linear + np.nan_to_num(
+                (mean - self.mean(linear)) / self.slopes(linear), posinf=0, neginf=0
+            )
+        return linear
+
+    def without_floor(self) -> "Equation":
+        """The same, except that its predictions may go below 0."""
+        return replace(self, encoding=replace(self.encoding, nonnegative=False))
+
+    @property
+    def has_floor(self) -> bool:
+        """Whether only the floor keeps it from going below 0."""
+        return self.encoding.nonnegative and self.is_on_own_scale
+
+    @cached_property
+    def is_on_own_scale(self) -> bool:
+        return self.encoding.response.transform is None and self.encoding.distribution.link_name == "identity"
+
+    @cached_property
+    def limits(self) -> tuple[float, float]:
+        """Between which a prediction lies."""
+        low, high = np.sort(self.mean(np.array([-np.inf, np.inf]))).tolist()
+        return 0.0 if 0 < low < 1e-100 else low, np.inf if high > 1e100 else high
+
+    @property
+    def printed_intercept(self) -> Floats:
+        """As a combination of the parameters."""
+        return np.append(1.0, -(term_origins(self.products, self.encoding.origins) + self.term_means))
 
     def printed_contrasts(self) -> Floats:
         """One column for the intercept and each term: its printed coefficient as a combination of the parameters."""
         contrasts = np.eye(len(self.parameters))
-        contrasts[1:, 0] = -(term_origins(self.products, self.encoding.origins) + self.term_means)
+        contrasts[:, 0] = self.printed_intercept
         return contrasts
 
     def in_printed_units(self, values: Floats) -> Floats:
@@ -91,30 +160,8 @@ class Equation:
 
     def printed_coefficients(self) -> tuple[Floats, Floats]:
         """Estimates and standard errors in the data's units: the intercept, if any, then the terms."""
-        estimates, errors = map(self.in_printed_units, self.estimate(self.printed_contrasts()))
-        if self.intercept is None:
-            return estimates[1:], errors[1:]
-        estimates[0] = self.intercept
-        return estimates, errors
-
-    def mean_response(self, linear: Floats) -> Floats:
-        """On the original scale, by Duan's smearing: the mean back-transform of fit plus residual."""
-        transform = self.encoding.response.transform
-        if transform is None:
-            return self.encoding.distribution.mean(linear)
-        return transform.smeared(linear, self.smearing, self._cap(transform, linear))
-
-    def expected(self, rows: Rows) -> Floats:
-        """The prediction for each row, in the response's own units."""
-        return self.guard.apply(self._unguarded, rows) if self.guard else self._unguarded(rows)
-
-    def on_fitted_scale(self, response: Floats) -> Floats:
-        transform = self.encoding.response.transform
-        return transform.apply(response) if transform else self.encoding.distribution.link(response)
-
-    def _unguarded(self, rows: Rows) -> Floats:
-        return self.mean_response(self.linear(rows))
-
-    def _cap(self, transform: Transform, linear: Floats) -> Floats | float:
-        """A negative power sends large residuals to infinity, where they would decide the mean."""
-        return np.maximum(self.ceiling, transform.invert(linear)) if transform.power < 0 else np.inf
+        root = np.array(self.covariance_root)
+        root[0] = self.printed_intercept @ root
+        estimates = self.in_printed_units(np.array([self.intercept or 0.0, *self.parameters[1:]]))
+        errors, first = self.in_printed_units(np.linalg.norm(root, axis=1)), int(self.intercept is None)
+        return estimates[first:], errors[first:]

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import inf, isfinite, sqrt
+from math import isfinite, sqrt
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from modelsearch.glm.distributions import Binomial, Distribution, NegativeBinomial
+from modelsearch.glm.distributions import Distribution, NegativeBinomial
 from modelsearch.keywords import raising_with_keywords
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.method.ftest import FTest
-from modelsearch.model.allowance import Allowance, critical_t
+from modelsearch.model.allowance import Allowance
 from modelsearch.model.carry_over import Rate
 from modelsearch.model.clustering import Clusters, joint_test
 from modelsearch.model.coefficients import Coefficient, Ratio, coefficients_of, ratios_of
@@ -22,7 +22,7 @@ from modelsearch.model.inputs import DataSummary
 from modelsearch.model.likelihood import Likelihood
 from modelsearch.model.origin import Origin
 from modelsearch.model.prediction import predict_rows
-from modelsearch.model.reruns import Reruns
+from modelsearch.model.uncertainty import Uncertainty, critical_t
 from modelsearch.options import ReadingOptions
 from modelsearch.reading import Data, read_table
 from modelsearch.reading.table import Table
@@ -104,13 +104,6 @@ class Model:
         return bool(self.likelihood and self.likelihood.separated_rows)
 
     @property
-    def limits(self) -> tuple[float, float]:
-        """Between which the response must lie."""
-        if isinstance(self.distribution, Binomial):
-            return 0.0, 1.0
-        return 0.0 if self.likelihood or self.inputs.column(self.target).count else -inf, inf
-
-    @property
     def compared_sse(self) -> float:
         """What the eight criteria are of."""
         return self.likelihood.compared_deviance if self.likelihood else self.sse
@@ -164,11 +157,18 @@ class Model:
         """The geometric mean of the eight."""
         return float(mean_multiplier(self.df_residual + self.parameters, self.parameters) * self.compared_sse)
 
-    def reach(self, level: float) -> float:
-        """How many standard errors an interval extends to either side."""
-        if self.allowance:
-            return critical_t(self.allowance.freedom, level, self.allowance.comparisons)
-        return critical_t(self.freedom, level)
+    @cached_property
+    def uncertainty(self) -> Uncertainty:
+        return Uncertainty(self.equation, self.allowance, self.freedom)
+
+    @cached_property
+    def all_inputs(self) -> DataSummary:
+        """With the columns that only the intervals use."""
+        return (
+            self.origin.inputs.narrowed(self.allowance.refit.encoding)
+            if self.origin and self.allowance
+            else self.inputs
+        )
 
     @property
     def searched(self) -> bool:
@@ -177,16 +177,13 @@ class Model:
     @property
     def carry_over(self) -> tuple[Rate, ...]:
         """Each rate of carry-over that was found in the data."""
-        found = (one for one in self.inputs.features if one.kind == "adstock")
+        errors = {one.column: one for one in self.allowance.rates} if self.allowance else {}
+        critical = critical_t(self.uncertainty.freedom, self.confidence)
         return tuple(
-            Rate.of(one, self.reruns, self.confidence)
-            for one in found
-            if one.fitted or (self.searched and not one.replaces)
+            Rate.of(one, errors.get(one.source), critical)
+            for one in self.inputs.features
+            if one.is_estimated(searched=self.searched)
         )
-
-    @property
-    def reruns(self) -> Reruns | None:
-        return self.allowance.reruns if self.allowance else None
 
     @cached_property
     def coefficients(self) -> tuple[Coefficient, ...]:

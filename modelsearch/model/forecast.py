@@ -82,14 +82,6 @@ class Forecast:
         return np.asarray(np.linalg.norm(self.carried(errors), axis=0) / np.abs(spreads))
 
 
-def with_predictions(inputs: DataSummary, target: str, rows: Rows, expected: Floats) -> Rows:
-    """The rows with these predictions wherever a lag of the response is unknown."""
-    sources = _sources(inputs, target, rows)
-    rows = Rows({**rows.columns, **{name: rows.columns[name].copy() for name in sources}}, rows.numbers)
-    _fill(rows, sources, np.arange(len(rows)), expected)
-    return rows
-
-
 def earlier_rows(time: TimeFeatures, rows: Rows, steps: int) -> Ints:
     """For each row, the position of the one that is these steps before it in its series, or -1."""
     history = time.history(pd.DataFrame(rows.columns, copy=False))

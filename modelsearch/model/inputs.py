@@ -1,6 +1,7 @@
 """What a model remembers of its data: each column's range or levels, and how time was used."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -16,7 +17,9 @@ from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Numeric, Predictor
 from modelsearch.design.transforms import check_domain
 from modelsearch.errors import ModelSearchError
+from modelsearch.model.equation import Equation
 from modelsearch.names import listed, matches, quoted
+from modelsearch.reading.cells.numbers import read_numbers
 from modelsearch.reading.cells.typed import level_key, levels, numbers, times
 from modelsearch.reading.table import Table
 
@@ -98,24 +101,22 @@ class DataSummary:
 
     def narrowed(self, encoding: Encoding, also: Sequence[str] = ()) -> "DataSummary":
         """Only what a model with this encoding needs."""
-        names = {*used_columns(encoding), encoding.weights, *encoding.response.columns, *also}
+        names = {*encoding.columns, encoding.weights, *encoding.response.columns, *also}
         time = self.time and replace(
             self.time, derived=tuple(f for f in self.time.derived if f.name in names)
         )
         names.update(feature.source for feature in (time.derived if time else ()))
         return DataSummary(tuple(column for column in self.columns if column.name in names), time)
 
-    def read(
-        self, table: Table, encoding: Encoding, *, guarded: bool = False, also: Sequence[str] = ()
-    ) -> Rows:
+    def read(self, table: Table, equation: Equation, also: Sequence[str] = ()) -> Rows:
         """A new table's rows, typed as the fitted ones were. Missing values stay.
 
-        A value that a transform cannot take is an error, unless the model is `guarded` against it.
+        A value that a transform cannot take is an error, unless the model is guarded against it.
         """
-        derived, carried = self.features, self.carried
-        plain = [name for name in (*used_columns(encoding), *also) if not self.derived(name)]
+        encoding, derived, carried = equation.encoding, self.features, self.carried
+        plain = [name for name in (*encoding.columns, *also) if not self.derived(name)]
         needed = [*plain, *(name for name in carried if name not in encoding.response.columns)]
-        time = [self.time.column] if self.time and (derived or also) else []
+        time = [self.time.column] if self.time and derived else []
         series = [self.time.panel.column] if self.time and self.time.panel and carried else []
         _require(table, [*needed, *time, *series])
         if encoding.absorbed and matches(encoding.absorbed, table.names):
@@ -135,10 +136,39 @@ class DataSummary:
                 seasons = np.asarray(rows.columns[feature.name].astype(object))
                 _known_levels(feature.name, self.column(feature.name).levels, seasons, table)
         for predictor in encoding.predictors:
-            if isinstance(predictor, Numeric) and predictor.transform and not guarded:
+            if isinstance(predictor, Numeric) and predictor.transform and not equation.guard:
                 name = predictor.columns[0]
                 check_domain(predictor.transform, rows.columns[name], name, rows.numbers, fitted=True)
         return rows
+
+    def completed(self, rows: Rows, table: Table) -> Rows:
+        """The rows with all of these columns. They serve only the intervals, so what cannot be read is missing."""
+        absent = [name for name in self._by_name if name not in rows.columns]
+        rows = rows.with_columns({name: self._if_readable(table, name) for name in absent})
+        features = tuple(one for one in self.features if one.name in absent)
+        if not (features and self.time):
+            return rows
+        time, frame = replace(self.time, derived=features), pd.DataFrame(rows.columns, copy=False)
+        with suppress(ModelSearchError):
+            if time.column not in frame:
+                frame[time.column] = times(table, table.find(time.column, "The model"))
+            if time.panel and time.panel.column not in frame:
+                frame[time.panel.column] = pd.Categorical(
+                    levels(table, table.find(time.panel.column, "The model"))
+                )
+            return replace(Rows.from_frame(time.replay(frame)), numbers=rows.numbers)
+        return rows
+
+    def _if_readable(self, table: Table, name: str) -> Any:
+        column = self.column(name)
+        known, cells = column.classes or column.levels, np.full(len(table.row_numbers), np.nan)
+        with suppress(ModelSearchError):
+            if not self.derived(name):
+                found = table.find(name, "The model")
+                cells = levels(table, found, keep_case=True) if known else read_numbers(table, found).values
+        if column.classes:
+            return np.where((codes := _matched(known, cells).codes) < 0, np.nan, codes)
+        return _matched(known, cells) if known else cells
 
     def typed(self, table: Table, name: str) -> Any:
         column, found = self.column(name), table.find(name, "The model")
@@ -146,11 +176,6 @@ class DataSummary:
             return numbers(table, found)
         cells = _known_levels(name, known, levels(table, found, keep_case=True), table)
         return np.where(cells.codes < 0, np.nan, cells.codes) if column.classes else cells
-
-
-def used_columns(encoding: Encoding) -> tuple[str, ...]:
-    names = [name for predictor in encoding.predictors for name in predictor.columns]
-    return tuple(dict.fromkeys([*names, encoding.exposure] if encoding.exposure else names))
 
 
 def _require(table: Table, names: Iterable[str]) -> None:
@@ -161,7 +186,7 @@ def _require(table: Table, names: Iterable[str]) -> None:
         )
 
 
-def _matched(known: Sequence[str], cells: np.typing.NDArray[np.object_]) -> pd.Categorical:
+def _matched(known: Sequence[str], cells: np.typing.NDArray[Any]) -> pd.Categorical:
     """The cells in the known levels' spelling. Any other is missing."""
     codes, seen = pd.factorize(cells)
     if set(map(level_key, known)) == {"true", "false"}:

@@ -72,10 +72,6 @@ class Intercepts:
         """One row for each term."""
         return self._centres[:, positions]
 
-    def variances_at(self, positions: Ints) -> Floats:
-        """What the group adds to the variance of a prediction."""
-        return np.append(self.variances, self.spread**2)[positions]
-
     @cached_property
     def _centres(self) -> Floats:
         return np.pad(np.reshape(self.centres, (-1, len(self.variances))), ((0, 0), (0, 1)))

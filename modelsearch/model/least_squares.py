@@ -12,24 +12,21 @@ from modelsearch.data.rows import Rows
 from modelsearch.design.columns import term_columns
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design
-from modelsearch.design.predictors import Numeric
-from modelsearch.design.shapes import Composite, Plain
 from modelsearch.engine.compression import Compressed, compress
 from modelsearch.errors import ModelSearchError
-from modelsearch.glm.distributions import NORMAL, Counts
+from modelsearch.glm.distributions import NORMAL
 from modelsearch.method.dependence import orthonormalised
 from modelsearch.method.rules import exact_fit_limit
 from modelsearch.model.equation import Equation
-from modelsearch.model.extrapolation import Guard
-from modelsearch.model.inputs import used_columns
+from modelsearch.model.extrapolation import guard_for
 from modelsearch.model.intercepts import Intercepts, Offsets
 from modelsearch.model.likelihood import solve_likelihood
 from modelsearch.model.refinement import needs_refinement, refine
+from modelsearch.model.smearing import Smearing
 from modelsearch.model.solution import Solution
 
 # Dependent to rounding. NIST's Filip polynomial, which must fit whole, keeps about 1e-7.
 _DEPENDENT_TO_ROUNDING = 1e-12
-_SMEARING_POINTS = 256
 _LARGEST_EXPONENT = 640
 
 
@@ -84,7 +81,7 @@ class Fitter:
         self._check(products, factor, norms, compressed.constant[chosen] & intercept)
         if self.design.distribution != NORMAL:
             solution = solve_likelihood(self.design, products, means, origins, intercept)
-            return replace(solution, equation=self._with_guard(solution.equation))
+            return replace(solution, equation=self._finished(solution.equation))
 
         inverse_root = np.zeros((k + 1, k + 1))
         inverse_root[0, 0] = intercept / root_weight
@@ -116,7 +113,7 @@ class Fitter:
         equation = self._with_intercepts(equation, products, sse / df_residual)
         standardised = slopes * centred_norms[:k] / (centred_norms[k] or np.nan)
         return Solution(
-            self._with_guard(self._smeared(equation)),
+            self._finished(equation),
             sse,
             total_squares,
             inverse_root,
@@ -177,29 +174,16 @@ class Fitter:
             equation, intercepts=Intercepts(offsets, tuple(map(tuple, centres.tolist())), variances)
         )
 
-    def _with_guard(self, equation: Equation) -> Equation:
-        encoding = equation.encoding
-        shapes = (one.shape for one in (encoding.response, *encoding.predictors) if isinstance(one, Numeric))
-        straight = all(isinstance(shape, Plain | Composite) for shape in shapes)
-        straight = straight and not isinstance(encoding.distribution, Counts)
-        if not self._guarded or (straight and max(map(len, equation.products), default=1) == 1):
-            return equation
-        target, fitted = encoding.response.columns[0], equation.expected(self.rows)
-        return replace(equation, guard=Guard.of(used_columns(encoding), self.rows, target, fitted))
-
-    def _smeared(self, equation: Equation) -> Equation:
-        response = equation.encoding.response
-        if response.transform is None:
-            return equation
-        residuals = np.sort(self.design.response - equation.linear(self.rows))
-        if response.transform.power == 0:  # One point then stands for them all, exactly.
-            points = [float(np.log(np.mean(np.exp(residuals))))]
-        else:
-            parts = min(len(residuals), _SMEARING_POINTS)
-            sizes = len(residuals) // parts + (np.arange(parts) < len(residuals) % parts)
-            points = (np.add.reduceat(residuals, np.cumsum(sizes) - sizes) / sizes).tolist()
-        return replace(
-            equation, smearing=tuple(points), ceiling=float(self.rows.columns[response.columns[0]].max())
+    def _finished(self, equation: Equation) -> Equation:
+        encoding, transform = equation.encoding, equation.encoding.response.transform
+        if transform:
+            residuals = self.design.response - equation.linear(self.rows)
+            largest = float(self.rows.columns[encoding.response.columns[0]].max())
+            equation = replace(equation, smearing=Smearing.of(transform, residuals, largest))
+        return (
+            replace(equation, guard=guard_for(encoding, equation.products, self.rows))
+            if self._guarded
+            else equation
         )
 
 

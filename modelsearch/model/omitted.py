@@ -8,6 +8,7 @@ from scipy import special
 from modelsearch.arrays import Floats
 from modelsearch.design.learning import Design
 from modelsearch.model.residuals import Residuals
+from modelsearch.model.study import Study
 
 _BLOCK_CELLS = 2**21
 # Taking all of them together costs the square of their number in each row.
@@ -25,12 +26,15 @@ class Omitted:
     p: float | None
 
 
-def omitted_predictors(residuals: Residuals, design: Design) -> tuple[Omitted, ...]:
-    """The strongest first. An exact fit leaves nothing to add."""
-    solution, found = residuals.solution, []
-    for name, variables in (
-        _variables_left_out(residuals, design).items() if solution.sse and not solution.separated else ()
-    ):
+def omitted_predictors(residuals: Residuals, study: Study) -> tuple[Omitted, ...]:
+    """The strongest first. An exact fit leaves nothing to add, nor does a column whose carry-over is in the model."""
+    solution, design, found = residuals.solution, study.design, []
+    features = study.inputs.narrowed(solution.equation.encoding).features
+    carried = {one.source for one in features if one.kind == "adstock"}
+    carried |= {one.name for one in study.inputs.features if one.replaces and one.source in carried}
+    for name, variables in _variables_left_out(residuals, design).items():
+        if name in carried or not solution.sse or solution.separated:
+            continue
         gain, added = _gain(residuals, design, variables)
         freedom, f, p = residuals.freedom - added, None, None
         if added and solution.likelihood:  # Rao's score test.

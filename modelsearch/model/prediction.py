@@ -1,6 +1,6 @@
 """Predictions for new rows, with confidence and prediction intervals."""
 
-from typing import Any, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,42 +9,21 @@ from modelsearch.arrays import Flags, Floats
 from modelsearch.data.filters import meets
 from modelsearch.data.rows import Rows
 from modelsearch.errors import ModelSearchError
-from modelsearch.model.allowance import Allowance, critical_t
-from modelsearch.model.equation import Equation
-from modelsearch.model.forecast import Forecast, with_predictions
-from modelsearch.model.inputs import DataSummary, used_columns
-from modelsearch.model.likelihood import Likelihood
-from modelsearch.model.variation import response_slopes
+from modelsearch.model.forecast import Forecast
+from modelsearch.model.uncertainty import Margins, critical_t
 from modelsearch.model.whole_numbers import noise_of_sums, whole_number_limits
 from modelsearch.reading import Data
 from modelsearch.reading.table import Table
+
+if TYPE_CHECKING:
+    from modelsearch.model.fitted import Model
 
 OUTSIDE = "outside the fitted range"
 _BLOCK_ROWS = 2**14
 
 
-class Fitted(Protocol):
-    @property
-    def equation(self) -> Equation: ...
-    @property
-    def inputs(self) -> DataSummary: ...
-    @property
-    def options(self) -> dict[str, Any]: ...
-    @property
-    def df_residual(self) -> int: ...
-    @property
-    def residual_se(self) -> float: ...
-    @property
-    def allowance(self) -> Allowance | None: ...
-    @property
-    def likelihood(self) -> Likelihood | None: ...
-    @property
-    def limits(self) -> tuple[float, float]: ...
-    def reach(self, level: float) -> float: ...
-
-
 def predict_rows(
-    model: Fitted, table: Table, data: Data, level: float, *, average: bool = False
+    model: "Model", table: Table, data: Data, level: float, *, average: bool = False
 ) -> pd.DataFrame:
     predictions = aligned(predict_table(model, table, level, average), table, data)
     return predictions.fillna({"note": "the row is empty"})
@@ -58,147 +37,124 @@ def aligned(frame: pd.DataFrame, table: Table, data: Data) -> pd.DataFrame:
     return numbered.reindex(range(table.row_numbers[0], table.row_numbers[-1] + 1)).reset_index(drop=True)
 
 
-def predict_table(model: Fitted, table: Table, level: float, average: bool) -> pd.DataFrame:
+def read_rows(model: "Model", table: Table) -> Rows:
+    return model.all_inputs.completed(model.inputs.read(table, model.equation), table)
+
+
+def predict_table(model: "Model", table: Table, level: float, average: bool) -> pd.DataFrame:
     """One row for each of the table's. A row that cannot be predicted is blank, and its note says why."""
     equation = model.equation
-    given = model.inputs.read(table, equation.encoding, guarded=equation.guard is not None)
-    forecast = Forecast.of(equation, model.inputs, given)
+    forecast = Forecast.of(equation, model.inputs, read_rows(model, table))
     rows = forecast.rows
     notes = _input_notes(model, rows)
     where = model.options.get("where", ())
     if (exposure := equation.encoding.exposure) and (wrong := rows.columns[exposure] <= 0).any():
         _note(notes, wrong, f"{exposure} must be above 0")
-        rows = Rows({**rows.columns, exposure: np.where(wrong, np.nan, rows.columns[exposure])}, rows.numbers)
+        rows = rows.with_columns({exposure: np.where(wrong, np.nan, rows.columns[exposure])})
     _note(notes, ~meets(table, where), f"the model was fitted only where {' and '.join(where)}")
     with np.errstate(all="ignore"):
-        expected = equation.expected(rows)
-        linear, error = equation.linear_with_errors(rows)
-        if equation.guard:  # Its intervals are about the guarded prediction.
-            linear = np.where(
-                expected == equation.mean_response(linear), linear, equation.on_fitted_scale(expected)
-            )
-            error = np.where(np.isfinite(error), error, model.residual_se)
-        reach, weights = model.reach(level), _weights(model, rows, notes)
+        linear, weights = equation.linear(rows), _weights(model, rows, notes)
+        expected = equation.mean(linear)
+        if equation.is_on_own_scale:
+            _note(notes, linear < expected, f"the equation is below 0 here, which {model.target} never was")
+            linear = expected
+        elif transform := equation.encoding.response.transform:
+            capped = transform.invert(linear) > equation.limits[1]
+            _note(notes, capped, "the equation runs away here, so the prediction is capped")
+        margins = _margins(model, forecast, rows, linear)
         if forecast.waves:
-            error, weights = _further_ahead(equation, forecast, linear, error, weights)
-        confidence = np.sort(
-            [equation.mean_response(linear + side * reach * error) for side in (-1, 1)], axis=0
-        )
-        expected, confidence = _from_reruns(model, table, forecast, level, expected, confidence, average)
-        prediction = _observations(model, rows, level, expected, linear, error, weights)
-    if equation.guard and not model.likelihood:  # An observation is no surer than its mean.
-        prediction = np.array(
-            [np.minimum(prediction[0], confidence[0]), np.maximum(prediction[1], confidence[1])]
-        )
-    columns = np.array([expected, *confidence, *prediction])
-    unreachable = np.isinf(columns[0])
-    _note(notes, columns[0] < model.limits[0], "the equation is below 0 here, which a count cannot be")
-    columns = np.clip(columns, *model.limits)
-    if model.limits[0] == 0 and model.allowance and model.allowance.errors:
-        columns[-2:] = np.round(columns[-2:]) + 0.0
+            growth = forecast.growth(equation.slopes(linear) / np.sqrt(weights))
+            weights = weights / np.where(forecast.is_ahead & np.isfinite(growth), growth, 1.0) ** 2
+        critical = critical_t(model.uncertainty.freedom, level)
+        confidence = np.sort(equation.mean(linear + margins.ends(critical)), axis=0)
+        observations = _observations(model, rows, level, linear, margins, weights)
+        if average:
+            expected = _averaged(model, table, rows, expected)
+            about = equation.linear_for(expected) + np.outer([-1, 1], critical * margins.error / 2)
+            confidence = _holding(confidence, np.sort(equation.mean(about), axis=0))
+    if not model.likelihood:  # An observation is no surer than its mean.
+        observations = np.maximum(_holding(observations, confidence), equation.limits[0])
+        if model.inputs.column(model.target).count and model.allowance and model.allowance.errors:
+            observations = np.round(observations) + 0.0
+    columns = np.array([expected, *confidence, *observations])
+    unreachable = np.isinf(expected)
     _note(notes, unreachable, "the equation gives no finite value here")
     columns[:, unreachable] = np.nan
     frame = pd.DataFrame(columns.T, columns=["prediction", "ci_low", "ci_high", "pi_low", "pi_high"])
     return frame.assign(note=notes)
 
 
-def noise_limits(model: Fitted, rows: Rows, level: float) -> Floats:
+def noise_limits(model: "Model", rows: Rows, level: float) -> Floats:
     """Two rows: how far below and above its prediction an observation may fall, were the model known."""
-    expected, weights = (
-        model.equation.expected(rows),
-        _weights(model, rows, np.full(len(rows), "", dtype=object)),
-    )
+    linear, weights = model.equation.linear(rows), _weights(model, rows, np.full(len(rows), "", dtype=object))
+    expected = model.equation.mean(linear)
     if model.likelihood:
-        return noise_of_sums(
-            model.equation.encoding.distribution, expected, model.likelihood.dispersion / weights, level
-        )
-    linear = model.equation.on_fitted_scale(expected) if model.equation.guard else model.equation.linear(rows)
-    return _observations(model, rows, level, expected, linear, np.zeros(len(rows)), weights) - expected
+        return noise_of_sums(model.distribution, expected, model.likelihood.dispersion / weights, level)
+    linear = expected if model.equation.is_on_own_scale else linear
+    return _observations(model, rows, level, linear, Margins(*np.zeros((4, len(rows)))), weights) - expected
 
 
-def _further_ahead(
-    equation: Equation, forecast: Forecast, linear: Floats, error: Floats, weights: Floats
-) -> tuple[Floats, Floats]:
-    """Each row's standard error and weight, once the errors of the predictions in its lags are counted."""
-    slopes = response_slopes(equation, linear)
-    slopes = np.ones(len(linear)) if slopes is None else slopes
-    own = np.array(equation.covariance_root).T @ equation.regressors(forecast.rows)
-    whole = forecast.carried(own * slopes) / slopes
-    growth = (
-        np.linalg.norm(whole, axis=0) / np.linalg.norm(own, axis=0),
-        forecast.growth(slopes / np.sqrt(weights)),
-    )
-    of_mean, of_noise = (np.where(forecast.is_ahead & np.isfinite(factor), factor, 1.0) for factor in growth)
-    return error * of_mean, weights / of_noise**2
-
-
-def _from_reruns(
-    model: Fitted,
-    table: Table,
-    forecast: Forecast,
-    level: float,
-    expected: Floats,
-    confidence: Floats,
-    average: bool,
-) -> tuple[Floats, Floats]:
-    """For a row that has every predictor that the reruns chose: their interval, and if asked their mean."""
-    reruns = model.allowance.reruns if model.allowance else None
-    if reruns is None:
-        if average:
-            raise ModelSearchError(
-                "--average needs a model from a validated search. Leave it out, or search again."
+def _margins(model: "Model", forecast: Forecast, rows: Rows, linear: Floats) -> Margins:
+    """A row whose lag is a prediction takes on that one's errors too."""
+    equation, uncertainty, found = model.equation, model.uncertainty, []
+    step = len(rows) if forecast.waves else _BLOCK_ROWS
+    for start in range(0, len(rows), step):
+        part = rows.take(slice(start, start + step))
+        gradients = uncertainty.filled(uncertainty.refit.regressors(part), part)
+        shares, held_back = np.ones(len(part)), equation.held_back(part)
+        if forecast.waves:
+            slopes = equation.slopes(linear)
+            gradients, shares, held_back = (
+                np.where(slopes != 0, forecast.carried(own * slopes) / slopes, own)
+                for own in (gradients, shares, held_back)
             )
-        return expected, confidence
-    try:
-        rows = reruns.inputs.read(table, reruns.basis.encoding, guarded=True)
-    except ModelSearchError:
-        if average:
-            raise
-        return expected, confidence
-    rows = with_predictions(reruns.inputs, model.equation.encoding.response.columns[0], rows, expected)
-    expected, ends = expected.copy(), np.empty_like(confidence)
-    block = len(rows) if forecast.waves else _BLOCK_ROWS
+        variances = uncertainty.group_variances[uncertainty.groups_of(part)] * shares**2
+        found.append(uncertainty.of_rows(gradients, variances, held_back))
+    return Margins(*np.hstack(found))
 
-    def drawn(part: slice, *, spread: bool) -> Floats:
-        draws = reruns.predict(rows.take(part), spread=spread)
-        return expected + forecast.carried(draws - expected) if forecast.waves else draws
 
-    for start in range(0, len(rows), block):
-        part = slice(start, start + block)
-        draws = drawn(part, spread=True)
-        if average:
-            mean = drawn(part, spread=False).mean(axis=0)
-            expected[part] = np.where(np.isnan(draws[0]), expected[part], mean)
-        ends[:, part] = reruns.interval(expected[part], draws, level)
-    # The reruns know nothing of how uncertain a group's intercept is.
-    return expected, confidence if reruns.offsets else np.where(np.isnan(ends), confidence, ends)
+def _averaged(model: "Model", table: Table, rows: Rows, expected: Floats) -> Floats:
+    """A row that lacks one of the other predictors keeps the model's own prediction."""
+    if not (model.allowance and model.origin):
+        raise ModelSearchError("--average needs a model from a search. Leave it out, or search again.")
+    rows = model.origin.inputs.completed(rows, table)
+    mean = np.mean(
+        [one.expected(rows) for one in model.allowance.averaged or [model.allowance.refit]], axis=0
+    )
+    return np.where(np.isnan(mean), expected, mean)
+
+
+def _holding(ends: Floats, inner: Floats) -> Floats:
+    return np.array([np.minimum(ends[0], inner[0]), np.maximum(ends[-1], inner[-1])])
 
 
 def _observations(
-    model: Fitted, rows: Rows, level: float, expected: Floats, linear: Floats, error: Floats, weights: Floats
+    model: "Model", rows: Rows, level: float, linear: Floats, margins: Margins, weights: Floats
 ) -> Floats:
     """The prediction interval: from the distribution, or held-out errors where there are any, else classical."""
     equation, variance = model.equation, model.residual_se**2 / weights
     if model.likelihood:
         dispersion = model.likelihood.dispersion / weights
-        return whole_number_limits(equation.encoding.distribution, expected, error, dispersion, level)
-    if model.allowance and (errors := model.allowance.errors):
-        centre = equation.on_fitted_scale(expected)
-        # A row far from the fitted ones is less sure than those that were held out.
-        remoteness = np.sqrt(
-            (variance + error**2) / (variance * (1 + len(equation.parameters) / model.df_residual))
+        return whole_number_limits(
+            model.distribution, equation.mean(linear), margins.error, dispersion, level
         )
+    if model.allowance and (errors := model.allowance.errors):
+        centre = equation.link(equation.mean(linear))
+        # A row far from the fitted ones is less sure than those that were held out.
+        usual = 1 + len(model.allowance.refit.parameters) / model.df_residual
+        remoteness = np.sqrt((variance + margins.error**2) / (variance * usual))
         ends = centre + errors.limits(rows, centre, level) * np.fmax(remoteness, 1.0) / np.sqrt(weights)
     else:
-        own, of_mean = critical_t(model.df_residual, level) ** 2 * variance, (model.reach(level) * error) ** 2
+        own = critical_t(model.df_residual, level) ** 2 * variance
+        of_mean = margins.ends(critical_t(model.uncertainty.freedom, level)) ** 2
         ends = linear + np.array([[-1.0], [1.0]]) * np.sqrt(own + of_mean)
     transform = equation.encoding.response.transform
     return np.sort(transform.invert(ends) if transform else ends, axis=0)
 
 
-def _input_notes(model: Fitted, rows: Rows) -> np.typing.NDArray[np.object_]:
+def _input_notes(model: "Model", rows: Rows) -> np.typing.NDArray[np.object_]:
     notes = np.full(len(rows), "", dtype=object)
-    for name in used_columns(model.equation.encoding):
+    for name in model.equation.encoding.columns:
         values, column, derived = rows.columns[name], model.inputs.column(name), model.inputs.derived(name)
         cause = (
             f"needs earlier values of {derived.source}" if derived and derived.needs_history else "is missing"
@@ -212,7 +168,7 @@ def _input_notes(model: Fitted, rows: Rows) -> np.typing.NDArray[np.object_]:
     return notes
 
 
-def _weights(model: Fitted, rows: Rows, notes: np.typing.NDArray[np.object_]) -> Floats:
+def _weights(model: "Model", rows: Rows, notes: np.typing.NDArray[np.object_]) -> Floats:
     name = model.equation.encoding.weights
     if name is None:
         return np.ones(len(rows))

@@ -83,6 +83,7 @@ class Encoding(Record):
     absorbed: str | None
     distribution: Distribution
     exposure: str | None
+    nonnegative: bool
 
 
 class Range(Record):
@@ -91,11 +92,10 @@ class Range(Record):
     high: float
 
 
-class Guard(Record):
-    predictors: tuple[Range, ...]
-    response: Range
-    damping: float
-    plane: tuple[float, ...]
+class Smearing(Record):
+    residuals: Numbers
+    shares: Numbers
+    largest: float
 
 
 class Offsets(Record):
@@ -123,9 +123,8 @@ class Equation(Record):
     parameters: Numbers
     term_means: Numbers
     covariance_root: tuple[Numbers, ...]
-    smearing: Numbers
-    ceiling: float
-    guard: Guard | None
+    smearing: Smearing | None
+    guard: tuple[Range, ...]
     intercepts: Intercepts | None
 
 
@@ -190,28 +189,23 @@ class Verdict(Record):
     text: str
 
 
-class Basis(Record):
-    encoding: Encoding
-    means: Numbers
-    spreads: Numbers
-    products: tuple[tuple[int, ...], ...]
+class Rival(Record):
+    direction: Numbers
+    score: float
+    weight: float
 
 
-class Rerun(Record):
-    transform: Transform | None
-    smearing: Numbers
-    columns: tuple[int, ...]
-    coefficients: Numbers
-    distribution: Distribution
+class LeftOut(Record):
+    column: str
+    p: float | None
+    refitted: bool
+    stands_in_for: str | None
 
 
-class Reruns(Record):
-    basis: Basis
-    fits: tuple[Rerun, ...]
-    guard: Guard | None
-    inputs: Inputs
-    freedom: int
-    offsets: tuple[Offsets, ...]
+class RateError(Record):
+    column: str
+    std_error: float
+    shift: float
 
 
 class HeldOutErrors(Record):
@@ -222,11 +216,17 @@ class HeldOutErrors(Record):
 
 
 class Allowance(Record):
-    comparisons: float
+    refit: Equation
     freedom: int
-    std_errors: Numbers
-    reruns: Reruns | None
+    shift: Numbers
+    departures: tuple[Numbers, ...]
+    projections: tuple[Numbers, ...]
+    variants: tuple[int, ...]
+    rivals: tuple[Rival, ...]
+    left_out: tuple[LeftOut, ...]
+    rates: tuple[RateError, ...]
     errors: HeldOutErrors | None
+    averaged: tuple[Equation, ...]
     searched: bool
 
 

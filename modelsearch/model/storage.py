@@ -12,7 +12,6 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.model import schema
 from modelsearch.model.conversion import from_record, to_stored
 from modelsearch.model.fitted import Model
-from modelsearch.model.inputs import used_columns
 from modelsearch.model.migrations import FORMAT, MIGRATIONS
 
 _KIND = "modelsearch model"
@@ -82,10 +81,11 @@ def _check_consistent(model: Model) -> None:
     if (
         sizes != {size}
         or not all(equation.products)
-        or (equation.guard and len(equation.guard.plane) != len(equation.guard.predictors) + 1)
+        or (equation.smearing and len(equation.smearing.residuals) != len(equation.smearing.shares))
+        or len(model.coefficients) != model.parameters  # Working them out tries the allowance.
         or not 1 <= model.df_residual <= model.rows - model.parameters
         or not 0 <= model.sse <= 2 * model.total_squares
         or bool(encoding.response.transform) != bool(equation.smearing)
-        or categorical != {name for name in used_columns(encoding) if model.inputs.column(name).levels}
+        or categorical != {name for name in encoding.columns if model.inputs.column(name).levels}
     ):
         raise ValueError("The model is inconsistent.")

@@ -107,7 +107,12 @@ def make_study(
             f"The response {quoted(dataset.target)} is constant ({text} in every "
             "row used), so there is nothing to explain. Choose another --target."
         )
-    design = learn_design(recipe, rows, screen=isinstance(options, FamilyOptions))
+    searching, response = isinstance(options, FamilyOptions), rows.columns[dataset.target]
+    count = not dataset.classes and options.distribution != "normal" and Poisson().allows(response)
+    # A named fit of a measure predicts as any other program's would.
+    nonnegative = count or (searching and options.distribution != "normal" and bool(response.min() >= 0))
+    recipe = replace(recipe, nonnegative=nonnegative)
+    design = learn_design(recipe, rows, screen=searching)
     if design.absorbed and design.absorbed.within_share(design.response) < 1e-24:
         raise ModelSearchError(
             f"The response {quoted(dataset.target)} is constant within each {recipe.absorbed}, so --absorb leaves "
@@ -115,7 +120,9 @@ def make_study(
         )
     labels = [dataset.time, *(one.column for one in dataset.treatments if one.role == "group")]
     described = [name for name in rows.columns if name not in labels or name in dataset.predictors]
-    inputs = DataSummary(tuple(_summary(name, rows, dataset, options) for name in described), time)
+    summaries = {name: ColumnSummary.of(name, rows) for name in described}
+    summaries[dataset.target] = replace(summaries[dataset.target], classes=dataset.classes, count=count)
+    inputs = DataSummary(tuple(summaries.values()), time)
     notes = (
         *dataset.notes,
         *(f"{quoted(name)} is left out: {reason}." for name, reason in design.left_out.items()),
@@ -133,14 +140,6 @@ def make_study(
         find_calendar(table, dataset, time),
         notes,
     )
-
-
-def _summary(name: str, rows: Rows, dataset: Dataset, options: ModelOptions) -> ColumnSummary:
-    summary = ColumnSummary.of(name, rows)
-    if name != dataset.target:
-        return summary
-    count = not dataset.classes and options.distribution != "normal" and Poisson().allows(rows.columns[name])
-    return replace(summary, classes=dataset.classes, count=count)
 
 
 def with_grouping(study: Study, products: Sequence[Product]) -> Study:

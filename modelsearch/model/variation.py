@@ -1,8 +1,8 @@
-"""Predictions as a few columns change, and how they would differ in another sample."""
+"""Predictions for some rows as a few columns change, and their sums as quantities that have an interval."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,8 +10,7 @@ import numpy as np
 
 from modelsearch.arrays import Floats, Ints
 from modelsearch.data.rows import Rows
-from modelsearch.design.columns import term_columns
-from modelsearch.model.equation import Equation
+from modelsearch.model.uncertainty import Quantity, Uncertainty
 
 
 @dataclass(frozen=True)
@@ -20,59 +19,82 @@ class Predicted:
 
     rows: Rows
     values: Floats
-    linear: Floats
+    slopes: Floats
     terms: Ints
     live: list[int]
     columns: Floats
 
 
 class Predictions:
-    """An equation on some rows. A change costs only the terms that it touches, however many there are."""
+    """A change costs only the terms that it touches, however many there are. They are numbered as in the refit."""
 
-    def __init__(self, equation: Equation, rows: Rows) -> None:
-        self.rows, self._equation = rows, equation
-        self._parameters, self._means = np.array(equation.parameters), np.array([0.0, *equation.term_means])
-        self._regressors, self._linear = equation.regressors(rows), equation.linear(rows)
+    def __init__(self, uncertainty: Uncertainty, rows: Rows, *, floor: bool = True) -> None:
+        self.rows, self._uncertainty = rows, uncertainty
+        self._equation = uncertainty.equation if floor else uncertainty.equation.without_floor()
+        refit = uncertainty.refit
+        self._parameters = np.zeros(len(refit.parameters))
+        self._parameters[: len(self._equation.parameters)] = self._equation.parameters
+        self._means, self._groups = np.array([0.0, *refit.term_means]), uncertainty.groups_of(rows)
+        with np.errstate(all="ignore"):
+            regressors = refit.regressors(rows)
+            self._linear, self._gradients = self._equation.linear(rows), uncertainty.filled(regressors, rows)
+        self._known = ~np.isnan(regressors)
+        self._regressors = regressors if self._known.all() else np.where(self._known, regressors, 0.0)
         self._variables: dict[str, dict[int, str | None]] = defaultdict(dict)
         self._terms: dict[int, list[int]] = defaultdict(list)
-        for variable, (position, level) in enumerate(equation.encoding.variables):
-            for name in equation.encoding.predictors[position].columns:
+        for variable, (position, level) in enumerate(refit.encoding.variables):
+            for name in refit.encoding.predictors[position].columns:
                 self._variables[name][variable] = level
-        for term, product in enumerate(equation.products, 1):
+        for term, product in enumerate(refit.products, 1):
             for variable in product:
                 self._terms[variable].append(term)
         self._rest: tuple[list[str], Ints, Floats] | None = None
         self._summed: tuple[Floats, Floats] | None = None
+        self._taken: tuple[Ints, Floats, Floats] | None = None
 
     @cached_property
     def base(self) -> Predicted:
         return self.at({})
 
     def at(self, changed: Mapping[str, Any]) -> Predicted:
-        equation, rows = self._equation, Rows({**self.rows.columns, **changed}, self.rows.numbers)
+        equation, refit, rows = self._equation, self._uncertainty.refit, self.rows.with_columns(changed)
         terms, rest = self._without(list(changed))
         live = sorted({term for variable in self._present(changed) for term in self._terms[variable]})
         with np.errstate(all="ignore"):
-            columns = self._columns(live, rows)
+            columns = refit.columns(rows, [refit.products[term - 1] for term in live])
+            added = slice(np.searchsorted(live, len(equation.parameters)), None)
+            # What only the interval needs may be missing, or not exist out there. It then stays as it was.
+            usable = np.isfinite(columns[added]) & self._known[live[added]]
+            if not usable.all():
+                before = self._regressors[live[added]] + self._means[live[added], None]
+                columns[added] = np.where(usable, columns[added], before)
             linear = rest + self._parameters[live] @ columns
             if equation.encoding.exposure in changed:
                 linear += equation.offset(rows) - equation.offset(self.rows)
-            values = equation.mean_response(linear)
-        if equation.guard:
-            free, own = replace(equation, guard=None), values.copy()
-            values = equation.guard.apply(lambda part: own if part is rows else free.expected(part), rows)
-        return Predicted(rows, values, linear, terms, live, columns)
+            return Predicted(rows, equation.mean(linear), equation.slopes(linear), terms, live, columns)
 
-    def gradient(self, predicted: Predicted, weights: Floats) -> Floats:
-        """Of the weighted sum of the predictions, in the parameters."""
-        slopes = response_slopes(self._equation, predicted.linear)
-        weights = weights if slopes is None else weights * slopes
-        if self._summed is None or self._summed[0] is not weights:
-            self._summed = weights, self._regressors @ weights
-        gradient = self._summed[1].copy()
-        gradient[predicted.terms] = -self._means[predicted.terms] * weights.sum()
-        gradient[predicted.live] += predicted.columns @ weights
-        return gradient
+    def total(self, predicted: Predicted, weights: Floats) -> Quantity:
+        """The weighted sum of the predictions."""
+        pulls = weights * predicted.slopes
+        if self._summed is None or not np.array_equal(self._summed[0], pulls):
+            self._summed = pulls, self._gradients @ pulls
+        return Quantity(
+            float(predicted.values @ weights),
+            self._summed[1] + self.moves(predicted, pulls),
+            np.bincount(self._groups, pulls, len(self._uncertainty.group_variances)).astype(np.float64),
+            float(self._equation.held_back(predicted.rows) @ pulls),
+        )
+
+    def moves(self, predicted: Predicted, weights: Floats) -> Floats:
+        """The weighted sum of each term's change."""
+        terms, known = predicted.terms, self._taken
+        if known is None or known[0] is not terms or not np.array_equal(known[1], weights):
+            taken = np.zeros(len(self._parameters))
+            taken[terms] = self._regressors[terms] @ weights + self._means[terms] * weights.sum()
+            self._taken = known = terms, weights, taken
+        moves = -known[2]
+        moves[predicted.live] += predicted.columns @ weights
+        return moves
 
     def _without(self, names: list[str]) -> tuple[Ints, Floats]:
         """The terms that hold these columns, and the linear predictor with those terms at their origins."""
@@ -91,31 +113,5 @@ class Predictions:
         for name, cells in changed.items():
             seen = set()
             if not isinstance(cells, np.ndarray):
-                seen = set(cells.categories[np.flatnonzero(np.bincount(cells.codes))])
+                seen = set(cells.categories[np.flatnonzero(np.bincount(cells.codes + 1)[1:])])
             yield from (v for v, level in self._variables[name].items() if level is None or level in seen)
-
-    def _columns(self, terms: list[int], rows: Rows) -> Floats:
-        encoding, products = self._equation.encoding, [self._equation.products[term - 1] for term in terms]
-        places = {v: place for place, v in enumerate(sorted({v for product in products for v in product}))}
-        deviations = np.empty((len(places), len(rows)))
-        for variable, place in places.items():
-            position, level = encoding.variables[variable]
-            predictor = encoding.predictors[position]
-            if level is None:
-                deviations[place] = replace(encoding, predictors=(predictor,)).deviations(rows)[0]
-            else:
-                cells = rows.columns[predictor.name]
-                deviations[place] = level in cells.categories and cells.codes == cells.categories.get_loc(
-                    level
-                )
-        renumbered = [tuple(places[v] for v in product) for product in products]
-        return term_columns(renumbered, deviations, encoding.origins[list(places)])
-
-
-def response_slopes(equation: Equation, linear: Floats) -> Floats | None:
-    """How fast each prediction moves with the linear predictor; None where they are the same thing."""
-    step = 1e-6 * (np.abs(linear) + abs(equation.parameters[0])) + 1e-300
-    with np.errstate(all="ignore"):
-        if (above := equation.mean_response(raised := linear + step)) is raised:
-            return None
-        return np.asarray((above - equation.mean_response(linear - step)) / (2 * step))

@@ -4,6 +4,8 @@ from modelsearch.engine.problem import Plan
 from modelsearch.errors import ModelSearchError
 from modelsearch.glm.distributions import NORMAL
 from modelsearch.method.rules import FEWEST_ROWS
+from modelsearch.method.steering import forced_products
+from modelsearch.model.doubt import Choices
 from modelsearch.model.study import Study
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.all_possible import AllPossibleModels
@@ -11,7 +13,7 @@ from modelsearch.procedures.best_subsets import BestSubsets
 from modelsearch.procedures.likelihood.choice import likelihood_procedure
 from modelsearch.procedures.likelihood.procedures import AllLikelihoodModels
 from modelsearch.procedures.planning import make_plan
-from modelsearch.procedures.procedure import Procedure
+from modelsearch.procedures.procedure import Procedure, Sample
 from modelsearch.procedures.stepwise import Stepwise
 
 
@@ -62,3 +64,13 @@ def _check_holdout(rows: int, share: float) -> None:
             f"--holdout {share:g} leaves {left} of the {rows:,} rows to learn from, and a search needs "
             f"{FEWEST_ROWS}. Hold out a smaller share."
         )
+
+
+def choices_in(sample: Sample, plan: Plan) -> Choices:
+    """What the models of this sample are picked from.
+
+    The method tests each term in the company of each of the others, and so gives it that many chances.
+    """
+    encoding = sample.design.encoding
+    forced = [frozenset(encoding.columns_in(product)) for product in forced_products(plan.steering, encoding)]
+    return Choices(len(encoding.predictors), sample.pool.choices**2, forced, plan.steering.hierarchy)

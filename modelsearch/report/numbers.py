@@ -35,12 +35,16 @@ def observed(value: float, digits: int = 4) -> str:
 
 
 def alike(estimate: float, low: float, high: float) -> list[str]:
-    """An estimate and its interval to the same decimals: four digits of the largest, and two of the width."""
+    """An estimate and its interval to the same decimals: four digits of the largest, and two of the width.
+
+    No end is rounded to 0.
+    """
     values = estimate, low, high
     largest, width = max(map(abs, values)), high - low
     if not (0 < width < math.inf and _power(largest) in _POWERS_WRITTEN_OUT):
         return [significant(value) for value in values]
-    decimals = max(0, 3 - _power(largest), 1 - _power(width))
+    nearest = max(min(abs(low), abs(high)) or largest, 1e-8 * largest)
+    decimals = max(0, 3 - _power(largest), 1 - _power(width), -_power(nearest))
     return [fixed(value, decimals) for value in values]
 
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from modelsearch.decisions import dueto, effects, marginals, returns, uncertainty, whatif
+from modelsearch.decisions import dueto, effects, marginals, returns, whatif
 from modelsearch.engine.tracing import Elimination, Round, Trace
 from modelsearch.glm.distributions import NegativeBinomial
 from modelsearch.method.family import Family
@@ -21,6 +21,7 @@ from modelsearch.model.fit_statistics import FitStatistics
 from modelsearch.model.fitted import Model, Verdict
 from modelsearch.model.omitted import Omitted
 from modelsearch.model.study import Study
+from modelsearch.model.uncertainty import Interval
 from modelsearch.report.notation import equation_text
 from modelsearch.report.sections.decisions import effects_record
 from modelsearch.results.study import Examined
@@ -51,7 +52,7 @@ _KEYS: dict[type, str] = {
     "unrestricted_sse global_test eliminations not_needed restricted_sse wald status name remaining",
     Verdict: "poor text",
     dueto.Period: "label rows actual predicted",
-    uncertainty.Interval: "estimate low high",
+    Interval: "estimate low high",
     whatif.Change: "column before after alone",
     effects.Curve: "column values outcomes",
     marginals.Marginal: "column level reference effect at_once elasticity",

@@ -12,7 +12,6 @@ from modelsearch.design.predictors import Categorical, Dummies
 from modelsearch.design.recipes import parse_composites
 from modelsearch.design.transforms import FIXED_POWERS
 from modelsearch.model.fitted import Model
-from modelsearch.model.inputs import used_columns
 from modelsearch.model.study import Study
 from modelsearch.options import FitOptions, ModelOptions, Options, flag_of
 
@@ -78,7 +77,7 @@ def refit(study: Study, model: Model) -> Refit:
     if model.distribution.name != study.dataset.distribution.name:
         keywords["distribution"] = model.distribution.name
     differences = []
-    if study.dataset.missing_by_column.keys() - {*used_columns(encoding), model.target}:
+    if study.dataset.missing_by_column.keys() - {*encoding.columns, model.target}:
         ranges = _ranges(study.dataset.incomplete_rows)
         if kinds - {"season"} or len(ranges) > _MOST_RANGES:  # Dropping rows would shift a lag or a trend.
             differences.append("it may use rows that the search dropped for a gap in another column")

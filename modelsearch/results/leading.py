@@ -3,38 +3,48 @@
 from dataclasses import replace
 
 from modelsearch.model.builder import ModelBuilder
-from modelsearch.model.fitted import Model
+from modelsearch.model.fitted import Model, Verdict
 from modelsearch.model.study import Study
+from modelsearch.options import SearchOptions
 from modelsearch.procedures.selection import Candidate
 from modelsearch.results.study import Examined
-from modelsearch.validation.intervals import Intervals
+from modelsearch.validation.dependence import declared_resampling, dependence_of
+from modelsearch.validation.intervals import held_out_errors
 from modelsearch.validation.scores import MEAN, METHOD, SAME_SCALE, SECOND
-from modelsearch.validation.validating import Validated, same_model
+from modelsearch.validation.validating import Validated
+from modelsearch.validation.verdict import Validation
 
 
 def fit_leaders(
-    study: Study, builder: ModelBuilder, winner: Candidate | None, findings: Validated
+    study: Study, options: SearchOptions, builder: ModelBuilder, winner: Candidate | None, findings: Validated
 ) -> tuple[Model | None, Examined | None]:
     """The winner, and the model to use, which may be the same."""
-    best = builder.finish(winner.name, winner.products, winner.wins, winner.wald) if winner else None
     validation, second = findings.validation, findings.second
+    serial = options.series and bool(study.dataset.time)
+    dependence = dependence_of(
+        study, validation.resampling if validation else declared_resampling(study, serial=serial)
+    )
+    best = winner and builder.finish(
+        winner.name, winner.products, winner.wins, winner.wald, dependence=dependence
+    )
     if validation is None or second is None or (best is None and validation.lead == MEAN):
         return best and best[0], best and Examined(study, *best)
-    intervals, model = Intervals(study, validation, second), None
-    if best:
-        model, residuals = best
-        leads, comparisons = validation.lead == METHOD, builder.comparisons or 1.0
-        if same_model(model.equation, second.fit.solution.equation):  # Then the narrower search found it too.
-            comparisons = min(comparisons, intervals.second_comparisons)
-        allowance = intervals.allowance(residuals, comparisons, METHOD)
-        model = replace(model, verdict=validation.best_verdict, allowance=allowance)
-        if leads:
-            return model, Examined(study, model, residuals, validation.resampling)
+    model = best and _validated(best[0], validation, METHOD, validation.best_verdict)
+    if best and model and validation.lead == METHOD:
+        return model, Examined(study, model, best[1], validation.resampling)
     if validation.lead == SECOND:
-        other, residuals = ModelBuilder(study, second.fit.fitter).finish("second-search", second.fit.products)
-        allowance = intervals.allowance(residuals, intervals.second_comparisons, SAME_SCALE)
+        terms = len(second.regression.dictionary.keys)
+        choices = builder.choices and replace(builder.choices, terms=terms, hierarchical=True)
+        builder = ModelBuilder(study, second.fit.fitter, choices)
+        name, products, label = "second-search", second.fit.products, SAME_SCALE
     else:
-        other, residuals = builder.finish("mean", ())
-        allowance = intervals.allowance(residuals, 1.0, MEAN)
-    other = replace(other, verdict=validation.verdict, allowance=allowance)
-    return model, Examined(study, other, residuals, validation.resampling)
+        name, products, label = "mean", (), MEAN
+    other, residuals = builder.finish(name, products, dependence=dependence)
+    return model, Examined(
+        study, _validated(other, validation, label, validation.verdict), residuals, validation.resampling
+    )
+
+
+def _validated(model: Model, validation: Validation, label: str, verdict: Verdict) -> Model:
+    allowance = model.allowance and replace(model.allowance, errors=held_out_errors(model, validation, label))
+    return replace(model, verdict=verdict, allowance=allowance)

@@ -73,7 +73,7 @@ class Examined:
     @cached_property
     def checks(self) -> dict[str, Check]:
         study, errors, allowance = self.study, self.model.errors, self.model.allowance
-        robust = bool(allowance and allowance.std_errors) and self.model.searched
+        robust = self.model.searched and not self.model.exact
         setting = Setting(
             alpha=study.options.alpha,
             calendar=study.calendar,
@@ -84,7 +84,7 @@ class Examined:
             trend_tried=study.options.trend or (self.resampling is not None and bool(study.dataset.time)),
             untried=() if self.resampling else study.timed,
             any_spread=robust or errors != "classical",
-            any_dependence=(robust and isinstance(self.resampling, Serial))
+            any_dependence=(robust and (isinstance(self.resampling, Serial) or bool(study.dataset.time)))
             or errors in ("newey-west", "clustered"),
             any_distribution=bool(allowance and allowance.errors),
         )
@@ -110,12 +110,8 @@ class Examined:
 
     @cached_property
     def omitted(self) -> tuple[Omitted, ...]:
-        """A column whose carry-over is in the model is not among them, at any rate."""
-        carried = {one.source for one in self.model.inputs.features if one.kind == "adstock"}
-        carried |= {one.name for one in self.study.inputs.features if one.replaces and one.source in carried}
         with one_blas_thread():
-            found = omitted_predictors(self.residuals, self.study.design)
-        return tuple(one for one in found if one.predictor not in carried)
+            return omitted_predictors(self.residuals, self.study)
 
     @cached_property
     def effects(self) -> Effects:

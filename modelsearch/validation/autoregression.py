@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Floats
-from modelsearch.model.residuals import newey_west_lags
+from modelsearch.model.residuals import long_run_covariance, newey_west_lags
 
 _MOST_PERSISTENCE = 0.995
 
@@ -23,38 +23,15 @@ def serial_reordering(values: Floats) -> Callable[[np.random.Generator], Floats]
     return draw
 
 
-def serial_noise(errors: Floats) -> Callable[[np.random.Generator], Floats]:
-    """Each draw gives the errors' own innovations random signs, and passes them through their autoregression."""
-    from scipy.signal import lfilter
-
-    polynomial = _polynomial(partial_autocorrelations(errors))
-    innovations = lfilter(polynomial, [1.0], errors)
-
-    def draw(random: np.random.Generator) -> Floats:
-        twice = np.tile(innovations, 2) * random_signs(random, 2 * len(errors))  # The first half warms it up.
-        return np.asarray(lfilter([1.0], polynomial, twice)[len(errors) :])
-
-    return draw
-
-
-def long_run_variance(deviations: Floats) -> Floats:
-    """Of the sum along the last axis: Newey and West's estimate, after taking out a first-order autoregression."""
-
-    def products(values: Floats, lag: int) -> Floats:
-        return np.asarray(
-            np.einsum("...i,...i->...", values[..., lag:], values[..., : values.shape[-1] - lag])
-        )
-
-    count = deviations.shape[-1]
-    persistence = np.clip(products(deviations, 1) / np.maximum(products(deviations, 0), 1e-300), 0.0, 0.9)
-    whitened, lags = (
-        deviations[..., 1:] - persistence[..., None] * deviations[..., :-1],
-        newey_west_lags(count),
+def serial_covariance(scores: Floats) -> Floats:
+    """Of each row's sum: Newey and West's estimate, after taking out a first-order autoregression."""
+    lagged, squares = (
+        np.einsum("ij,ij->i", scores[:, 1:], scores[:, :-1]),
+        np.einsum("ij,ij->i", scores, scores),
     )
-    total = products(whitened, 0)
-    for lag in range(1, min(lags, count - 2) + 1):
-        total = total + 2 * (1 - lag / (lags + 1)) * products(whitened, lag)
-    return np.asarray(np.maximum(total, 0.0) / (1 - persistence) ** 2)
+    persistence = np.clip(lagged / np.maximum(squares, 1e-300), 0.0, 0.9)[:, None]
+    whitened = (scores[:, 1:] - persistence * scores[:, :-1]) / (1 - persistence)
+    return long_run_covariance(whitened, newey_west_lags(scores.shape[1]))
 
 
 def random_signs(random: np.random.Generator, count: int) -> Floats:

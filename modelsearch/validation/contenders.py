@@ -1,7 +1,7 @@
 """The ways of choosing a model that cross-validation scores, and which of them leads."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -46,7 +46,9 @@ class Contenders:
         }
         singles = [(variable,) for variable in range(len(design.encoding.variables))]
         if len(singles) <= len(rows) - 2:
-            fitter = Fitter.of(design, rows, singles)
+            # As any other program would fit it, with no floor under its predictions.
+            plain = replace(design, encoding=replace(design.encoding, nonnegative=False))
+            fitter = Fitter.of(plain, rows, singles)
             models[PLAIN] = least_squares(fitter, fitter.independent(singles))
         if sample.searchable:
             # Out of range in these rows alone, which is as good as no model.

@@ -1,6 +1,9 @@
 """Choosing how to resample, from how the rows depend on each other."""
 
+from functools import partial
+
 from modelsearch.data.membership import FEWEST_GROUPS, groups_in
+from modelsearch.model.extension import Dependence
 from modelsearch.model.residuals import Residuals
 from modelsearch.model.series import is_series, sorted_by_number
 from modelsearch.model.study import Study
@@ -14,7 +17,6 @@ from modelsearch.validation.resampling import Resampling, Serial
 
 # With this many absorbed groups, keeping them whole costs little power and assumes nothing about their rows.
 _MANY_GROUPS = 30
-_MOST_LEVERAGE = 0.3
 
 
 def choose_resampling(
@@ -33,11 +35,18 @@ def choose_resampling(
     return Serial(options.seed) if series else Resampling(options.seed)
 
 
-def _leverage(study: Study, column: str) -> float:
-    """A variable that lies wholly between groups uses up one of them."""
-    groups = groups_in(study.rows, column)
-    between = 1 - groups.within_share(study.design.deviations)
-    return min(float(between @ between) / groups.count, _MOST_LEVERAGE)
+def declared_resampling(study: Study, seed: int = 0, *, serial: bool) -> Resampling:
+    """From the study's groups, and otherwise from whether it is said to be `serial`."""
+    return grouped_resampling(study, seed) or (
+        Serial(seed, study.dataset.time) if serial else Resampling(seed)
+    )
+
+
+def dependence_of(study: Study, resampling: Resampling) -> Dependence:
+    if study.options.errors == "newey-west" and not isinstance(resampling, Serial):
+        resampling = Serial(resampling.seed)
+    covariance, freedom = partial(resampling.covariance, study.rows), partial(resampling.freedom, study.rows)
+    return Dependence(covariance, freedom, independent=type(resampling) is Resampling)
 
 
 def grouped_resampling(study: Study, seed: int) -> Resampling | None:
@@ -58,5 +67,5 @@ def grouped_resampling(study: Study, seed: int) -> Resampling | None:
             weights=dataset.weights,
         )
     if whole:
-        return Grouped(seed, grouping, dataset.weights, whole, 0.0 if absorbed else _leverage(study, whole))
+        return Grouped(seed, grouping, dataset.weights, whole)
     return Absorbed(seed, grouping, dataset.weights) if absorbed else None

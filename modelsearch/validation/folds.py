@@ -15,7 +15,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.model.equation import Equation
 from modelsearch.model.least_squares import Fitter
 from modelsearch.procedures.procedure import Sample
-from modelsearch.validation.new_groups import with_own_intercepts
+from modelsearch.validation.new_groups import own_intercepts
 from modelsearch.validation.resampling import Resampling
 
 # From rows to a prediction for each, in the response's original units.
@@ -49,19 +49,19 @@ def fitter_of(sample: Sample) -> Fitter:
 
 
 def least_squares(fitter: Fitter, products: Sequence[Product]) -> Predict:
-    """The fit of these terms. With none, or if they are out of range in these rows alone, it is the mean."""
-    if products or fitter.design.absorbed or fitter.design.offset is not None:
-        with suppress(ModelSearchError):
-            return partial(predictions_of, fitter.solve(products).equation)
+    """The fit of these terms. If they are out of range in these rows alone, it is the mean."""
+    with suppress(ModelSearchError):
+        return partial(predictions_of, fitter.solve(products).equation)
     design = fitter.design
     mean = np.average(fitter.rows.columns[design.encoding.response.columns[0]], weights=design.weights)
     return lambda rows: np.full(len(rows), mean)
 
 
 def predictions_of(equation: Equation, rows: Rows) -> Floats:
-    """In the response's original units, and finite even when squared."""
+    """Those of `predict`, but finite even when squared."""
     with np.errstate(over="ignore", invalid="ignore"):
-        values = equation.expected(rows)
-        values = with_own_intercepts(equation, rows, values) if equation.intercepts else values
-    finite: Floats = np.where(np.isfinite(values), values, equation.ceiling)
-    return finite.clip(-1e150, 1e150)
+        linear = equation.linear(rows)
+        values = equation.mean(
+            linear + own_intercepts(equation, rows, linear) if equation.intercepts else linear
+        )
+    return np.asarray(np.nan_to_num(values).clip(-1e150, 1e150))

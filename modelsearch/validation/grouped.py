@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from math import sqrt
 
 import numpy as np
 
@@ -12,16 +11,14 @@ from modelsearch.data.rows import Rows
 from modelsearch.model.grouping import Grouping
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.validation.autoregression import (
-    long_run_variance,
     random_signs,
-    serial_noise,
+    serial_covariance,
     serial_reordering,
 )
 from modelsearch.validation.design_effects import design_effects
 from modelsearch.validation.resampling import (
     BOOTSTRAP,
     FOLDS,
-    NOISE,
     PARTITIONS,
     SHUFFLES,
     SUBSAMPLE,
@@ -51,13 +48,8 @@ class Absorbed(Resampling):
 
     def shuffler(self, rows: Rows, response: Floats, weights: Floats | None) -> Callable[[int], Floats]:
         level, roots = float(np.average(response, weights=weights)), self._roots(rows)
-        redraw = self._inside_intercepts(rows, (response - level) * roots, serial_reordering)
+        redraw = self._inside_intercepts(rows, (response - level) * roots)
         return lambda draw: level + redraw(self.generator(SHUFFLES, draw)) / roots
-
-    def noise(self, rows: Rows, errors: Floats, draws: range) -> Floats:
-        redraw = self._inside_intercepts(rows, errors, serial_noise)
-        drawn = np.array([redraw(self.generator(NOISE, draw)) for draw in draws])
-        return drawn * sqrt(self._shrinkage(rows))
 
     def subsample(self, rows: Rows, most: int) -> Rows:
         column = self.grouping.absorbed or self.whole
@@ -65,10 +57,9 @@ class Absorbed(Resampling):
             return super().subsample(rows, most)
         return rows.take(groups_in(rows, column).sample(most, self.generator(SUBSAMPLE)))
 
-    def variance_of_sum(self, rows: Rows, deviations: Floats) -> Floats:
-        if self.whole:
-            deviations = groups_in(rows, self.whole).sums(deviations)
-        return super().variance_of_sum(rows, deviations) * self._shrinkage(rows)
+    def covariance(self, rows: Rows, scores: Floats) -> Floats:
+        sums = groups_in(rows, self.whole).sums(scores) if self.whole else scores
+        return sums @ sums.T * self._shrinkage(rows)
 
     def freedom(self, rows: Rows, df_residual: int) -> int:
         return min(df_residual, groups_in(rows, self.whole).count - 1) if self.whole else df_residual
@@ -105,14 +96,14 @@ class Absorbed(Resampling):
     def _roots(self, rows: Rows) -> Floats | float:
         return np.sqrt(rows.columns[self.weights]) if self.weights else 1.0
 
-    def _inside_intercepts(self, rows: Rows, values: Floats, serially: Callable[[Floats], Redraw]) -> Redraw:
+    def _inside_intercepts(self, rows: Rows, values: Floats) -> Redraw:
         if self.grouping.absorbed is None:
-            return self._redraw(rows, values, serially)
+            return self._redraw(rows, values)
         groups, roots = groups_in(rows, self.grouping.absorbed, self.weights), self._roots(rows)
-        redraw = self._redraw(rows, groups.within(values / roots) * roots, serially)
+        redraw = self._redraw(rows, groups.within(values / roots) * roots)
         return lambda random: groups.within(redraw(random) / roots) * roots
 
-    def _redraw(self, rows: Rows, values: Floats, serially: Callable[[Floats], Redraw]) -> Redraw:
+    def _redraw(self, rows: Rows, values: Floats) -> Redraw:
         groups = groups_in(rows, self.whole) if self.whole else Groups(np.arange(len(rows)))
         return lambda random: values * random_signs(random, groups.count)[groups.codes]
 
@@ -122,7 +113,6 @@ class Grouped(Absorbed):
     """Whole groups are flipped, held out and drawn."""
 
     whole: str = ""
-    leverage: float = 0.0  # The share of a group's level that the predictors can take up by chance.
     name = "grouped"
     folds_phrase = "{} folds of whole groups"
     holdout_phrase = "a holdout of {} of the groups"
@@ -131,13 +121,7 @@ class Grouped(Absorbed):
     @property
     def description(self) -> str:
         meaning = self._meaning or f" Held-out errors are for a new {self.whole}."
-        return f"Shuffles, folds and reruns keep the rows of each {self.whole} together.{meaning}"
-
-    def noise(self, rows: Rows, errors: Floats, draws: range) -> Floats:
-        """Each group's level is restored to what it would be if the group were left out of the fit."""
-        groups, roots = groups_in(rows, self.whole, self.weights), self._roots(rows)
-        levels = groups.means(errors / roots)[groups.codes] * roots
-        return super().noise(rows, errors + levels * self.leverage / (1 - self.leverage), draws)
+        return f"Shuffles and folds keep the rows of each {self.whole} together.{meaning}"
 
     def folds(self, rows: Rows, count: int, holdout: float | None) -> Ints:
         groups = groups_in(rows, self.whole)
@@ -171,7 +155,7 @@ class SerialPanel(Absorbed, Serial):
     def description(self) -> str:
         kept = [f"the rows of each {name} together" for name in self._ways]
         return (
-            f"The rows are treated as a panel: shuffles and reruns keep {''.join(f'{one} and ' for one in kept)}"
+            f"The rows are treated as a panel: shuffles keep {''.join(f'{one} and ' for one in kept)}"
             f"the serial dependence, and each fold predicts later dates from earlier ones.{self._meaning}"
         )
 
@@ -186,14 +170,14 @@ class SerialPanel(Absorbed, Serial):
         drawn = np.bincount(super().bootstrap(firsts, draw), minlength=dates.count)
         return np.repeat(np.arange(len(rows)), drawn[dates.codes])
 
-    def variance_of_sum(self, rows: Rows, deviations: Floats) -> Floats:
+    def covariance(self, rows: Rows, scores: Floats) -> Floats:
         dates = groups_in(rows, self.time)
-        variance = long_run_variance(dates.sums(deviations)) * dates.count / max(dates.count - 1, 1)
+        by_date = serial_covariance(dates.sums(scores)) * dates.count / max(dates.count - 1, 1)
         if self.whole is None:
-            return variance * self._shrinkage(rows)
-        by_unit = np.square(groups_in(rows, self.whole).sums(deviations)).sum(axis=-1) * self._shrinkage(rows)
-        both = np.square(deviations).sum(axis=-1)
-        return np.asarray(variance + by_unit - np.minimum(both, np.minimum(variance, by_unit)))
+            return by_date * self._shrinkage(rows)
+        # The units add only what they have beyond the rows' own variance, which the dates already hold.
+        values, vectors = np.linalg.eigh(super().covariance(rows, scores) - scores @ scores.T)
+        return np.asarray(by_date + vectors * np.maximum(values, 0.0) @ vectors.T)
 
     def freedom(self, rows: Rows, df_residual: int) -> int:
         return min(
@@ -209,18 +193,18 @@ class SerialPanel(Absorbed, Serial):
         dates = groups_in(rows, self.time)
         return dates, rows.take(np.flatnonzero(np.diff(dates.codes, prepend=-1)))
 
-    def _redraw(self, rows: Rows, values: Floats, serially: Callable[[Floats], Redraw]) -> Redraw:
+    def _redraw(self, rows: Rows, values: Floats) -> Redraw:
         if not self.grouping.shocks:
-            return self._redraw_own(rows, values, serially)
+            return self._redraw_own(rows, values)
         dates, roots = groups_in(rows, self.time, self.weights), self._roots(rows)
         shared = dates.means(values / roots)
-        common, own = serially(shared), self._redraw_own(rows, values - shared[dates.codes] * roots, serially)
+        common, own = serial_reordering(shared), self._redraw_own(rows, values - shared[dates.codes] * roots)
         return lambda random: common(random)[dates.codes] * roots + own(random)
 
-    def _redraw_own(self, rows: Rows, values: Floats, serially: Callable[[Floats], Redraw]) -> Redraw:
+    def _redraw_own(self, rows: Rows, values: Floats) -> Redraw:
         """Too few series to flip are laid end to end, and redrawn as one."""
         if self.whole or (self.series is None and self.grouping.shocks):
-            return super()._redraw(rows, values, serially)
+            return super()._redraw(rows, values)
         order = np.argsort(groups_in(rows, self.series or self.time).codes, stable=True)
-        redraw, places = serially(values[order]), np.argsort(order)
+        redraw, places = serial_reordering(values[order]), np.argsort(order)
         return lambda random: redraw(random)[places]

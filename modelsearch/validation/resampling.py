@@ -11,13 +11,12 @@ from modelsearch.data.rows import Rows
 from modelsearch.model.residuals import newey_west_lags
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.validation.autoregression import (
-    long_run_variance,
     random_signs,
-    serial_noise,
+    serial_covariance,
     serial_reordering,
 )
 
-SHUFFLES, FOLDS, BOOTSTRAP, PARTITIONS, NOISE, SUBSAMPLE, SIMULATION = range(7)
+SHUFFLES, FOLDS, BOOTSTRAP, PARTITIONS, SUBSAMPLE = 0, 1, 2, 3, 5
 
 
 @dataclass(frozen=True)
@@ -80,14 +79,9 @@ class Resampling:
             return rows
         return rows.take(np.sort(self.generator(SUBSAMPLE).choice(len(rows), most, replace=False)))
 
-    def noise(self, rows: Rows, errors: Floats, draws: range) -> Floats:
-        """For each draw, new errors with the spread and the dependence of these."""
-        redraw = self._redrawing(errors)
-        return np.array([redraw(self.generator(NOISE, draw)) for draw in draws])
-
-    def variance_of_sum(self, rows: Rows, deviations: Floats) -> Floats:
-        """Of figures for each row, along the last axis, given as distances from their mean."""
-        return np.asarray(np.einsum("...i,...i->...", deviations, deviations))
+    def covariance(self, rows: Rows, scores: Floats) -> Floats:
+        """Of the sum of each row of `scores`, which are distances from their mean."""
+        return scores @ scores.T
 
     def freedom(self, rows: Rows, df_residual: int) -> int:
         """The degrees of freedom on which such a variance rests."""
@@ -97,11 +91,8 @@ class Resampling:
         """For each term of the second search, the factor by which its gain from noise exceeds that in free rows."""
         return 1.0
 
-    def _redrawing(self, errors: Floats) -> Callable[[np.random.Generator], Floats]:
-        return lambda random: errors * random_signs(random, len(errors))
-
     def _reordering(self, values: Floats) -> Callable[[np.random.Generator], Floats]:
-        return self._redrawing(values)
+        return lambda random: values * random_signs(random, len(values))
 
     def _block_length(self, rows: int) -> int:
         return 1
@@ -152,14 +143,11 @@ class Serial(Resampling):
             [np.roll(runs, repeat * len(rows) // (2 * count * repeats)) for repeat in range(repeats)]
         )
 
-    def variance_of_sum(self, rows: Rows, deviations: Floats) -> Floats:
-        return long_run_variance(deviations)
+    def covariance(self, rows: Rows, scores: Floats) -> Floats:
+        return serial_covariance(scores)
 
     def freedom(self, rows: Rows, df_residual: int) -> int:
         return min(df_residual, max(len(rows) // (newey_west_lags(len(rows)) + 1), 2))
-
-    def _redrawing(self, errors: Floats) -> Callable[[np.random.Generator], Floats]:
-        return serial_noise(errors)
 
     def _reordering(self, values: Floats) -> Callable[[np.random.Generator], Floats]:
         return serial_reordering(values)

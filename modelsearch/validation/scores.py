@@ -74,7 +74,7 @@ class Scores:
         if not ours.mean() < (1 - margin) ** 2 * theirs.mean() - 1e-20 * self.losses[MEAN].mean():
             return False
         gains = (theirs - ours) / theirs.mean()
-        variance = self.resampling.variance_of_sum(self.rows, gains - gains.mean())
+        variance = max(self.resampling.covariance(self.rows, (gains - gains.mean())[None])[0, 0], 0.0)
         overwhelming = ours.mean() < theirs.mean() / 16  # A quarter of the RMSE needs no test.
         return bool(gains.sum() > errors * np.sqrt(variance) or overwhelming)
 

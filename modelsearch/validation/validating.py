@@ -129,7 +129,8 @@ def _validation(
     }
     scores, sizes = scored(predictions), [Length.of(best), Length.of(equations[SECOND])]
     counts = best.encoding.distribution == NORMAL != found.scale.distribution
-    if best.products and (counts or (found.choice.compelled and found.choice.scale)):
+    impossible = best.has_floor and observed.min() > 0 and not best.expected(rows).all()
+    if best.products and (counts or impossible or (found.choice.compelled and found.choice.scale)):
         sizes[0] = Length(len(rows), 0)  # On the wrong scale, it leads only as a longer model would.
     lead = METHOD if same_model(best, equations[SECOND]) else choose_lead(scores, *sizes)
     lead = SECOND if lead == METHOD and lacks_intercepts(best) else lead
@@ -159,6 +160,7 @@ def _validation(
         r2=1 - square / total,
         events=observed[held] if binary else None,
         separating=found.separating,
+        chosen=found.chosen(study.inputs.source),
     )
 
 

@@ -31,6 +31,7 @@ class Validation:
     r2: float
     events: Floats | None  # For a yes/no response, its 0s and 1s in `scores.rows`.
     separating: tuple[str, ...]  # What the second search barred, since it separates the outcomes.
+    chosen: dict[str, float]  # How often the second search's descents used each column.
 
     @property
     def chance_p(self) -> float | None:

@@ -50,7 +50,7 @@ def test_the_second_search_leads_and_the_winner_is_compared_in_numbers(second):
     assert second.summary().startswith("Recommended model for y\n")
     assert f"{second.model.response} = " in text(second)
     assert f"The method's winner {second.best.id} (" in text(second)
-    assert f"held-out RMSE {second.validation.best_cv_rmse:.4g} against" in text(second)
+    assert f"held-out RMSE {second.validation.best_cv_rmse:#.4g} against" in text(second)
     assert "outside the fitted range are guarded" in text(second)
     assert len(second.summary().splitlines()) < 40
 

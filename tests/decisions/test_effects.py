@@ -100,7 +100,7 @@ def test_a_predictor_that_acts_only_through_an_interaction_has_an_effect():
     (row,) = (row for row in modelsearch.whatif(fit.best).marginals if row.column == "sex")
     formula = "np.log(sales + 5) ~ price + ads + ads:C(sex, Treatment('m'))"
     assert numbers(row.effect) == pytest.approx(
-        averaged(formula, frame, frame.assign(sex="m"), frame.assign(sex="f"))
+        averaged(formula, frame, frame.assign(sex="m"), frame.assign(sex="f"), coefficient=3)
     )
     assert row.effect.low < row.effect.high
 
@@ -127,31 +127,23 @@ def test_an_effect_is_a_difference_of_guarded_predictions(searched, step, factor
     assert effect.estimate == pytest.approx(expected, abs=1e-6)
 
 
-def test_a_searched_models_interval_is_that_of_its_reruns(searched):
-    model, rows = searched.model, searched.study.rows
-    raised = type(rows)({**rows.columns, "price": rows.columns["price"] * 0.99}, rows.numbers)
-    draws = (model.reruns.predict(raised) - model.reruns.predict(rows)).mean(axis=1)
-    effect = modelsearch.whatif(model, "price=-1%").effect
-    assert [effect.low, effect.high] == pytest.approx(model.reruns.interval(effect.estimate, draws, 0.95))
-
-
 def test_a_predictor_that_was_left_out_gets_an_interval(searched):
     assert "junk" not in searched.model.terms
     result = modelsearch.whatif(searched.model, "junk=+1", spend="junk")
-    assert result.effect.low <= result.effect.estimate == 0 <= result.effect.high
-    assert result.effect.low < result.effect.high
+    assert result.effect.low < result.effect.estimate == 0 < result.effect.high
     assert "has no detectable effect on sales" in result.summary(200)
     assert "No detectable effect: w, junk" in searched.summary(200)
 
 
-def test_without_reruns_a_predictor_that_was_left_out_gets_no_interval(searched):
-    result = modelsearch.search(
-        searched.study.dataset.frame, "sales", degree=1, interactions=0, validate=False
-    )
-    effect = modelsearch.whatif(result.model, "junk=+1").effect
-    assert (effect.estimate, isnan(effect.low), isnan(effect.high)) == (0, True, True)
-    (row,) = (row for row in result.to_dict()["effects"] if row["predictor"] == "junk")
+def test_a_duplicate_that_was_never_searched_is_not_called_weak():
+    frame = FRAME.assign(cents=100 * FRAME.price)
+    result = modelsearch.search(frame, "sales", degree=1, interactions=0, validate=False)
+    asked = modelsearch.whatif(result.model, "cents=+1")
+    assert (asked.effect.estimate, isnan(asked.effect.low), isnan(asked.effect.high)) == (0, True, True)
+    (row,) = (row for row in result.to_dict()["effects"] if row["predictor"] == "cents")
     assert (row["estimate"], row["ci_low"], row["ci_high"]) == (0, None, None)
+    assert "Left out: cents." in result.summary(500)
+    assert "no detectable" not in asked.summary(500)
 
 
 def test_a_sample_of_the_rows_widens_the_interval_enough(monkeypatch):
@@ -172,7 +164,7 @@ def test_the_sentences_say_what_turns_and_what_depends():
         "sales",
         "price*region, ads, ads^2",
     ).summary(200)
-    assert "As ads grows, sales rises until about 4.6 and then falls." in summary
+    assert "As ads grows, sales rises until about 4.8 and then falls." in summary  # The vertex is at 4.766.
     assert "; it depends on region." in summary
 
 

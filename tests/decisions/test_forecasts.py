@@ -97,14 +97,15 @@ def test_each_series_of_a_panel_feeds_on_itself():
     assert together.prediction.notna().all()
 
 
-def test_a_searched_model_forecasts_and_averages_its_reruns():
-    model = modelsearch.search(HISTORY, "sales", time="week", lag="sales=1", jobs=1).model
-    own, average = (modelsearch.predict(model, PLAN, average=flag) for flag in (False, True))
+def test_a_searched_model_forecasts_and_averages_its_neighbours():
+    history, plan = (rows.assign(junk=np.sin(rows.index)) for rows in (HISTORY, PLAN))
+    model = modelsearch.search(history, "sales", time="week", lag="sales=1", jobs=1).model
+    own, average = (modelsearch.predict(model, plan, average=flag) for flag in (False, True))
     widths = own.pi_high - own.pi_low
     assert widths.iloc[-1] > widths.iloc[0]
     assert (average.prediction != own.prediction).all()
     assert average.prediction.between(own.ci_low, own.ci_high).all()
-    total = modelsearch.predict(model, PLAN, total="all", average=True).iloc[0]
+    total = modelsearch.predict(model, plan, total="all", average=True).iloc[0]
     assert total.prediction == pytest.approx(average.prediction.sum())
     assert total.pi_low < total.ci_low < total.prediction < total.ci_high < total.pi_high
 

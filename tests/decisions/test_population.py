@@ -45,7 +45,7 @@ def test_the_rows_are_found_again_after_the_project_moves(project):
     assert numbers(again.effect) == pytest.approx(numbers(before.effect))
 
 
-def test_a_searched_model_finds_the_rows_for_its_reruns(project):
+def test_a_searched_model_finds_the_rows_for_its_refit(project):
     result = modelsearch.search(project / "shop.csv", "sales", jobs=1)
     again, before = (modelsearch.whatif(one, "w=+1") for one in (result.save(project / "out"), result.model))
     assert numbers(again.effect) == pytest.approx(numbers(before.effect))

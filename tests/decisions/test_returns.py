@@ -83,7 +83,7 @@ def test_feedback_through_a_logarithm():
         return gained
 
     assert numbers(modelsearch.whatif(model, "ads=+2000").total) == pytest.approx(
-        delta_method(total, fit), rel=1e-5
+        delta_method(total, fit, coefficient=1), rel=1e-5
     )
 
 

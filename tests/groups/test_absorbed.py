@@ -68,7 +68,7 @@ def test_every_procedure_sees_through_a_confounding_intercept(options):
     assert best.coefficients[1].t == pytest.approx(expected.tvalues["x"])
 
 
-def test_the_second_search_and_its_reruns_work_within_groups():
+def test_the_second_search_and_its_intervals_work_within_groups():
     frame = repeated_measures(groups=40, size=6, level_spread=3)
     frame["y"] = np.exp((frame["y"] - 20) / 4)
     result = modelsearch.search(frame, "y", absorb="subject_id", jobs=1)

@@ -89,7 +89,8 @@ def test_a_gap_in_an_identifier_that_was_only_found_costs_no_row():
 
 def test_folds_and_draws_keep_groups_whole():
     rows, grouped = Rows.from_frame(FRAME), Grouped(0, whole="subject_id")
-    flips = np.sign(grouped.noise(rows, np.ones(len(FRAME)), range(1))[0])
+    signs = np.resize([1.0, -1.0], len(FRAME))
+    flips = np.sign(grouped.shuffler(rows, signs, None)(0)) * signs
     copies = np.bincount(grouped.bootstrap(rows, 0), minlength=len(FRAME))
     for values in (
         grouped.folds(rows, 5, None),

@@ -141,7 +141,7 @@ def resealed(content, **changes):
     [
         (lambda text: text[:300], "not JSON"),
         (lambda text: "[]", "not a saved model"),
-        (lambda text: text.replace('"format": 3', '"format": 4'), "newer modelsearch"),
+        (lambda text: text.replace('"format": 4', '"format": 5'), "newer modelsearch"),
         (lambda text: text.replace('"rows": 120', '"rows": 121'), "changed since it was saved"),
         (lambda text: resealed(json.loads(text), unknown=1), "do not fit together"),
         (lambda text: resealed(json.loads(text.replace('"origin":', '"start":'))), "do not fit together"),

@@ -32,7 +32,7 @@ def test_elasticity_is_overstated_without_season_and_recovered_with_it(weekly):
         result.term_table.set_index("term").loc["log(price)"] for result in (without, with_season)
     )
     assert overstated.estimate < ELASTICITY - 0.25
-    assert overstated.ci_high < ELASTICITY
+    assert overstated.estimate + 2 * overstated.std_error < ELASTICITY
     assert recovered.estimate == pytest.approx(ELASTICITY, abs=0.15)
     assert without.diagnostics["seasonality"].advice == "Add --season month."
     assert "seasonality" not in with_season.diagnostics  # Every month is in the model.

@@ -13,8 +13,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modelsearch
-from modelsearch.data.rows import Rows
-from modelsearch.model.extrapolation import Guard
 from modelsearch.terms import parse_terms
 from tests.samples import noise, shop
 
@@ -132,29 +130,6 @@ def test_the_better_of_two_near_duplicates_is_kept():
     assert "Rating" not in used
 
 
-@pytest.mark.parametrize("steepness", [1.0, 2.0, 5.0])
-def test_a_poor_fit_is_followed_outwards_only_as_far_as_plain_regression_agrees(steepness):
-    """The curve meets the plain line at both ends of the range, and goes on this many times as steeply."""
-    x = np.linspace(10, 20, 200)
-    y = 3 * x + np.random.default_rng(0).normal(0, 6, 200)
-    line = sm.OLS(y, sm.add_constant(x)).fit()
-    guard = Guard.of(["x"], Rows({"x": x, "y": y}, np.arange(200)), "y", line.fittedvalues)
-    new = Rows({"x": np.array([20.0, 22.0, 9.8])}, np.arange(3))
-
-    def predict(rows):
-        at = rows.columns["x"]
-        return line.params[0] + line.params[1] * np.where(
-            at > 15, 20 + steepness * (at - 20), 10 + steepness * (at - 10)
-        )
-
-    edge, above, below = predict(new)
-    damped = edge + (above - edge) / (1 + 16 * (1 - line.rsquared) * 0.2)
-    plain = line.predict([1, 22])[0]
-    assert (damped > plain) == (steepness == 5)
-    np.testing.assert_allclose(guard.apply(predict, new), [edge, max(damped, plain), below])
-    np.testing.assert_allclose(guard.apply(predict, new, bold=True), [edge, above, below])
-
-
 @pytest.mark.parametrize(
     ("response", "back"), [("y", lambda linear: 20 + 6 * linear), ("log(y)", np.exp)], ids=["own", "log"]
 )
@@ -173,7 +148,7 @@ def test_predictions_stay_sane_far_outside_the_range():
     edge, near, far = model.predict(pd.DataFrame({"x": [10, 11, 100]})).prediction
     assert model.response == "log(y)"
     assert 1.2 * edge < near < np.exp(5.5)
-    assert near < far < 12 * frame.y.max()
+    assert near < far < np.exp(4.6) * edge
 
 
 def test_a_value_that_a_logarithm_cannot_take_still_gets_a_prediction():

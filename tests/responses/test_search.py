@@ -63,7 +63,7 @@ def test_a_count_model_leads_a_least_squares_winner_and_can_be_fitted_again():
 def test_a_separating_predictor_is_named_and_not_called_useless():
     frame = customers().assign(refund=lambda frame: (frame.left == "Yes") * frame.years)
     result = modelsearch.search(frame, "left", **SMALL | {"predictors": ["age", "refund"]})
-    assert "refund" not in result.model.reruns.shares
+    assert "refund" not in result.validation.chosen
     text = result.summary(width=500)
     assert "Separation: refund" in text
     assert not any(

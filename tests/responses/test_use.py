@@ -7,6 +7,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import modelsearch
+from tests.decisions.by_hand import on_power_scale
 from tests.responses.tables import customers
 
 ENDS = ["prediction", "ci_low", "ci_high", "pi_low", "pi_high"]
@@ -27,7 +28,9 @@ def test_probabilities_and_average_effects_agree_with_statsmodels():
     margins = other.get_margeff(dummy=True)
     effects = pd.DataFrame(result.to_dict()["effects"])
     assert effects.estimate.tolist() == pytest.approx(margins.margeff, rel=1e-6)
-    assert effects[["ci_low", "ci_high"]].to_numpy() == pytest.approx(margins.conf_int(), rel=1e-5)
+    parts = zip(margins.margeff, margins.margeff_se, abs(other.tvalues[1:]), strict=True)
+    expected = [on_power_scale(*part, 1.959964)[1:] for part in parts]
+    np.testing.assert_allclose(effects[["ci_low", "ci_high"]], expected, rtol=1e-5)
     assert "P(left = Yes) is" in result.summary(width=500)
 
 

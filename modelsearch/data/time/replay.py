@@ -57,6 +57,10 @@ class Derived:
     def needs_history(self) -> bool:
         return self.kind in OVER_TIME
 
+    def is_estimated(self, *, searched: bool) -> bool:
+        """Whether it is an adstock whose rate was fitted, or chosen by a search."""
+        return self.kind == "adstock" and (self.fitted or (searched and not self.replaces))
+
 
 @dataclass(frozen=True)
 class Panel:

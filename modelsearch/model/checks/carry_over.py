@@ -5,7 +5,6 @@ from scipy import special
 
 from modelsearch.data.time.replay import Derived
 from modelsearch.model.checks.check import Check, Diagnostic, obstacle
-from modelsearch.model.inputs import used_columns
 from modelsearch.model.residuals import Residuals, long_run_covariance, newey_west_lags
 
 # The rates of one predictor are so alike that they count as about this many tests.
@@ -14,7 +13,7 @@ _TESTS_PER_PREDICTOR = 2
 
 def carry_over(residuals: Residuals, alpha: float, candidates: tuple[Derived, ...]) -> Check | None:
     """The largest t for adding an adstock, under the wider of the classical and Newey and West's variance."""
-    used, rows = used_columns(residuals.solution.equation.encoding), residuals.rows
+    used, rows = residuals.solution.equation.encoding.columns, residuals.rows
     tried = [one for one in candidates if one.kind == "adstock" and one.source in used]
     if not tried or obstacle(residuals):
         return None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modelsearch.arrays import Flags, Floats, Ints
+from modelsearch.arrays import Flags, Floats
 from modelsearch.procedures.predictive.averaging import Folds, Reference
 from modelsearch.procedures.predictive.forms import Kind
 from modelsearch.procedures.predictive.penalties import EVEN, NEARLY_PLAIN, PLAIN, RICH
@@ -25,40 +25,36 @@ _TIE = 1e-9
 
 class Nearest(NamedTuple):
     terms: Flags
-    level: int
     distance: float
+    lowest: float  # Of its fitted values.
 
 
 @dataclass(frozen=True, repr=False)
 class Candidates:
-    """One scale's distinct sets of terms: the level that found each, its fit to all the rows, and its charge."""
+    """One scale's distinct sets of terms: each one's fit to all the rows, and its charge."""
 
     terms: Flags
-    levels: Ints
     fitted: Floats
     charges: Floats
 
     @classmethod
     def of(cls, scale: Scale, found: Flags, penalties: Floats, charges: Floats, folds: Folds) -> "Candidates":
         """`found` is by level and fold. More descents, at every level, begin with every predictor."""
-        regression, levels = scale.regression, np.arange(len(penalties))
+        regression = scale.regression
         starts = [scale.every_predictor(penalties[NEARLY_PLAIN], rewards) for rewards in (EVEN, PLAIN)]
         penalties = np.vstack([penalties, _LAVISH * penalties[RICH]])
         responses = np.tile(scale.scores, (len(penalties), 1))
         listed = np.vstack([*found, *(scale.descend(responses, penalties, start).terms for start in starts)])
-        levels = np.append(np.repeat(levels, found.shape[1]), [[*levels, RICH]] * len(starts))
         firsts = sorted({one.tobytes(): place for place, one in reversed(list(enumerate(listed)))}.values())
         terms = listed[firsts]
         coefficients, variances = regression.solve(terms, regression.products(scale.scores[None]))
         fitted = folds.expected(scale, regression.fitted(coefficients), ~folds.held[0])
-        return cls(
-            terms, levels[firsts], fitted, np.where(np.isinf(variances[:, 0]), np.inf, terms @ charges)
-        )
+        return cls(terms, fitted, np.where(np.isinf(variances[:, 0]), np.inf, terms @ charges))
 
     def nearest(self, reference: Reference) -> Nearest:
         distances = np.square(self.fitted - reference.means) @ reference.precisions + self.charges
         best = int(np.argmax(distances <= distances.min() + _TIE))
-        return Nearest(self.terms[best], int(self.levels[best]), float(distances[best]))
+        return Nearest(self.terms[best], float(distances[best]), float(self.fitted[best].min()))
 
 
 def length_charges(scale: Scale, simple: Flags) -> Floats:

@@ -29,16 +29,15 @@ _BACKWARDS = NEARLY_PLAIN, RICH
 
 
 class Choice(NamedTuple):
-    """`nearest` has the terms for each scale, and `weights` each scale and level's share in the average.
+    """`nearest` has the terms for each scale. `found` has those of every descent, and `shares` its weight.
 
-    `seen` marks every term that some search chose. `compelled` says that the likelihood left no doubt of the scale.
+    `compelled` says that the likelihood left no doubt of the scale.
     """
 
     scale: int
-    level: int
     nearest: Flags
-    weights: Floats
-    seen: Flags
+    found: Flags
+    shares: Floats
     compelled: bool
 
     @property
@@ -78,6 +77,10 @@ def choose(
             [scale.log_likelihood(one.terms, observed) for scale, one in zip(scales, nearest, strict=True)]
         )
     doubts = _scale_charges(scales, shares, likelihoods) / count
+    if (
+        len(scales) > 1 and observed.min() > 0 >= nearest[0].lowest
+    ):  # The response's own scale gives impossible values.
+        doubts[0] = np.inf
     winner = int(np.argmin(doubts + [one.distance for one in nearest]))
     likeliest = int(np.argmax(likelihoods))
     compelled = _must_be_taken(likeliest, winner, likelihoods, [folds.losses(one) for one in descents])
@@ -85,13 +88,10 @@ def choose(
         winner, own = likeliest, slice(likeliest, likeliest + 1)
         evened = folds.on_scale(scales[winner], descents[winner].fitted.mean(axis=0))
         reference = evened.reference(descents[own], smoothers[own])
-        nearest[winner], shares[own] = candidates[winner].nearest(reference), reference.shares
-    # A scale can predict the large values well and be plainly wrong for the small ones.
-    shares = (shares + 1e-100) * np.exp(np.minimum(likelihoods - likelihoods[winner], 0.0) / 2)[:, None]
-    shares[[scale.distribution != scales[winner].distribution for scale in scales]] = 0.0
-    seen = np.any([one.terms.any(axis=0) for one in candidates], axis=0)
-    chosen = np.array([one.terms for one in nearest])
-    return Choice(winner, nearest[winner].level, chosen, shares / shares.sum(), seen, compelled)
+        nearest[winner] = candidates[winner].nearest(reference)
+    chosen, found = np.array([one.terms for one in nearest]), np.array(terms)
+    each = np.repeat(shares.ravel(), found.shape[2]) / found.shape[2]
+    return Choice(winner, chosen, found.reshape(len(each), -1), each, compelled)
 
 
 def _scale_charges(scales: Sequence[Scale], shares: Floats, likelihoods: Floats) -> Floats:

@@ -12,7 +12,6 @@ from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.data.rows import Rows
 from modelsearch.data.time.replay import Derived
 from modelsearch.design.basis import Basis
-from modelsearch.design.encoding import Encoding
 from modelsearch.design.learning import Design
 from modelsearch.procedures.predictive.forms import Form, Kind, Offer, offer
 from modelsearch.procedures.predictive.moves.descent import NEAR_DUPLICATE, RIVAL, Grammar
@@ -40,14 +39,13 @@ class Limits(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Dictionary:
-    """Term t is the product of the forms `keys[t]`. `columns` are the basis's, on the rows it was made from."""
+    """Term t is the product of the forms `keys[t]`. `columns` are standardised, on the rows it was made from."""
 
     forms: tuple[Form, ...]
     keys: tuple[Key, ...]
     kinds: Ints
     forced: Flags
     grammar: Grammar
-    basis: Basis
     columns: Floats
 
     @property
@@ -58,22 +56,6 @@ class Dictionary:
         """Along the last axis, from terms to their columns and the intercept."""
         intercept = np.ones((*terms.shape[:-1], 1), np.bool_)
         return np.concatenate([intercept, np.repeat(terms, self.widths, axis=-1)], axis=-1)
-
-    def on(self, rows: Rows, terms: Flags) -> "Dictionary":
-        """These terms, which must hold all that they need, with their columns on other rows."""
-        numbers, grammar = np.flatnonzero(terms), self.grammar
-        basis = self.basis.narrowed(np.flatnonzero(self.columns_of(terms))[1:])
-        narrow = Grammar(
-            np.cumsum([1, *self.widths[numbers]]),
-            np.cumsum([0, *np.diff(grammar.need_starts)[numbers]]),
-            (np.cumsum(terms) - 1)[grammar.needs[np.repeat(terms, np.diff(grammar.need_starts))]],
-            np.ascontiguousarray(grammar.conflicts[np.ix_(numbers, numbers)]),
-            grammar.quota[numbers],
-        )
-        keys = tuple(self.keys[number] for number in numbers)
-        return Dictionary(
-            self.forms, keys, self.kinds[terms], self.forced[terms], narrow, basis, basis.columns(rows)
-        )
 
     def holding(self, owner: int) -> Flags:
         """The terms that involve this predictor."""
@@ -120,12 +102,6 @@ def build_dictionary(
     starts = np.cumsum([0, *(len(form.values) for form in forms)]).tolist()
     spans = [range(start, start + len(form.values)) for start, form in zip(starts, forms, strict=False)]
     basis = Basis(
-        Encoding(
-            design.encoding.response,
-            tuple(part for form in forms for part in form.parts),
-            absorbed=design.encoding.absorbed,
-            exposure=design.encoding.exposure,
-        ),
         tuple(variables.mean(axis=1).tolist()),
         tuple(np.maximum(variables.std(axis=1), 1e-300).tolist()),
         tuple(column for key in keys for column in product(*(spans[form] for form in key))),
@@ -133,7 +109,7 @@ def build_dictionary(
     kinds = np.array([_kind(key, forms) for key in keys])
     is_forced = np.array([key in forced for key in keys])
     grammar = _grammar(list(keys), forms, kinds, is_forced, alike)
-    return Dictionary(forms, tuple(keys), kinds, is_forced, grammar, basis, basis.expand(variables))
+    return Dictionary(forms, tuple(keys), kinds, is_forced, grammar, basis.expand(variables))
 
 
 def _near_duplicates(offers: dict[int, Offer], count: int, threshold: float) -> Flags:

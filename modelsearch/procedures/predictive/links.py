@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats
-from modelsearch.data.rows import Rows
 from modelsearch.design.learning import Design
 from modelsearch.design.shapes import Plain
 from modelsearch.glm.distributions import NORMAL, Binomial, Distribution, NegativeBinomial, Poisson
@@ -62,12 +61,6 @@ class LinkScale(Scale):
     @property
     def distribution(self) -> Distribution:
         return self.outcome.distribution
-
-    def on(self, regression: Regression, rows: Rows, design: Design, terms: Flags) -> Scale:
-        assert isinstance(self.shape, Plain)
-        return self.about(
-            terms, regression, self.shape, replace(design.outcome, distribution=self.distribution)
-        )
 
     def expected(self, fitted: Floats, training: Flags) -> Floats:
         return self.distribution.mean(fitted * self.spread + (self.mean + self.offsets))

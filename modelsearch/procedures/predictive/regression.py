@@ -19,7 +19,6 @@ class Regression:
 
     dictionary: Dictionary
     weights: Floats
-    between: Floats | None = None  # What was taken out of each column for each absorbed group.
     absorbed: Groups | None = None
 
     @classmethod
@@ -33,7 +32,6 @@ class Regression:
         return cls(
             replace(dictionary, columns=dictionary.columns - between.take(absorbed.codes, axis=1)),
             weights,
-            between,
             absorbed,
         )
 
@@ -92,15 +90,3 @@ class Regression:
         np.put_along_axis(coefficients, places, np.einsum("kij,kj->ki", inverses, sides * real), 1)
         np.put_along_axis(variances, places, diagonals, 1)
         return coefficients, variances
-
-    def residuals(self, terms: Flags, response: Floats) -> Floats:
-        """The weighted residuals of these terms, scaled up for what each row's leverage hides."""
-        present = self.dictionary.columns_of(terms)
-        columns = self.weighted[present]
-        solved = np.linalg.pinv(self.gram[np.ix_(present, present)], 1e-12, hermitian=True) @ columns
-        scaled = response * self.roots
-        leverage = np.einsum("ij,ij->j", columns, solved)
-        errors = (scaled - (solved @ scaled) @ columns) / np.sqrt(np.maximum(1 - leverage, 0.01))
-        # A row that is fitted to itself shows no error, but has one like the others'.
-        alone = leverage > 1 - 1e-6
-        return np.where(alone, np.sqrt(np.mean(errors[~alone] ** 2)) if not alone.all() else 1.0, errors)

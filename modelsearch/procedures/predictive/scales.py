@@ -39,10 +39,6 @@ class Scale:
         mean, spread = float(values.mean()), float(values.std()) or 1.0
         return cls(shape, regression, mean, spread, (values - mean) / spread, offsets)
 
-    def on(self, regression: Regression, rows: Rows, design: Design, terms: Flags) -> "Scale":
-        """The same scale for other rows, where these terms were chosen."""
-        return Scale.of(self.shape, regression, rows, design.absorbed)
-
     @property
     def distribution(self) -> Distribution:
         return NORMAL
@@ -51,9 +47,9 @@ class Scale:
     def name(self) -> str:
         return self.shape.name if self.distribution == NORMAL else self.distribution.link_name + " link"
 
-    def noise(self, times: float = 1.0) -> float | None:
-        """As `descend` takes it, for responses that carry this many times the real errors' variance."""
-        return times if self.distribution == NORMAL else None
+    def noise(self) -> float | None:
+        """As `descend` takes it."""
+        return 1.0 if self.distribution == NORMAL else None
 
     def descend(
         self, responses: Floats, penalties: Floats, start: Flags | None = None, *, duplicates: bool = True
@@ -123,7 +119,8 @@ class Scale:
         linear = fitted * self.spread + (self.mean + self.offsets)
         if self.transform is None:
             return linear
-        return self.transform.smeared(linear, self.smearing(fitted, training)[..., None])
+        points = self.smearing(fitted, training)[..., None]
+        return self.transform.smeared(linear, points, np.full(len(points), 1 / len(points)))
 
 
 def scales_for(regression: Regression, design: Design, rows: Rows, *, curved: bool) -> list[Scale]:

@@ -1,5 +1,7 @@
 """The second search from end to end: from rows to a fitted equation."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
 from typing import Protocol
@@ -38,7 +40,6 @@ class Dependence(Protocol):
 
     def partitions(self, rows: Rows, count: int, repeats: int) -> Ints: ...
     def subsample(self, rows: Rows, most: int) -> Rows: ...
-    def noise(self, rows: Rows, errors: Floats, draws: range) -> Floats: ...
     def inflation(self, rows: Rows, regression: Regression, response: Floats) -> Floats | float: ...
 
 
@@ -51,8 +52,6 @@ class Exploration:
     regression: Regression
     scales: tuple[Scale, ...]
     screened_from: int
-    inflation: Floats | float
-    penalties: Floats
     choice: Choice
     fit: FittedTerms
     separating: tuple[str, ...]  # Predictors that were barred, since they would have infinite coefficients.
@@ -60,6 +59,18 @@ class Exploration:
     @property
     def scale(self) -> Scale:
         return self.scales[self.choice.scale]
+
+    def chosen(self, source: Callable[[str], str]) -> dict[str, float]:
+        """For each of the user's columns, the weighted share of the descents that used it; the highest first."""
+        dictionary, terms = self.regression.dictionary, defaultdict(list)
+        for term, key in enumerate(dictionary.keys):
+            for name in {source(name) for form in key for name in dictionary.forms[form].parts[0].columns}:
+                terms[name].append(term)
+        found, shares = self.choice.found, self.choice.shares
+        chosen = {
+            name: round(float(shares @ found[:, own].any(axis=1)), 6) for name, own in sorted(terms.items())
+        }
+        return {name: chosen[name] for name in sorted(chosen, key=lambda name: -chosen[name]) if chosen[name]}
 
 
 @dataclass(frozen=True)
@@ -125,7 +136,7 @@ class PredictiveSearch:
             if not barred.any():
                 barred = breaches(self.plan.steering, sampled.encoding, sample, dictionary, fit, self.timed)
             if not (barred & choice.terms).any():
-                found = (tuple(scales), screened_from, inflation, steered, choice, fit, tuple(separating))
+                found = (tuple(scales), screened_from, choice, fit, tuple(separating))
                 return Exploration(sample, sampled, regression, *found)
             penalties[:, barred] = np.inf
             separating += names

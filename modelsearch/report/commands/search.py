@@ -70,7 +70,7 @@ class SearchResult(StudyReport, ModelSearch):
             "akaike_weights": dict(zip((m.id for m in self.models), self.akaike_weights, strict=True)),
             "validation_skipped": self.skipped,
             "stability": self.stability,
-            "chosen": self.model.reruns.shares if self.model and self.model.reruns else None,
+            "chosen": self.validation.chosen if self.validation and self.model else None,
             **account_of(self).record(),
         }
 

@@ -5,35 +5,38 @@ from math import isnan
 
 from modelsearch.decisions.effects import MOST_CURVES, MOST_LEVELS, Effects, Interaction
 from modelsearch.decisions.marginals import Marginal
-from modelsearch.decisions.uncertainty import Interval
 from modelsearch.model.fitted import Model
-from modelsearch.names import listed
+from modelsearch.model.uncertainty import Interval
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock
 from modelsearch.report.numbers import DASH, alike, count, fixed, plural, significant
 from modelsearch.report.sections.effect_sentences import effect_sentence, value_text
+from modelsearch.report.sections.left_out import LEFT_OUT, NO_EFFECT, is_weak, left_out_sentences, named
 from modelsearch.report.sections.model import level_text
 from modelsearch.report.vocabulary import outcome_name
 from modelsearch.results.study import Examined
 
 _MOST_SENTENCES, _MOST_ROWS = 4, 60
-NO_EFFECT = "no detectable effect"
+_NONE_CLEAR = (
+    "No one effect is clear by itself: the predictors overlap, or the rows are too few to tell them apart."
+)
 
 
 def effect_sentences(examined: Examined, barred: Collection[str] = ()) -> list[str]:
     """The largest effects, and then the predictors that the search left out, unless it had them `barred`."""
-    effects = examined.effects
+    effects, model = examined.effects, examined.model
     sentences = [effect_sentence(effects, lever) for lever in effects.ranked[:_MOST_SENTENCES]]
-    rest = [name for name in effects.levers.offered if name not in (*effects.levers.used, *barred)]
-    small = list(
-        dict.fromkeys(row.column for row in effects.marginals if row.effect.small and row.column in rest)
-    )
-    groups = {
-        "Smaller effects": effects.ranked[_MOST_SENTENCES:],
-        "Small, and left out": small,
-        "No detectable effect": [name for name in rest if name not in small],
-    }
-    last = " ".join(f"{title}: {listed(names, 5)}." for title, names in groups.items() if names)
-    return [*sentences, last] if last else sentences
+    sentences += floor_sentences(effects)
+    if model.searched and not model.exact and not _has_a_clear_effect(effects):
+        sentences.append(_NONE_CLEAR)
+    smaller = effects.ranked[_MOST_SENTENCES:]
+    rest = [f"Smaller effects: {', '.join(named(smaller))}."] if smaller else []
+    rest += left_out_sentences(effects.levers, barred)
+    return [*sentences, " ".join(rest)] if rest else sentences
+
+
+def _has_a_clear_effect(effects: Effects) -> bool:
+    terms = any((row.ci_low or 0) * (row.ci_high or 0) > 0 for row in effects.model.coefficients[1:])
+    return terms or any(row.effect.is_clear for row in effects.marginals)
 
 
 def effects_section(examined: Examined) -> list[Block]:
@@ -46,9 +49,11 @@ def effects_section(examined: Examined) -> list[Block]:
         f"the others stay as they were, averaged over {rows_phrase(runs.count, runs.size)}. These are associations, "
         "and need not be causes."
     )
+    whole = left_out_sentences(effects.levers, brief=False)
     return [
-        Paragraph(" ".join([text, *delay_sentences(effects)])),
+        Paragraph(" ".join([text, *floor_sentences(effects), *delay_sentences(effects)])),
         *marginal_table(effects, effects.marginals, "Average effects"),
+        *([Paragraph(" ".join(whole))] if whole != left_out_sentences(effects.levers) else []),
         *effect_details(effects, examined.study.dataset.labels),
     ]
 
@@ -79,6 +84,11 @@ def rows_phrase(rows: int, used: int) -> str:
     )
 
 
+def floor_sentences(effects: Effects) -> list[str]:
+    text = f"Predictions stop at 0, as {effects.model.target} does. The effects hold where they are above it."
+    return [text] if effects.floored else []
+
+
 def delay_sentences(effects: Effects) -> list[str]:
     carried, target = set(effects.model.inputs.carried), effects.model.target
     if effects.typical:
@@ -94,7 +104,7 @@ def delay_sentences(effects: Effects) -> list[str]:
 def marginal_table(effects: Effects, marginals: Sequence[Marginal], caption: str) -> list[Block]:
     shown, interval = marginals[:_MOST_ROWS], f"{level_text(effects.level)} interval"
     header = ["Change", f"Effect on {outcome_name(effects.model)}", interval]
-    rows = [[_change(row), *cells(row.effect, row.column in effects.levers.used)] for row in shown]
+    rows = [[_change(row), *effect_cells(effects, row.column, row.effect)] for row in shown]
     if any(row.at_once for row in shown):
         header.append("Of it at once")
         for line, row in zip(rows, shown, strict=True):
@@ -143,12 +153,18 @@ def effect_details(effects: Effects, labels: Mapping[str, str]) -> list[Block]:
     return blocks
 
 
-def cells(interval: Interval, in_model: bool = True) -> list[str]:
+def cells(interval: Interval) -> list[str]:
     """An effect and its interval."""
     estimate, low, high = alike(interval.estimate, interval.low, interval.high)
-    if not in_model and not interval.estimate:
-        return ["small" if interval.small else NO_EFFECT, DASH if isnan(interval.low) else f"{low} to {high}"]
     return [estimate, DASH if isnan(interval.low) else f"{low} to {high}"]
+
+
+def effect_cells(effects: Effects, column: str, interval: Interval) -> list[str]:
+    """The model's 0 for a column that it leaves out is no finding."""
+    estimate, ends = cells(interval)
+    if column not in effects.levers.used:
+        estimate = NO_EFFECT if is_weak(effects.model, column) else LEFT_OUT
+    return [estimate, ends]
 
 
 def _change(row: Marginal) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from modelsearch.decisions.effects import Curve, Effects
 from modelsearch.decisions.marginals import SHARE
-from modelsearch.decisions.uncertainty import Interval
+from modelsearch.model.uncertainty import Interval
 from modelsearch.names import listed
 from modelsearch.report.numbers import alike, fixed, observed, percent
 from modelsearch.report.vocabulary import outcome_name
@@ -34,11 +34,13 @@ def effect_sentence(effects: Effects, lever: str) -> str:
         change, effect = f"{lever} {row.level} in place of {row.reference}", row.effect
         remarks += [f"the largest of {len(rows)} contrasts"] if len(rows) > 1 else []
     else:
-        if turn := lever in levers.curved and _turn(effects.curve(lever), outcome):
+        if turn := lever in levers.curved and effects.turn(lever):
             partners = (
                 f"; it depends on {listed(levers.partners[lever], 3)}" if levers.partners[lever] else ""
             )
-            return f"{turn}{partners}."
+            first, second = ("rises", "falls") if turn.peaks else ("falls", "rises")
+            place = value_text(round(turn.place, -floor(log10(turn.spacing))))
+            return f"As {lever} grows, {outcome} {first} until about {place} and then {second}{partners}."
         step, response = effects.step(lever), model.equation.encoding.response.transform
         relative = bool(response and response.proportional and step.share)
         effect = step.share if relative and step.share else step.effect
@@ -61,28 +63,21 @@ def effect_sentence(effects: Effects, lever: str) -> str:
 def _moves(effect: Interval, relative: bool, in_points: bool) -> str:
     shown = effect.times(-1.0) if effect.is_clear and effect.estimate < 0 else effect
     ends = shown.estimate, shown.low, shown.high
-    estimate, low, high = [percent(end, 1) for end in ends] if relative else alike(*ends)
-    if in_points:
-        estimate, low, high = (
-            fixed(100 * end, 1 if abs(shown.high - shown.low) > 0.02 else 2) for end in ends
-        )
-        estimate += " percentage points"
+    estimate, low, high = alike(*ends)
+    if relative or in_points:
+        decimals = _decimals(100 * shown.low, 100 * shown.high)
+        estimate, low, high = (fixed(100 * end, decimals) + "%" * relative for end in ends)
+        estimate += " percentage points" * in_points
     interval = f" ({low} to {high})" if shown.low < shown.high else ""
     if not effect.is_clear:
         return f"changes by {estimate}{interval}"
     return f"is {estimate} {'higher' if effect.estimate > 0 else 'lower'}{interval}"
 
 
-def _turn(curve: Curve, target: str) -> str:
-    """For a curve that clearly comes back, which no one step describes."""
-    heights = np.array([outcome.estimate for outcome in curve.outcomes])
-    for sign, first, second in ((1, "rises", "falls"), (-1, "falls", "rises")):
-        top = int(np.argmax(sign * heights))
-        if (sign * (heights[top] - heights[[0, -1]])).min() > 0.15 * np.ptp(heights):
-            spacing = float(curve.values[1]) - float(curve.values[0])
-            place = value_text(round(float(curve.values[top]), -floor(log10(spacing))))
-            return f"As {curve.column} grows, {target} {first} until about {place} and then {second}"
-    return ""
+def _decimals(low: float, high: float) -> int:
+    """One, or as many as show the interval's width and the side of 0 on which each end lies."""
+    smallest = min(abs(low), abs(high), (high - low) / 2)
+    return min(max(1, -floor(log10(smallest))), 6) if smallest > 0 else 1
 
 
 def _bend(curve: Curve, relative: bool) -> str:

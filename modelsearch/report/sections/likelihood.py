@@ -1,5 +1,9 @@
 """What a report says of a yes/no or count model: its fit, ratios, deviance, calibration and ROC curve."""
 
+from math import log10
+
+import numpy as np
+
 from modelsearch.glm.distributions import LARGEST_THETA, NegativeBinomial
 from modelsearch.model.fitted import Model
 from modelsearch.report.document import Block, Figure, TableBlock
@@ -7,8 +11,8 @@ from modelsearch.report.numbers import DASH, alike, count, fixed, p_clause, p_va
 from modelsearch.report.vocabulary import capitalised, outcome_name, ratio_name, regression_name
 from modelsearch.results.study import Examined
 
-# A ratio outside these says only that the term's unit is small or large.
-_SMALLEST_RATIO, _LARGEST_RATIO = 1e-3, 1e4
+# A ratio whose logarithm is outside these says only that the term's unit is small or large.
+_LEAST_LOG, _LARGEST_LOG = 1e-3, 7.0
 
 
 def fit_sentence(model: Model) -> str:
@@ -43,16 +47,19 @@ def fit_sentence(model: Model) -> str:
 
 
 def ratio_cells(model: Model) -> dict[str, list[str]]:
-    """For each term, its ratio and the interval."""
+    """For each term, its ratio and the interval: for 1 more or, where that says nothing, for about its SD more."""
     cells = {row.term: [DASH, DASH] for row in model.coefficients}
-    for term, *ratios in model.ratios:
-        ordinary = (
-            min(ratios) > _SMALLEST_RATIO and max(ratios) < _LARGEST_RATIO and ratios[2] < 20 * ratios[1]
-        )
-        ratio, low, high = (
-            alike(*ratios) if ordinary else (f"{value:.3g}".replace("inf", "∞") for value in ratios)
-        )
-        cells[term] = [ratio, f"{low} to {high}"]
+    for row in model.coefficients[model.equation.intercept is not None :]:
+        if row.ci_low is None or row.ci_high is None:
+            continue
+        logs, step = np.array([row.estimate, row.ci_low, row.ci_high]), 1.0
+        if row.standardised and not _LEAST_LOG < abs(logs).max() < _LARGEST_LOG:
+            step = 10.0 ** round(log10(row.standardised / row.estimate))
+            step = min(step, 1.0) if abs(logs).max() > 1 else step
+        ratios = np.exp(np.clip(logs * step, -700, 700)).tolist()
+        ordinary = abs(logs * step).max() < _LARGEST_LOG and ratios[2] < 20 * ratios[1]
+        ratio, low, high = alike(*ratios) if ordinary else (f"{value:.3g}" for value in ratios)
+        cells[row.term] = [ratio if step == 1 else f"{ratio} per {step:,g}", f"{low} to {high}"]
     return cells
 
 
@@ -61,7 +68,7 @@ def ratio_table(model: Model, interval: str) -> list[Block]:
         return []
     cells, name = ratio_cells(model), ratio_name(model)
     what = "the odds of the event are" if name.startswith("Odds") else f"the mean of {model.target} is"
-    caption = f"{name}s: by how much {what} multiplied when a term rises by 1 and the others stay"
+    caption = f"{name}s: by how much {what} multiplied when one term rises by 1, or by the step shown"
     encoding = model.equation.encoding
     columns = [column for predictor in encoding.predictors for column in predictor.columns]
     if len(set(columns)) < len(columns) or max(map(len, model.equation.products)) > 1:
@@ -124,7 +131,7 @@ def fitted_figures(examined: Examined) -> list[Block]:
         Figure(
             "calibration.png",
             caption,
-            plots.calibration_plot(examined.calibration, name, examined.model.limits),
+            plots.calibration_plot(examined.calibration, name, examined.model.equation.limits),
         )
     ]
     if roc := examined.roc:

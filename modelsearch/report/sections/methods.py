@@ -13,6 +13,11 @@ from modelsearch.report.vocabulary import regression_name, words
 from modelsearch.results.searches import ModelSearch
 
 _CITATION = "Zainodin, Abdullah and Khuneswari (2014), Science International 2(3):64-71"
+_INTERVALS = (
+    "Intervals and adjusted p-values take robust standard errors from a refit with the omitted predictors added. "
+    "They extend further towards that refit's estimate, and towards the fit without each term in proportion to that "
+    "fit's Akaike weight."
+)
 
 
 def methods_section(study: Study, search: ModelSearch | None = None) -> list[Block]:
@@ -94,10 +99,7 @@ def _search_sentences(result: ModelSearch) -> list[str]:
 def _validation_sentences(result: ModelSearch) -> list[str]:
     validation, model = result.validation, result.model
     if validation is None:
-        widened = (
-            "Intervals and adjusted p-values were widened by Šidák's rule for the number of terms searched."
-        )
-        return [widened] if model else []
+        return [_INTERVALS] if model else []
     misfit = "deviance" if result.study.design.distribution != NORMAL else "residual sum of squares"
     sentences = [
         f"A second search added and dropped terms to minimise a penalised {misfit}. It could take "
@@ -107,12 +109,7 @@ def _validation_sentences(result: ModelSearch) -> list[str]:
         f"weighted Bonferroni rule. Both were also repeated within {scheme(validation)}, and the model reported "
         "was chosen by its held-out error and its length.",
     ]
-    if model and model.reruns:
-        sentences.append(
-            "Coefficients' intervals and adjusted p-values take the larger of the classical and a robust standard "
-            "error, and are widened by Šidák's rule to allow for the search. Intervals of effects are percentiles "
-            f"over {plural(len(model.reruns.fits), 'rerun')} of the second search with redrawn errors."
-        )
+    sentences += [_INTERVALS] if model else []
     return [*sentences, f"The seed was {result.options.seed}."]
 
 

@@ -13,8 +13,8 @@ from modelsearch.results.study import Examined
 
 _GUARDED = "Predictions outside the fitted range are guarded."
 _GUARD = (
-    "A guarded prediction follows the equation or a straight line, whichever moves less. It levels off where the "
-    "fit is loose, and stays near the range of the response."
+    "Beyond its fitted range, a predictor that enters through a curve is held at the edge. For d ranges beyond, the "
+    "fit then goes on along its chord over the last half of the range, for d / (1 + d) of a range."
 )
 
 
@@ -60,8 +60,7 @@ def use_blocks(examined: Examined, longest: float = inf) -> list[Block]:
 
 
 def _is_guarded(examined: Examined) -> bool:
-    guard = examined.model.equation.guard
-    return bool(guard and guard.predictors)
+    return bool(examined.model.equation.guard)
 
 
 def _fitted_figures(examined: Examined) -> list[Block]:

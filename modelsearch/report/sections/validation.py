@@ -1,4 +1,4 @@
-"""The chance test, cross-validation, the reruns and stability."""
+"""The chance test, cross-validation, and how stable the choice is."""
 
 from collections.abc import Callable
 
@@ -31,7 +31,8 @@ def held_out_sentence(validation: Validation) -> str:
     others = [f"{significant(error(rival))} for {rival}" for rival in rivals if error(rival) is not None]
     against = f", against {join_words(others)}" if others else ""
     auc = f"; AUC is {fixed(validation.cv_auc, 3)}" if validation.cv_auc and validation.lead != MEAN else ""
-    return f"Held-out {name} ({scheme(validation)}) is {significant(error(LEAD))}{against}{auc}."
+    again = "" if validation.lead == MEAN else ", searched afresh"
+    return f"Held-out {name} ({scheme(validation)}{again}) is {significant(error(LEAD))}{against}{auc}."
 
 
 def verdict_blocks(result: ModelSearch) -> list[Block]:
@@ -81,7 +82,7 @@ def validation_section(result: ModelSearch) -> list[Block]:
         Paragraph(_chance_text(validation)),
         Heading("Cross-validation", 2),
         *_held_out_blocks(validation, result.study.dataset.target),
-        *_rerun_blocks(result),
+        *_chosen_blocks(result, validation.chosen),
     ]
 
 
@@ -132,25 +133,27 @@ def _held_out_blocks(validation: Validation, target: str) -> list[Block]:
     return [Paragraph(text), TableBlock("Error on held-out rows", ["Choice", *columns], rows)]
 
 
-def _rerun_blocks(result: ModelSearch) -> list[Block]:
+def _chosen_blocks(result: ModelSearch, shares: dict[str, float]) -> list[Block]:
     model = result.model
-    if model is None or model.reruns is None or not model.terms:
+    if model is None or not model.terms:
         return []
     used = {name for one in model.equation.encoding.predictors for name in model.inputs.sources(one)}
-    shares = model.reruns.shares
     rows = [
         [name, percent(shares.get(name, 0.0)), "yes" if name in used else ""]
         for place, name in enumerate(dict.fromkeys([*shares, *sorted(used)]))
         if place < _MOST_TERMS_SHOWN or name in used
     ]
     text = (
-        f"The second search was run again {count(len(model.reruns.fits))} times with the errors redrawn. A predictor "
-        "that few reruns chose owes its place to these particular rows."
+        "The second search is repeated on parts of the rows, with several penalties, and each run counts by how well "
+        "it predicts. A predictor that is seldom chosen owes its place to these particular rows."
     )
     table = TableBlock(
-        "How often the reruns chose each predictor", ["Predictor", "Chosen", "In the model"], rows, "lrl"
+        "How often the second search chose each predictor",
+        ["Predictor", "Chosen", "In the model"],
+        rows,
+        "lrl",
     )
-    return [Heading("Reruns", 2), Paragraph(text), table]
+    return [Heading("Chosen predictors", 2), Paragraph(text), table]
 
 
 def stability_section(result: ModelSearch) -> list[Block]:

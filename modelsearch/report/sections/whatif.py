@@ -3,13 +3,14 @@
 from math import isnan
 
 from modelsearch.decisions.returns import Return
-from modelsearch.decisions.uncertainty import Interval
 from modelsearch.decisions.whatif import Change, WhatIf
+from modelsearch.model.uncertainty import Interval
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock
 from modelsearch.report.numbers import DASH, join_words, percent, plural, significant
 from modelsearch.report.sections import decisions
-from modelsearch.report.sections.decisions import NO_EFFECT, cells
+from modelsearch.report.sections.decisions import cells, effect_cells
 from modelsearch.report.sections.effect_sentences import value_text
+from modelsearch.report.sections.left_out import NO_EFFECT, is_weak
 from modelsearch.report.sections.model import level_text
 from modelsearch.report.vocabulary import outcome_name
 
@@ -32,6 +33,9 @@ def whatif_blocks(result: WhatIf) -> list[Block]:
         blocks.append(
             Paragraph(f"A return of 0% breaks even. This assumes that {worth}; set --value to your margin.")
         )
+    if result.floored:
+        text = "Some predictions stop at 0, so a change does less than the equation alone says."
+        blocks.append(Paragraph(text))
     if result.outside:
         real = result.over in ("fitted rows", "given rows")
         names = (f"{n} (in {_some(s)} of the rows)" if real else n for n, s in result.outside_shares.items())
@@ -85,12 +89,10 @@ def _effect_blocks(result: WhatIf) -> list[Block]:
     moves = [_move(change, typical=result.over == "typical row") for change in result.changes]
     blocks: list[Block]
     if not any(change.column in used for change in result.changes):
-        verdict = "a small effect" if effect.small else NO_EFFECT
-        blocks = [
-            Paragraph(
-                [Strong(f"Changing {join_words(moves)} has {verdict} on {target}"), _left_out(effect, result)]
-            )
-        ]
+        text = f"The model does not say what changing {join_words(moves)} does to {target}"
+        if all(is_weak(result.model, change.column) for change in result.changes):
+            text = f"Changing {join_words(moves)} has {NO_EFFECT} on {target}"
+        blocks = [Paragraph([Strong(text), _left_out(effect, result)])]
     else:
         per_row = "" if result.over == "typical row" else " per row"
         share = (
@@ -113,7 +115,8 @@ def _effect_blocks(result: WhatIf) -> list[Block]:
         blocks = [Paragraph([Strong(text), more])]
     if len(moves) > 1:
         rows = [
-            [move, *cells(c.alone, c.column in used)] for move, c in zip(moves, result.changes, strict=True)
+            [move, *effect_cells(result.effects, c.column, c.alone)]
+            for move, c in zip(moves, result.changes, strict=True)
         ]
         blocks.append(
             TableBlock(
@@ -161,7 +164,7 @@ def _budget(result: WhatIf) -> list[Block]:
     for found in result.returns:
         contribution = cells(found.contribution) if found.contribution else [DASH, DASH]
         if found.column not in used:
-            contribution[0] = "small" if found.contribution and found.contribution.small else DASH
+            contribution[0] = DASH
         rates = [
             _rate(rate, found.column in used) if rate else DASH for rate in (found.average, found.marginal)
         ]
@@ -178,8 +181,8 @@ def _budget(result: WhatIf) -> list[Block]:
         f"The contribution is the {result.model.target} that would be lost without that spend, and the average "
         "return is on all of it. The marginal return is on a little more, spread as it was."
     )
-    if absent := [r.column for r in result.returns if r.column not in used and not r.marginal.small]:
-        text += f" There is {NO_EFFECT} of {join_words(absent, 'or')}, so at most an interval is given."
+    if absent := [r.column for r in result.returns if r.column not in used]:
+        text += f" The search left out {join_words(absent)}, so at most an interval is given."
     columns = result.effects.levers.columns
     if never := [found.column for found in result.returns if columns[found.column].low > 0]:
         text += f" No fitted row was without {join_words(never, 'or')}, so there the contribution is an extrapolation."

@@ -65,9 +65,9 @@ def _comparison(best: Model, model: Model, validation: Validation) -> str:
         return (
             f"{how}, but is longer{' and its gain is not clear' if excess < -_ALIKE else ''}: {against(LEAD)}"
         )
-    if errors[METHOD] > errors[SECOND]:
-        return f"predicts worse than the second search alone: {against(SECOND)}"
-    return f"{how}, which is not a clear gain: {against(LEAD)}"
+    if errors[METHOD] > errors[SECOND] * (1 + _ALIKE) > 0:
+        return f"predicts {percent(errors[METHOD] / errors[SECOND] - 1)} worse than the second search"
+    return f"{how}, {'which is not' if excess < -_ALIKE else 'without'} a clear gain: {against(LEAD)}"
 
 
 def _why_none(result: ModelSearch) -> str:

@@ -1,8 +1,6 @@
 """Each step turns the `model` of one format into that of the next. A released step never changes."""
 
-from typing import Any
-
-Stored = dict[str, Any]
+from modelsearch.model.migrations.format_4 import Stored, from_3_to_4
 
 
 def _from_1_to_2(model: Stored) -> None:
@@ -38,5 +36,5 @@ def _from_2_to_3(model: Stored) -> None:
         guard |= {"damping": 0.0, "plane": [0.0] * (len(guard["predictors"]) + 1)}
 
 
-MIGRATIONS = (_from_1_to_2, _from_2_to_3)
+MIGRATIONS = (_from_1_to_2, _from_2_to_3, from_3_to_4)
 FORMAT = len(MIGRATIONS) + 1
