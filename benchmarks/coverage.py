@@ -23,6 +23,7 @@ class Kind(NamedTuple):
     mean: Callable[[pd.DataFrame], pd.Series]
     noise: Callable[[pd.DataFrame, np.random.Generator], np.ndarray] = lambda x, r: r.normal(size=len(x))
     correlation: float = 0.0
+    twins: float = 0.0
 
 
 KINDS = {
@@ -36,12 +37,22 @@ KINDS = {
     "y = a + 0.5 b² + 0.5 a c + 0.15 d; 200 rows": Kind(
         200, lambda x: x.a + 0.5 * x.b**2 + 0.5 * x.a * x.c + 0.15 * x.d
     ),
+    "y = a + 0.3 b, and any two predictors have r = 0.9; 60 rows": Kind(
+        60, lambda x: x.a + 0.3 * x.b, correlation=0.9
+    ),
+    "y = a + 0.3 b, and c stands in for a (r = 0.98); 60 rows": Kind(
+        60, lambda x: x.a + 0.3 * x.b, twins=0.98
+    ),
+    "y = a + 0.3 b + 0.2 b², a curve that is often missed; 60 rows": Kind(
+        60, lambda x: x.a + 0.3 * x.b + 0.2 * x.b**2
+    ),
 }
 
 
 def _table(kind: Kind, rows: int, random: np.random.Generator) -> pd.DataFrame:
     common, own = random.normal(size=(rows, 1)), random.normal(size=(rows, len(NAMES)))
     x = pd.DataFrame(kind.correlation**0.5 * common + (1 - kind.correlation) ** 0.5 * own, columns=NAMES)
+    x["c"] = kind.twins * x.a + (1 - kind.twins**2) ** 0.5 * x.c
     return x.assign(truth=kind.mean(x), y=kind.mean(x) + kind.noise(x, random))
 
 
