@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from modelsearch.errors import ModelSearchError
+from modelsearch.messages import Option
 
 _LONGEST_QUOTE = 60
 
@@ -38,7 +39,7 @@ def matches(name: str, names: Sequence[str]) -> list[str]:
     return spaced or [other for other in names if _folded(other) == _folded(name)]
 
 
-def no_such(kind: str, name: str, names: Sequence[str], flag: str) -> str:
+def no_such(kind: str, name: str, names: Sequence[str], flag: Option | str) -> str:
     """The message for a name that matches nothing: the nearest name and the choices."""
     by_fold = {_folded(other): other for other in names}
     nearest = difflib.get_close_matches(_folded(name), by_fold, n=1)
@@ -50,7 +51,7 @@ def _folded(name: str) -> str:
     return tidy(name).casefold().replace(" ", "")
 
 
-def find_name(name: str, names: Sequence[str], kind: str, flag: str) -> str:
+def find_name(name: str, names: Sequence[str], kind: str, flag: Option | str) -> str:
     """The one of `names` that the user means, whatever its letter case."""
     found = matches(name, names)
     if len(found) != 1:

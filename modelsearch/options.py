@@ -23,6 +23,7 @@ from typing import (
 )
 
 from modelsearch.errors import ModelSearchError
+from modelsearch.messages import Option
 
 Given = TypeVar("Given")
 Held = TypeVar("Held")
@@ -51,21 +52,33 @@ PANELS = (DATA, FAMILY, STEERING, TRANSFORMS, TIME, EXACT, VALIDATION, INFERENCE
     "Reading the file",
     "Running",
 )
+_FLAGS = {"models": "model", "start": "from", "end": "to"}
 _LEVEL = "The confidence level; by default the model's."
 
 
+class _Named:
+    """`opt.degree` names an option in a message, and `opt.degree(2)` gives it a value."""
+
+    def __getattr__(self, keyword: str) -> Option:
+        switch = any(item.name == keyword and item.type is bool for kind in _KINDS for item in fields(kind))
+        return Option(keyword, _FLAGS.get(keyword, keyword.replace("_", "-")), switch or None)
+
+
+opt = _Named()
+_KINDS: list[type["Options"]] = []
+
+
+def flag_of(item: Field[Any], value: object = True) -> str:
+    return opt.__getattr__(item.name)(value is not False).as_flag()
+
+
 def option(default: Any, panel: str, metavar: str, text: str, **limits: Any) -> Any:
-    """`limits` may hold `choices`, `least`, `most`, `above`, `below` and a `flag` unlike the keyword.
+    """`limits` may hold `choices`, `least`, `most`, `above` and `below`.
 
     A switch that is on by default has both --name and --no-name, and `text` describes the first.
     With `off`, the text for --no-name, an option that takes a value also takes False.
     """
     return field(default=default, metadata={"panel": panel, "metavar": metavar, "help": text, **limits})
-
-
-def flag_of(item: Field[Any], value: object = True) -> str:
-    name = item.metadata.get("flag", item.name.replace("_", "-"))
-    return f"--no-{name}" if value is False else f"--{name}"
 
 
 def types_of(item: Field[Any]) -> tuple[Any, ...]:
@@ -80,7 +93,7 @@ class Options:
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
 
     def __init_subclass__(cls) -> None:
-        dataclass(frozen=True)(cls)
+        _KINDS.append(dataclass(frozen=True)(cls))
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Self:
@@ -179,7 +192,7 @@ class FitOptions(ModelOptions):
 
 
 class CompareOptions(ModelOptions):
-    models: Texts = option((), DATA, "TERMS", "One model's terms. Give two or more.", flag="model")
+    models: Texts = option((), DATA, "TERMS", "One model's terms. Give two or more.")
 
 
 class FamilyOptions(ModelOptions):
@@ -215,10 +228,14 @@ class SearchOptions(FamilyOptions):
         choices=("forward", "backward", "stepwise"),
     )
     exact: bool = option(False, EXACT, "", "Search every subset of the family's terms.")
-    rules: bool = option(True, EXACT, "", "With --exact: apply the collinearity and significance rules.")
-    max_terms: int | None = option(None, EXACT, "N", "With --exact: most terms in a model.", least=1)
+    rules: bool = option(
+        True, EXACT, "", f"With {opt.exact(True)}: apply the collinearity and significance rules."
+    )
+    max_terms: int | None = option(
+        None, EXACT, "N", f"With {opt.exact(True)}: most terms in a model.", least=1
+    )
     time_limit: float | None = option(
-        None, EXACT, "SECONDS", "With --exact: stop with the best so far.", above=0
+        None, EXACT, "SECONDS", f"With {opt.exact(True)}: stop with the best so far.", above=0
     )
     validate: bool = option(True, VALIDATION, "", "Run the chance test and cross-validation.")
     shuffles: int | None = option(
@@ -258,17 +275,15 @@ class WhatIfOptions(ReadingOptions):
 
 
 class DueToOptions(ReadingOptions):
-    start: Period = option(
-        MISSING, DATA, "PERIOD", "A row (12), rows (2..14) or dates (2024Q1).", flag="from"
-    )
-    end: Period = option(MISSING, DATA, "PERIOD", "The row, rows or dates to compare with.", flag="to")
+    start: Period = option(MISSING, DATA, "PERIOD", "A row (12), rows (2..14) or dates (2024Q1).")
+    end: Period = option(MISSING, DATA, "PERIOD", "The row, rows or dates to compare with.")
     _: KW_ONLY
     time: str | None = option(None, DATA, "COLUMN", "The dates, if the model has none.")
     level: float | None = option(None, INFERENCE, "SHARE", _LEVEL)
 
 
 def _checked(item: Field[Any], value: Any) -> Any:
-    limits, flag, held = item.metadata, flag_of(item), types_of(item)[1]
+    limits, flag, held = item.metadata, getattr(opt, item.name), types_of(item)[1]
     if held == Pairs or (value is False and "off" in limits):
         return value
     if item.type == Texts:

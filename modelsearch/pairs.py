@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from modelsearch.errors import ModelSearchError
+from modelsearch.messages import Option
 from modelsearch.names import find_name, matches, quoted
 
 
@@ -14,7 +15,7 @@ def single_pairs(items: Sequence[str]) -> Iterator[str]:
 
 
 def split_pairs(
-    items: Sequence[str], names: Sequence[str], flag: str, kind: str = "column"
+    items: Sequence[str], names: Sequence[str], flag: Option | str, kind: str = "column"
 ) -> list[tuple[str, str]]:
     """Each pair's name, as one of `names`, and its value. Both may hold = themselves."""
     pairs = []

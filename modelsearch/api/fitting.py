@@ -15,7 +15,7 @@ from modelsearch.model.builder import ModelBuilder
 from modelsearch.model.comparison import nestings
 from modelsearch.model.least_squares import Fitter
 from modelsearch.model.preparation import study_for_search, study_for_terms
-from modelsearch.options import CompareOptions, ExplainOptions, FitOptions
+from modelsearch.options import CompareOptions, ExplainOptions, FitOptions, opt
 from modelsearch.procedures.choice import choices_in, ordinary_procedure
 from modelsearch.procedures.planning import make_plan
 from modelsearch.reading import Data
@@ -28,7 +28,9 @@ from modelsearch.validation.dependence import declared_resampling, dependence_of
 
 def run_fit(data: Data | None, options: FitOptions) -> FitResult:
     if not options.terms:
-        raise ModelSearchError("Name the model with --terms, such as --terms 'price, advertising^2'.")
+        raise ModelSearchError(
+            f"Name the model with {opt.terms}, such as {opt.terms('price, advertising^2', quoted=True)}."
+        )
     terms = ", ".join(text.strip().removesuffix(",") for text in options.terms)
     study, (products,) = study_for_terms("fit", data, options, [terms], intercept=options.intercept)
     builder = ModelBuilder.of(study, products)
@@ -41,10 +43,12 @@ def run_fit(data: Data | None, options: FitOptions) -> FitResult:
 
 def run_comparison(data: Data | None, options: CompareOptions) -> ComparisonResult:
     if not 2 <= len(options.models) <= len(ascii_uppercase):
-        raise ModelSearchError("Name 2 to 26 models, such as --model 'price' --model 'price, advertising'.")
+        raise ModelSearchError(
+            f"Name 2 to 26 models, such as {opt.models(['price', 'price, advertising'], quoted=True)}."
+        )
     study, chosen = study_for_terms("compare", data, options, options.models)
     if len(set(map(frozenset, chosen))) < len(chosen):
-        raise ModelSearchError("Two of the models have the same terms. Give each --model once.")
+        raise ModelSearchError(f"Two of the models have the same terms. Give each {opt.models} once.")
     rows, sizes = study.free_rows, np.array([len(products) for products in chosen])
     if sizes.max() > most_terms(rows):
         raise ModelSearchError(
@@ -68,7 +72,7 @@ def run_explanation(data: Data | None, options: ExplainOptions) -> ExplanationRe
     number = re.fullmatch(r"[Mm]?(\d{1,12})(\.\d+){0,2}", (options.parent or "").strip())
     if number is None or not 1 <= int(number[1]) <= plan.family.parents:
         raise ModelSearchError(
-            f"--parent takes a number from 1 to {plan.family.parents:,}, as in parents.csv. "
+            f"{opt.parent} takes a number from 1 to {plan.family.parents:,}, as in parents.csv. "
             "Use the same data and options as in the search."
         )
     sample = ordinary_procedure(plan).sample(study.rows, Workers(), study.design)

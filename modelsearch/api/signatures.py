@@ -7,7 +7,7 @@ from functools import wraps
 from os import PathLike
 from typing import Any, ParamSpec, Protocol, TypeAlias, TypeVar
 
-from modelsearch.keywords import raising_with_keywords, with_keywords
+from modelsearch.messages import Option, worded
 from modelsearch.model.fitted import Model
 from modelsearch.options import Options, types_of
 from modelsearch.reading import Data
@@ -53,11 +53,12 @@ def _taking(options: Any) -> Callable[[Any], Any]:
         signature = own.replace(parameters=parameters)
 
         @wraps(function)
-        @raising_with_keywords()
         def call(*args: Any, **keywords: Any) -> Any:
             return function(**signature.bind_partial(*args).arguments, **keywords)
 
-        entries = "".join(f"\n    {item.name}: {with_keywords(item.metadata['help'])}" for item in items)
+        entries = "".join(
+            f"\n    {item.name}: {worded(item.metadata['help'], Option.as_keyword)}" for item in items
+        )
         call.__doc__ = f"{inspect.getdoc(function)}\n\nArgs:{entries}"
         call.__signature__ = signature  # type: ignore[attr-defined]
         return call

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeAlias
 import typer
 
 from modelsearch.errors import ModelSearchError
+from modelsearch.messages import worded
 from modelsearch.options import Options, Pairs, Texts, flag_of, types_of
 
 Command: TypeAlias = Callable[..., None]
@@ -55,7 +56,7 @@ def _parameters(item: Field[Any]) -> Iterator[Parameter]:
     flag = f"{flag_of(item)}/{flag_of(item, False)}" if item.default is True else flag_of(item)
     shown = item.default is not MISSING and bool(item.default)
     details = typer.Option(
-        flag, help=about["help"], metavar=about["metavar"] or None, show_default=shown, **panel
+        flag, help=worded(about["help"]), metavar=about["metavar"] or None, show_default=shown, **panel
     )
     if item.type in (Texts, Pairs):
         yield _parameter(item.name, list[str] | None, None, details)

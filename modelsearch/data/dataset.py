@@ -14,7 +14,9 @@ from modelsearch.data.roles import (
 )
 from modelsearch.errors import ModelSearchError
 from modelsearch.glm.distributions import NORMAL, Distribution
+from modelsearch.messages import Option
 from modelsearch.names import listed, quoted
+from modelsearch.options import opt
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +66,10 @@ def drop_incomplete(dataset: Dataset) -> Dataset:
     costs = zip(frame.columns[columns], missing.sum(axis=0).tolist(), strict=True)
     if incomplete.any():
         frame = frame[~incomplete]
-    for flag, name in (("--weights", dataset.weights), ("--exposure", dataset.exposure)):
+    for flag, name in ((opt.weights, dataset.weights), (opt.exposure, dataset.exposure)):
         if name is not None:
             _check_positive(frame[name], flag)
-    for flag, name in (("--group", dataset.group), ("--absorb", dataset.absorb)):
+    for flag, name in ((opt.group, dataset.group), (opt.absorb, dataset.absorb)):
         if name:
             check_groups(frame[name], flag)
 
@@ -90,15 +92,15 @@ def drop_incomplete(dataset: Dataset) -> Dataset:
     )
 
 
-def _check_positive(values: pd.Series, flag: str) -> None:
+def _check_positive(values: pd.Series, flag: Option) -> None:
     if values.dtype != np.float64:
         raise ModelSearchError(f"{flag} needs a column of numbers, and {quoted(values.name)} is not one.")
     wrong = values[values <= 0]
     if len(wrong):
-        what = flag.removeprefix("--").removesuffix("s")
+        what = flag.keyword.removesuffix("s")
         raise ModelSearchError(
             f"Row {wrong.index[0]}, column {quoted(values.name)} holds the {what} {wrong.iloc[0]:g}, and "
-            f"{flag} must be above 0. Leave such rows out with --where {quoted(f'{values.name} > 0')}."
+            f"{flag} must be above 0. Leave such rows out with {opt.where(f'{values.name} > 0', quoted=True)}."
         )
 
 
@@ -109,5 +111,5 @@ def _lone_level_notes(cells: pd.Series) -> list[str]:
     places = listed(f"{quoted(level)} (row {row})" for row, level in lone.items())
     return [
         f"In {quoted(cells.name)}, a level seen in one row only is fitted to that row alone: {places}. "
-        "Merge it with another level, or leave the row out with --drop-rows."
+        f"Merge it with another level, or leave the row out with {opt.drop_rows}."
     ]

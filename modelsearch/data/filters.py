@@ -13,6 +13,7 @@ from modelsearch.arrays import Flags
 from modelsearch.data.labels import LabelIndex
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import matches, no_such, quoted
+from modelsearch.options import opt
 from modelsearch.reading.cells.column_types import infer_type
 from modelsearch.reading.cells.dates import read_dates
 from modelsearch.reading.cells.levels import read_levels
@@ -45,7 +46,7 @@ def chosen_rows(table: Table, drop_rows: Sequence[str], where: Sequence[str]) ->
     observed, notes = observations(part, dropped)
     kept = observed & ~np.isin(part.row_numbers, dropped)
     if not kept.any():
-        raise ModelSearchError("--drop-rows leaves no rows. Name fewer.")
+        raise ModelSearchError(f"{opt.drop_rows} leaves no rows. Name fewer.")
     chosen = rows_where(part.keep_rows(kept), [condition for condition in where if condition not in early])
     return chosen, len(table.row_numbers) - int((~observed).sum()), notes
 
@@ -57,12 +58,14 @@ def _named_rows(table: Table, items: Sequence[str]) -> Flags:
     for part in (part for item in items for part in item.split(",") if part.strip()):
         found = _ROW_RANGE.fullmatch(part)
         if not found:
-            raise ModelSearchError(f"--drop-rows takes row numbers such as 7 or 10-12, not {quoted(part)}.")
+            raise ModelSearchError(
+                f"{opt.drop_rows} takes row numbers such as 7 or 10-12, not {quoted(part)}."
+            )
         first, last = int(found[1]), int(found[2] or found[1])
         named = (rows >= first) & (rows <= last)
         if not named.any() and not any(first <= row <= last for row in table.header_rows):
             raise ModelSearchError(
-                f"--drop-rows {part.strip()} names no row of data. "
+                f"{opt.drop_rows(part.strip())} names no row of data. "
                 f"The data are in rows {rows[0]} to {rows[-1]}, numbered as you see them in the file."
             )
         chosen |= named
@@ -81,7 +84,7 @@ def rows_where(table: Table, conditions: Sequence[str]) -> Table:
         passing = _passing(table, kept, *_split(table, condition), replayed=False)
         if not passing.any():
             together = " together with the conditions before it" if kept is not table else ""
-            raise ModelSearchError(f"No row meets --where {quoted(condition)}{together}. Loosen it.")
+            raise ModelSearchError(f"No row meets {opt.where(condition, quoted=True)}{together}. Loosen it.")
         kept = kept.keep_rows(passing)
     return kept
 
@@ -126,10 +129,10 @@ def _split(table: Table, condition: str) -> tuple[str, str, str]:
     ]
     if not splits:
         raise ModelSearchError(
-            f"--where takes a comparison such as 'price > 3' or 'region = West', not {quoted(condition)}."
+            f"{opt.where} takes a comparison such as 'price > 3' or 'region = West', not {quoted(condition)}."
         )
     name, sign, value = next((split for split in splits[::-1] if matches(split[0], table.names)), splits[0])
-    return table.find(name, "--where"), sign, value
+    return table.find(name, opt.where), sign, value
 
 
 def _unquoted(text: str) -> str:
@@ -147,14 +150,16 @@ def _orders_codes(table: Table, name: str, sign: str, value: str) -> bool:
 
 def _compare_levels(table: Table, name: str, sign: str, value: str, replayed: bool) -> Flags:
     if not _tests_equality(sign):
-        raise ModelSearchError(f"--where: {quoted(name)} holds text, so compare it with = or !=, not {sign}.")
+        raise ModelSearchError(
+            f"{opt.where}: {quoted(name)} holds text, so compare it with = or !=, not {sign}."
+        )
     reading = read_levels(table, name)
     known = LabelIndex(reading.levels)
     wanted = [value] if known.positions([value])[0] >= 0 else [_unquoted(part) for part in value.split(",")]
     codes = known.positions(wanted)
     if (codes < 0).any() and not replayed:
         level = wanted[int(codes.argmin())]
-        raise ModelSearchError(no_such("level", level, reading.levels, f"--where on {quoted(name)}"))
+        raise ModelSearchError(no_such("level", level, reading.levels, f"{opt.where} on {quoted(name)}"))
     named = np.isin(reading.codes, codes[codes >= 0])
     return named if _COMPARISONS[sign] is operator.eq else ~named & (reading.codes >= 0)
 
@@ -168,8 +173,8 @@ def _compare_values(table: Table, name: str, sign: str, value: str) -> Flags:
     if pd.isna(bound):
         wanted = "a date like 2024-03-31" if dated else "a number like 1234.5"
         raise ModelSearchError(
-            f"--where: compare {quoted(name)} with {wanted}, not {quoted(value)}. "
-            "Give each condition its own --where."
+            f"{opt.where}: compare {quoted(name)} with {wanted}, not {quoted(value)}. "
+            f"Give each condition its own {opt.where}."
         )
     if dated and bound == bound.astype("datetime64[D]"):
         values = values.astype("datetime64[D]")  # a date without a time stands for the whole day

@@ -14,8 +14,9 @@ from modelsearch.data.codes import find_codes, holds_fractions
 from modelsearch.data.membership import FEWEST_GROUPS
 from modelsearch.data.roles import Treatment, TypedColumn, left_out, treat_listed, treat_time
 from modelsearch.errors import ModelSearchError
+from modelsearch.messages import Option
 from modelsearch.names import quoted
-from modelsearch.options import FamilyOptions, ModelOptions
+from modelsearch.options import FamilyOptions, ModelOptions, opt
 from modelsearch.reading.cells.column_types import infer_type
 from modelsearch.reading.cells.identifiers import names_kind
 from modelsearch.reading.cells.levels import read_levels
@@ -111,16 +112,16 @@ def treat_group(table: Table, name: str) -> TypedColumn:
     return TypedColumn(Treatment(name, "group", f"{len(reading.levels):,} groups"), values, reading.notes)
 
 
-def check_groups(cells: pd.Series, flag: str) -> None:
+def check_groups(cells: pd.Series, flag: Option) -> None:
     count = cells.nunique()
     if len(cells) and count < 2:
         raise ModelSearchError(
             f"{flag} needs two groups or more, and {quoted(cells.name)} is the same in every row used. "
             "Name another column, or leave the option out."
         )
-    if flag == "--absorb" and 0 < len(cells) < count + 2:
+    if flag == opt.absorb and 0 < len(cells) < count + 2:
         raise ModelSearchError(
-            f"--absorb needs groups of several rows, and {quoted(cells.name)} has {count:,} values in "
+            f"{opt.absorb} needs groups of several rows, and {quoted(cells.name)} has {count:,} values in "
             f"{len(cells):,} rows. Name another column, or leave the option out."
         )
 

@@ -4,10 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from modelsearch.errors import ModelSearchError
+from modelsearch.messages import Option
 from modelsearch.names import listed, matches, quoted
-from modelsearch.options import ModelOptions
+from modelsearch.options import ModelOptions, opt
 from modelsearch.reading.cells.numbers import read_numbers
 from modelsearch.reading.table import Table
+
+# The options that may not name the same column.
+_EXCLUSIVE = {
+    "target": "predictors exclude categorical time weights exposure",
+    "categorical": "exposure time",
+    "numeric": "categorical",
+    "weights": "categorical time",
+    "group": "target weights",
+    "absorb": "target weights",
+}
 
 
 def resolved(
@@ -16,35 +27,32 @@ def resolved(
     """The same options with each column named as the table has it, checked for contradictions."""
     if options.target is None:
         raise ModelSearchError(
-            f"Name the response with --target. The columns are: {listed(table.names, 60)}."
+            f"Name the response with {opt.target}. The columns are: {listed(table.names, 60)}."
         )
-    target = table.find(options.target, "--target")
-    time = None if options.time is None else table.find(options.time, "--time")
+    target = table.find(options.target, opt.target)
+    time = None if options.time is None else table.find(options.time, opt.time)
     weights = _weights(table, options.weights, exclude)
-    exposure = None if options.exposure is None else table.find(options.exposure, "--exposure")
-    categorical = find_all(table, options.categorical, "--categorical")
-    numeric = find_all(table, options.numeric, "--numeric")
+    exposure = None if options.exposure is None else table.find(options.exposure, opt.exposure)
+    categorical = find_all(table, options.categorical, opt.categorical)
+    numeric = find_all(table, options.numeric, opt.numeric)
 
-    _refuse_overlap("--target", [target], "--predictors", predictors)
-    _refuse_overlap("--target", [target], "--exclude", exclude)
-    _refuse_overlap("--target", [target], "--categorical", categorical)
-    _refuse_overlap("--target", [target], "--time", [time])
-    _refuse_overlap("--target", [target], "--weights", [weights])
-    _refuse_overlap("--target", [target], "--exposure", [exposure])
-    _refuse_overlap("--categorical", categorical, "--exposure", [exposure])
-    _refuse_overlap("--numeric", numeric, "--categorical", categorical)
-    if weights is not None:
-        _refuse_overlap("--weights", [weights], "--categorical", categorical)
-        _refuse_overlap("--weights", [weights], "--time", [time])
-    _refuse_overlap("--categorical", categorical, "--time", [time])
-    group = table.find(options.group, "--group") if isinstance(options.group, str) else options.group
-    absorb = None if options.absorb is None else table.find(options.absorb, "--absorb")
-    for flag, name in (("--group", group), ("--absorb", absorb)):
-        if name:
-            _refuse_overlap(flag, [name], "--target", [target])
-            _refuse_overlap(flag, [name], "--weights", [weights])
+    group = table.find(options.group, opt.group) if isinstance(options.group, str) else options.group
+    absorb = None if options.absorb is None else table.find(options.absorb, opt.absorb)
+    single = {
+        "target": target,
+        "time": time,
+        "weights": weights,
+        "exposure": exposure,
+        "group": group,
+        "absorb": absorb,
+    }
+    named = {"predictors": predictors, "exclude": exclude, "categorical": categorical, "numeric": numeric}
+    named |= {keyword: [name] if name else [] for keyword, name in single.items()}
+    for keyword, others in _EXCLUSIVE.items():
+        for other in others.split():
+            _refuse_overlap(getattr(opt, keyword), named[keyword], getattr(opt, other), named[other])
     if group and options.errors != "classical":
-        raise ModelSearchError("--group and --errors are two ways to get standard errors. Use one.")
+        raise ModelSearchError(f"{opt.group} and {opt.errors} are two ways to get standard errors. Use one.")
     return replace(
         options,
         target=target,
@@ -58,7 +66,7 @@ def resolved(
     )
 
 
-def find_all(table: Table, items: Sequence[str], flag: str) -> tuple[str, ...]:
+def find_all(table: Table, items: Sequence[str], flag: Option) -> tuple[str, ...]:
     """The columns in these lists, once each. A name with a comma in it is matched before it is split."""
     names = table.names
     most_commas = max(name.count(",") for name in names)
@@ -71,8 +79,8 @@ def find_all(table: Table, items: Sequence[str], flag: str) -> tuple[str, ...]:
             name, parts = ",".join(parts[:span]), parts[span:]
             if name.strip():
                 found.append(table.find(name, flag))
-    if items and not found and flag == "--predictors":
-        raise ModelSearchError("--predictors names no column. Name some, or omit it to use them all.")
+    if items and not found and flag == opt.predictors:
+        raise ModelSearchError(f"{opt.predictors} names no column. Name some, or omit it to use them all.")
     return tuple(dict.fromkeys(found))
 
 
@@ -81,17 +89,19 @@ def _weights(table: Table, stated: str | None, exclude: Sequence[str]) -> str | 
     declared = table.frequency_weight
     if stated is not None:
         ignored = stated.lower() == "none" and not matches(stated, table.names)
-        return None if ignored else table.find(stated, "--weights")
+        return None if ignored else table.find(stated, opt.weights)
     if declared is None or declared in exclude or (read_numbers(table, declared).values == 1).all():
         return None
     raise ModelSearchError(
         f"The file is weighted by {quoted(declared)}, so SPSS counts each row as that many cases. Choose: "
-        f"--weights {declared} gives SPSS's coefficients, with tests that count the {len(table.row_numbers):,} "
-        "rows and not the cases; --weights none gives every row the same weight."
+        f"{opt.weights(declared)} gives SPSS's coefficients, with tests that count the {len(table.row_numbers):,} "
+        f"rows and not the cases; {opt.weights('none')} gives every row the same weight."
     )
 
 
-def _refuse_overlap(flag: str, names: Sequence[str], other_flag: str, others: Sequence[str | None]) -> None:
+def _refuse_overlap(
+    flag: Option, names: Sequence[str], other_flag: Option, others: Sequence[str | None]
+) -> None:
     for name in names:
         if name in others:
             raise ModelSearchError(f"{quoted(name)} is named by both {flag} and {other_flag}. Choose one.")

@@ -7,6 +7,7 @@ import numpy as np
 from modelsearch.arrays import Floats
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted
+from modelsearch.options import opt
 from modelsearch.reading.table import Table
 
 _MOST_CODES = 7
@@ -30,7 +31,7 @@ def numeric_code_notes(
     if coded:
         notes.append(
             f"Treated as quantities, though they hold only a few whole numbers: {listed(map(quoted, coded))}. "
-            "If the numbers stand for groups, name the column with --categorical."
+            f"If the numbers stand for groups, name the column with {opt.categorical}."
         )
     return notes
 
@@ -48,6 +49,6 @@ def _refuse_stray_label(table: Table, name: str, values: Floats) -> None:
         if distance > max(np.ptp(plain), 3) and (count := int(np.sum(values == code))):
             raise ModelSearchError(
                 f"In {quoted(name)}, {count:,} of the rows hold {code:g}, which is labelled {quoted(label)} and lies "
-                f"far from the other values. If it means missing, add --missing {code:g}; if it is a real value, "
-                f"add --numeric {name}."
+                f"far from the other values. If it means missing, add {opt.missing(f'{code:g}')}; if it is a real "
+                f"value, add {opt.numeric(name)}."
             )

@@ -11,7 +11,7 @@ from modelsearch.data.roles import Treatment, TypedColumn, treat_measure
 from modelsearch.errors import ModelSearchError
 from modelsearch.glm.distributions import DISTRIBUTIONS, Binomial, Counts, Distribution
 from modelsearch.names import find_name, matches, quoted
-from modelsearch.options import ModelOptions
+from modelsearch.options import ModelOptions, opt
 from modelsearch.pairs import single_pairs
 from modelsearch.reading.cells.levels import level_key, read_levels
 from modelsearch.reading.cells.numbers import read_numbers
@@ -35,13 +35,13 @@ def treat_response(table: Table, name: str, options: ModelOptions) -> Response:
     asked = options.distribution or ("poisson" if options.exposure else None)
     if options.exposure and not isinstance(DISTRIBUTIONS[asked or ""], Counts):
         raise ModelSearchError(
-            f"--exposure belongs to counts, not to --distribution {asked}. Use poisson or negative-binomial."
+            f"{opt.exposure} belongs to counts, not to {opt.distribution(asked)}. Use poisson or negative-binomial."
         )
     if read_numbers(table, name).stray.any() and len((text := read_levels(table, name)).levels) == 2:
         values = np.where(text.codes < 0, np.nan, text.codes)
         column = TypedColumn(Treatment(name, "response", ""), values, text.notes)
         return _coded(column, text.levels, False, asked, options)
-    column = treat_measure(table, name, "response", "--target")
+    column = treat_measure(table, name, "response", opt.target)
     values = column.values
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
     two_valued = low < high and not ((values > low) & (values < high)).any()
@@ -64,7 +64,7 @@ def _coded(
     name, values = column.treatment.column, column.values
     pairs = (pair.rpartition("=") for pair in single_pairs(options.reference))
     if stated := [level for named, _, level in pairs if matches(named, [name])]:
-        event = 1 - levels.index(find_name(stated[-1].strip(), levels, "value", "--reference"))
+        event = 1 - levels.index(find_name(stated[-1].strip(), levels, "value", opt.reference))
     else:
         event = _event(levels, values, ordered)
     other, chosen = levels[1 - event], levels[event]
@@ -86,9 +86,9 @@ def _event(levels: tuple[str, ...], positions: Floats, ordered: bool) -> int:
 def _check_values(table: Table, name: str, values: Floats, distribution: Distribution) -> None:
     if isinstance(distribution, Binomial):
         raise ModelSearchError(
-            f"--distribution binomial needs a response with two values, and {quoted(name)} has "
-            f"{len(np.unique(values[~np.isnan(values)])):,}. Keep two with --where, or for a number of events "
-            "use --distribution poisson with --exposure."
+            f"{opt.distribution('binomial')} needs a response with two values, and {quoted(name)} has "
+            f"{len(np.unique(values[~np.isnan(values)])):,}. Keep two with {opt.where}, or for a number of events "
+            f"use {opt.distribution('poisson')} with {opt.exposure}."
         )
     if not distribution.allows(values[~np.isnan(values)]):
         wrong = next(
@@ -98,5 +98,5 @@ def _check_values(table: Table, name: str, values: Floats, distribution: Distrib
         )
         raise ModelSearchError(
             f"{table.cell(name, wrong)}, and a {distribution.name} response holds {distribution.possible_values}. "
-            "Give the count itself as the response, and what it is counted per as --exposure."
+            f"Give the count itself as the response, and what it is counted per as {opt.exposure}."
         )

@@ -10,7 +10,9 @@ from modelsearch import limits
 from modelsearch.data.labels import LabelIndex
 from modelsearch.data.rows import CONSTANT_RANGE
 from modelsearch.errors import ModelSearchError
+from modelsearch.messages import Option
 from modelsearch.names import listed, quoted
+from modelsearch.options import opt
 from modelsearch.reading.cells.column_types import ColumnType, infer_type
 from modelsearch.reading.cells.dates import holds_dates
 from modelsearch.reading.cells.identifiers import counts_rows, is_identifier, name_words
@@ -48,7 +50,7 @@ def left_out(name: str, reason: str) -> TypedColumn:
     return TypedColumn(Treatment(name, "left out", reason))
 
 
-def treat_measure(table: Table, name: str, role: Role, flag: str) -> TypedColumn:
+def treat_measure(table: Table, name: str, role: Role, flag: Option) -> TypedColumn:
     """The response, weights or exposure, which can only be numbers."""
     reading = read_numbers(table, name)
     if reading.stray.any() and np.isnan(reading.values).all():
@@ -74,15 +76,15 @@ def treat_listed(table: Table, name: str, override: Override) -> TypedColumn:
         return _numeric(table, name, content.numbers, "numeric")
     if content.kind == "dates":
         raise ModelSearchError(
-            f"{quoted(name)} holds dates, which cannot be a predictor as they are. Name it with --time and "
-            "add --trend or --season, or make each date a level with --categorical."
+            f"{quoted(name)} holds dates, which cannot be a predictor as they are. Name it with {opt.time} and "
+            f"add {opt.trend} or {opt.season}, or make each date a level with {opt.categorical}."
         )
     reading = read_levels(table, name)
     if content.kind == "text" and _is_free_text(reading) and len(reading.levels) > _FEW_LEVELS:
         raise ModelSearchError(
             f"{table.cell(name, int(content.numbers.stray.argmax()))}. The column has "
             f"{len(reading.levels):,} different texts in {len(reading.codes):,} rows, too many for a "
-            "category. Write it as plain numbers, take it out of --predictors, or insist with --categorical."
+            f"category. Write it as plain numbers, take it out of {opt.predictors}, or insist with {opt.categorical}."
         )
     return _categorical(table, name, reading)
 
@@ -93,7 +95,7 @@ def treat_unlisted(table: Table, name: str) -> TypedColumn:
         return left_out(name, "it has no header")
     content = infer_type(table, name)
     if content.kind == "dates":
-        return left_out(name, "it holds dates; see --time")
+        return left_out(name, f"it holds dates; see {opt.time}")
     if content.kind == "numbers":
         return _unlisted_numbers(table, name, content)
     reading = read_levels(table, name)
@@ -118,7 +120,7 @@ def _unlisted_numbers(table: Table, name: str, content: ColumnType) -> TypedColu
         if counts_rows(name, values, table.row_numbers):
             return left_out(name, ROW_NUMBER)
     if _DATE_WORDS & set(name_words(name)) and holds_dates(table, name):
-        return left_out(name, "it holds dates; see --time")
+        return left_out(name, f"it holds dates; see {opt.time}")
     return _numeric(table, name, content.numbers, "numeric")
 
 
@@ -128,7 +130,7 @@ def _is_free_text(reading: ParsedLevels) -> bool:
 
 
 def _numeric(table: Table, name: str, reading: ParsedNumbers, role: Role) -> TypedColumn:
-    remedy = " If the column is a category, name it with --categorical." if role == "numeric" else ""
+    remedy = f" If the column is a category, name it with {opt.categorical}." if role == "numeric" else ""
     details = ["with a decimal comma"] if reading.decimal_comma else []
     if reading.unit:
         details.append("in percent: 12% is 12" if reading.unit == "%" else f"in {reading.unit}")
@@ -141,7 +143,7 @@ def _categorical(table: Table, name: str, reading: ParsedLevels) -> TypedColumn:
     if len(reading.levels) > limits.MAX_LEVELS:
         raise ModelSearchError(
             f"{quoted(name)} has {len(reading.levels):,} levels, and a category may have "
-            f"{limits.MAX_LEVELS}. Give each its own intercept with --absorb, merge levels, or leave it out."
+            f"{limits.MAX_LEVELS}. Give each its own intercept with {opt.absorb}, merge levels, or leave it out."
         )
     values = pd.Categorical.from_codes(reading.codes, list(reading.levels))
     ordered = _display_order(table, name, reading.levels)

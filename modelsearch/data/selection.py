@@ -24,7 +24,7 @@ from modelsearch.data.roles import (
 )
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted, tidy
-from modelsearch.options import ModelOptions
+from modelsearch.options import ModelOptions, opt
 from modelsearch.reading.table import Table
 
 _STEERING = (
@@ -40,7 +40,7 @@ _STEERING = (
 )
 _GAPS = (
     "Over half of the rows miss a value, so the columns with the most gaps are left out: {}. "
-    "To use one, name it in --predictors."
+    f"To use one, name it in {opt.predictors}."
 )
 
 
@@ -51,8 +51,8 @@ def select(
 
     Without `predictors`, every usable column that is not in `exclude` is one.
     """
-    predictors = find_all(table, predictors, "--predictors")
-    exclude = find_all(table, exclude, "--exclude")
+    predictors = find_all(table, predictors, opt.predictors)
+    exclude = find_all(table, exclude, opt.exclude)
     options = resolved(table, options, predictors, exclude)
     assert options.target is not None
     chosen, rows_read, row_notes = chosen_rows(table, options.drop_rows, options.where)
@@ -68,9 +68,9 @@ def select(
     if options.time is not None and options.time not in candidates:
         treated[options.time] = treat_time(chosen, options.time)
     if options.weights is not None and options.weights not in candidates:
-        treated[options.weights] = treat_measure(chosen, options.weights, "weights", "--weights")
+        treated[options.weights] = treat_measure(chosen, options.weights, "weights", opt.weights)
     if options.exposure is not None and options.exposure not in candidates:
-        treated[options.exposure] = treat_measure(chosen, options.exposure, "exposure", "--exposure")
+        treated[options.exposure] = treat_measure(chosen, options.exposure, "exposure", opt.exposure)
     treated |= groups.typed
     for name in (options.group, options.absorb, groups.series):
         if name and (name not in treated or treated[name].values is None):
@@ -126,7 +126,7 @@ def _treat_predictors(
     treated = {}
     for name in predictors or [name for name in table.names if name not in taken]:
         if name in exclude:
-            treated[name] = left_out(name, "it is named by --exclude")
+            treated[name] = left_out(name, f"it is named by {opt.exclude}")
         elif name in codes:
             treated[name] = codes[name]
         elif predictors or name in overrides:
@@ -173,6 +173,6 @@ def _refuse_repeated_header(table: Table, name: str, excluded: Sequence[str]) ->
     twins = [other for other in table.names if tidy(table.headers[other]) == header and other not in excluded]
     if len(twins) > 1:
         raise ModelSearchError(
-            f"{len(twins)} columns are headed {quoted(header)}. Rename one, or choose with --predictors or "
-            f"--exclude, where they are called {listed(map(quoted, twins))}."
+            f"{len(twins)} columns are headed {quoted(header)}. Rename one, or choose with {opt.predictors} or "
+            f"{opt.exclude}, where they are called {listed(map(quoted, twins))}."
         )

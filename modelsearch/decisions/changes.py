@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from modelsearch.decisions.levers import Move
 from modelsearch.errors import ModelSearchError
+from modelsearch.messages import Option
 from modelsearch.model.inputs import ColumnSummary
 from modelsearch.names import find_name, quoted
+from modelsearch.options import opt
 from modelsearch.pairs import split_pairs
 
 _CHANGE = re.compile(
@@ -14,13 +16,13 @@ _CHANGE = re.compile(
 )
 
 
-def read_moves(items: Sequence[str], columns: Mapping[str, ColumnSummary], flag: str) -> list[Move]:
+def read_moves(items: Sequence[str], columns: Mapping[str, ColumnSummary], flag: Option | str) -> list[Move]:
     """After --at, a signed number is a value and not a step."""
     moves: dict[str, Move] = {}
     for name, text in split_pairs(items, list(columns), flag, "model column"):
         if name in moves:
             raise ModelSearchError(f"{quoted(name)} is changed twice. Give it one change.")
-        moves[name] = _move(columns[name], text, steps=flag != "--at")
+        moves[name] = _move(columns[name], text, steps=flag != opt.at)
     return list(moves.values())
 
 

@@ -21,6 +21,7 @@ from modelsearch.model.fitted import Model
 from modelsearch.model.prediction import read_rows
 from modelsearch.model.uncertainty import Interval
 from modelsearch.names import rows_named
+from modelsearch.options import opt
 from modelsearch.reading.layout.observations import observations
 from modelsearch.reading.table import Table
 
@@ -103,7 +104,7 @@ def decompose(
     actual = model.inputs.typed(table, model.target)
     complete = ~np.isnan(actual + equation.linear(rows))
     time = time or (model.inputs.time.column if model.inputs.time else None)
-    wanted = [rows_in_period(table, text, time, flag) for text, flag in ((start, "--from"), (end, "--to"))]
+    wanted = [rows_in_period(table, text, time, flag) for text, flag in ((start, opt.start), (end, opt.end))]
     fitted_kind = meets(table, model.options.get("where", ()))
     sides, periods, filtered = [], [], 0
     for label, inside in wanted:

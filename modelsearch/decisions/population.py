@@ -17,7 +17,7 @@ from modelsearch.model.fitted import Model
 from modelsearch.model.forecast import Forecast
 from modelsearch.model.origin import fingerprint
 from modelsearch.model.prediction import read_rows
-from modelsearch.options import ReadingOptions
+from modelsearch.options import ReadingOptions, opt
 from modelsearch.reading import read_table
 from modelsearch.reading.cells.typed import levels, times
 from modelsearch.reading.layout.observations import observations
@@ -68,7 +68,7 @@ def given_rows(model: Model, table: Table, wanted: Sequence[str]) -> Rows:
     usable = complete(rows, [*model.equation.encoding.columns, *wanted])
     if not usable.any():
         raise ModelSearchError(
-            "--data has no row with every value that the model needs. Fill in the gaps; lags and "
+            f"{opt.data} has no row with every value that the model needs. Fill in the gaps; lags and "
             "carry-over also need the rows before."
         )
     return rows.take(np.flatnonzero(usable))

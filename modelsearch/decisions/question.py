@@ -12,6 +12,7 @@ from modelsearch.decisions.population import MissingRowsError, fitted_rows, give
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
 from modelsearch.names import find_name, listed, matches
+from modelsearch.options import opt
 from modelsearch.reading.table import Table
 
 Over = Literal["fitted rows", "given rows", "typical row", "any rows"]
@@ -45,7 +46,7 @@ class Situation:
         levers = Levers(model, feedback=not question.typical)
         if not levers.offered and (question.changes or question.at or question.spend):
             raise ModelSearchError("The model is the mean alone, so no change has any effect in it.")
-        at = read_moves(question.at, levers.offered, "--at")
+        at = read_moves(question.at, levers.offered, opt.at)
         moves = read_moves(question.changes, levers.offered, "whatif")
         spends, value = _spends(levers, question)
         over, rows = _rows(levers, question, table, at, [*(move.column for move in moves), *spends])
@@ -76,17 +77,17 @@ class Situation:
 def _spends(levers: Levers, question: Question) -> tuple[list[str], float]:
     numeric = [name for name, column in levers.offered.items() if not column.levels]
     names = [
-        find_name(name.strip(), numeric, "numeric model column", "--spend")
+        find_name(name.strip(), numeric, "numeric model column", opt.spend)
         for text in question.spend
         for name in ([text] if matches(text, numeric) else text.split(","))
     ]
     if question.value is not None and not names:
         names = [name for name in numeric if name in levers.used]
         if len(names) != 1:
-            raise ModelSearchError("--value needs --spend, the column that holds the money spent.")
+            raise ModelSearchError(f"{opt.value} needs {opt.spend}, the column that holds the money spent.")
     value = 1.0 if question.value is None else question.value
     if not (isfinite(value) and value > 0):
-        raise ModelSearchError("--value is what one unit of the response is worth, and must be above 0.")
+        raise ModelSearchError(f"{opt.value} is what one unit of the response is worth, and must be above 0.")
     return list(dict.fromkeys(names)), value
 
 
@@ -95,7 +96,7 @@ def _rows(
 ) -> tuple[Over, Rows]:
     if question.typical and table is not None:
         raise ModelSearchError(
-            "--data gives rows to average over, and --typical one in their place. Use one."
+            f"{opt.data} gives rows to average over, and {opt.typical} one in their place. Use one."
         )
     if question.typical:
         return "typical row", levers.one_row(means=False)
@@ -111,7 +112,7 @@ def _rows(
             return "any rows", levers.one_row(means=True)
         raise ModelSearchError(
             f"The effect of {listed(needy)} depends on the rows that were fitted, and {cause}. "
-            "Give rows to average over with --data, or add --typical for one typical row."
+            f"Give rows to average over with {opt.data}, or add {opt.typical} for one typical row."
         ) from None
 
 

@@ -14,6 +14,7 @@ from modelsearch.model.fitted import Model
 from modelsearch.model.prediction import noise_limits, predict_table
 from modelsearch.model.variation import Predictions
 from modelsearch.names import rows_named
+from modelsearch.options import opt
 from modelsearch.reading.layout.observations import observations
 from modelsearch.reading.table import Table
 
@@ -55,11 +56,11 @@ def _period(model: Model, table: Table, text: str, each: pd.DataFrame) -> tuple[
     label, inside = "all", np.ones(len(each), np.bool_)
     if text.strip().lower() != "all":
         label, inside = rows_in_period(
-            table, text, model.inputs.time.column if model.inputs.time else None, "--total"
+            table, text, model.inputs.time.column if model.inputs.time else None, opt.total
         )
     if (blank := inside & each["prediction"].isna().to_numpy()).any():
         raise ModelSearchError(
-            f"--total {label}: there is no prediction for {rows_named(table.row_numbers[blank].tolist())} "
+            f"{opt.total(label)}: there is no prediction for {rows_named(table.row_numbers[blank].tolist())} "
             f"({each['note'][blank].iloc[0]}). Fill in what is missing, or choose another period."
         )
     return label, inside

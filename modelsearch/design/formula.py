@@ -23,7 +23,7 @@ from modelsearch.expressions import (
     parse_expression,
 )
 from modelsearch.names import find_name, matches, quoted
-from modelsearch.options import ModelOptions
+from modelsearch.options import ModelOptions, opt
 from modelsearch.reading.table import Table
 from modelsearch.terms import Factor, Term, parse_terms
 
@@ -36,7 +36,7 @@ class Formula:
     def __init__(self, texts: Sequence[str], table: Table, options: ModelOptions) -> None:
         self._table, self._options = table, options
         self._composites = {
-            composite.name: [table.find(member, "--composite") for member in composite.columns]
+            composite.name: [table.find(member, opt.composite) for member in composite.columns]
             for composite in parse_composites(options)
         }
         self._from_time = ["trend"] if options.trend else []
@@ -111,7 +111,7 @@ class Formula:
         if not matches(name, self._table.names) and _OTHER_NOTATION.search(name):
             raise ModelSearchError(
                 f"There is no column {quoted(name)}. Separate terms with commas, and write a product as a:b, a "
-                "power as a^2 and a logarithm as log(a). For a factor, name its column and add --categorical."
+                f"power as a^2 and a logarithm as log(a). For a factor, name its column and add {opt.categorical}."
             )
         return self._table.find(name, "In a term")
 
@@ -128,7 +128,7 @@ class Formula:
             raise ModelSearchError(f"{name} needs the cycles in a year, as in {Call(function, argument, 1)}.")
         if function == "adstock":  # One with a rate is among those offered.
             raise ModelSearchError(
-                f"{name} needs a rate. Write {Call(function, argument, 0.5)}, or add --adstock."
+                f"{name} needs a rate. Write {Call(function, argument, 0.5)}, or add {opt.adstock}."
             )
         if isinstance(argument, Call) and argument.function not in OVER_TIME:
             raise ModelSearchError(f"Cannot fit {name}: {function} takes a column, or its lag or adstock.")

@@ -7,6 +7,7 @@ from modelsearch.design.encoding import Encoding, Product
 from modelsearch.design.predictors import Categorical, Predictor
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import find_name
+from modelsearch.options import opt
 from modelsearch.terms import Factor, Term
 
 
@@ -37,13 +38,13 @@ def variables_of(factor: Factor, encoding: Encoding) -> list[int]:
         return list(owned.values())
     if not isinstance(predictor, Categorical):
         raise ModelSearchError(
-            f"{factor} names a level, but {predictor.name} is numeric. Add --categorical {predictor.name}."
+            f"{factor} names a level, but {predictor.name} is numeric. Add {opt.categorical(predictor.name)}."
         )
     level = find_name(factor.level, predictor.all_levels, "level", str(factor))
     if level == predictor.reference:
         raise ModelSearchError(
             f"{factor} is the reference level, which has no dummy. "
-            f"Choose another reference with --reference {predictor.name}=LEVEL."
+            f"Choose another reference with {opt.reference(f'{predictor.name}=LEVEL')}."
         )
     return [owned[level]]
 

@@ -17,7 +17,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.expressions import TRANSFORMS, Call, Expression
 from modelsearch.glm.distributions import NORMAL
 from modelsearch.names import find_name, quoted
-from modelsearch.options import ModelOptions
+from modelsearch.options import ModelOptions, opt
 from modelsearch.pairs import split_pairs
 from modelsearch.terms import Term
 
@@ -32,7 +32,7 @@ def parse_composites(options: ModelOptions) -> list[Composite]:
         match = _COMPOSITE.fullmatch(text)
         if match is None:
             raise ModelSearchError(
-                f"Cannot read --composite {quoted(text)}. Write NAME=mean(A,B,C) or NAME=pca(A,B,C), "
+                f"Cannot read {opt.composite(text, quoted=True)}. Write NAME=mean(A,B,C) or NAME=pca(A,B,C), "
                 "with at least two columns."
             )
         columns = tuple(map(str.strip, match["columns"].split(",")))
@@ -53,20 +53,20 @@ def make_recipe(
         name: transformed.get(name, Plain(name)) for name in dataset.predictors
     }
     leveled = (*dataset.predictors, dataset.target) if dataset.classes else dataset.predictors
-    for name, level in split_pairs(options.reference, leveled, "--reference", "predictor"):
+    for name, level in split_pairs(options.reference, leveled, opt.reference, "predictor"):
         if name == dataset.target:
             continue
         if dataset.frame[name].dtype != "category":
             raise ModelSearchError(
-                f"--reference needs a category, and {quoted(name)} is numeric. Add --categorical."
+                f"{opt.reference} needs a category, and {quoted(name)} is numeric. Add {opt.categorical}."
             )
         levels = list(dataset.frame[name].dropna().unique())
         if name not in transformed:  # A transform of a category is refused later.
-            shapes[name] = Dummies(name, find_name(level, levels, "level", "--reference"))
+            shapes[name] = Dummies(name, find_name(level, levels, "level", opt.reference))
     for composite in parse_composites(options):
         plain = [name for name, shape in shapes.items() if isinstance(shape, Plain | Dummies)]
         members = tuple(
-            find_name(name, plain, "untransformed predictor", "--composite") for name in composite.columns
+            find_name(name, plain, "untransformed predictor", opt.composite) for name in composite.columns
         )
         shapes = {name: shape for name, shape in shapes.items() if name not in members or name == members[0]}
         shapes[members[0]] = replace(composite, columns=members)
@@ -90,12 +90,12 @@ def _transformed(
     if isinstance(target, Call):
         shapes[dataset.target] = Transformed.of(dataset.target, target.function, target.number or 0.0)
     names = [dataset.target, *dataset.predictors, *replaced]
-    for typed, kind in split_pairs(options.transform, names, "--transform", "model variable"):
+    for typed, kind in split_pairs(options.transform, names, opt.transform, "model variable"):
         name = replaced.get(typed, typed)
         if kind.lower() not in TRANSFORMS:
-            raise ModelSearchError(f"--transform takes {', '.join(TRANSFORMS)}, not {quoted(kind)}.")
+            raise ModelSearchError(f"{opt.transform} takes {', '.join(TRANSFORMS)}, not {quoted(kind)}.")
         if name in shapes:
-            raise ModelSearchError(f"--transform names {quoted(name)} twice. Give it one transform.")
+            raise ModelSearchError(f"{opt.transform} names {quoted(name)} twice. Give it one transform.")
         shapes[name] = Transformed.of(name, kind.lower())
     return shapes
 
@@ -120,10 +120,12 @@ def check_recipe(recipe: Recipe, rows: Rows) -> None:
             if rows.is_categorical(column):
                 if not isinstance(shape, Plain | Dummies):
                     raise ModelSearchError(
-                        f"{quoted(column)} is a category, so it has no {shape.kind}. Add --numeric."
+                        f"{quoted(column)} is a category, so it has no {shape.kind}. Add {opt.numeric}."
                     )
             elif values.dtype.kind == "M":
-                raise ModelSearchError(f"{quoted(column)} holds dates. Use --trend or --season in its place.")
+                raise ModelSearchError(
+                    f"{quoted(column)} holds dates. Use {opt.trend} or {opt.season} in its place."
+                )
             elif (size := float(np.abs(values).max())) and not 1 / _LARGEST_VALUE <= size <= _LARGEST_VALUE:
                 raise ModelSearchError(
                     f"The values of {quoted(column)} reach {size:g}; a column's largest must lie between "
@@ -140,10 +142,11 @@ def _check_distribution(recipe: Recipe) -> None:
     if isinstance(recipe.response, Transformed):
         raise ModelSearchError(
             f"{response} is a {name} response, whose {recipe.distribution.link_name} link takes the place of "
-            "--transform. Leave it untransformed, or add --distribution normal."
+            f"{opt.transform}. Leave it untransformed, or add {opt.distribution('normal')}."
         )
     if recipe.absorbed:
         raise ModelSearchError(
-            f"--absorb works only by least squares, and {response} is a {name} response. Use --group "
-            f"{recipe.absorbed}, name it as a --categorical predictor, or add --distribution normal."
+            f"{opt.absorb} works only by least squares, and {response} is a {name} response. Use "
+            f"{opt.group(recipe.absorbed)}, name it as a {opt.categorical} predictor, or add "
+            f"{opt.distribution('normal')}."
         )

@@ -8,6 +8,7 @@ from scipy import linalg, optimize, special
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.errors import ModelSearchError
 from modelsearch.expressions import TRANSFORMS, shifted
+from modelsearch.options import opt
 
 FIXED_POWERS = {"log": 0.0, "log1p": 0.0, "sqrt": 0.5, "inverse": -1.0}
 TUKEY_LADDER = (-2.0, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0)
@@ -115,7 +116,7 @@ def check_domain(
         return
     usable = [other for other in FIXED_POWERS if not _outside(domains[other], values).any()]
     remedy = (
-        f"Use --transform {column}={usable[0]}, which takes all of its values"
+        f"Use {opt.transform(f'{column}={usable[0]}')}, which takes all of its values"
         if usable
         else "No transform takes all of its values: leave the column as it is, add a constant to it"
     )

@@ -12,6 +12,7 @@ import numpy as np
 
 from modelsearch.arrays import Arrays
 from modelsearch.errors import ModelSearchError
+from modelsearch.options import opt
 
 SAVE_EVERY_SECONDS = 3.0
 
@@ -32,9 +33,9 @@ class Checkpoint:
             if any(folder.glob("modelsearch-*.checkpoint")):
                 raise ModelSearchError(
                     f"The checkpoint in {folder} is from other data, other options or another version of "
-                    "modelsearch. Repeat that run's command exactly, or start afresh without --resume."
+                    f"modelsearch. Repeat that run's command exactly, or start afresh without {opt.resume}."
                 )
-            raise ModelSearchError(f"There is no checkpoint in {folder}. Start afresh without --resume.")
+            raise ModelSearchError(f"There is no checkpoint in {folder}. Start afresh without {opt.resume}.")
 
     def finished(self, call: int) -> int:
         """How many of a call's items are saved. They are always the first ones."""
@@ -80,7 +81,7 @@ class Checkpoint:
         except (sqlite3.Error, OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
             raise ModelSearchError(
                 f"Cannot use the checkpoint {self.path}: {error}. Delete it if it is damaged, or name "
-                "another folder with --checkpoint."
+                f"another folder with {opt.checkpoint}."
             ) from error
 
 

@@ -10,6 +10,7 @@ from joblib import Parallel, delayed, parallel_config
 from modelsearch.arrays import Arrays
 from modelsearch.engine.threads import one_blas_thread
 from modelsearch.errors import ModelSearchError
+from modelsearch.options import opt
 
 MOST_ITEMS_PER_TASK = 16
 _CONNECT_SECONDS = 3
@@ -28,7 +29,7 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError as error:
-            raise ModelSearchError("--scheduler needs Dask: pip install 'dask[distributed]'.") from error
+            raise ModelSearchError(f"{opt.scheduler} needs Dask: pip install 'dask[distributed]'.") from error
         self._address = address
         self._sent: tuple[_Parcel, Any] | None = None
         try:
@@ -36,7 +37,7 @@ class Cluster:
         except (OSError, ValueError) as error:
             raise ModelSearchError(
                 f"Cannot reach a Dask scheduler at {address}: {error}. Check the address (tcp://HOST:8786), "
-                "start one with 'dask scheduler', or leave out --scheduler to run here."
+                f"start one with 'dask scheduler', or leave out {opt.scheduler} to run here."
             ) from error
         try:
             self._client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS_SECONDS)

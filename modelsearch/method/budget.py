@@ -9,6 +9,7 @@ from modelsearch.method.costs import SHUFFLE_SHARE, allowance, family_terms, par
 from modelsearch.method.family import Family
 from modelsearch.method.pool import Dimensions
 from modelsearch.method.rules import FEWEST_SHUFFLES, most_terms
+from modelsearch.options import opt
 
 ALWAYS_COMPLETE = 8
 _AUTOMATIC_TERMS, _MOST_UNSCREENED = 2_500, 24
@@ -37,7 +38,7 @@ def choose_family(
     `aside` says that another search of all the terms is the aim, which many parents must not hold up.
     """
     predictors = len(table.widths)
-    given = {"--interactions": interactions, "--max-predictors": max_predictors}
+    given = {opt.interactions: interactions, opt.max_predictors: max_predictors}
     cheap = predictors <= ALWAYS_COMPLETE and max(table.widths, default=1) == 1 and not table.iterative
     if interactions is None and cheap:
         return Family.within(predictors, degree, predictors, max_predictors or predictors)
@@ -63,7 +64,9 @@ def choose_family(
         for s in ([max_predictors] if max_predictors else sizes)
     )
     family = _widest(families, within(_ASIDE_WORK))
-    _check(table, rows, family, [flag for flag, value in given.items() if value is not None], aside=aside)
+    _check(
+        table, rows, family, [str(flag) for flag, value in given.items() if value is not None], aside=aside
+    )
     return family
 
 
@@ -137,14 +140,14 @@ def _check(table: Dimensions, rows: int, family: Family, given: list[str], *, as
     else:
         return
     sizes = {
-        "--interactions": family.interactions,
-        "--max-predictors": family.max_predictors - 1,
-        "--degree": family.degree - 1,
+        opt.interactions: family.interactions,
+        opt.max_predictors: family.max_predictors - 1,
+        opt.degree: family.degree - 1,
     }
-    lower = ", ".join(flag for flag, room in sizes.items() if room)
+    lower = ", ".join(str(flag) for flag, room in sizes.items() if room)
     raise ModelSearchError(
         f"The family of {family.predictors:,} predictors is too large to finish: it has {excess}. Name fewer "
-        f"--predictors{f', or lower one of {lower}' if lower else ''}. "
+        f"{opt.predictors}{f', or lower one of {lower}' if lower else ''}. "
         + (
             "The ordinary search screens the predictors of a wide table, and can tell you which to name."
             if aside

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.glm.distributions import Distribution, NegativeBinomial
-from modelsearch.keywords import raising_with_keywords
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.method.ftest import FTest
 from modelsearch.model.allowance import Allowance
@@ -210,7 +209,6 @@ class Model:
         )
         return read_table(data, options)
 
-    @raising_with_keywords()
     def predict(
         self, data: Data, *, level: float | None = None, average: bool = False, **reading: Any
     ) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from modelsearch.design.learning import Design
 from modelsearch.glm.distributions import NORMAL
 from modelsearch.model.alikeness import alikeness
 from modelsearch.model.clustering import Clusters
-from modelsearch.options import FamilyOptions, ModelOptions
+from modelsearch.options import FamilyOptions, ModelOptions, opt
 
 # A predictor with less of its variance within groups would be lost to their intercepts.
 _LEAST_WITHIN = 0.01
@@ -44,7 +44,7 @@ class Grouping:
         outcome = f"so {', and '.join(steps)}" if steps else "which the standard errors in use ignore"
         return (
             f"Rows that share a value of {' or '.join(self.found)} are alike, {outcome}. "
-            "--no-group treats the rows as independent."
+            f"{opt.group(False)} treats the rows as independent."
         )
 
     @property
@@ -62,7 +62,7 @@ class Grouping:
         if self.clusters and min(self.clusters.counts) < FEWEST_GROUPS:
             notes.append(
                 f"With only {min(self.clusters.counts)} groups, clustered errors are unreliable and tests are "
-                "weak. So few groups are usually better as a category among the predictors, or with --absorb."
+                f"weak. So few groups are usually better as a category among the predictors, or with {opt.absorb}."
             )
         return notes
 

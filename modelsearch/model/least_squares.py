@@ -24,6 +24,7 @@ from modelsearch.model.likelihood import solve_likelihood
 from modelsearch.model.refinement import needs_refinement, refine
 from modelsearch.model.smearing import Smearing
 from modelsearch.model.solution import Solution
+from modelsearch.options import opt
 
 # Dependent to rounding. NIST's Filip polynomial, which must fit whole, keeps about 1e-7.
 _DEPENDENT_TO_ROUNDING = 1e-12
@@ -59,7 +60,7 @@ class Fitter:
         df_residual = compressed.rows - k - intercept
         if self.design.absorbed and not intercept:
             raise ModelSearchError(
-                "--absorb gives each group an intercept, and --no-intercept none. Use one."
+                f"{opt.absorb} gives each group an intercept, and {opt.intercept(False)} none. Use one."
             )
         if df_residual < 1:
             needed = len(self.rows) - df_residual
@@ -151,7 +152,7 @@ class Fitter:
             f"The term {term} is an exact linear function of {others}, so their effects cannot be told "
             "apart. Leave one of them out."
             + (
-                " For powers of a predictor that lies far from 0, add --center."
+                f" For powers of a predictor that lies far from 0, add {opt.center}."
                 if len(products[last]) > 1
                 else ""
             )

@@ -12,6 +12,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.model.forecast import Forecast
 from modelsearch.model.uncertainty import Margins, critical_t
 from modelsearch.model.whole_numbers import noise_of_sums, whole_number_limits
+from modelsearch.options import opt
 from modelsearch.reading import Data
 from modelsearch.reading.table import Table
 
@@ -116,7 +117,7 @@ def _margins(model: "Model", forecast: Forecast, rows: Rows, linear: Floats) -> 
 def _averaged(model: "Model", table: Table, rows: Rows, expected: Floats) -> Floats:
     """A row that lacks one of the other predictors keeps the model's own prediction."""
     if not (model.allowance and model.origin):
-        raise ModelSearchError("--average needs a model from a search. Leave it out, or search again.")
+        raise ModelSearchError(f"{opt.average} needs a model from a search. Leave it out, or search again.")
     rows = model.origin.inputs.completed(rows, table)
     mean = np.mean(
         [one.expected(rows) for one in model.allowance.averaged or [model.allowance.refit]], axis=0

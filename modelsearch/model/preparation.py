@@ -21,7 +21,7 @@ from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.model.carry_over import RateGrid
 from modelsearch.model.study import Study, check_row_count, make_study, with_grouping
 from modelsearch.names import listed, matches, quoted
-from modelsearch.options import FamilyOptions, ModelOptions
+from modelsearch.options import FamilyOptions, ModelOptions, opt
 from modelsearch.reading import Data, read_table
 from modelsearch.reading.table import Table
 
@@ -36,7 +36,7 @@ def study_for_search(command: str, data: Data | None, options: FamilyOptions) ->
         predictors = example.predictors
     if predictors:  # What the other options name is wanted too.
         others = Formula(options.keep, table, settled).columns()
-        predictors = (*find_all(table, predictors, "--predictors"), *others)
+        predictors = (*find_all(table, predictors, opt.predictors), *others)
     selected = select(table, settled, predictors, options.exclude)
 
     def at_rates(rates: Mapping[str, float]) -> Study:
@@ -56,7 +56,9 @@ def study_for_search(command: str, data: Data | None, options: FamilyOptions) ->
         reasons = [f"{t.column} ({t.detail})" for t in dataset.treatments if t.role in ("left out", "group")]
         reasons += [f"{name} ({reason})" for name, reason in study.design.left_out.items()]
         remedy = (
-            f"Left out: {listed(reasons)}. Name one with --predictors, or add one." if reasons else "Add one."
+            f"Left out: {listed(reasons)}. Name one with {opt.predictors}, or add one."
+            if reasons
+            else "Add one."
         )
         raise ModelSearchError(f"No column can be a predictor of {quoted(dataset.target)}. {remedy}")
     return study
@@ -96,9 +98,9 @@ def _fitted_rates(study: Study, products: Sequence[Product], intercept: bool = T
     features = [feature for feature in study.timed if feature.fitted]
     if features and study.design.distribution != NORMAL:
         raise ModelSearchError(
-            f"--adstock fits a rate only by least squares, and {quoted(study.dataset.target)} is a "
-            f"{study.design.distribution.name} response. Give the rate, as in --adstock {features[0].source}=0.5, "
-            "or add --distribution normal."
+            f"{opt.adstock} fits a rate only by least squares, and {quoted(study.dataset.target)} is a "
+            f"{study.design.distribution.name} response. Give the rate, as in "
+            f"{opt.adstock(f'{features[0].source}=0.5')}, or add {opt.distribution('normal')}."
         )
     return RateGrid(study.design, study.rows, products, features, intercept).rates() if features else {}
 
@@ -107,7 +109,7 @@ def _open(data: Data | None, options: Options) -> tuple[Table, Expression, Optio
     """The table, the response as the user wrote it, and the options with the target as a plain column."""
     if (data is None) == (options.example is None):
         raise ModelSearchError(
-            "Give either a data file or --example fresh, such as: modelsearch search sales.csv --target demand"
+            f"Give either a data file or {opt.example('fresh')}, such as: modelsearch search sales.csv --target demand"
         )
     example = EXAMPLES.get(options.example or "")
     table = read_table(example.path if example else data, options)

@@ -14,6 +14,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.model.clustering import Clusters, clustered_products, covariance_root
 from modelsearch.model.equation import Equation
 from modelsearch.model.solution import Solution
+from modelsearch.options import opt
 
 # A row with leverage this close to 1 has a parameter to itself.
 _FULL_LEVERAGE = 1 - 1e-9
@@ -128,7 +129,7 @@ def with_robust_errors(residuals: Residuals, errors: str) -> Equation:
         if (alone := residuals.rows.numbers[residuals.leverage >= _FULL_LEVERAGE]).size:
             raise ModelSearchError(
                 f"HC3 errors do not exist when a row has a coefficient to itself, as row {alone[0]} has. "
-                f"Leave it out with --drop-rows {alone[0]}, or merge its level with another."
+                f"Leave it out with {opt.drop_rows(alone[0])}, or merge its level with another."
             )
         middle = long_run_covariance(scores / (1 - residuals.leverage), 0)
     else:

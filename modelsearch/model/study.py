@@ -25,7 +25,7 @@ from modelsearch.model.description import Description, describe
 from modelsearch.model.grouping import Grouping, find_grouping
 from modelsearch.model.inputs import ColumnSummary, DataSummary
 from modelsearch.names import listed, quoted
-from modelsearch.options import FamilyOptions, ModelOptions
+from modelsearch.options import FamilyOptions, ModelOptions, opt
 from modelsearch.reading import Data
 from modelsearch.reading.table import Table
 
@@ -105,7 +105,7 @@ def make_study(
         text = quoted(dataset.classes[int(value)]) if dataset.classes else f"{value:g}"
         raise ModelSearchError(
             f"The response {quoted(dataset.target)} is constant ({text} in every "
-            "row used), so there is nothing to explain. Choose another --target."
+            f"row used), so there is nothing to explain. Choose another {opt.target}."
         )
     searching, response = isinstance(options, FamilyOptions), rows.columns[dataset.target]
     count = not dataset.classes and options.distribution != "normal" and Poisson().allows(response)
@@ -115,8 +115,8 @@ def make_study(
     design = learn_design(recipe, rows, screen=searching)
     if design.absorbed and design.absorbed.within_share(design.response) < 1e-24:
         raise ModelSearchError(
-            f"The response {quoted(dataset.target)} is constant within each {recipe.absorbed}, so --absorb leaves "
-            "nothing to explain. Use --group in its place."
+            f"The response {quoted(dataset.target)} is constant within each {recipe.absorbed}, so {opt.absorb} leaves "
+            f"nothing to explain. Use {opt.group} in its place."
         )
     labels = [dataset.time, *(one.column for one in dataset.treatments if one.role == "group")]
     described = [name for name in rows.columns if name not in labels or name in dataset.predictors]
@@ -159,7 +159,9 @@ def check_row_count(dataset: Dataset, fewest: int) -> None:
     if len(dataset.frame) >= fewest:
         return
     causes = (
-        [f"{dataset.rows_filtered:,} are left out by --where or --drop-rows"] if dataset.rows_filtered else []
+        [f"{dataset.rows_filtered:,} are left out by {opt.where} or {opt.drop_rows}"]
+        if dataset.rows_filtered
+        else []
     )
     if dataset.rows_missing:
         costs = listed(f"{name}: {count:,}" for name, count in dataset.missing_by_column.items())

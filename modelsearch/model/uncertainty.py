@@ -18,6 +18,7 @@ from modelsearch.data.rows import Rows
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.allowance import Allowance
 from modelsearch.model.equation import Equation
+from modelsearch.options import opt
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def two_sided_p(t: float, freedom: int | None) -> float:
 
 def critical_t(freedom: int | None, level: float) -> float:
     if not 0 < level < 1:
-        raise ModelSearchError(f"--level is a share between 0 and 1, such as 0.95, not {level}.")
+        raise ModelSearchError(f"{opt.level} is a share between 0 and 1, such as 0.95, not {level}.")
     tail = (1 - level) / 2
     return -float(special.ndtri(tail) if freedom is None else special.stdtrit(freedom, tail))
 

@@ -7,7 +7,7 @@ from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.method.steering import forced_products
 from modelsearch.model.doubt import Choices
 from modelsearch.model.study import Study
-from modelsearch.options import SearchOptions
+from modelsearch.options import SearchOptions, opt
 from modelsearch.procedures.all_possible import AllPossibleModels
 from modelsearch.procedures.best_subsets import BestSubsets
 from modelsearch.procedures.likelihood.choice import likelihood_procedure
@@ -19,25 +19,29 @@ from modelsearch.procedures.stepwise import Stepwise
 
 def check_search_options(options: SearchOptions) -> None:
     needs_exact = {
-        "--no-rules": not options.rules,
-        "--max-terms": options.max_terms,
-        "--time-limit": options.time_limit,
+        opt.rules(False): not options.rules,
+        opt.max_terms: options.max_terms,
+        opt.time_limit: options.time_limit,
     }
     for flag, value in needs_exact.items():
         if value and not options.exact:
-            raise ModelSearchError(f"{flag} belongs to the exact search. Add --exact.")
+            raise ModelSearchError(f"{flag} belongs to the exact search. Add {opt.exact}.")
     if options.exact and options.method:
-        raise ModelSearchError("--exact and --method are two ways to choose a model. Use one.")
+        raise ModelSearchError(f"{opt.exact} and {opt.method} are two ways to choose a model. Use one.")
     if not options.validate and (options.holdout or options.shuffles):
-        raise ModelSearchError("--holdout and --shuffles belong to validation. Leave out --no-validate.")
+        raise ModelSearchError(
+            f"{opt.holdout} and {opt.shuffles} belong to validation. Leave out {opt.validate(False)}."
+        )
     if options.time and not options.series:
         raise ModelSearchError(
-            "--time says that the rows are a series, and --no-series that they are not. Use one."
+            f"{opt.time} says that the rows are a series, and {opt.series(False)} that they are not. Use one."
         )
     if options.resume and not options.checkpoint:
-        raise ModelSearchError("--resume needs --checkpoint, the folder that holds the saved progress.")
+        raise ModelSearchError(
+            f"{opt.resume} needs {opt.checkpoint}, the folder that holds the saved progress."
+        )
     if options.jobs == 0:
-        raise ModelSearchError("--jobs is 1 or more. Leave it out to use every core.")
+        raise ModelSearchError(f"{opt.jobs} is 1 or more. Leave it out to use every core.")
 
 
 def choose_procedure(study: Study, options: SearchOptions) -> Procedure:
@@ -61,7 +65,7 @@ def ordinary_procedure(plan: Plan) -> Procedure:
 def _check_holdout(rows: int, share: float) -> None:
     if (left := rows - max(round(rows * share), 1)) < FEWEST_ROWS:
         raise ModelSearchError(
-            f"--holdout {share:g} leaves {left} of the {rows:,} rows to learn from, and a search needs "
+            f"{opt.holdout(f'{share:g}')} leaves {left} of the {rows:,} rows to learn from, and a search needs "
             f"{FEWEST_ROWS}. Hold out a smaller share."
         )
 

@@ -13,7 +13,7 @@ from modelsearch.method.steering import Steering, forced_products
 from modelsearch.model.least_squares import Fitter
 from modelsearch.model.study import Study
 from modelsearch.names import quoted
-from modelsearch.options import FamilyOptions
+from modelsearch.options import FamilyOptions, opt
 from modelsearch.pairs import single_pairs
 from modelsearch.terms import Factor, Term, parse_terms
 
@@ -64,7 +64,7 @@ def _interactions(text: str | None, predictors: int) -> int | None:
     if text.lower() == "all":
         return predictors
     if not text.isdecimal():
-        raise ModelSearchError(f"--interactions is 0, 1, 2, ... or all, not {quoted(text)}.")
+        raise ModelSearchError(f"{opt.interactions} is 0, 1, 2, ... or all, not {quoted(text)}.")
     return int(text)
 
 
@@ -73,7 +73,7 @@ def _check_kept(study: Study, steering: Steering) -> None:
     forced, rows = forced_products(steering, study.design.encoding), len(study.rows)
     if len(forced) > most_terms(rows):
         raise ModelSearchError(
-            f"--keep forces {len(forced)} terms in, and a model on {rows:,} rows may have "
+            f"{opt.keep} forces {len(forced)} terms in, and a model on {rows:,} rows may have "
             f"{most_terms(rows)}. Keep fewer."
         )
     Fitter.of(study.design, study.rows, forced).solve(forced)  # Refuses constant or dependent terms by name.
@@ -84,7 +84,7 @@ def _signs(study: Study, options: FamilyOptions) -> tuple[tuple[Factor, int], ..
     for piece in single_pairs(options.sign):
         name, _, sign = piece.rpartition("=")
         if not name or sign.strip().lower() not in _SIGNS:
-            raise ModelSearchError(f"--sign takes PREDICTOR=+ or PREDICTOR=-, not {quoted(piece)}.")
+            raise ModelSearchError(f"{opt.sign} takes PREDICTOR=+ or PREDICTOR=-, not {quoted(piece)}.")
         typed = (
             parse_terms(name)[0]
             if name.endswith("]") and name not in study.predictors
@@ -95,7 +95,7 @@ def _signs(study: Study, options: FamilyOptions) -> tuple[tuple[Factor, int], ..
         if isinstance(predictor, Categorical) and factor.level is None:
             example = Factor(predictor.name, 1, predictor.levels[0])
             raise ModelSearchError(
-                f"--sign needs a level of the category {predictor.name}, such as {example}={sign}."
+                f"{opt.sign} needs a level of the category {predictor.name}, such as {example}={sign}."
             )
         variables_of(factor, encoding)
         signs.append((factor, _SIGNS[sign.strip().lower()]))

@@ -26,6 +26,7 @@ from modelsearch.method.state import (
     new_workspace,
 )
 from modelsearch.method.steps import remove_dependent, signs_agree
+from modelsearch.options import opt
 
 
 class PathMove(NamedTuple):
@@ -75,7 +76,7 @@ def follow_path(task: Task, method: str) -> StepwisePath:
             tuple(moves), failure=f"it ends with {len(terms)} terms, too many for {problem.rows} rows"
         )
     if not agrees:
-        return StepwisePath(tuple(moves), failure="the model that it ends with disagrees with --sign")
+        return StepwisePath(tuple(moves), failure=f"the model that it ends with disagrees with {opt.sign}")
     return StepwisePath(tuple(moves), tuple(sorted(terms)), sse)
 
 

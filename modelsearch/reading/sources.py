@@ -12,7 +12,7 @@ import pandas as pd
 from modelsearch import limits
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
-from modelsearch.options import ReadingOptions
+from modelsearch.options import ReadingOptions, opt
 from modelsearch.reading.formats.delimited import read_delimited
 from modelsearch.reading.formats.frames import read_frame
 from modelsearch.reading.table import Table
@@ -40,9 +40,9 @@ def read_table(
 ) -> Table:
     """Read a DataFrame, a file, or standard input ("-"). The content, not the name, tells the format."""
     if options.decimal not in (None, ".", ","):
-        raise ModelSearchError(f"--decimal is '.' or ',', not {quoted(options.decimal)}.")
+        raise ModelSearchError(f"{opt.decimal} is '.' or ',', not {quoted(options.decimal)}.")
     if options.date_order not in (None, "dmy", "mdy"):
-        raise ModelSearchError(f"--date-order is dmy or mdy, not {quoted(options.date_order)}.")
+        raise ModelSearchError(f"{opt.date_order} is dmy or mdy, not {quoted(options.date_order)}.")
     if isinstance(source, pd.DataFrame):
         return read_frame(source, options)
     if not isinstance(source, str | os.PathLike):
@@ -57,7 +57,7 @@ def read_table(
 
         return read_spreadsheet(content, options)
     if options.sheet is not None:
-        raise ModelSearchError(f"--sheet is for workbooks, and {name} is not one. Omit it.")
+        raise ModelSearchError(f"{opt.sheet} is for workbooks, and {name} is not one. Omit it.")
     if content.startswith((*_SPSS, b"<stata_dta>")) or suffix == ".dta":
         from modelsearch.reading.formats.spss_stata import read_spss_or_stata
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from modelsearch.arrays import Flags
 from modelsearch.errors import ModelSearchError
+from modelsearch.messages import Option
 from modelsearch.names import listed, matches, no_such, quoted
 
 
@@ -50,7 +51,7 @@ class Table:
     def names(self) -> tuple[str, ...]:
         return tuple(self.columns)
 
-    def find(self, name: str, flag: str) -> str:
+    def find(self, name: str, flag: Option | str) -> str:
         """The column that the user means by a name given to a flag."""
         found = matches(name, self.names)
         if len(found) == 1:

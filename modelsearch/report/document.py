@@ -7,10 +7,12 @@ A plain string is always text, whatever it holds: each format escapes it. Emphas
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, TypeAlias
+
+from modelsearch.messages import Option, worded
 
 _BREAK = re.compile(r"\r\n|[\t\n\v\f\r\x85\u2028\u2029]")
 # Controls, overrides of the writing direction, and code points that UTF-8 or XML cannot hold.
@@ -110,8 +112,8 @@ class Document:
 
 
 def printable(text: str) -> str:
-    """The text on one line, with a replacement mark for each character that cannot be shown."""
-    return _UNPRINTABLE.sub("\ufffd", _BREAK.sub(" ", text))
+    """The text on one line, with options as flags and a replacement mark for each character that cannot be shown."""
+    return _UNPRINTABLE.sub("\ufffd", _BREAK.sub(" ", worded(text)))
 
 
 def spans(text: Text) -> list[Span]:
@@ -128,11 +130,15 @@ def plain(text: Text) -> str:
     return "".join(map(_characters, spans(text)))
 
 
-def reworded(block: Block, wording: Callable[[str], str]) -> Block:
-    """With its sentences rewritten. Tables, code and emphasised words stay."""
+def with_keywords(block: Block) -> Block:
+    """With the options in its sentences as Python's keywords."""
 
     def text(given: Text) -> Text:
-        return [wording(span) if isinstance(span, str) else span for span in spans(given)]
+        own = [given] if isinstance(given, str | Strong) else given
+        return [
+            (str if isinstance(one, str) else Strong)(worded(_characters(one), Option.as_keyword))
+            for one in own
+        ]
 
     if isinstance(block, Bullets):
         return Bullets([text(item) for item in block.items])

@@ -7,6 +7,7 @@ from typing import TypeAlias
 from modelsearch.errors import ModelSearchError
 from modelsearch.model.fitted import Model
 from modelsearch.model.storage import model_json
+from modelsearch.options import opt
 from modelsearch.report.document import Document
 from modelsearch.report.folder import check_folder
 from modelsearch.report.formats import to_docx, to_html, to_markdown
@@ -46,5 +47,5 @@ def _endings(formats: Sequence[str]) -> list[str]:
         ending.strip().lower().replace("markdown", "md") for text in formats for ending in text.split(",")
     ]
     if unknown := [ending for ending in endings if ending not in _FORMATS]:
-        raise ModelSearchError(f"--format is md, html or docx, not {unknown[0]!r}.")
+        raise ModelSearchError(f"{opt.format} is md, html or docx, not {unknown[0]!r}.")
     return ["md", *endings]

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from modelsearch.errors import ModelSearchError, ModelSearchWarning
+from modelsearch.options import opt
 from modelsearch.report.manifest import MANIFEST, PLAIN_NAME, RECORD, Manifest, read_json
 from modelsearch.report.staging import is_unsettled, staging_area
 
@@ -70,7 +71,7 @@ def save_files(files: Files, run: Run, out: Path | None) -> Path:
             folder = _save_by_default(files, run)
         except ModelSearchError:
             raise reason from None
-        raise ModelSearchError(f"{reason} The new report is in {folder} instead.") from None
+        raise ModelSearchError(f"{reason.message} The new report is in {folder} instead.") from None
 
 
 def _save_by_default(files: Files, run: Run) -> Path:
@@ -117,12 +118,12 @@ def _holds(folder: Path, run: Run) -> bool:
 def _check_free(folder: Path, held: Manifest | None, command: str, names: Collection[str]) -> None:
     if held and held.command not in (None, command) and held.unedited(folder):
         raise _TakenError(
-            f"{folder} holds the report of modelsearch {held.command}. Choose another folder with --out."
+            f"{folder} holds the report of modelsearch {held.command}. Choose another folder with {opt.out}."
         )
     if others := _not_ours(folder, held, [*names, MANIFEST]):
         raise _TakenError(
             f"{folder / others[0]} would be overwritten, but it was edited or not written by modelsearch. "
-            "Move it, or choose another folder with --out."
+            f"Move it, or choose another folder with {opt.out}."
         )
 
 

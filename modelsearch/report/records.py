@@ -8,6 +8,7 @@ from typing import Any
 from modelsearch.decisions import dueto, effects, marginals, returns, whatif
 from modelsearch.engine.tracing import Elimination, Round, Trace
 from modelsearch.glm.distributions import NegativeBinomial
+from modelsearch.messages import worded
 from modelsearch.method.family import Family
 from modelsearch.method.ftest import FTest
 from modelsearch.model.anova import TermTest
@@ -184,4 +185,6 @@ def _plain(value: Any) -> Any:
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
+    if isinstance(value, str):
+        return worded(value)
     return None if isinstance(value, float) and not math.isfinite(value) else value

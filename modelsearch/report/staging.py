@@ -18,6 +18,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from modelsearch.errors import ModelSearchError, ModelSearchWarning
+from modelsearch.options import opt
 from modelsearch.report.manifest import MANIFEST, Manifest
 
 _PREFIX = ".modelsearch-"
@@ -98,7 +99,8 @@ def staging_area(folder: Path) -> Iterator[Staging]:
         # Windows refuses to move a file that another program has open.
         hint = " Close any of its files that are open." if os.name == "nt" else ""
         raise ModelSearchError(
-            f"Cannot write the report to {folder}: {error.strerror or error}.{hint} Choose another folder with --out."
+            f"Cannot write the report to {folder}: {error.strerror or error}.{hint} Choose another folder with "
+            f"{opt.out}."
         ) from error
     finally:
         for path in created:

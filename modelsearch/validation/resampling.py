@@ -9,6 +9,7 @@ import numpy as np
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.data.rows import Rows
 from modelsearch.model.residuals import newey_west_lags
+from modelsearch.options import opt
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.validation.autoregression import (
     random_signs,
@@ -122,7 +123,7 @@ class Serial(Resampling):
             return None
         return (
             "Validation treats the rows as a series, since neighbouring residuals are alike, which makes it "
-            "stricter. If the file is only sorted by group, add the group as a predictor, or add --no-series."
+            f"stricter. If the file is only sorted by group, add the group as a predictor, or add {opt.series(False)}."
         )
 
     def folds(self, rows: Rows, count: int, holdout: float | None) -> Ints:

@@ -1,52 +1,70 @@
 """Python callers read keywords where the command line and the report's files name flags."""
 
+import ast
 import pickle
+import re
+from dataclasses import fields, is_dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modelsearch
-from modelsearch.keywords import with_keywords
-from modelsearch.names import quoted
+from modelsearch import options
+from modelsearch.messages import pieces
+from modelsearch.options import opt
 from tests.samples import shop
 
 
 @pytest.mark.parametrize(
-    ("written", "read"),
+    ("option", "flag", "keyword"),
     [
-        ("Lower --max-predictors or --degree.", "Lower max_predictors= or degree=."),
-        ("Not validated (--no-validate).", "Not validated (validate=False)."),
-        ("Add --exact 2 times, or --vif 10.", "Add exact=True 2 times, or vif=10."),
-        ("Add --errors hc3, or try --transform y=log.", "Add errors='hc3', or try transform='y=log'."),
-        ("Add --time week --season month.", "Add time='week' season='month'."),
-        ("Add --categorical unit price.", "Add categorical='unit price'."),
-        ("Add --date-order dmy or --date-order mdy.", "Add date_order='dmy' or date_order='mdy'."),
-        ("Name it in --predictors too.", "Name it in predictors= too."),
-        ("Use --drop-rows 7,10-12.", "Use drop_rows='7,10-12'."),
-        ("The run's --from isn't the model's --to.", "The run's start= isn't the model's end=."),
-        ("Such as --model 'a' --model 'a, b'.", "Such as models=['a', 'a, b']."),
-        ("No row meets --where 'x = --degree'.", "No row meets where='x = --degree'."),
+        (opt.max_predictors, "--max-predictors", "max_predictors="),
+        (opt.validate(False), "--no-validate", "validate=False"),
+        (opt.exact, "--exact", "exact=True"),
+        (opt.vif(10), "--vif 10", "vif=10"),
+        (
+            opt.categorical("unit price, net"),
+            "--categorical unit price, net",
+            "categorical='unit price, net'",
+        ),
+        (opt.drop_rows("7,10-12"), "--drop-rows 7,10-12", "drop_rows='7,10-12'"),
+        (opt.start, "--from", "start="),
+        (opt.models(["a", "a, b"], quoted=True), "--model 'a' --model 'a, b'", "models=['a', 'a, b']"),
+        (opt.where("x = --degree", quoted=True), "--where 'x = --degree'", "where='x = --degree'"),
     ],
 )
-def test_flags_become_keywords(written, read):
-    assert with_keywords(written) == read
-
-
-@pytest.mark.parametrize(
-    "text", ["a--degree.csv", "--unknown", "` --degree`", "modelsearch search a.csv --target y", "-- or ---"]
-)
-def test_what_is_no_flag_of_a_sentence_stays(text):
-    assert with_keywords(text) == text
+def test_an_option_is_worded_for_each_interface_and_can_be_had_back(option, flag, keyword):
+    error = modelsearch.ModelSearchError(f"Try {option} or --degree.")
+    assert (error.with_flags, str(error)) == (f"Try {flag} or --degree.", f"Try {keyword} or --degree.")
+    assert pieces(error.message) == ["Try ", option, " or --degree."]
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(["--degree", " --exact", " ", "'", '"', "\\", "`", "a", "2"])).map("".join))
-def test_quoted_text_is_never_rewritten(text):
-    assert (
-        with_keywords(f"The run's {quoted(text)} needs --exact.")
-        == f"The run's {quoted(text)} needs exact=True."
-    )
+@given(
+    st.lists(st.sampled_from(["--degree", " ", "'", '"', "\\", "[", "2", *"\ufdd0\ufdd1\ufdd2"])).map("".join)
+)
+def test_a_users_text_stays_text(text):
+    found = pieces(f"The run's {text} needs {opt.missing(text)}.")
+    assert [one for one in found if not isinstance(one, str)] == [opt.missing(text)]
+
+
+def test_messages_name_only_options_that_exist_and_never_as_plain_flags():
+    known = {item.name for kind in vars(options).values() if is_dataclass(kind) for item in fields(kind)}
+    for path in Path(modelsearch.__file__).parent.rglob("*.py"):
+        tree = ast.parse(path.read_bytes())
+        docstrings = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "opt":
+                assert node.attr in {*known, "out", "format", "__getattr__"}
+            elif (
+                isinstance(node, ast.Constant)
+                and id(node) not in docstrings
+                and path.parent.name != "cli"
+                and path.name != "messages.py"
+            ):
+                assert not re.search(r"--[a-z]", str(node.value).split("modelsearch search")[0]), path
 
 
 def test_a_summary_names_keywords_and_its_files_name_flags(tmp_path):

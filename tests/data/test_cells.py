@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modelsearch
-from modelsearch.errors import ModelSearchError
 from modelsearch.reading.cells.typed import level_key, levels, numbers, times
 from tests.data.helpers import FILES, coefficients, column_table, dataset_of, roles, table_of
+from tests.refusals import refused
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_numbers_are_read_to_the_last_bit(values, decimal):
 
 @pytest.mark.parametrize(("cell", "separator", "mark"), [("1,234", "|", ","), ("1.234", ";", ".")])
 def test_a_number_with_two_readings_needs_the_flag(cell, separator, mark):
-    with pytest.raises(ModelSearchError, match=f"Row 3, column 'x' holds '{cell}'.*--decimal"):
+    with refused(f"Row 3, column 'x' holds '{cell}'.*--decimal"):
         numbers(column_table(["7", cell], separator), "x")
     assert numbers(column_table([cell], separator, decimal=mark), "x") == [1.234]
     assert numbers(column_table([cell], separator, decimal=",."[mark == ","]), "x") == [1234]
@@ -70,7 +70,7 @@ def test_other_columns_settle_the_decimal_mark():
     ],
 )
 def test_cells_that_are_not_numbers_are_named(cells, message):
-    with pytest.raises(ModelSearchError, match=message):
+    with refused(message):
         numbers(column_table(cells), "x")
 
 
@@ -142,7 +142,7 @@ def test_dates(cell, expected):
 
 def test_day_and_month_order():
     cells = ["01/02/2024", "01/03/2024"]
-    with pytest.raises(ModelSearchError, match=r"Row 2.*--date-order"):
+    with refused(r"Row 2.*--date-order"):
         times(column_table(cells), "x")
     assert times(column_table(cells, date_order="dmy"), "x")[0] == np.datetime64("2024-02-01")
     assert times(column_table([*cells, "01/13/2024"]), "x")[0] == np.datetime64("2024-01-02")
@@ -150,7 +150,7 @@ def test_day_and_month_order():
 
 @pytest.mark.parametrize("cell", ["2024-02-30", "soon", "May 24"])
 def test_a_cell_that_is_not_a_date_is_named(cell):
-    with pytest.raises(ModelSearchError, match=f"Row 4, column 'x' holds '{cell}'"):
+    with refused(f"Row 4, column 'x' holds '{cell}'"):
         times(column_table(["2024-01-01", "2024-01-02", cell]), "x")
 
 
@@ -202,5 +202,5 @@ def test_genotypes_stay_apart_in_a_fit_a_filter_and_new_rows():
     new = pd.DataFrame({"genotype": ["aa"] * 20 + ["AA"]})
     np.testing.assert_allclose(model.predict(new).prediction, means[new.genotype])
     assert modelsearch.fit(frame, "y", "genotype", where="genotype != Aa").model.rows == 8
-    with pytest.raises(ModelSearchError, match="has not seen"):
+    with refused("has not seen"):
         model.predict(pd.DataFrame({"genotype": ["aA"]}))

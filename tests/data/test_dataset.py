@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from modelsearch.errors import ModelSearchError
 from tests.data.helpers import dataset_of, details, roles, selected, table_of
+from tests.refusals import refused
 
 Y = [3.1, 4.7, 1.2, 5.9, 2.6, 8.3, 7.4, 6.5]
 X = [2.0, 9.0, 4.0, 4.5, 7.0, 1.0, 8.0, 3.0]
@@ -73,7 +73,7 @@ def test_listed_predictors_are_kept_in_the_order_given():
 
 def test_a_stray_word_is_an_error_only_where_it_is_in_use():
     frame = with_column("size", [1, 2, "big", 4, 1, 2, 4, 1])
-    with pytest.raises(ModelSearchError, match=r"Row 3, column 'size' holds 'big'.*--categorical"):
+    with refused(r"Row 3, column 'size' holds 'big'.*--categorical"):
         dataset_of(frame)
     assert dataset_of(frame, exclude=("size",)).predictors == ("price",)
     assert dataset_of(frame, drop_rows=(3,)).frame["size"].tolist() == [1, 2, 4, 1, 2, 4, 1]
@@ -83,7 +83,7 @@ def test_a_stray_word_is_an_error_only_where_it_is_in_use():
 def test_repeated_headers_are_an_error_until_one_is_chosen():
     text = "x,y,x\n1,5,7\n4,2,3\n2,9,8\n"
     for selection in ({}, {"predictors": ("x",)}):
-        with pytest.raises(ModelSearchError, match=r"headed 'x'.*'x \(column 1\)', 'x \(column 3\)'"):
+        with refused(r"headed 'x'.*'x \(column 1\)', 'x \(column 3\)'"):
             dataset_of(text, **selection)
     assert dataset_of(text, exclude=("x (column 1)",)).frame["x (column 3)"].tolist() == [7, 3, 8]
 
@@ -159,13 +159,13 @@ def test_choosing_rows(selection, rows):
     ],
 )
 def test_a_wrong_selection_is_explained(selection, message):
-    with pytest.raises(ModelSearchError, match=message):
+    with refused(message):
         dataset_of(SHOP, **selection)
 
 
 def test_weights_are_positive_and_no_predictor():
     frame = with_column("w", [1, 2, 0, 1, 2, 1, 2, 1])
-    with pytest.raises(ModelSearchError, match="Row 3, column 'w' holds the weight 0"):
+    with refused("Row 3, column 'w' holds the weight 0"):
         dataset_of(frame, weights="w")
     assert dataset_of(frame, weights="w", where=("w > 0",)).predictors == ("price",)
 
@@ -173,7 +173,7 @@ def test_weights_are_positive_and_no_predictor():
 def test_too_many_levels():
     frame = pd.DataFrame({"y": np.sin(np.arange(804)), "town": [f"town {row % 201}" for row in range(804)]})
     assert dataset_of(frame).predictors == ()
-    with pytest.raises(ModelSearchError, match="201 levels"):
+    with refused("201 levels"):
         dataset_of(frame, categorical=("town",))
 
 

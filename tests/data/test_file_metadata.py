@@ -13,9 +13,9 @@ import pyreadstat
 import pytest
 
 from modelsearch.data.dataset import drop_incomplete
-from modelsearch.errors import ModelSearchError
 from modelsearch.reading.cells.typed import levels, numbers, times
 from tests.data.helpers import FILES, coefficients, dataset_of, details, roles, selected, table_of
+from tests.refusals import refused
 
 Y = [2.0, 7.0, 1.0]
 
@@ -125,7 +125,7 @@ def test_an_index_without_a_name_is_no_predictor(tmp_path):
 
 def test_an_impossible_date_matters_only_where_it_is_used():
     assert len(dataset_of(FILES / "bad_date.sav").frame) == 10
-    with pytest.raises(ModelSearchError, match="Row 4, column 'seen'"):
+    with refused("Row 4, column 'seen'"):
         dataset_of(FILES / "bad_date.sav", time="seen")
 
 
@@ -147,7 +147,7 @@ def test_undecodable_text_matters_only_where_it_is_used(suffix, tmp_path):
     dataset = dataset_of(path)
     assert dataset.predictors == ("g",)
     assert "cannot be read" in details(dataset)["note"]
-    with pytest.raises(ModelSearchError, match="'note' cannot be read"):
+    with refused("'note' cannot be read"):
         dataset_of(path, predictors=("note",))
 
 
@@ -167,7 +167,7 @@ def test_missing_takes_a_value_label(mark, left):
 def test_the_user_is_asked_about_a_frequency_weight():
     path = FILES / "spss_weighted.sav"
     for predictors in ((), ("price",)):
-        with pytest.raises(ModelSearchError, match=r"weighted by 'wt'.*--weights wt.*--weights none"):
+        with refused(r"weighted by 'wt'.*--weights wt.*--weights none"):
             dataset_of(path, predictors=predictors)
     unweighted, weighted = dataset_of(path, weights="none"), dataset_of(path, weights="wt")
     assert unweighted.predictors == weighted.predictors == ("price", "adv")
@@ -187,13 +187,13 @@ def test_the_weight_is_found_after_long_texts(tmp_path):
 def test_other_formats_are_refused_as_such(name, tmp_path):
     write = pyreadstat.write_xport if name == "a.xpt" else pyreadstat.write_por
     write(pd.DataFrame({"Y": Y}), tmp_path / name)
-    with pytest.raises(ModelSearchError, match="not in a format that is read"):
+    with refused("not in a format that is read"):
         table_of(tmp_path / name)
 
 
 @pytest.mark.parametrize("column", ["AN", "BZ"])
 def test_a_far_stray_cell_is_named(column):
-    with pytest.raises(ModelSearchError, match=f"cell {column}1048576"):
+    with refused(f"cell {column}1048576"):
         table_of(FILES / f"stray_{column}.xlsx")
 
 
@@ -202,7 +202,7 @@ def test_a_stray_cell_in_the_last_column_is_named(tmp_path):
     book.active.append(("x", "y"))
     book.active["XFD1"] = "x"
     book.save(tmp_path / "a.xlsx")
-    with pytest.raises(ModelSearchError, match="cell XFD1"):
+    with refused("cell XFD1"):
         table_of(tmp_path / "a.xlsx")
 
 
@@ -227,5 +227,5 @@ def test_a_far_stray_cell_in_opendocument(tmp_path):
     )
     with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
         archive.writestr("content.xml", content)
-    with pytest.raises(ModelSearchError, match="cell AA1000000"):
+    with refused("cell AA1000000"):
         table_of(tmp_path / "a.ods")

@@ -4,7 +4,7 @@ import pyreadstat
 import pytest
 
 import modelsearch
-from modelsearch import ModelSearchError
+from tests.refusals import refused
 from tests.samples import noise
 
 
@@ -20,7 +20,7 @@ def survey(tmp_path):
 
 
 def test_a_labelled_code_far_from_the_data_must_be_settled(survey):
-    with pytest.raises(ModelSearchError, match="3 of the rows hold 999, which is labelled 'No answer'"):
+    with refused("3 of the rows hold 999, which is labelled 'No answer'"):
         modelsearch.fit(survey, "y", "x1")
     assert modelsearch.fit(survey, "y", "x1", missing=999).best.rows == 57
     assert modelsearch.fit(survey, "y", "x1", numeric="x1").best.rows == 60

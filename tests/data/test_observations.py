@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modelsearch.errors import ModelSearchError
 from tests.data.helpers import FILES, coefficients, dataset_of, table_of
+from tests.refusals import refused
 
 ADS = [-1.9041, 0.028406, 0.013557]
 SURVEY = [0.77748, 0.98694, 0.57356]
@@ -141,7 +141,7 @@ def test_a_firm_called_total_with_one_figure_that_is_a_sum_stays():
 def test_a_total_that_does_not_add_up_is_a_question():
     frame = stores()
     text = text_of(frame[:12], summary(frame, "Total", "any"))
-    with pytest.raises(ModelSearchError, match=r"Row 14.*look like totals.*--drop-rows 14"):
+    with refused(r"Row 14.*look like totals.*--drop-rows 14"):
         dataset_of(text)
     assert_only(frame[:12], text, drop_rows="14")
 
@@ -174,13 +174,13 @@ def test_two_rows_of_names(header, names):
 
 
 def test_a_slip_in_the_first_row_is_not_a_header():
-    with pytest.raises(ModelSearchError, match="Row 2, column 'y' holds 'absent'"):
+    with refused("Row 2, column 'y' holds 'absent'"):
         dataset_of("name,y\nAda,absent\nBo,3\nCy,4\nDi,9\n")
 
 
 def test_codes_without_a_plain_caption_are_a_question():
     text = (FILES / "fred_md.csv").read_text()
-    with pytest.raises(ModelSearchError, match=r"Row 2 .*row of codes.*--drop-rows 2"):
+    with refused(r"Row 2 .*row of codes.*--drop-rows 2"):
         dataset_of(text.replace("Transform:", "transform"), "CLAIMS")
     assert len(dataset_of(text.replace("Transform:", "transform"), "CLAIMS", drop_rows=2).frame) == 30
     assert len(dataset_of(text.replace("Transform:,5,2", "unknown,101,99"), "CLAIMS").frame) == 31

@@ -13,6 +13,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.reading import read_table
 from modelsearch.reading.cells.typed import numbers
 from tests.data.helpers import dataset_of, selected, table_of
+from tests.refusals import refused
 
 EXPECTED = {
     "y": [1200.5, 980.25, 1410.0, 2050.75, 760.5, 1333.0],
@@ -130,7 +131,7 @@ def test_stated_options_are_obeyed():
     ],
 )
 def test_broken_files_are_refused_with_the_reason(content, message):
-    with pytest.raises(ModelSearchError, match=message):
+    with refused(message):
         table_of(content)
 
 
@@ -149,13 +150,13 @@ def test_broken_files_are_refused_with_the_reason(content, message):
     ],
 )
 def test_a_wrong_option_is_named(options):
-    with pytest.raises(ModelSearchError, match="--" + next(iter(options)).replace("_", "-")):
+    with refused("--" + next(iter(options)).replace("_", "-")):
         table_of(CLEAN, **options)
 
 
 def test_sources_that_are_not_files(tmp_path):
     for source, message in [(tmp_path / "no.csv", "no file"), (tmp_path, "Cannot read"), ([1], "not list")]:
-        with pytest.raises(ModelSearchError, match=message):
+        with refused(message):
             read_table(source)
 
 
@@ -168,13 +169,13 @@ def test_limits_are_exact(monkeypatch, content, limit, size, word):
     monkeypatch.setattr(limits, limit, size)
     table_of(content)
     monkeypatch.setattr(limits, limit, size - 1)
-    with pytest.raises(ModelSearchError, match=f"more than {size - 1} {word}"):
+    with refused(f"more than {size - 1} {word}"):
         table_of(content)
 
 
 def test_a_file_past_the_size_limit_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 20)
-    with pytest.raises(ModelSearchError, match="larger than the limit"):
+    with refused("larger than the limit"):
         table_of(CLEAN)
 
 

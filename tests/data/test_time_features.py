@@ -10,9 +10,9 @@ from scipy.signal import lfilter
 
 from modelsearch.data.dataset import drop_incomplete
 from modelsearch.data.time.features import add_time_features, carried_features
-from modelsearch.errors import ModelSearchError
 from modelsearch.options import ModelOptions
 from tests.data.helpers import details, selected, table_of
+from tests.refusals import refused
 
 ALL = {"trend": True, "season": "month", "lag": "price=2,y=1", "adstock": "TV=0.6"}
 DERIVED = ["adstock(tv)", "trend", "month", "lag2(price)", "lag1(y)"]
@@ -153,13 +153,13 @@ OFF_STEP = WEEKS.assign(date=WEEKS["date"] + pd.to_timedelta((WEEKS.index == 5) 
     ],
 )
 def test_what_cannot_be_derived_is_explained(frame, options, message):
-    with pytest.raises(ModelSearchError, match=message):
+    with refused(message):
         with_features(frame, **options)
 
 
 def test_replay_needs_times_of_the_same_kind():
     _, features = with_features(WEEKS, trend=True)
-    with pytest.raises(ModelSearchError, match="as dates"):
+    with refused("as dates"):
         features.replay(pd.DataFrame({"date": [31.0]}))
 
 

@@ -10,9 +10,9 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from modelsearch.errors import ModelSearchError
 from modelsearch.reading.cells.typed import levels, numbers, times
 from tests.data.helpers import dataset_of, roles, table_of
+from tests.refusals import refused
 
 
 def workbook(folder, merge=None, **sheets):
@@ -41,7 +41,7 @@ def test_a_sheet_with_a_title_and_an_offset(tmp_path):
 def test_choosing_a_sheet(tmp_path):
     path = workbook(tmp_path, First=[["a", "b"], [1, 2]], Second=[["c", "d"], [3, 4]])
     assert table_of(path, sheet="second").names == table_of(path, sheet="2").names == ("c", "d")
-    with pytest.raises(ModelSearchError, match="Did you mean 'Second'"):
+    with refused("Did you mean 'Second'"):
         table_of(path, sheet="Secnd")
 
 
@@ -52,7 +52,7 @@ def test_stored_numbers_are_not_reread_with_the_decimal_mark_of_the_text(tmp_pat
 
 def test_an_error_cell_is_not_taken_for_an_empty_one(tmp_path):
     path = workbook(tmp_path, Data=[["x", "y"], [1, 1], ["#DIV/0!", 2], [3, 3]])
-    with pytest.raises(ModelSearchError, match="Row 3, column 'x' holds '#DIV/0!'"):
+    with refused("Row 3, column 'x' holds '#DIV/0!'"):
         dataset_of(path)
 
 
@@ -116,7 +116,7 @@ def test_parquet_keeps_a_saved_index_of_dates(tmp_path):
     ("start", "suffix"), [(b"PK\x03\x04", ".xlsx"), (b"$FL2", ".sav"), (b"q", ".dta"), (b"PAR1", ".parquet")]
 )
 def test_damaged_files_are_refused(start, suffix):
-    with pytest.raises(ModelSearchError, match="cannot be read"):
+    with refused("cannot be read"):
         table_of(start + bytes(range(200)), suffix)
 
 

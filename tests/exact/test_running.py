@@ -8,13 +8,13 @@ import pytest
 from modelsearch.engine import checkpoint
 from modelsearch.engine.threads import Threads
 from modelsearch.engine.workers import Workers
-from modelsearch.errors import ModelSearchError
 from modelsearch.method import ranking
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.exact import branch_and_bound, proofs
 from modelsearch.procedures.exact.incumbents import Goal
 from modelsearch.procedures.exact.proofs import search_subsets
 from tests.exact.problems import curved, task_for, weak_signals
+from tests.refusals import refused
 
 
 @pytest.fixture(scope="module")
@@ -152,5 +152,5 @@ def test_a_pool_with_nothing_to_use_is_a_proved_result(rules, columns):
 
 
 def test_too_large_a_pool_is_refused():
-    with pytest.raises(ModelSearchError, match=r"500 terms.* 601.*--degree.*--interactions.*--predictors"):
+    with refused(r"500 terms.* 601.*--degree.*--interactions.*--predictors"):
         search_subsets(task_for(curved(0, 40, 9), 3, 8), SearchOptions(), Workers())

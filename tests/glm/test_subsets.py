@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from modelsearch.engine.workers import Workers
-from modelsearch.errors import ModelSearchError
 from modelsearch.procedures.likelihood import best_subsets
 from tests.glm.oracle import LikelihoodDesign
 from tests.glm.samples import NAMES, prepared, table
 from tests.oracle.design import divisors, positions, term_order
 from tests.oracle.searching import Model, _ranked
+from tests.refusals import refused
 
 TOP = 5
 
@@ -114,5 +114,5 @@ def test_rounds_change_nothing_and_a_time_limit_leaves_a_gap(monkeypatch):
     [({"exact": True}, "--no-rules"), ({"exact": True, "rules": False, "vif": 5}, "--vif")],
 )
 def test_what_does_not_carry_over_is_refused_by_name(options, message):
-    with pytest.raises(ModelSearchError, match=message):
+    with refused(message):
         prepared(table(0, "binomial"), "binomial", **options)

@@ -11,6 +11,7 @@ from modelsearch.data.labels import labelled
 from modelsearch.data.time.timeline import Timeline, time_text
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted
+from modelsearch.options import opt
 
 _SHOWN = 3
 
@@ -27,17 +28,17 @@ class Faults:
         return [f"{fault}." for fault in (self.repeats, self.uneven, self.gaps) if fault]
 
     def refuse(self, kinds: Collection[str]) -> None:
-        flag = "--adstock" if "adstock" in kinds else "--lag" if "lag" in kinds else None
+        flag = opt.adstock if "adstock" in kinds else opt.lag if "lag" in kinds else None
         if flag and self.repeats:
             raise ModelSearchError(
                 f"{self.repeats}. {flag} needs one row for each time: add the rows up, "
-                "name the column that tells the series apart with --group, or choose one series with --where."
+                f"name the column that tells the series apart with {opt.group}, or choose one series with {opt.where}."
             )
         if flag and self.uneven:
             raise ModelSearchError(f"{self.uneven}. {flag} needs even steps: correct the times.")
-        if flag == "--adstock" and self.gaps:
+        if flag == opt.adstock and self.gaps:
             raise ModelSearchError(
-                f"{self.gaps}. --adstock needs the spend at every step: add the missing rows with their "
+                f"{self.gaps}. {opt.adstock} needs the spend at every step: add the missing rows with their "
                 "spend, 0 if none. To keep a row out of the fit, empty its response instead of dropping it."
             )
 

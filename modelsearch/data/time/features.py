@@ -17,7 +17,7 @@ from modelsearch.data.time.timeline import Timeline, find_timeline, time_text
 from modelsearch.errors import ModelSearchError
 from modelsearch.expressions import WAVES
 from modelsearch.names import find_name, matches, no_such, quoted
-from modelsearch.options import ModelOptions
+from modelsearch.options import ModelOptions, opt
 from modelsearch.pairs import split_pairs
 
 _FIRST_RATE = 0.5
@@ -34,11 +34,11 @@ def carried_features(
             if "=" in piece and not matches(piece, columns):
                 fixed.append(piece)
                 continue
-            name = find_name(piece, columns, "column", "--adstock")
+            name = find_name(piece, columns, "column", opt.adstock)
             feature = Derived.of("adstock", name, (rates or {}).get(name, _FIRST_RATE), replaces=True)
             features.append(replace(feature, fitted=True))
     for kind, items in (("lag", options.lag), ("adstock", fixed)):
-        for name, text in split_pairs(items, columns, f"--{kind}"):
+        for name, text in split_pairs(items, columns, getattr(opt, kind)):
             try:
                 amount = float(text)
             except ValueError:
@@ -61,15 +61,17 @@ def add_time_features(
         asked = [kind for kind in ("trend", "season") if getattr(options, kind)]
         if kinds := [*asked, *(feature.kind for feature in carried)]:
             asker = f"{kinds[0]}()" if kinds[0] in WAVES else f"--{kinds[0]}"
-            raise ModelSearchError(f"{asker} needs --time, the column that holds the dates.")
+            raise ModelSearchError(f"{asker} needs {opt.time}, the column that holds the dates.")
         return dataset, None
     if dataset.frame[column].dtype.kind not in "fM":
-        raise ModelSearchError(f"--time needs dates or numbers, and {quoted(column)} is a category.")
+        raise ModelSearchError(f"{opt.time} needs dates or numbers, and {quoted(column)} is a category.")
     frame = dataset.frame.sort_values(column, kind="stable")
     times = frame[column].dropna()
     distinct = np.unique(times.to_numpy())
     if len(distinct) < 2:
-        raise ModelSearchError(f"--time needs a column with different times, and {quoted(column)} has none.")
+        raise ModelSearchError(
+            f"{opt.time} needs a column with different times, and {quoted(column)} has none."
+        )
     timeline = find_timeline(distinct)
     derived = _plan(dataset, column, options, carried, timeline)
     series = frame.loc[times.index, dataset.series] if dataset.series else None
@@ -119,8 +121,8 @@ def _plan(
     if options.season:
         if not timeline.dated or (timeline.unit == "month" and timeline.size % 12 == 0):
             raise ModelSearchError(
-                f"--season needs dates within the year, and {quoted(column)} has none. If another column "
-                "holds the month or quarter, name it with --categorical."
+                f"{opt.season} needs dates within the year, and {quoted(column)} has none. If another column "
+                f"holds the month or quarter, name it with {opt.categorical}."
             )
         name = "season" if matches(options.season, [column]) else options.season
         derived.append(Derived(name, "season", column, float(len(SEASONS[options.season]))))
@@ -129,7 +131,7 @@ def _plan(
             _check_source(dataset, feature)
         elif feature.source != column or not timeline.dated:
             raise ModelSearchError(
-                f"{feature.name} needs the dates that --time names, in place of {feature.source}."
+                f"{feature.name} needs the dates that {opt.time} names, in place of {feature.source}."
             )
         derived.append(feature)
 
@@ -138,10 +140,10 @@ def _plan(
         if feature.name in dataset.frame:
             raise ModelSearchError(
                 f"--{feature.kind} adds a predictor called {quoted(feature.name)}, and a column has that "
-                "name already. Rename the column, or leave it out with --exclude."
+                f"name already. Rename the column, or leave it out with {opt.exclude}."
             )
         if any(feature.name == earlier.name for earlier in planned[:position]):
-            raise ModelSearchError(f"--adstock gives {quoted(feature.source)} two rates. Choose one.")
+            raise ModelSearchError(f"{opt.adstock} gives {quoted(feature.source)} two rates. Choose one.")
     return planned
 
 
@@ -149,14 +151,16 @@ def _check_source(dataset: Dataset, feature: Derived) -> None:
     source, flag = feature.source, f"--{feature.kind}"
     allowed = (dataset.target, *dataset.predictors) if feature.kind == "lag" else dataset.predictors
     if source not in allowed:
-        raise ModelSearchError(f"{no_such('predictor', source, allowed, flag)} Name it in --predictors too.")
+        raise ModelSearchError(
+            f"{no_such('predictor', source, allowed, flag)} Name it in {opt.predictors} too."
+        )
     if dataset.frame[source].dtype != np.float64:
         raise ModelSearchError(
             f"{flag} needs numbers, and {quoted(source)} is a category. Code it as 0 and 1."
         )
     if feature.kind == "lag" and feature.amount >= len(dataset.frame):
         raise ModelSearchError(
-            f"--lag {source}={feature.amount:g} leaves none of the rows. Use a shorter lag."
+            f"{opt.lag(f'{source}={feature.amount:g}')} leaves none of the rows. Use a shorter lag."
         )
 
 
@@ -165,7 +169,7 @@ def _check_spend(frame: pd.DataFrame, derived: tuple[Derived, ...]) -> None:
         rows = frame.index[frame[source].isna()]
         if len(rows):
             raise ModelSearchError(
-                f"Row {rows[0]}, column {quoted(source)} is missing, so --adstock cannot carry it over to "
+                f"Row {rows[0]}, column {quoted(source)} is missing, so {opt.adstock} cannot carry it over to "
                 "the later rows. Fill it in, with 0 if nothing was spent."
             )
 

@@ -7,7 +7,9 @@ import pandas as pd
 
 from modelsearch.arrays import Flags
 from modelsearch.errors import ModelSearchError
+from modelsearch.messages import Option
 from modelsearch.names import quoted
+from modelsearch.options import opt
 from modelsearch.reading.cells.typed import times
 from modelsearch.reading.table import Table
 
@@ -17,11 +19,11 @@ _ROWS = re.compile(
 _YEAR_FIRST = re.compile(r"\d{4}(-?Q[1-4]|-\d\d(-\d\d([ T][\d:]+)?)?)?", re.IGNORECASE)
 
 
-def rows_in_period(table: Table, text: str, time: str | None, flag: str) -> tuple[str, Flags]:
+def rows_in_period(table: Table, text: str, time: str | None, flag: Option) -> tuple[str, Flags]:
     """The period's label and which rows are in it. With a time column, a bare number is a time if it can be."""
     text = text.strip()
     ends = [end.strip() for end in text.split("..")]
-    values = times(table, table.find(time, "--time")) if time else None
+    values = times(table, table.find(time, opt.time)) if time else None
     dated = values is not None and values.dtype.kind == "M"
     numbered = _ROWS.fullmatch(text)
     try:
@@ -43,7 +45,7 @@ def rows_in_period(table: Table, text: str, time: str | None, flag: str) -> tupl
             raise ValueError(text)
     except ValueError:
         raise ModelSearchError(
-            f"{flag}: cannot read {quoted(text)}. Give a row (12), rows (2..14) or, with --time COLUMN, a "
+            f"{flag}: cannot read {quoted(text)}. Give a row (12), rows (2..14) or, with {opt.time} COLUMN, a "
             "period with the year first (2024, 2024Q1, 2024-03, 2024-01-01..2024-03-31)."
         ) from None
     if not inside.any():

@@ -14,6 +14,7 @@ from modelsearch.data.time.timeline import Timeline, Times
 from modelsearch.errors import ModelSearchError
 from modelsearch.expressions import OVER_TIME, WAVES, Call
 from modelsearch.names import quoted
+from modelsearch.options import opt
 from modelsearch.reading.cells.dates import MONTHS
 
 SEASONS = {"month": MONTHS, "quarter": ("Q1", "Q2", "Q3", "Q4")}
@@ -46,10 +47,12 @@ class Derived:
                 f"{kind}({source}, {amount:g}): the cycles in a year are a whole number, from 1."
             )
         if kind == "lag" and not (amount >= 1 and amount % 1 == 0):
-            raise ModelSearchError(f"--lag {source}={amount:g}: a lag is a whole number of steps, from 1.")
+            raise ModelSearchError(
+                f"{opt.lag(f'{source}={amount:g}')}: a lag is a whole number of steps, from 1."
+            )
         if kind == "adstock" and not 0 <= amount < 1:
             raise ModelSearchError(
-                f"--adstock {source}={amount:g}: the rate is the share carried over, from 0 to below 1."
+                f"{opt.adstock(f'{source}={amount:g}')}: the rate is the share carried over, from 0 to below 1."
             )
         return cls(str(Call(kind, source, None if replaces else amount)), kind, source, amount, (), replaces)
 

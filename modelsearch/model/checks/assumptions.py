@@ -13,6 +13,7 @@ from modelsearch.model.checks.check import (
 )
 from modelsearch.model.omitted import explained
 from modelsearch.model.residuals import Residuals
+from modelsearch.options import opt
 
 SHAPIRO_ROWS = 5_000
 # Within these, a 95% prediction interval still covers about 95%.
@@ -60,7 +61,7 @@ def breusch_pagan(residuals: Residuals, alpha: float) -> Check:
     statistic = len(squares) * gain / float(squares @ squares)
     p = special.chdtrc(added, statistic)
     verdict = f"The residuals' spread {'is even' if p > alpha else 'changes with the predictors'}."
-    check = diagnostic.answered(statistic, p, p > alpha, verdict, "Add --errors hc3.")
+    check = diagnostic.answered(statistic, p, p > alpha, verdict, f"Add {opt.errors('hc3')}.")
     return check.excused(TOO_SLIGHT, when=statistic / len(squares) < SLIGHT / 2)
 
 

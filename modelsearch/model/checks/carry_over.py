@@ -6,6 +6,7 @@ from scipy import special
 from modelsearch.data.time.replay import Derived
 from modelsearch.model.checks.check import Check, Diagnostic, obstacle
 from modelsearch.model.residuals import Residuals, long_run_covariance, newey_west_lags
+from modelsearch.options import opt
 
 # The rates of one predictor are so alike that they count as about this many tests.
 _TESTS_PER_PREDICTOR = 2
@@ -40,5 +41,5 @@ def carry_over(residuals: Residuals, alpha: float, candidates: tuple[Derived, ..
         p,
         p > alpha,
         "No effect carries over into later times." if p > alpha else verdict,
-        f"Add --adstock {source}, which fits its rate. Until then, its effect and return are wrong.",
+        f"Add {opt.adstock(source)}, which fits its rate. Until then, its effect and return are wrong.",
     )

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Ints
+from modelsearch.messages import worded
 from modelsearch.model.residuals import Residuals
 from modelsearch.names import rows_named
 
@@ -19,7 +20,7 @@ TOO_SLIGHT = "It is too slight to matter."
 class Check:
     """`passed` is None when the check does not apply; `verdict` then gives the reason.
 
-    `harmless` says why a check that did not pass puts no reported figure in doubt. It then has no `advice`.
+    `harmless` says why a check that did not pass puts no reported figure in doubt. It then has no `remedy`.
     """
 
     key: str
@@ -29,20 +30,24 @@ class Check:
     symbol: str = ""
     statistic: float | None = None
     p: float | None = None
-    advice: str = ""
+    remedy: str = ""
     rows: tuple[int, ...] = ()
     details: dict[str, float] = field(default_factory=dict)
     harmless: str = ""
+
+    @property
+    def advice(self) -> str:
+        return worded(self.remedy)
 
     @property
     def matters(self) -> bool:
         return self.passed is False and not self.harmless
 
     def excused(self, reason: str, *, when: bool | np.bool_ = True) -> "Check":
-        return replace(self, harmless=reason, advice="") if when and self.matters else self
+        return replace(self, harmless=reason, remedy="") if when and self.matters else self
 
     def advised(self, advice: str) -> "Check":
-        return replace(self, advice=advice) if self.matters else self
+        return replace(self, remedy=advice) if self.matters else self
 
 
 @dataclass(frozen=True)

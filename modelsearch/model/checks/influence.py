@@ -6,6 +6,7 @@ from scipy import special
 from modelsearch.arrays import Floats, Ints
 from modelsearch.model.checks.check import Check, Diagnostic, named, obstacle
 from modelsearch.model.residuals import Residuals
+from modelsearch.options import opt
 
 OUTLIER_LIMIT = 3.0
 _COOK_LIMIT = 1.0
@@ -14,7 +15,7 @@ _DECISIVE_LEVERAGE = 0.9
 # An outlier is gross if it has this share of the squared error to itself, or is this many SD out.
 _GROSS_SHARE, _GROSS_SIZE = 0.1, 10.0
 _MAHALANOBIS_P = 0.001
-_LOOK = "Check the data there, and try --drop-rows."
+_LOOK = f"Check the data there, and try {opt.drop_rows}."
 
 
 def outliers(residuals: Residuals, alpha: float) -> Check:

@@ -8,6 +8,7 @@ from modelsearch.glm.irls import LikelihoodFit
 from modelsearch.model.checks.check import SLIGHT, TOO_SLIGHT, Check, Diagnostic, obstacle
 from modelsearch.model.omitted import explained
 from modelsearch.model.residuals import Residuals
+from modelsearch.options import opt
 
 _EVENTS_PER_TERM = 10
 _MILD_DISPERSION = 1.1
@@ -36,7 +37,9 @@ def overdispersion(residuals: Residuals, fit: LikelihoodFit, alpha: float) -> Ch
     verdict = "The counts vary no more than Poisson counts do."
     if not passed:
         verdict = f"The counts have {ratio:,.2f} times a Poisson's variance. Tests and intervals are widened for it."
-    check = diagnostic.answered(ratio, p, passed, verdict, "--distribution negative-binomial models it.")
+    check = diagnostic.answered(
+        ratio, p, passed, verdict, f"{opt.distribution('negative-binomial')} models it."
+    )
     return check.excused(TOO_SLIGHT, when=ratio < _MILD_DISPERSION)
 
 

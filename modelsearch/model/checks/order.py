@@ -6,6 +6,7 @@ from scipy import special
 from modelsearch.arrays import Floats
 from modelsearch.model.checks.check import SLIGHT, TOO_SLIGHT, Check, Diagnostic, obstacle
 from modelsearch.model.residuals import Residuals
+from modelsearch.options import opt
 
 # An autocorrelation below this changes a standard error by under 5%.
 _MILD_CORRELATION = 0.05
@@ -31,7 +32,7 @@ def randomness(residuals: Residuals, alpha: float, timed: bool) -> Check:
         f"The residuals {'rise' if r > 0 else 'fall'} with the row order.",
     )
     check = diagnostic.answered(
-        t, p, p > alpha, verdicts[bool(p <= alpha)], _advice("add --trend", timed), r=r
+        t, p, p > alpha, verdicts[bool(p <= alpha)], _advice(f"add {opt.trend}", timed), r=r
     )
     return check.excused(TOO_SLIGHT, when=r * r < SLIGHT)
 
@@ -47,7 +48,7 @@ def runs(residuals: Residuals, alpha: float, timed: bool) -> Check:
     z = (observed - 1 - pairs / count) / np.sqrt(pairs * (pairs - count) / (count**2 * (count - 1.0)))
     p = 2 * special.ndtr(-abs(z))
     manner = "at random" if p > alpha else f"too {'rarely' if z < 0 else 'often'}"
-    advice = _advice("add --errors newey-west", timed)
+    advice = _advice(f"add {opt.errors('newey-west')}", timed)
     check = diagnostic.answered(
         z, p, p > alpha, f"The residuals change sign {manner}.", advice, runs=observed
     )
@@ -80,7 +81,7 @@ def durbin_watson(residuals: Residuals, alpha: float, timed: bool) -> Check:
     d, z = durbin_watson_score(residuals)
     p = 2 * special.ndtr(-abs(z))
     manner = "are unrelated" if p > alpha else "are alike" if z < 0 else "alternate"
-    advice = _advice("add --errors newey-west", timed)
+    advice = _advice(f"add {opt.errors('newey-west')}", timed)
     check = diagnostic.answered(d, p, p > alpha, f"Neighbouring residuals {manner}.", advice)
     return check.excused(TOO_SLIGHT, when=abs(1 - d / 2) < _MILD_CORRELATION)
 
@@ -92,4 +93,4 @@ def _obstacle(residuals: Residuals) -> str | None:
 
 
 def _advice(step: str, timed: bool) -> str:
-    return f"{step.capitalize()}." if timed else f"If the rows are in time order, name --time and {step}."
+    return f"{step.capitalize()}." if timed else f"If the rows are in time order, name {opt.time} and {step}."

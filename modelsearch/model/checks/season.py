@@ -12,6 +12,7 @@ from modelsearch.model.checks.check import (
     obstacle,
 )
 from modelsearch.model.residuals import Residuals
+from modelsearch.options import opt
 
 
 def seasonality(residuals: Residuals, alpha: float, calendar: Calendar, timed: bool) -> Check | None:
@@ -32,8 +33,8 @@ def seasonality(residuals: Residuals, alpha: float, calendar: Calendar, timed: b
     unit = "quarter" if len(seasons) <= 4 else "month"
     verdict = f"The residuals {'do not ' * bool(p > alpha)}vary with the {unit}."
     if calendar.season:
-        advice = f"Put every {unit} in the model: name {calendar.season} in --keep, or in --terms."
+        advice = f"Put every {unit} in the model: name {calendar.season} in {opt.keep}, or in {opt.terms}."
     else:
-        advice = f"Add {f'--time {calendar.column} ' * (not timed)}--season {unit}."
+        advice = f"Add {f'{opt.time(calendar.column)} ' * (not timed)}{opt.season(unit)}."
     check = Diagnostic("seasonality", "Seasonality", "F").answered(f, p, p > alpha, verdict, advice)
     return check.excused(TOO_SLIGHT, when=gain / residuals.freedom < SLIGHT)

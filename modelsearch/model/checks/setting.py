@@ -8,6 +8,7 @@ from modelsearch.model.checks.check import Check
 from modelsearch.model.checks.order import is_sorted
 from modelsearch.model.checks.rescaling import helpful_transforms
 from modelsearch.model.residuals import Residuals
+from modelsearch.options import opt
 
 _OF_DEPENDENCE = ("runs", "durbin_watson")
 _OF_NORMALITY = ("shapiro_wilk", "jarque_bera")
@@ -72,11 +73,11 @@ def in_setting(checks: dict[str, Check], residuals: Residuals, setting: Setting)
         checks["randomness"] = checks["randomness"].advised("")
     if setting.shapes_tried:
         return checks | {"reset": checks["reset"].advised("See the plot of residuals by fitted value.")}
-    finder = "Without --no-validate, the second search" if setting.searched else "The search command"
+    finder = f"Without {opt.validate(False)}, the second search" if setting.searched else "The search command"
     checks["reset"] = checks["reset"].advised(f"{finder} looks for curves and products.")
     name = residuals.solution.equation.encoding.response.name
     for key, kind in helpful_transforms(checks, residuals, setting.alpha).items():
-        checks[key] = checks[key].advised(f"With --transform {name}={kind} this goes away.")
+        checks[key] = checks[key].advised(f"With {opt.transform(f'{name}={kind}')} this goes away.")
     return checks
 
 
@@ -86,7 +87,7 @@ def _unordered(check: Check, residuals: Residuals) -> Check:
         return check
     reason = "are sorted by the response" if is_sorted(residuals.observed) else "are not a series"
     verdict = f"Does not apply: the rows {reason}, so their order says nothing about the model."
-    return replace(check, passed=None, verdict=verdict, advice="", harmless="")
+    return replace(check, passed=None, verdict=verdict, remedy="", harmless="")
 
 
 def _same_rows(checks: dict[str, Check], key: str) -> bool:

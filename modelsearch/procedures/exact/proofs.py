@@ -10,7 +10,7 @@ from modelsearch.engine.problem import Task
 from modelsearch.engine.workers import Workers
 from modelsearch.method.criteria import mean_multiplier
 from modelsearch.method.rules import TIE
-from modelsearch.options import SearchOptions
+from modelsearch.options import SearchOptions, opt
 from modelsearch.procedures.exact.branch_and_bound import BranchAndBound, Stop
 from modelsearch.procedures.exact.incumbents import Goal
 from modelsearch.procedures.exact.rounds import work_of
@@ -75,7 +75,7 @@ def search_winner(task: Task, options: SearchOptions, bar: float = inf) -> tuple
     if stopped:
         raise RerunError(
             f"a rerun of the exact search needed over {NODES_PER_RERUN:,} nodes; search fewer terms, "
-            "or validate the ordinary search by leaving out --exact"
+            f"or validate the ordinary search by leaving out {opt.exact}"
         )
     winner = Candidate.best_of(task, run.incumbents.models())
     return winner if winner and winner.score <= bar else None, work_of(len(task.pool.products), run.nodes)

@@ -10,7 +10,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.method.criteria import mean_multiplier, multipliers
 from modelsearch.method.rules import residual_df
 from modelsearch.method.state import Constraints, Problem, kernel_constraints
-from modelsearch.options import SearchOptions
+from modelsearch.options import SearchOptions, opt
 from modelsearch.procedures.exact.pivoting import row_buffer
 
 MAX_POOL = 500
@@ -60,8 +60,8 @@ def define_subsets(task: Task, options: SearchOptions) -> SubsetProblem:
     count = len(task.problem.constant)
     if count > MAX_POOL:
         raise ModelSearchError(
-            f"--exact takes up to {MAX_POOL} terms, and this family has {count:,}. "
-            "Lower --degree or --interactions, or name fewer --predictors."
+            f"{opt.exact} takes up to {MAX_POOL} terms, and this family has {count:,}. "
+            f"Lower {opt.degree} or {opt.interactions}, or name fewer {opt.predictors}."
         )
     problem = task.problem if options.rules else _without_rules(task.problem)
     constraints, usable = kernel_constraints(task.constraints, problem), ~problem.constant

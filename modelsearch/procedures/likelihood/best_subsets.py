@@ -15,7 +15,7 @@ from modelsearch.method.costs import likelihood_step_work
 from modelsearch.method.criteria import mean_multiplier, multipliers
 from modelsearch.method.ranking import rank
 from modelsearch.method.state import kernel_constraints, new_workspace
-from modelsearch.options import SearchOptions
+from modelsearch.options import SearchOptions, opt
 from modelsearch.procedures.best_subsets import SubsetSelection
 from modelsearch.procedures.exact.branch_and_bound import Stop
 from modelsearch.procedures.exact.proofs import SubsetSearch
@@ -72,7 +72,7 @@ class BestLikelihoodSubsets(LikelihoodProcedure):
             if search.run(Workers(), _RERUN_WORK, inf):
                 raise RerunError(
                     f"a rerun of the exact search needed over {search.nodes:,} fits; search fewer terms, "
-                    "or validate the ordinary search by leaving out --exact"
+                    f"or validate the ordinary search by leaving out {opt.exact}"
                 )
             winner, work = Candidate.best_of(task, search.models()), work + search.work
             if winner is None:
@@ -88,8 +88,8 @@ class _Search:
         count = len(task.pool.products)
         if count > MAX_POOL:
             raise ModelSearchError(
-                f"--exact takes up to {MAX_POOL} terms for a {task.distribution.name} response, and this family "
-                f"has {count:,}. Lower --degree or --interactions, or name fewer --predictors."
+                f"{opt.exact} takes up to {MAX_POOL} terms for a {task.distribution.name} response, and this family "
+                f"has {count:,}. Lower {opt.degree} or {opt.interactions}, or name fewer {opt.predictors}."
             )
         self._task, self.nodes = task, 0
         self._node_work = _STEPS_PER_NODE * float(likelihood_step_work(task.data.rows, np.array(count)))

@@ -2,7 +2,7 @@
 
 from modelsearch.engine.problem import Plan
 from modelsearch.errors import ModelSearchError
-from modelsearch.options import SearchOptions
+from modelsearch.options import SearchOptions, opt
 from modelsearch.procedures.likelihood.best_subsets import BestLikelihoodSubsets
 from modelsearch.procedures.likelihood.procedures import AllLikelihoodModels
 from modelsearch.procedures.likelihood.stepwise import LikelihoodStepwise
@@ -14,12 +14,13 @@ def likelihood_procedure(plan: Plan, options: SearchOptions) -> Procedure:
     if not (options.exact or options.method):
         return AllLikelihoodModels(plan)
     if options.vif:
-        flag = "--exact" if options.exact else "--method"
-        raise ModelSearchError(f"{flag} cannot apply --vif to {response}. Leave out one of them.")
+        flag = opt.exact if options.exact else opt.method
+        raise ModelSearchError(f"{flag} cannot apply {opt.vif} to {response}. Leave out one of them.")
     if options.method:
         return LikelihoodStepwise(plan, options.method)
     if options.rules:
         raise ModelSearchError(
-            f"--exact cannot apply the method's rules to {response}. Add --no-rules, or leave out --exact."
+            f"{opt.exact} cannot apply the method's rules to {response}. Add {opt.rules(False)}, or leave out "
+            f"{opt.exact}."
         )
     return BestLikelihoodSubsets(plan, options)

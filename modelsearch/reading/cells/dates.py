@@ -10,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from modelsearch.errors import ModelSearchError
+from modelsearch.options import opt
 from modelsearch.reading.cells.identifiers import name_words
 from modelsearch.reading.cells.number_formats import plain_values
 from modelsearch.reading.cells.numbers import read_numbers
@@ -94,13 +95,13 @@ def read_dates(table: Table, name: str) -> NDArray[np.datetime64]:
         first = int(stray.argmax())
         raise ModelSearchError(
             f"{table.cell(name, first)}, which is not a date like the others. Write it as in 2024-03-31, "
-            f"check --date-order, or leave the row out with --drop-rows {table.row_numbers[first]}."
+            f"check {opt.date_order}, or leave the row out with {opt.drop_rows(table.row_numbers[first])}."
         )
     two_way = (readings[0] != readings[-1]) & ~missing
     if two_way.any() and np.isnat(readings[0]).sum() == np.isnat(readings[-1]).sum():
         raise ModelSearchError(
             f"{table.cell(name, int(two_way[texts.codes].argmax()))}, and no date in that column tells "
-            "whether the day or the month comes first. Add --date-order dmy or --date-order mdy."
+            f"whether the day or the month comes first. Add {opt.date_order('dmy')} or {opt.date_order('mdy')}."
         )
     return best[texts.codes]
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from modelsearch.arrays import Ints
 from modelsearch.names import listed, quoted, tidy
+from modelsearch.options import opt
 from modelsearch.reading.cells.labels import level_names, missing_marks
 from modelsearch.reading.cells.texts import ALWAYS_MISSING, MISSING_UNLESS_LEVEL, Texts, texts_of
 from modelsearch.reading.table import Table
@@ -126,5 +127,7 @@ def _missing_marks(table: Table, name: str, written: list[str]) -> tuple[set[str
             missing.add(text.casefold())
             notes.append(f"In {quoted(name)}, {text} is read as missing, which is how this table marks it.")
         else:
-            notes.append(f"In {quoted(name)}, {text} is a level. If it means missing, add --missing {text}.")
+            notes.append(
+                f"In {quoted(name)}, {text} is a level. If it means missing, add {opt.missing(text)}."
+            )
     return missing, notes

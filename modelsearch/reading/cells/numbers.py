@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from modelsearch.arrays import Flags, Floats
 from modelsearch.errors import ModelSearchError
-from modelsearch.names import quoted
+from modelsearch.options import opt
 from modelsearch.reading.cells import number_formats
 from modelsearch.reading.cells.labels import missing_marks
 from modelsearch.reading.cells.texts import (
@@ -68,8 +68,8 @@ def checked(table: Table, name: str, reading: ParsedNumbers, other_remedy: str =
         others = f" ({count:,} cells in the column are not)" if count > 1 else ""
         raise ModelSearchError(
             f"{table.cell(name, first)}, which is not a number{others}. Correct the cell, declare it "
-            f"missing with --missing {quoted(str(table.columns[name].iloc[first]).strip())}, or leave the "
-            f"row out with --drop-rows {table.row_numbers[first]}.{other_remedy}"
+            f"missing with {opt.missing(str(table.columns[name].iloc[first]).strip(), quoted=True)}, or leave the "
+            f"row out with {opt.drop_rows(table.row_numbers[first])}.{other_remedy}"
         )
     if reading.doubt:
         raise ModelSearchError(reading.doubt)
@@ -78,7 +78,7 @@ def checked(table: Table, name: str, reading: ParsedNumbers, other_remedy: str =
         first = int(infinite.argmax())
         raise ModelSearchError(
             f"{table.cell(name, first)}, which is infinite. Correct or empty the cell, "
-            f"or leave the row out with --drop-rows {table.row_numbers[first]}."
+            f"or leave the row out with {opt.drop_rows(table.row_numbers[first])}."
         )
     return reading.values
 
@@ -129,8 +129,8 @@ def _read_texts(table: Table, name: str, texts: Texts, stored: pd.Series | None 
     reading = ParsedNumbers(values[texts.codes], stray[texts.codes], decimal_comma=has_comma)
     if two_way is not None:
         doubt = (
-            f"{table.cell(name, int(two_way[texts.codes].argmax()))}, and nothing in the table tells whether "
-            "that mark separates decimals or thousands. State the decimal mark: --decimal . or --decimal ,"
+            f"{table.cell(name, int(two_way[texts.codes].argmax()))}, and nothing in the table tells whether that "
+            f"mark separates decimals or thousands. State the decimal mark: {opt.decimal('.')} or {opt.decimal(',')}"
         )
         return replace(reading, doubt=doubt)
     if not examined.decorated:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from modelsearch.arrays import Ints
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
-from modelsearch.options import ReadingOptions
+from modelsearch.options import ReadingOptions, opt
 from modelsearch.reading.assembly import assemble, check_size
 from modelsearch.reading.formats.separators import find_separator, split_rows, stated_separator
 from modelsearch.reading.layout import margins
@@ -29,7 +29,7 @@ def read_delimited(content: bytes, options: ReadingOptions) -> Table:
     encoding = _encoding(content, options.encoding)
     sample = list(islice(_lines(content, encoding), 2 * margins.HEAD_ROWS))
     if any("\0" in line for line in sample):
-        raise ModelSearchError("The file is not plain text. Save it as CSV, or name its --encoding.")
+        raise ModelSearchError(f"The file is not plain text. Save it as CSV, or name its {opt.encoding}.")
     separator = find_separator(sample) if options.separator is None else stated_separator(options.separator)
     rows = split_rows(_lines(content, encoding), separator)
     head = list(islice(rows, margins.HEAD_ROWS))
@@ -43,7 +43,7 @@ def read_delimited(content: bytes, options: ReadingOptions) -> Table:
     notes = margins.title_notes(head, header_row) if options.header_row is None else []
     if encoding == "cp1252" and options.encoding is None:
         notes.append(
-            "The file is read as Western European Windows text. If letters look wrong, see --encoding."
+            f"The file is read as Western European Windows text. If letters look wrong, see {opt.encoding}."
         )
     # Unquoted decimal commas also make rows longer than their header.
     may_split_numbers = separator == "," and '"' not in "".join(sample)
@@ -64,7 +64,9 @@ def _encoding(content: bytes, stated: str | None) -> str:
     try:
         choices = _ENCODINGS if stated is None else [codecs.lookup(stated).name.removesuffix("-sig")]
     except LookupError:
-        raise ModelSearchError(f"--encoding {quoted(stated)} is unknown. Try utf-8 or cp1250.") from None
+        raise ModelSearchError(
+            f"{opt.encoding(stated, quoted=True)} is unknown. Try utf-8 or cp1250."
+        ) from None
     # A table is not prose, so no sample of it is judged: valid UTF-8 must never lose for looking odd.
     match = from_bytes(
         content,
@@ -78,7 +80,7 @@ def _encoding(content: bytes, stated: str | None) -> str:
     if match is None:
         raise ModelSearchError(
             f"The file is not text in {stated or 'UTF-8, UTF-16 or Windows-1252'}. "
-            "Save it as CSV in UTF-8, or name its --encoding."
+            f"Save it as CSV in UTF-8, or name its {opt.encoding}."
         )
     return match.encoding
 
@@ -99,7 +101,7 @@ def _headers(
     rows = (row for row in rows if row[0] >= header_row)
     first = list(islice(rows, margins.HEAD_ROWS))
     if not first or (header_row and first[0][0] != header_row):
-        raise ModelSearchError(f"--header-row {header_row} is an empty row. Give the row with the names.")
+        raise ModelSearchError(f"{opt.header_row(header_row)} is an empty row. Give the row with the names.")
     if header_row == 0:
         return [""] * len(first[0][1]), chain(first, rows)
     headers, body = list(first[0][1]), [cells for _, cells in first[1:]]
@@ -162,6 +164,6 @@ def _evened(row: Row, headers: Sequence[str], separator: str) -> list[str]:
         )
         raise ModelSearchError(
             f"Row {number} has {len(cells)} cell{'s' * (len(cells) > 1)}, but the header has {width}: "
-            f"{quoted(separator.join(cells))}. {remedy}, or check --separator and --header-row."
+            f"{quoted(separator.join(cells))}. {remedy}, or check {opt.separator} and {opt.header_row}."
         )
     return [*cells[:width], *[""] * (width - len(cells))]

@@ -7,6 +7,7 @@ from itertools import chain
 
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
+from modelsearch.options import opt
 from modelsearch.reading.layout.margins import Row
 
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -16,7 +17,7 @@ _END = "\uffff"
 def stated_separator(stated: str) -> str:
     separator = _NAMED.get(stated.lower(), stated)
     if len(separator) != 1 or separator in '"\r\n':
-        raise ModelSearchError(f"--separator is one character, or tab or space, not {quoted(stated)}.")
+        raise ModelSearchError(f"{opt.separator} is one character, or tab or space, not {quoted(stated)}.")
     return separator
 
 

@@ -17,7 +17,7 @@ from python_calamine import (
 
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, matches, no_such, quoted
-from modelsearch.options import ReadingOptions
+from modelsearch.options import ReadingOptions, opt
 from modelsearch.reading.assembly import assemble, check_size
 from modelsearch.reading.cells.texts import cell_text
 from modelsearch.reading.formats.extent import check_excel_extent, check_opendocument_extent
@@ -39,7 +39,9 @@ def read_spreadsheet(content: bytes, options: ReadingOptions) -> Table:
     if header_row:
         found = _as_text([row for row in rows if row[0] == header_row])
         if not found:
-            raise ModelSearchError(f"--header-row {header_row} is an empty row. Give the row with the names.")
+            raise ModelSearchError(
+                f"{opt.header_row(header_row)} is an empty row. Give the row with the names."
+            )
         headers = list(found[0][1])
 
     body = [row for row in rows if row[0] > header_row]
@@ -63,13 +65,15 @@ def _sheet_rows(content: bytes, wanted: str | None) -> tuple[list[_Row], list[st
             is_last_chance = wanted is not None or name == visible[-1]
             if (rows and is_last_chance) or _holds_table(rows):
                 others = listed(quoted(other) for other in names if other != name)
-                note = f"Sheet {quoted(name)} is read. Choose another with --sheet: {others}."
+                note = f"Sheet {quoted(name)} is read. Choose another with {opt.sheet}: {others}."
                 return rows, [note] if others and wanted is None else []
     except CalamineError as error:
         raise ModelSearchError(
             f"The workbook cannot be read ({error}). Save it again as .xlsx, without a password, or as CSV."
         ) from None
-    raise ModelSearchError(f"No table was found. Choose a sheet with --sheet: {listed(map(quoted, names))}.")
+    raise ModelSearchError(
+        f"No table was found. Choose a sheet with {opt.sheet}: {listed(map(quoted, names))}."
+    )
 
 
 def _rows(workbook: CalamineWorkbook, name: str) -> list[_Row]:
@@ -102,7 +106,7 @@ def _find_sheet(wanted: str, names: Sequence[str]) -> str:
         return found[0]
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
-    raise ModelSearchError(no_such("sheet", wanted, names, "--sheet"))
+    raise ModelSearchError(no_such("sheet", wanted, names, opt.sheet))
 
 
 def _filled_count(row: Sequence[Any]) -> int:

@@ -12,7 +12,7 @@ import pandas as pd
 import pyreadstat
 
 from modelsearch.names import tidy
-from modelsearch.options import ReadingOptions
+from modelsearch.options import ReadingOptions, opt
 from modelsearch.reading.assembly import check_size
 from modelsearch.reading.formats.date_formats import from_spss, from_stata, spss_names
 from modelsearch.reading.formats.frames import DAMAGE, read_frame, refusing_damage
@@ -24,7 +24,7 @@ _DAMAGE = (*DAMAGE, pyreadstat.ReadstatError, pyreadstat.PyreadstatError, struct
 def read_spss_or_stata(content: bytes, program: str, options: ReadingOptions) -> Table:
     reader = pyreadstat.read_sav if program == "SPSS" else pyreadstat.read_dta
     read = partial(_read, reader, content, encoding=options.encoding, disable_datetime_conversion=True)
-    with refusing_damage(program, "Save it again, or name its --encoding.", _DAMAGE):
+    with refusing_damage(program, f"Save it again, or name its {opt.encoding}.", _DAMAGE):
         _, about = read(metadataonly=True)
         check_size(about.number_rows or 0, about.number_columns)
         types = about.readstat_variable_types
@@ -69,7 +69,7 @@ def _readable_columns(
         try:
             frame[name] = read(usecols=[name])[0][name]
         except _DAMAGE as error:
-            unreadable[name] = f"{error}; try --encoding"
+            unreadable[name] = f"{error}; try {opt.encoding}"
     return frame[[name for name in about.column_names if name in frame]], described, unreadable
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted, rows_named
+from modelsearch.options import opt
 from modelsearch.reading.cells.number_formats import look_numeric
 from modelsearch.reading.cells.texts import USUAL_MISSING, among
 
@@ -63,7 +64,7 @@ def title_notes(head: Sequence[Row], header_row: int) -> list[str]:
     titles = [number for number, _ in head if number < header_row]
     if not titles:
         return []
-    return [f"The names are read from row {header_row}, skipping {rows_named(titles)}; see --header-row."]
+    return [f"The names are read from row {header_row}, skipping {rows_named(titles)}; see {opt.header_row}."]
 
 
 def count_footnotes(foot: Sequence[Row], width: int) -> int:
@@ -102,6 +103,6 @@ def _header_among_values(rows: Sequence[Row], first: Row) -> int:
         return above[-1][0]
     raise ModelSearchError(
         f"Row {number} ({listed(map(quoted, cells), 4)}) looks like data, and no row of names is above it. "
-        f"Add one, take this row as the names with --header-row {number}, or use --header-row 0 to have the "
+        f"Add one, take this row as the names with {opt.header_row(number)}, or use {opt.header_row(0)} to have the "
         "columns called 'column 1', 'column 2' and so on."
     )

@@ -7,6 +7,7 @@ import numpy as np
 from modelsearch.arrays import Flags
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted, rows_named
+from modelsearch.options import opt
 from modelsearch.reading.cells.dates import holds_dates
 from modelsearch.reading.cells.numbers import read_numbers
 from modelsearch.reading.cells.texts import USUAL_MISSING, cell_text
@@ -35,7 +36,7 @@ def observations(table: Table, dropped: Container[int] = ()) -> tuple[Flags, lis
         if numbers[row] not in dropped:
             raise ModelSearchError(
                 f"{table.cell(totals.labels[row], row)}, and its figures look like totals or averages, though "
-                f"they do not add up exactly. Leave it out with --drop-rows {numbers[row]} or, if it is an "
+                f"they do not add up exactly. Leave it out with {opt.drop_rows(numbers[row])} or, if it is an "
                 "observation, give it another name."
             )
     found = totals.found & ~skipped
@@ -88,8 +89,8 @@ def _holds_codes(table: Table, row: int, ask: bool) -> bool:
     if ask:
         raise ModelSearchError(
             f"Row {table.row_numbers[row]} ({_shown(table, row)}) looks like a row of codes or units: it has "
-            f"no date, and its numbers are unlike those below. Leave it out with --drop-rows "
-            f"{table.row_numbers[row]}, or give it a date."
+            f"no date, and its numbers are unlike those below. Leave it out with "
+            f"{opt.drop_rows(table.row_numbers[row])}, or give it a date."
         )
     return True
 

@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
-from modelsearch.keywords import raising_with_keywords, with_keywords
 from modelsearch.model.fitted import Model
 from modelsearch.model.study import Study
-from modelsearch.report.document import Block, CodeBlock, Document, Heading, Paragraph, reworded
+from modelsearch.report.document import Block, CodeBlock, Document, Heading, Paragraph, with_keywords
 from modelsearch.report.files import Files, document_files
 from modelsearch.report.folder import REPORTS, Run, save_files
 from modelsearch.report.formats import to_html_fragment, to_text
@@ -35,7 +34,6 @@ class Report(ABC):
         """The content of result.json."""
         return dict(json.loads(self.to_json()))
 
-    @raising_with_keywords()
     def save(self, out: str | os.PathLike[str] | None = None, format: str | Sequence[str] = ()) -> Path:
         """Write the report's folder, by default under `reports/`. `format` adds html or docx."""
         page = Document(self._title(), self._first_screen() + self._sections())
@@ -52,7 +50,7 @@ class Report(ABC):
 
     def _summary_page(self, *, notes: bool, flags: bool) -> Document:
         blocks = self._first_screen() + self._digest(notes=notes)
-        return Document(self._title(), blocks if flags else [reworded(b, with_keywords) for b in blocks])
+        return Document(self._title(), blocks if flags else [with_keywords(b) for b in blocks])
 
     @abstractmethod
     def _title(self) -> str: ...

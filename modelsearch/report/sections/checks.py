@@ -13,7 +13,7 @@ def check_verdicts(checks: dict[str, Check]) -> list[Text]:
     """For the first screen: the failures that matter, and a count of the rest."""
     failed = [check for check in checks.values() if check.matters]
     items: list[Text] = [
-        [Strong(f"Failed check of {_name(check)}:"), f" {check.verdict} {check.advice}".rstrip()]
+        [Strong(f"Failed check of {_name(check)}:"), f" {check.verdict} {check.remedy}".rstrip()]
         for check in failed[:_MOST_IN_FULL]
     ]
     if others := failed[_MOST_IN_FULL:]:
@@ -35,7 +35,7 @@ def checks_tables(examined: Examined, caption: str, *, advice: bool = True) -> l
             DASH if check.statistic is None else f"{check.symbol} = {significant(round(check.statistic, 8))}",
             p_value(check.p),
             _outcome(check),
-            " ".join(filter(None, [check.verdict, check.harmless, check.advice if advice else ""])),
+            " ".join(filter(None, [check.verdict, check.harmless, check.remedy if advice else ""])),
         ]
         for check in examined.checks.values()
     ]

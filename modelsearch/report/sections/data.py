@@ -7,6 +7,7 @@ from modelsearch.glm.distributions import NORMAL
 from modelsearch.model.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_LIMIT
 from modelsearch.model.study import Study
 from modelsearch.names import listed
+from modelsearch.options import opt
 from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, TableBlock
 from modelsearch.report.notation import Legend, labelled, matrix_table
 from modelsearch.report.numbers import DASH, count, fixed, join_words, observed, percent, plural, significant
@@ -22,8 +23,8 @@ def rows_sentence(study: Study) -> str:
     causes = []
     if dataset.rows_filtered:
         flags = [
-            *(f"--where {test}" for test in options.where),
-            *(f"--drop-rows {rows}" for rows in options.drop_rows),
+            *(str(opt.where(test)) for test in options.where),
+            *(str(opt.drop_rows(rows)) for rows in options.drop_rows),
         ]
         causes.append(f"{count(dataset.rows_filtered)} left out by {join_words(flags)}")
     if dataset.rows_missing:

@@ -1,5 +1,6 @@
 """The method's four phases, from the possible models to the checks of its winner."""
 
+from modelsearch.options import opt
 from modelsearch.report.document import Block, CodeBlock, Heading, Paragraph
 from modelsearch.report.notation import Legend, equation_text
 from modelsearch.report.sections import checks, ranking
@@ -32,7 +33,7 @@ def _selection(result: ModelSearch, legend: Legend) -> list[Block]:
         return []
     text = (
         f"Every parent went through the steps below, which are shown for {trace.name}. For any other, run "
-        "modelsearch explain with the same data and options, and its number as --parent."
+        f"modelsearch explain with the same data and options, and its number as {opt.parent}."
     )
     return [Paragraph(text), *trace_blocks(result.study, trace, legend, full=False)]
 

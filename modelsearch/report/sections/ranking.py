@@ -6,6 +6,7 @@ from modelsearch.limits import MAX_COLUMNS
 from modelsearch.method.criteria import CRITERIA
 from modelsearch.method.rules import TIE
 from modelsearch.model.fitted import Model
+from modelsearch.options import opt
 from modelsearch.procedures.selection import RIVAL_AIC
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock, Text
 from modelsearch.report.notation import Legend
@@ -35,12 +36,12 @@ def family_sentence(result: ModelSearch, most_names: int = 6) -> str:
             text += f" Its parents have at most {plural(family.max_predictors, 'predictor')}."
     elif family.max_predictors < family.predictors:
         left_out.append(f"models of more than {plural(family.max_predictors, 'predictor')}")
-        flags.append(f"--max-predictors {family.max_predictors + 1}")
+        flags.append(str(opt.max_predictors(family.max_predictors + 1)))
     if family.interactions < family.max_predictors - 1:
         left_out.append(f"products of {family.interactions + 2} or more predictors")
         flags.append(
-            f"--interactions {family.interactions + 1}"
-            + f" --max-predictors {family.max_predictors}" * bool(flags)
+            str(opt.interactions(family.interactions + 1))
+            + f" {opt.max_predictors(family.max_predictors)}" * bool(flags)
         )
     if names := result.screened_out:
         shown = (
@@ -50,7 +51,7 @@ def family_sentence(result: ModelSearch, most_names: int = 6) -> str:
         )
         limits = f" Also left out: {join_words(left_out)}." if left_out else ""
         return (
-            f"{text} Screening left out {join_words(shown)}: --keep forces one in, and --max-predictors N "
+            f"{text} Screening left out {join_words(shown)}: {opt.keep} forces one in, and {opt.max_predictors} N "
             f"searches them all, N at a time.{limits}"
         )
     if not left_out and family.max_predictors < family.predictors:

@@ -3,6 +3,7 @@
 from modelsearch.engine.tracing import LARGEST_MATRIX_KEPT, Round, Trace
 from modelsearch.method.ftest import FTest
 from modelsearch.model.study import Study
+from modelsearch.options import opt
 from modelsearch.report.document import Block, Heading, Paragraph, Strong, TableBlock, Text
 from modelsearch.report.notation import Legend, matrix_table
 from modelsearch.report.numbers import count, fixed, join_words, p_value, plural, significant
@@ -17,7 +18,7 @@ STATUS_MEANINGS = {
     "global_test_failed": "failed the global test",
     "wald_test_failed": "failed the joint test of the eliminations",
     "too_few_rows_per_term": "had too few rows for each remaining term",
-    "sign_disagrees": "disagreed with --sign and had to be set aside",
+    "sign_disagrees": f"disagreed with {opt.sign} and had to be set aside",
     "separated": "separated the response, so that some estimates would be infinite",
 }
 _CASES = {

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from modelsearch.names import listed
+from modelsearch.options import opt
 from modelsearch.report.document import Block, Figure, Heading, Paragraph, Strong, TableBlock, Text
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
 from modelsearch.results.searches import ModelSearch
@@ -41,7 +42,7 @@ def verdict_blocks(result: ModelSearch) -> list[Block]:
         return [*_separation(result), Paragraph(Strong(verdict.text) if verdict.poor else verdict.text)]
     if result.skipped:
         return [Paragraph(Strong(f"Resampling was skipped: {result.skipped}."))]
-    unchecked = "Not validated (--no-validate): a search finds something even in noise."
+    unchecked = f"Not validated ({opt.validate(False)}): a search finds something even in noise."
     return [Paragraph(unchecked)] if result.best else []
 
 

@@ -5,6 +5,7 @@ from math import isnan
 from modelsearch.decisions.returns import Return
 from modelsearch.decisions.whatif import Change, WhatIf
 from modelsearch.model.uncertainty import Interval
+from modelsearch.options import opt
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock
 from modelsearch.report.numbers import DASH, join_words, percent, plural, significant
 from modelsearch.report.sections import decisions
@@ -31,7 +32,9 @@ def whatif_blocks(result: WhatIf) -> list[Block]:
         found = result.returns[0]
         worth = f"one unit of {result.model.target} is worth {found.value:g} in the units of the spend"
         blocks.append(
-            Paragraph(f"A return of 0% breaks even. This assumes that {worth}; set --value to your margin.")
+            Paragraph(
+                f"A return of 0% breaks even. This assumes that {worth}; set {opt.value} to your margin."
+            )
         )
     if result.floored:
         text = "Some predictions stop at 0, so a change does less than the equation alone says."
@@ -128,7 +131,7 @@ def _effect_blocks(result: WhatIf) -> list[Block]:
 
 def _left_out(effect: Interval, result: WhatIf) -> str:
     if isnan(effect.low):
-        return ": the search left it out, so there is no interval. Name it in --keep to get one."
+        return f": the search left it out, so there is no interval. Name it in {opt.keep} to get one."
     return f": the search left it out, and its {level_text(result.level)} interval is {cells(effect)[1]} per row."
 
 

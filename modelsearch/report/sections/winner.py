@@ -1,6 +1,7 @@
 """What the first screen says of the method's winner, whether it leads or not."""
 
 from modelsearch.model.fitted import Model
+from modelsearch.options import opt
 from modelsearch.report.numbers import join_words, percent, plural, significant
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.trace import STATUS_MEANINGS
@@ -77,5 +78,5 @@ def _why_none(result: ModelSearch) -> str:
     if "separated" in result.status_counts and not result.validation:
         return f"{text} To see which terms separate it, name the predictors in fit."
     if not (result.options.center or result.validation) and result.family.degree > 1:
-        text += " A curve in a predictor that lies far from 0, such as a year, shows only with --center."
+        text += f" A curve in a predictor that lies far from 0, such as a year, shows only with {opt.center}."
     return text

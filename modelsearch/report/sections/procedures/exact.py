@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from modelsearch.options import opt
 from modelsearch.procedures.best_subsets import SubsetSelection
 from modelsearch.report.document import Block, Heading, Paragraph
 from modelsearch.report.notation import Legend
@@ -34,8 +35,8 @@ class SubsetAccount(Account):
             if result.best is None:
                 left = "None was found so far."
             return (
-                f"Not proved: {stop} stopped the exact search among the {pool}. {left} Narrow it with --max-terms, "
-                "--degree or --interactions, or go on from its checkpoint with --resume."
+                f"Not proved: {stop} stopped the exact search among the {pool}. {left} Narrow it with {opt.max_terms}, "
+                f"{opt.degree} or {opt.interactions}, or go on from its checkpoint with {opt.resume}."
             )
         if result.best is None:
             return f"Proved: there are no {pool}."
