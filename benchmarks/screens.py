@@ -97,7 +97,7 @@ def _in_the_coefficients(model: modelsearch.Model, record: dict) -> Iterator[str
         own = (str(term) for term, names in wholes.items() if names == (name,) and uses[name] == 1)
         term = f"{name}[{effect['level']}]" if effect["level"] else next(own, None)
         if (row := terms.get(term)) and uses[name] == 1:
-            straight = equation.is_on_own_scale and (effect["level"] or term == name)
+            straight = equation.link.is_identity and (effect["level"] or term == name)
             differs = straight and not np.allclose(ends, [row.estimate, row.ci_low, row.ci_high], 1e-4, 0)
             if differs or (ends[1] * ends[2] > 0) != (row.ci_low * row.ci_high > 0):
                 yield "an effect that its coefficient belies"
@@ -113,7 +113,7 @@ def _in_what_is_left_out(result: modelsearch.SearchResult, record: dict, screen:
         if not all(low is not None and low < 0 < high for low, high in ends):
             yield "no detectable effect, without an interval about 0"
         p = next((one["p"] for one in record["omitted"] if one["predictor"] == name), None)
-        if p is None or (p <= 0.05 and result.validation.resampling.name == "independent"):
+        if p is None or (p <= 0.05 and result.validation.scores.dependence.kind == "independent"):
             yield "no detectable effect, of what is significant or untested"
 
 
@@ -137,7 +137,7 @@ def _in_the_predictions(result: modelsearch.SearchResult) -> Iterator[str]:
     if observed.min() >= 0 > found.iloc[:, :5].min(axis=None) or observed.min() > 0 >= found.prediction.min():
         yield "a prediction or limit that the response cannot reach"
     free = found[
-        ~np.isclose(found.prediction.to_numpy()[:, None], model.equation.limits, 0, 1e-12).any(axis=1)
+        ~np.isclose(found.prediction.to_numpy()[:, None], model.equation.link.limits, 0, 1e-12).any(axis=1)
     ]
     if not ((free.ci_low < free.prediction) & (free.prediction < free.ci_high)).all():
         yield "a prediction on the end of its interval"

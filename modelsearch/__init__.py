@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from modelsearch.api.estimator import ModelSearchClassifier as ModelSearchClassifier
     from modelsearch.api.estimator import ModelSearchRegressor as ModelSearchRegressor
     from modelsearch.api.functions import compare, dueto, explain, fit, load, predict, search, whatif
-    from modelsearch.model.fitted import Model
-    from modelsearch.report.commands.fit import FitResult
-    from modelsearch.report.commands.search import SearchResult
+    from modelsearch.api.results.fit import FitResult
+    from modelsearch.api.results.search import SearchResult
+    from modelsearch.fitted.model import Model
 
 # The estimators are not listed, so that `import *` works without scikit-learn.
 __all__ = [
@@ -38,7 +38,7 @@ def __getattr__(name: str) -> Any:
     if name in ("ModelSearchClassifier", "ModelSearchRegressor"):
         return getattr(import_module("modelsearch.api.estimator"), name)
     if name == "__version__":
-        return import_module("modelsearch.model.study").VERSION
+        return import_module("modelsearch.study.study").VERSION
     if name in __all__:
         return getattr(import_module("modelsearch.api.functions"), name)
     raise AttributeError(f"module 'modelsearch' has no attribute {name!r}")

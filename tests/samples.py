@@ -33,3 +33,6 @@ def noise(rows=60, predictors=4, seed=0):
 def signal(rows=200, predictors=4, seed=0):
     frame = noise(rows, predictors, seed)
     return frame.assign(y=frame.y + 2 * frame.x1 - frame.x2 * frame.x3)
+
+
+NOT_REPEATS = {"check_sample_weight_equivalence_on_dense_data": "A row of weight 2 is one row in a test."}

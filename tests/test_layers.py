@@ -1,8 +1,11 @@
 """Each part imports only from those before it in the table of docs/design.md."""
 
 import ast
+import graphlib
 import re
 from pathlib import Path
+
+from modelsearch.method.compiling import KERNEL_PARTS
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "modelsearch"
@@ -41,3 +44,27 @@ def test_no_part_imports_from_a_later_one():
         if place(other) > place(part)
     ]
     assert not upward
+
+
+def imported_modules(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("modelsearch"):
+            for alias in node.names:
+                base = ROOT.joinpath(*node.module.split("."))
+                places = base / f"{alias.name}.py", base.with_suffix(".py"), base / "__init__.py"
+                yield next(place for place in places if place.exists())
+
+
+def test_no_modules_import_each_other():
+    graphlib.TopologicalSorter({path: set(imported_modules(path)) for path in modules()}).prepare()
+
+
+def test_the_cache_of_a_kernel_is_keyed_on_all_that_it_imports():
+    """Modules that also hold plain Python may import more, so this looks at those of kernels alone."""
+    keyed = {"arrays", *KERNEL_PARTS}
+    paths = [
+        *PACKAGE.glob("procedures/likelihood/kernels/*.py"),
+        *PACKAGE.glob("procedures/predictive/moves/*.py"),
+    ]
+    outside = {other for path in paths for other in imported_modules(path) if other.parent != path.parent}
+    assert {modules()[path] for path in outside} <= keyed

@@ -7,25 +7,27 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from modelsearch.reading.formats.frames import as_pandas
+
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
     from sklearn.utils.multiclass import check_classification_targets, type_of_target
-    from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
+    from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 except ImportError as error:
     raise ImportError("The estimators need scikit-learn: pip install scikit-learn.") from error
 
 from modelsearch.api.functions import fit, search
+from modelsearch.api.results.search import SearchResult
 from modelsearch.arrays import Floats
 from modelsearch.design.learning import is_constant
 from modelsearch.errors import ModelSearchError, ModelSearchWarning
+from modelsearch.fitted.model import Model
 from modelsearch.method.rules import FEWEST_ROWS
-from modelsearch.model.fitted import Model
 from modelsearch.names import listed, quoted
 from modelsearch.options import ModelOptions
-from modelsearch.report.commands.search import SearchResult
 from modelsearch.terms import quote_name
 
-_RESPONSE = "(response)"
+_RESPONSE, _WEIGHTS = "(response)", "(weight)"
 
 
 class _Search(BaseEstimator):  # type: ignore[misc]
@@ -57,17 +59,35 @@ class _Search(BaseEstimator):  # type: ignore[misc]
         placeholder = np.zeros((len(frame), 1))
         return check_X_y(placeholder, y, y_numeric=numeric, ensure_min_samples=FEWEST_ROWS, estimator=self)[1]
 
-    def _search(self, frame: pd.DataFrame, response: Floats, distribution: str | None) -> None:
-        self.mean_, self.result_, self.model_ = float(response.mean()), None, None
-        if is_constant(response) or (frame.nunique() < 2).all():
-            return
+    def _search(
+        self, frame: pd.DataFrame, response: Floats, distribution: str | None, weights: Any
+    ) -> pd.DataFrame:
+        """Returns the table that was searched."""
         keywords = self.get_params(deep=False)
         keywords |= keywords.pop("options") or {}
+        table = frame.assign(**{_RESPONSE: response})
+        if weights is not None:
+            weights = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+            if (
+                weights.shape != response.shape
+                or weights.min() < 0
+                or not weights.any()
+                or keywords.get("weights")
+            ):
+                raise ModelSearchError(
+                    "sample_weight needs one number for each row, none below zero and not all zero, and no other "
+                    "weights."
+                )
+            table, keywords["weights"] = table.assign(**{_WEIGHTS: weights})[weights > 0], _WEIGHTS
+        self.mean_, self.result_, self.model_ = float(np.average(response, weights=weights)), None, None
+        if is_constant(table[_RESPONSE].to_numpy()) or (table[frame.columns].nunique() < 2).all():
+            return table
         keywords.setdefault("distribution", None if keywords.get("exposure") else distribution)
         others = [keywords.get(name) for name in ("weights", "time", "exposure")]
         keywords.setdefault("predictors", [name for name in frame if name not in others])
-        self.result_ = search(frame.assign(**{_RESPONSE: response}), _RESPONSE, **keywords)
+        self.result_ = search(table, _RESPONSE, **keywords)
         self.model_ = self.result_.model
+        return table
 
     def _expected(self, X: Any) -> Floats:
         check_is_fitted(self)
@@ -80,7 +100,9 @@ class _Search(BaseEstimator):  # type: ignore[misc]
         return np.array(table["prediction"], dtype=float)
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
-        if isinstance(X, pd.DataFrame) and not all(map(pd.api.types.is_numeric_dtype, X.dtypes)):
+        if isinstance(X := as_pandas(X), pd.DataFrame) and not all(
+            map(pd.api.types.is_numeric_dtype, X.dtypes)
+        ):
             frame = validate_data(self, X, reset=reset, skip_check_array=True)
             if gappy := [quoted(name) for name, gaps in frame.isna().any().items() if gaps]:
                 raise ModelSearchError(
@@ -101,11 +123,11 @@ class ModelSearchRegressor(RegressorMixin, _Search):  # type: ignore[misc]
     A DataFrame's text and category columns are categorical predictors. A missing value is an error, in any X.
     """
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         frame = self._frame(X, reset=True)
         response = np.asarray(self._response(frame, y, numeric=True), dtype=float)
         two_valued = np.isin(response, [response.min(), response.max()]).all()
-        self._search(frame, response, "normal" if two_valued else None)
+        self._search(frame, response, "normal" if two_valued else None, sample_weight)
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -119,7 +141,7 @@ class ModelSearchClassifier(ClassifierMixin, _Search):  # type: ignore[misc]
     no search accepts, `model_` is their unbounded fit, and `fit` warns.
     """
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         frame = self._frame(X, reset=True)
         labels = self._response(frame, y, numeric=False)
         check_classification_targets(labels)
@@ -131,9 +153,9 @@ class ModelSearchClassifier(ClassifierMixin, _Search):  # type: ignore[misc]
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
             raise ModelSearchError("y has only one class, and a classifier needs two.")
-        self._search(frame, codes.astype(float), "binomial")
-        if self.result_ and (model := _separating_model(self.result_, frame.assign(**{_RESPONSE: codes}))):
-            names = listed(model.likelihood.separating) if model.likelihood else ""
+        table = self._search(frame, codes.astype(float), "binomial", sample_weight)
+        if self.result_ and (model := _separating_model(self.result_, table)):
+            names = listed(model.goodness.separating)
             message = f"The classes are separated by {names}, so probabilities are near 0 or 1, and too sure."
             warnings.warn(message, ModelSearchWarning, stacklevel=2)
             self.model_ = model
@@ -167,6 +189,6 @@ def _separating_model(result: SearchResult, frame: pd.DataFrame) -> Model | None
         model = fit(
             frame, terms=list(map(quote_name, names)), **ModelOptions.among(result.options.given())
         ).best
-        if model.likelihood and 2 * model.likelihood.separated_rows > model.rows:
+        if 2 * model.goodness.separated_rows > model.rows:
             return model
     return None

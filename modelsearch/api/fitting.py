@@ -5,25 +5,24 @@ from string import ascii_uppercase
 
 import numpy as np
 
+from modelsearch.api.results.compare import ComparisonResult
+from modelsearch.api.results.explain import ExplanationResult
+from modelsearch.api.results.fit import FitResult
 from modelsearch.design.products import resolve_terms
 from modelsearch.engine.tracing import trace_parent
 from modelsearch.engine.workers import Workers
 from modelsearch.errors import ModelSearchError
+from modelsearch.fitted.builder import ModelBuilder
+from modelsearch.fitted.comparison import nestings
+from modelsearch.fitting.fitter import Fitter
 from modelsearch.method.ranking import rank
 from modelsearch.method.rules import most_terms
-from modelsearch.model.builder import ModelBuilder
-from modelsearch.model.comparison import nestings
-from modelsearch.model.least_squares import Fitter
-from modelsearch.model.preparation import study_for_search, study_for_terms
 from modelsearch.options import CompareOptions, ExplainOptions, FitOptions, opt
-from modelsearch.procedures.choice import choices_in, ordinary_procedure
+from modelsearch.procedures.dispatch import choices_in, ordinary_procedure
 from modelsearch.procedures.planning import make_plan
 from modelsearch.reading import Data
-from modelsearch.report.commands.compare import ComparisonResult
-from modelsearch.report.commands.explain import ExplanationResult
-from modelsearch.report.commands.fit import FitResult
-from modelsearch.results.study import Examined
-from modelsearch.validation.dependence import declared_resampling, dependence_of
+from modelsearch.results.examined import examine
+from modelsearch.study.preparation import study_for_search, study_for_terms
 
 
 def run_fit(data: Data | None, options: FitOptions) -> FitResult:
@@ -34,10 +33,9 @@ def run_fit(data: Data | None, options: FitOptions) -> FitResult:
     terms = ", ".join(text.strip().removesuffix(",") for text in options.terms)
     study, (products,) = study_for_terms("fit", data, options, [terms], intercept=options.intercept)
     builder = ModelBuilder.of(study, products)
-    dependence = dependence_of(study, declared_resampling(study, serial=False))
     return FitResult(
         study,
-        Examined(study, *builder.finish("fit", products, intercept=options.intercept, dependence=dependence)),
+        examine(study, *builder.finish("fit", products, intercept=options.intercept, adjust=True)),
     )
 
 
@@ -58,7 +56,7 @@ def run_comparison(data: Data | None, options: CompareOptions) -> ComparisonResu
     builder = ModelBuilder.of(study, [product for products in chosen for product in products])
     builder.shared = builder.build("", max(chosen, key=len)).distribution
     order, wins = rank(
-        rows, sizes, np.array([builder.build("", products).compared_sse for products in chosen])
+        rows, sizes, np.array([builder.build("", products).goodness.compared_deviance for products in chosen])
     )
     models = [
         builder.finish(ascii_uppercase[n], products, int(wins[n]))[0] for n, products in enumerate(chosen)
@@ -83,6 +81,5 @@ def run_explanation(data: Data | None, options: ExplainOptions) -> ExplanationRe
     builder = ModelBuilder(
         study, Fitter(study.design, study.rows, sample.compressed), choices_in(sample, plan)
     )
-    dependence = dependence_of(study, declared_resampling(study, serial=bool(study.dataset.time)))
-    model = builder.finish(trace.name, products, None, trace.wald, dependence=dependence)[0]
+    model = builder.finish(trace.name, products, None, trace.wald, adjust=True)[0]
     return ExplanationResult(study, trace, model)

@@ -8,6 +8,12 @@ from typing import Any
 import pandas as pd
 
 from modelsearch.api.fitting import run_comparison, run_explanation, run_fit
+from modelsearch.api.results.compare import ComparisonResult
+from modelsearch.api.results.dueto import DueToResult
+from modelsearch.api.results.explain import ExplanationResult
+from modelsearch.api.results.fit import FitResult
+from modelsearch.api.results.search import SearchResult
+from modelsearch.api.results.whatif import WhatIfResult
 from modelsearch.api.searching import run_search
 from modelsearch.api.signatures import ModelSource, of_data, of_model, of_model_and_data
 from modelsearch.decisions.dueto import decompose
@@ -17,10 +23,8 @@ from modelsearch.decisions.whatif import answer
 from modelsearch.engine.threads import one_blas_thread
 from modelsearch.engine.workers import Progress
 from modelsearch.errors import ModelSearchError
-from modelsearch.model.fitted import Model
-from modelsearch.model.prediction import aligned, predict_rows
-from modelsearch.model.preparation import study_for_search
-from modelsearch.model.storage import load_model
+from modelsearch.fitted.model import Model
+from modelsearch.fitted.prediction import aligned, predict_rows
 from modelsearch.options import (
     RUNNING,
     CompareOptions,
@@ -34,14 +38,11 @@ from modelsearch.options import (
     WhatIfOptions,
     option,
 )
-from modelsearch.procedures.choice import check_search_options
+from modelsearch.procedures.dispatch import check_search_options
 from modelsearch.reading import Data
-from modelsearch.report.commands.compare import ComparisonResult
-from modelsearch.report.commands.dueto import DueToResult
-from modelsearch.report.commands.explain import ExplanationResult
-from modelsearch.report.commands.fit import FitResult
-from modelsearch.report.commands.search import SearchResult
-from modelsearch.report.commands.whatif import WhatIfResult
+from modelsearch.reading.formats.frames import as_pandas
+from modelsearch.storage.files import load_model
+from modelsearch.study.preparation import study_for_search
 
 
 class _SearchKeywords(SearchOptions):
@@ -101,7 +102,7 @@ def predict(model: ModelSource, data: Data, **keywords: Any) -> pd.DataFrame:
     """
     fitted, options = load(model), PredictOptions.of(keywords)
     level = fitted.confidence if options.level is None else options.level
-    table = fitted.read(data, **ReadingOptions.among(keywords))
+    table = fitted.read(data := as_pandas(data), **ReadingOptions.among(keywords))
     if options.total:
         return predict_totals(fitted, table, options.total, level, average=options.average)
     given = (

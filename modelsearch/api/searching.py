@@ -1,20 +1,26 @@
-"""Running a search from end to end."""
+"""A search from end to end: the method's four phases, the second search, and the reruns that score them."""
 
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
 
+from modelsearch.api.results.search import SearchResult
 from modelsearch.engine.backends import open_backend
 from modelsearch.engine.checkpoint import Checkpoint
 from modelsearch.engine.workers import Progress, Workers
-from modelsearch.model.builder import ModelBuilder
-from modelsearch.model.study import Study
+from modelsearch.fitted.builder import ModelBuilder
+from modelsearch.fitting.residuals import Residuals
 from modelsearch.options import SearchOptions
-from modelsearch.procedures.choice import choices_in, choose_procedure
-from modelsearch.procedures.likelihood.tasks import LikelihoodTask
-from modelsearch.report.commands.search import SearchResult
-from modelsearch.results.leading import fit_leaders
-from modelsearch.validation.folds import fitter_of
+from modelsearch.procedures.dispatch import choices_in, choose_procedure
+from modelsearch.procedures.predictive.search import PredictiveSearch
+from modelsearch.procedures.procedure import Procedure, RerunError, Sample
+from modelsearch.procedures.selection import Candidate, Selection
+from modelsearch.results.leading import Findings, fit_leaders
+from modelsearch.study.series import is_series, sorted_by_number
+from modelsearch.study.study import Study
+from modelsearch.validation.stability import bootstrap
 from modelsearch.validation.validating import validate
 
 _MANY_ROWS = 100_000
@@ -23,38 +29,73 @@ _MANY_ROWS = 100_000
 def run_search(study: Study, options: SearchOptions, progress: Progress | None) -> SearchResult:
     if len(study.rows) >= _MANY_ROWS:
         pa.default_memory_pool().release_unused()  # What reading the file took, and no longer needs.
-    procedure = choose_procedure(study, options)
-    checkpoint = (
-        Checkpoint(Path(options.checkpoint), study.identity, resume=options.resume)
-        if options.checkpoint
-        else None
-    )
-    try:
-        with open_backend(options.jobs, options.scheduler) as backend:
-            workers = Workers(backend, progress, checkpoint)
-            sample = procedure.sample(study.rows, workers, study.design)
-            selection = procedure.run(sample, workers)
-            findings = validate(study, options, procedure, sample, selection, workers)
+    procedure, checkpoint = (
+        choose_procedure(study, options),
+        None,
+    )  # Phase 1: its plan lists all possible models.
+    with ExitStack() as stack:
+        if options.checkpoint:
+            checkpoint = Checkpoint(Path(options.checkpoint), study.identity, resume=options.resume)
+            stack.callback(checkpoint.close)
+        workers = Workers(
+            stack.enter_context(open_backend(options.jobs, options.scheduler)), progress, checkpoint
+        )
+        sample = procedure.sample(study.rows, workers, study.design)
+        selection = procedure.run(sample, workers)  # Phases 2 and 3: the steps select, and the criteria vote.
+        findings = _rerun(study, options, procedure, sample, selection, workers)
         unfinished = findings.interrupted or selection.stopped
         if checkpoint and unfinished:
             checkpoint.flush()
-    finally:
-        if checkpoint:
-            checkpoint.close()
-
-    shared = sample.task.distribution if isinstance(sample.task, LikelihoodTask) else None
-    builder = ModelBuilder(study, fitter_of(sample), choices_in(sample, procedure.plan), shared)
-    best, examined = fit_leaders(study, options, builder, selection.winner, findings)
-    return SearchResult(
-        study=study,
-        options=options,
-        selection=selection,
-        best=best,
-        examined=examined,
-        builder=builder,
-        validation=findings.validation,
-        stability=findings.stability,
-        skipped=findings.skipped,
-        interrupted=findings.interrupted,
-        spent_checkpoint=checkpoint.path if checkpoint and not unfinished else None,
+    builder = ModelBuilder(
+        findings.study, sample.fitter, choices_in(sample, procedure.plan), sample.task.distribution
     )
+    best, examined = fit_leaders(
+        builder, selection.winner, findings
+    )  # Phase 4: `examined` checks the residuals.
+    spent = checkpoint.path if checkpoint and not unfinished else None
+    return SearchResult(findings.study, examined, options, selection, best, builder, *findings[2:], spent)
+
+
+def _rerun(
+    study: Study,
+    options: SearchOptions,
+    procedure: Procedure,
+    sample: Sample,
+    selection: Selection,
+    workers: Workers,
+) -> Findings:
+    wanted, winner, findings = options.validate or options.bootstrap, selection.winner, Findings(study)
+    if selection.stopped or not wanted:
+        skipped = "the exact search was stopped, so it cannot be repeated alike" if wanted else None
+        return Findings(study, skipped=skipped, interrupted=selection.stopped == "interrupt")
+    try:
+        study = _with_order(study, options, sample, winner)
+        search = PredictiveSearch.of(procedure.plan, study, options)
+        if options.validate:
+            found = search.run(study.rows, study.design)
+            validation = validate(study, options, (procedure, sample, winner), (search, found), workers)
+            findings = Findings(study, found, validation)
+        if options.bootstrap:
+            best = [str(sample.design.encoding.term(one)) for one in winner.products] if winner else []
+            stability = bootstrap(procedure, sample, best, options.bootstrap, search.resampling, workers)
+            findings = findings._replace(stability=stability)
+    except RerunError as error:
+        return findings._replace(skipped=str(error))
+    except KeyboardInterrupt:
+        if not procedure.interruptible:
+            raise
+        return findings._replace(skipped="it was interrupted", interrupted=True)
+    return findings
+
+
+def _with_order(study: Study, options: SearchOptions, sample: Sample, winner: Candidate | None) -> Study:
+    """Whether rows with no time are a series shows only in the residuals of a model that misses no curve."""
+    if study.dependence.kind != "independent" or not options.series:
+        return study
+    rows, columns = study.rows, study.dataset.predictors
+    solution = sample.fitter.solve(winner.products if winner else ())
+    serial = is_series(Residuals.of(solution, sample.design, rows), columns)
+    if serial and sorted_by_number(rows, columns):
+        fit = PredictiveSearch.of(sample.plan, study, options).run(rows, study.design).fit
+        serial = is_series(Residuals.of(fit.solution, fit.fitter.design, rows), columns)
+    return replace(study, dependence=replace(study.dependence, serial=True)) if serial else study

@@ -7,8 +7,8 @@ from functools import wraps
 from os import PathLike
 from typing import Any, ParamSpec, Protocol, TypeAlias, TypeVar
 
+from modelsearch.fitted.model import Model
 from modelsearch.messages import Option, worded
-from modelsearch.model.fitted import Model
 from modelsearch.options import Options, types_of
 from modelsearch.reading import Data
 

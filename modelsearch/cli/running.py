@@ -10,11 +10,11 @@ from typing import Any
 import typer
 
 from modelsearch.api import functions
+from modelsearch.api.results.report import Report
+from modelsearch.api.results.search import SearchResult
 from modelsearch.cli.console import compile_notice, note, progress_display, warnings_as_notes, width
 from modelsearch.errors import ModelSearchError
-from modelsearch.model.prediction import OUTSIDE
-from modelsearch.report.commands.report import Report
-from modelsearch.report.commands.search import SearchResult
+from modelsearch.fitted.prediction import OUTSIDE
 from modelsearch.report.files import check_output
 from modelsearch.report.folder import REPORTS
 from modelsearch.report.numbers import plural

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterable
+from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import linalg, special
 
 from modelsearch import limits
 from modelsearch.arrays import Floats
 from modelsearch.data.membership import FEWEST_GROUPS, Groups
 from modelsearch.reading.cells.column_types import infer_type
 from modelsearch.reading.cells.identifiers import (
+    is_identifier,
     may_name_unit,
+    name_words,
     names_kind,
     names_nominal,
     names_quantity,
@@ -36,7 +39,7 @@ Regression = Callable[[str], tuple[Floats, Floats]]
 
 
 def find_codes(table: Table, names: Iterable[str], series: str | None, regression: Regression) -> list[str]:
-    """By their names or their labels. Failing that, whole numbers that act on the response as labels do."""
+    """By their labels, or by a name unless they act as a quantity. Failing that, numbers that act as labels do."""
     codes, categories, doubtful = [], [], {}
     for name in names:
         cells = table.columns[name]
@@ -52,15 +55,20 @@ def find_codes(table: Table, names: Iterable[str], series: str | None, regressio
                 continue
             span = np.nanmax(values, initial=0) - np.nanmin(values, initial=np.inf)
             dense, numbered = span < _SPARSEST * len(distinct), span < len(distinct) < FEWEST_GROUPS
-            if names_unit(name, numbered=True) or (dense and name == series):
+            if dense and name == series:
                 codes.append(name)
+            elif names_unit(name, numbered=True):
+                bare = len(name_words(name)) == 1 and not is_identifier(name, values)
+                codes += [] if bare and _acts_as(name, values, regression) == "quantity" else [name]
             elif numbered and names_nominal(name):
                 categories.append(name)
             elif len(distinct) >= FEWEST_GROUPS and (may_name_unit(name) or (dense and _is_even(values))):
                 doubtful[name] = values
         elif content.kind != "dates" and _names_units(name, distinct, name == series):
             codes.append(name)
-    codes = codes or [name for name, values in doubtful.items() if _acts_as_label(name, values, regression)]
+    codes = codes or [
+        name for name, values in doubtful.items() if _acts_as(name, values, regression) == "label"
+    ]
     return codes + categories
 
 
@@ -82,23 +90,33 @@ def _is_even(values: Floats) -> bool:
     return bool(sizes.std() <= _UNEVENEST * sizes.mean())
 
 
-def _acts_as_label(name: str, values: Floats, regression: Regression) -> bool:
-    """Each value has an effect of its own, which the next value's does not resemble. A quantity's would."""
+def _acts_as(name: str, values: Floats, regression: Regression) -> Literal["label", "quantity"] | None:
+    """A label's values each have an effect, which the next one's does not resemble. A quantity's lie on a line."""
     response, predictors = regression(name)
     complete = np.flatnonzero(np.isfinite(values + response + predictors.sum(axis=0)))
     kept = complete[Groups.of(values[complete]).sample(_MOST_ROWS, np.random.default_rng(0))]
     distinct, codes = np.unique(values[kept], return_inverse=True)
-    groups, freedom = Groups(codes), len(kept) - len(distinct) - len(predictors)
-    if len(distinct) < FEWEST_GROUPS or freedom < FEWEST_GROUPS:
-        return False
+    groups, df = Groups(codes), len(kept) - len(distinct) - len(predictors)
+    if len(distinct) < FEWEST_GROUPS or df < FEWEST_GROUPS:
+        return None
     ranks, others = pd.Series(response[kept]).rank().to_numpy(), predictors[:, kept]
-    others = others[groups.within_share(others) > 1e-9]
+    varies = groups.within_share(others) > 1e-9
+    others, traits = others[varies], groups.means(others[~varies])
     others /= others.std(axis=1, keepdims=True)
     slopes = np.linalg.lstsq(groups.within(others).T, groups.within(ranks), rcond=1e-9)[0]
     left = ranks - slopes @ others
     means, within = groups.means(left), groups.within(left)
     curve = np.polynomial.Polynomial.fit(distinct, means, 3, w=np.sqrt(groups.sizes))
     bends = len(distinct) - 4
-    f = groups.sizes @ (means - curve(distinct)) ** 2 / bends / max(within @ within / freedom, 1e-9)
-    rough = np.median(np.abs(np.diff(means))) > _ROUGH * means.std()
-    return bool(rough and special.fdtrc(bends, freedom, f) < _SURE)
+    f = groups.sizes @ (means - curve(distinct)) ** 2 / bends / max(within @ within / df, 1e-9)
+    if special.fdtrc(bends, df, f) < _SURE:
+        return "label" if np.median(np.abs(np.diff(means))) > _ROUGH * means.std() else None
+    return "quantity" if _slope_p(distinct, means, traits, np.sqrt(groups.sizes)) < _SURE else None
+
+
+def _slope_p(values: Floats, means: Floats, traits: Floats, roots: Floats) -> float:
+    """Beside the groups' own traits, since codes are often handed out one treatment at a time."""
+    basis = linalg.orth((np.vstack([np.ones(len(values)), traits]) * roots).T)
+    x, y = (one * roots - basis @ (basis.T @ (one * roots)) for one in (values, means))
+    share, df = (x @ y) ** 2 / max((x @ x) * (y @ y), 1e-300), len(values) - basis.shape[1] - 1
+    return float(special.fdtrc(1, df, df * share / max(1 - share, 1e-15))) if df > 0 else 1.0

@@ -13,7 +13,8 @@ from modelsearch.data.roles import (
     levels_detail,
 )
 from modelsearch.errors import ModelSearchError
-from modelsearch.glm.distributions import NORMAL, Distribution
+from modelsearch.families.distributions import Distribution
+from modelsearch.families.normal import NORMAL
 from modelsearch.messages import Option
 from modelsearch.names import listed, quoted
 from modelsearch.options import opt

@@ -9,7 +9,8 @@ import numpy as np
 from modelsearch.arrays import Floats
 from modelsearch.data.roles import Treatment, TypedColumn, treat_measure
 from modelsearch.errors import ModelSearchError
-from modelsearch.glm.distributions import DISTRIBUTIONS, Binomial, Counts, Distribution
+from modelsearch.families import DISTRIBUTIONS
+from modelsearch.families.distributions import Distribution
 from modelsearch.names import find_name, matches, quoted
 from modelsearch.options import ModelOptions, opt
 from modelsearch.pairs import single_pairs
@@ -33,7 +34,7 @@ class Response(NamedTuple):
 
 def treat_response(table: Table, name: str, options: ModelOptions) -> Response:
     asked = options.distribution or ("poisson" if options.exposure else None)
-    if options.exposure and not isinstance(DISTRIBUTIONS[asked or ""], Counts):
+    if options.exposure and not DISTRIBUTIONS[asked or ""].multiplies:
         raise ModelSearchError(
             f"{opt.exposure} belongs to counts, not to {opt.distribution(asked)}. Use poisson or negative-binomial."
         )
@@ -84,7 +85,7 @@ def _event(levels: tuple[str, ...], positions: Floats, ordered: bool) -> int:
 
 
 def _check_values(table: Table, name: str, values: Floats, distribution: Distribution) -> None:
-    if isinstance(distribution, Binomial):
+    if distribution.binary:
         raise ModelSearchError(
             f"{opt.distribution('binomial')} needs a response with two values, and {quoted(name)} has "
             f"{len(np.unique(values[~np.isnan(values)])):,}. Keep two with {opt.where}, or for a number of events "

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from modelsearch.decisions.levers import Move
+from modelsearch.decisions.focal import Move
 from modelsearch.errors import ModelSearchError
 from modelsearch.messages import Option
 from modelsearch.model.inputs import ColumnSummary

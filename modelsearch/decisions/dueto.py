@@ -12,14 +12,14 @@ from modelsearch.arrays import Flags
 from modelsearch.data.filters import meets
 from modelsearch.data.rows import Rows
 from modelsearch.data.time.periods import rows_in_period
-from modelsearch.decisions.levers import Levers, predictor_levers
+from modelsearch.decisions.focal import Focals, predictor_focals
 from modelsearch.decisions.runs import sample
 from modelsearch.decisions.scenarios import Scenarios
 from modelsearch.decisions.shapley import shapley_values
 from modelsearch.errors import ModelSearchError
-from modelsearch.model.fitted import Model
-from modelsearch.model.prediction import read_rows
-from modelsearch.model.uncertainty import Interval
+from modelsearch.fitted.model import Model
+from modelsearch.fitted.prediction import read_rows
+from modelsearch.inference.uncertainty import Interval
 from modelsearch.names import rows_named
 from modelsearch.options import opt
 from modelsearch.reading.layout.observations import observations
@@ -142,21 +142,21 @@ def _usable(model: Model, table: Table, label: str, inside: Flags, complete: Fla
 
 
 def _intervals(model: Model, before: Rows, after: Rows, level: float) -> dict[str, Interval]:
-    """A part is as uncertain as the mean of its lever's effects when it moves first and when it moves last."""
-    levers = Levers(model, feedback=False)
+    """A part is as uncertain as the mean of its focal's effects when it moves first and when it moves last."""
+    focals = Focals(model, feedback=False)
     first, second = np.divmod(sample(len(before) * len(after), _SAMPLED_PAIRS), len(after))
     old, new = before.take(first), after.take(second)
-    from_old, from_new = (Scenarios(levers, rows, level, settled=True) for rows in (old, new))
+    from_old, from_new = (Scenarios(focals, rows, level, settled=True) for rows in (old, new))
     columns: dict[str, set[str]] = defaultdict(set)
-    for lever, predictor in zip(predictor_levers(model), model.equation.encoding.predictors, strict=True):
-        columns[lever].update(
-            predictor.columns, levers.columns_of(lever) if len(predictor.columns) == 1 else ()
+    for focal, predictor in zip(predictor_focals(model), model.equation.encoding.predictors, strict=True):
+        columns[focal].update(
+            predictor.columns, focals.columns_of(focal) if len(predictor.columns) == 1 else ()
         )
     if exposure := model.equation.encoding.exposure:
         columns[exposure].add(exposure)
     intervals = {}
-    for lever, part in shapley_values(model, before, after).items():
-        onward = from_old.replacing({name: new.columns[name] for name in columns[lever]}).effect
-        back = from_new.replacing({name: old.columns[name] for name in columns[lever]}).effect
-        intervals[lever] = from_old.interval(((onward - back) * 0.5).at(part))
+    for focal, part in shapley_values(model, before, after).items():
+        onward = from_old.replacing({name: new.columns[name] for name in columns[focal]}).effect
+        back = from_new.replacing({name: old.columns[name] for name in columns[focal]}).effect
+        intervals[focal] = from_old.interval(((onward - back) * 0.5).at(part))
     return intervals

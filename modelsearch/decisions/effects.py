@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.data.rows import Rows
-from modelsearch.decisions.levers import SEASON, Levers, Move
+from modelsearch.decisions.focal import SEASON, Focals, Move
 from modelsearch.decisions.marginals import Marginal, Step, contrasts, pictured, proportional, slope
 from modelsearch.decisions.scenarios import Scenarios
-from modelsearch.model.fitted import Model
+from modelsearch.fitted.model import Model
+from modelsearch.inference.uncertainty import Interval, Quantity
 from modelsearch.model.inputs import ColumnSummary
-from modelsearch.model.uncertainty import Interval, Quantity
 from modelsearch.reading.cells.dates import MONTHS
 
 MOST_CURVES, MOST_LEVELS, MOST_INTERACTIONS = 12, 40, 4
@@ -60,10 +60,10 @@ class Turn:
 class Effects:
     """With `typical`, the rows are one invented row, and changes have always been in force."""
 
-    def __init__(self, levers: Levers, rows: Rows, level: float, *, typical: bool = False) -> None:
-        self.levers, self.model, self.rows, self.level, self.typical = (
-            levers,
-            levers.model,
+    def __init__(self, focals: Focals, rows: Rows, level: float, *, typical: bool = False) -> None:
+        self.focals, self.model, self.rows, self.level, self.typical = (
+            focals,
+            focals.model,
             rows,
             level,
             typical,
@@ -71,11 +71,11 @@ class Effects:
 
     @classmethod
     def of(cls, model: Model, rows: Rows) -> "Effects":
-        return cls(Levers(model), rows, model.confidence)
+        return cls(Focals(model), rows, model.confidence)
 
     @cached_property
     def scenarios(self) -> Scenarios:
-        return Scenarios(self.levers, self.rows, self.level, settled=self.typical)
+        return Scenarios(self.focals, self.rows, self.level, settled=self.typical)
 
     @cached_property
     def before(self) -> Interval:
@@ -85,15 +85,15 @@ class Effects:
     @cached_property
     def marginals(self) -> tuple[Marginal, ...]:
         """For the model's columns, then for those that only its refit has."""
-        return tuple(row for lever in self._predicting(self.levers.names) for row in self.marginals_of(lever))
+        return tuple(row for focal in self._predicting(self.focals.names) for row in self.marginals_of(focal))
 
     @property
     def unchosen(self) -> list[Marginal]:
         """For the columns that neither the model nor its refit has."""
         return [
             Marginal(name, level, Interval(0.0, nan, nan), reference=column.mode or None)
-            for name, column in self.levers.offered.items()
-            if name not in self.levers.names
+            for name, column in self.focals.offered.items()
+            if name not in self.focals.names
             for level in (
                 [other for other in column.levels if other != column.mode] if column.levels else [None]
             )
@@ -102,8 +102,8 @@ class Effects:
     @cached_property
     def ranked(self) -> list[str]:
         """The model's columns, from the one that moves its predictions most."""
-        levers = [*self.levers.used, SEASON] if self.levers.has_season else self.levers.used
-        return sorted(self._predicting(levers), key=lambda lever: -self.scenarios.influence(lever))
+        focals = [*self.focals.used, SEASON] if self.focals.has_season else self.focals.used
+        return sorted(self._predicting(focals), key=lambda focal: -self.scenarios.influence(focal))
 
     @cached_property
     def swing(self) -> Marginal:
@@ -115,17 +115,17 @@ class Effects:
     @cached_property
     def pairs(self) -> tuple[Marginal, ...]:
         """Every contrast, for the categories that have a few levels but more than two."""
-        few = (name for name, column in self.levers.used.items() if 2 < len(column.levels) <= _MOST_PAIRED)
-        return tuple(row for lever in few for row in contrasts(self._free, lever, None))
+        few = (name for name, column in self.focals.used.items() if 2 < len(column.levels) <= _MOST_PAIRED)
+        return tuple(row for focal in few for row in contrasts(self._free, focal, None))
 
     @cached_property
     def curves(self) -> tuple[Curve, ...]:
-        return tuple(self.curve(lever) for lever in self.ranked[:MOST_CURVES])
+        return tuple(self.curve(focal) for focal in self.ranked[:MOST_CURVES])
 
     @cached_property
     def interactions(self) -> tuple[Interaction, ...]:
         """Those of the most influential columns. The one with more values runs along the curve."""
-        partners, columns = self.levers.partners, self.levers.used
+        partners, columns = self.focals.partners, self.focals.used
         pairs = (
             sorted((a, b), key=self.ranked.index)
             for a in self.ranked
@@ -135,75 +135,75 @@ class Effects:
         )
         found = []
         for pair in list(dict.fromkeys(map(tuple, pairs)))[:MOST_INTERACTIONS]:
-            lever, other = sorted(pair, key=lambda name: -len(_values(columns[name])))
+            focal, other = sorted(pair, key=lambda name: -len(_values(columns[name])))
             slices = [(value, [Move.to(other, value)]) for value in self._few_values(columns[other])]
-            parts = (Slice(v, self._given(lever, moves), self.curve(lever, moves)) for v, moves in slices)
-            found.append(Interaction(lever, other, tuple(parts)))
+            parts = (Slice(v, self._given(focal, moves), self.curve(focal, moves)) for v, moves in slices)
+            found.append(Interaction(focal, other, tuple(parts)))
         return tuple(found)
 
-    def step(self, lever: str) -> Step:
-        return pictured(self._free, lever)
+    def step(self, focal: str) -> Step:
+        return pictured(self._free, focal)
 
-    def curve(self, lever: str, given: Sequence[Move] = ()) -> Curve:
+    def curve(self, focal: str, given: Sequence[Move] = ()) -> Curve:
         few, before = self._few, self.scenarios.expected
         points = {}
-        column = self.levers.used.get(lever)
+        column = self.focals.used.get(focal)
         for value in _values(column) if column else MONTHS:
-            effect = few.effect([*given, Move.to(lever, value)]) if column else self._in_month(str(value))
+            effect = few.effect([*given, Move.to(focal, value)]) if column else self._in_month(str(value))
             if isfinite(effect.estimate):
                 outcome = replace(effect, misses=0.0) + replace(before, misses=0.0)
                 points[value] = few.outcome(outcome)
-        return Curve(lever, tuple(points), tuple(points.values()))
+        return Curve(focal, tuple(points), tuple(points.values()))
 
-    def turn(self, lever: str) -> Turn | None:
+    def turn(self, focal: str) -> Turn | None:
         """For a curve that comes well back, and clearly so on both sides, which no one step describes."""
-        curve, few = self.curve(lever), self._few
+        curve, few = self.curve(focal), self._few
         values, heights = np.array(curve.values), np.array([one.estimate for one in curve.outcomes])
         for sign in (1, -1) if len(values) > 2 else ():
             top = int(np.argmax(sign * heights))
             if (sign * (heights[top] - heights[[0, -1]])).min() > _LEAST_RETURN * np.ptp(heights):
                 places = np.linspace(values[top - 1], values[top + 1], _CURVE_POINTS)
-                near = {at: few.effect([Move.to(lever, at)]) for at in places}
+                near = {at: few.effect([Move.to(focal, at)]) for at in places}
                 place = max(near, key=lambda at: sign * near[at].estimate)
-                ends = (few.effect([Move.to(lever, end)]) for end in values[[0, -1]])
+                ends = (few.effect([Move.to(focal, end)]) for end in values[[0, -1]])
                 if all(few.interval(near[place] - end).is_clear for end in ends):
                     return Turn(float(place), float(values[1] - values[0]), sign > 0)
         return None
 
-    def marginals_of(self, lever: str) -> list[Marginal]:
-        scenarios, column = self._free, self.levers.columns[lever]
+    def marginals_of(self, focal: str) -> list[Marginal]:
+        scenarios, column = self._free, self.focals.columns[focal]
         if column.levels:
-            return contrasts(scenarios, lever, self._reference(lever))
-        row = Marginal(lever, None, scenarios.interval(slope(scenarios, lever)))
-        if self.levers.has_delays(lever) and not self.typical:
-            row = replace(row, at_once=scenarios.interval(slope(scenarios, lever, at_once=True)))
+            return contrasts(scenarios, focal, self._reference(focal))
+        row = Marginal(focal, None, scenarios.interval(slope(scenarios, focal)))
+        if self.focals.has_delays(focal) and not self.typical:
+            row = replace(row, at_once=scenarios.interval(slope(scenarios, focal, at_once=True)))
         # A percentage change means nothing for a quantity that can be negative.
         measured = column.low >= 0 and column.switch is None
-        if measured and lever != "trend" and lever in self.levers.used and self.before.estimate > 0:
+        if measured and focal != "trend" and focal in self.focals.used and self.before.estimate > 0:
             row = replace(
-                row, elasticity=scenarios.interval(proportional(scenarios, lever) / scenarios.expected)
+                row, elasticity=scenarios.interval(proportional(scenarios, focal) / scenarios.expected)
             )
         return [row]
 
     @cached_property
     def floored(self) -> bool:
         """Whether some prediction stops at 0."""
-        return self.model.equation.has_floor and bool((self.scenarios.predictions == 0).any())
+        return self.model.equation.link.has_floor and bool((self.scenarios.predictions == 0).any())
 
     @cached_property
     def _free(self) -> Scenarios:
         """An effect is that of the equation, and so of its coefficients, even where predictions stop at 0."""
-        if not self.model.equation.has_floor:
+        if not self.model.equation.link.has_floor:
             return self.scenarios
-        return Scenarios(self.levers, self.rows, self.level, settled=self.typical, floor=False)
+        return Scenarios(self.focals, self.rows, self.level, settled=self.typical, floor=False)
 
     @cached_property
     def _few(self) -> Scenarios:
-        return Scenarios(self.levers, self.rows, self.level, _CURVE_EFFORT, settled=True)
+        return Scenarios(self.focals, self.rows, self.level, _CURVE_EFFORT, settled=True)
 
     def _in_month(self, month: str) -> Quantity:
         """The effect of giving every row the waves of the middle of this month."""
-        time, waves = self.levers.time, self.levers.waves
+        time, waves = self.focals.time, self.focals.waves
         assert time is not None
         day = pd.DataFrame({time.column: [pd.Timestamp(2001, MONTHS.index(month) + 1, 16)]})
         found = replace(time, derived=tuple(waves.values())).replay(day)
@@ -211,19 +211,19 @@ class Effects:
             {name: np.full(len(self._few.runs.rows), found[name].iloc[0]) for name in waves}
         ).effect
 
-    def _predicting(self, levers: Iterable[str]) -> list[str]:
+    def _predicting(self, focals: Iterable[str]) -> list[str]:
         """An exposure's effect is assumed, not found."""
-        return [lever for lever in levers if lever != self.model.equation.encoding.bare_exposure]
+        return [focal for focal in focals if focal != self.model.equation.encoding.bare_exposure]
 
-    def _given(self, lever: str, moves: list[Move]) -> tuple[Marginal, ...]:
-        if self.levers.columns[lever].levels:
-            return tuple(contrasts(self._free, lever, self._reference(lever), moves)[:_MOST_PAIRED])
-        return (Marginal(lever, None, self._free.interval(slope(self._free, lever, moves))),)
+    def _given(self, focal: str, moves: list[Move]) -> tuple[Marginal, ...]:
+        if self.focals.columns[focal].levels:
+            return tuple(contrasts(self._free, focal, self._reference(focal), moves)[:_MOST_PAIRED])
+        return (Marginal(focal, None, self._free.interval(slope(self._free, focal, moves))),)
 
-    def _reference(self, lever: str) -> str:
+    def _reference(self, focal: str) -> str:
         """The level that every row has, if there is one."""
-        cells = self.rows.columns[lever]
-        return str(cells[0]) if (cells.codes == cells.codes[0]).all() else self.levers.reference(lever)
+        cells = self.rows.columns[focal]
+        return str(cells[0]) if (cells.codes == cells.codes[0]).all() else self.focals.reference(focal)
 
     def _few_values(self, column: ColumnSummary) -> Sequence[float | str]:
         if column.levels or column.switch is not None:

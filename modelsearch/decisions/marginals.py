@@ -1,4 +1,4 @@
-"""One lever's average effect: per unit, for a step that a reader can picture, or between levels."""
+"""One focal's average effect: per unit, for a step that a reader can picture, or between levels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,10 +7,10 @@ from math import floor, isfinite, log2, log10
 
 import numpy as np
 
-from modelsearch.decisions.levers import Move
+from modelsearch.decisions.focal import Move
 from modelsearch.decisions.scenarios import Scenarios
+from modelsearch.inference.uncertainty import Interval, Quantity
 from modelsearch.model.inputs import ColumnSummary
-from modelsearch.model.uncertainty import Interval, Quantity
 
 _NUDGE = 2.0**-16
 SHARE = 0.1
@@ -38,52 +38,52 @@ class Step:
 
 
 def contrasts(
-    scenarios: Scenarios, lever: str, reference: str | None, given: Sequence[Move] = ()
+    scenarios: Scenarios, focal: str, reference: str | None, given: Sequence[Move] = ()
 ) -> list[Marginal]:
     """Each level against the reference or, without one, every pair of levels."""
-    levels = scenarios.levers.columns[lever].levels
+    levels = scenarios.focals.columns[focal].levels
     pairs = (
         [(reference, other) for other in levels if other != reference]
         if reference
         else combinations(levels, 2)
     )
-    lasting = {level: scenarios.effect([*given, Move.to(lever, level)]) for level in levels}
+    lasting = {level: scenarios.effect([*given, Move.to(focal, level)]) for level in levels}
     return [
-        Marginal(lever, level, scenarios.difference(lasting[level] - lasting[first]), reference=first)
+        Marginal(focal, level, scenarios.difference(lasting[level] - lasting[first]), reference=first)
         for first, level in pairs
     ]
 
 
-def slope(scenarios: Scenarios, lever: str, given: Sequence[Move] = (), *, at_once: bool = False) -> Quantity:
+def slope(scenarios: Scenarios, focal: str, given: Sequence[Move] = (), *, at_once: bool = False) -> Quantity:
     """The mean derivative. Where there is none, as for a root of 0, the mean slope over a round step."""
-    levers = scenarios.levers
-    column, transforms = levers.columns[lever], levers.transforms(lever)
+    focals = scenarios.focals
+    column, transforms = focals.columns[focal], focals.transforms(focal)
     if column.switch is not None and scenarios.runs.count > 1:
-        ends, width = (Move.to(lever, column.low), Move.to(lever, column.high)), column.high - column.low
+        ends, width = (Move.to(focal, column.low), Move.to(focal, column.high)), column.high - column.low
     elif any(not np.isfinite(t.slope(np.array([column.low]))).all() for t in transforms):
         width = round_step(scenarios, column)
         ends = _around(column, width)
     else:
         room = min([column.high - column.low, *(abs(column.low + t.shift) or 1.0 for t in transforms)])
         half = _NUDGE * 2.0 ** floor(log2(room or 1.0))  # A power of two, which is added without rounding.
-        ends, width = _around(column, 2 * half, _guarded(scenarios, lever)), 2 * half
+        ends, width = _around(column, 2 * half, _guarded(scenarios, focal)), 2 * half
     before, after = (scenarios.effect([*given, move], at_once=at_once) for move in ends)
     return (after - before) * (1 / (width or 1.0))
 
 
-def proportional(scenarios: Scenarios, lever: str, *, at_once: bool = False) -> Quantity:
-    """The mean change in the response per relative change in the lever, made in every row."""
+def proportional(scenarios: Scenarios, focal: str, *, at_once: bool = False) -> Quantity:
+    """The mean change in the response per relative change in the focal, made in every row."""
     less, more = (
         scenarios.effect([move], at_once=at_once)
-        for move in _scaled(scenarios, lever, 1 - _NUDGE, 1 + _NUDGE)
+        for move in _scaled(scenarios, focal, 1 - _NUDGE, 1 + _NUDGE)
     )
     return (more - less) * (0.5 / _NUDGE)
 
 
-def pictured(scenarios: Scenarios, lever: str) -> Step:
-    column, size = scenarios.levers.columns[lever], None
-    if scenarios.levers.is_logged(lever) and column.switch is None:
-        ends = _scaled(scenarios, lever, 1.0, 1 + SHARE)
+def pictured(scenarios: Scenarios, focal: str) -> Step:
+    column, size = scenarios.focals.columns[focal], None
+    if scenarios.focals.is_logged(focal) and column.switch is None:
+        ends = _scaled(scenarios, focal, 1.0, 1 + SHARE)
     else:
         size = column.high - column.low if column.switch is not None else round_step(scenarios, column)
         ends = _around(column, size)
@@ -111,16 +111,16 @@ def _around(
     )
 
 
-def _scaled(scenarios: Scenarios, lever: str, less: float, more: float) -> tuple[Move, Move]:
+def _scaled(scenarios: Scenarios, focal: str, less: float, more: float) -> tuple[Move, Move]:
     """The two ends of a step from one multiple of each row's value to another."""
-    low, high = fitted = _guarded(scenarios, lever)
+    low, high = fitted = _guarded(scenarios, focal)
     return (
-        Move(lever, less, within=(low, high * less / more), range=fitted),
-        Move(lever, more, within=(low * more / less, high), range=fitted),
+        Move(focal, less, within=(low, high * less / more), range=fitted),
+        Move(focal, more, within=(low * more / less, high), range=fitted),
     )
 
 
-def _guarded(scenarios: Scenarios, lever: str) -> tuple[float, float]:
+def _guarded(scenarios: Scenarios, focal: str) -> tuple[float, float]:
     """The range past which a guard would blunt a step, which would then belie the equation."""
-    guard = scenarios.levers.model.equation.guard
-    return next(((one.low, one.high) for one in guard if one.name == lever), (-np.inf, np.inf))
+    guard = scenarios.focals.model.equation.guard
+    return next(((one.low, one.high) for one in guard if one.name == focal), (-np.inf, np.inf))

@@ -13,10 +13,10 @@ from modelsearch.data.filters import chosen_rows, meets
 from modelsearch.data.rows import Rows
 from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
-from modelsearch.model.fitted import Model
+from modelsearch.fitted.model import Model
+from modelsearch.fitted.prediction import read_rows
 from modelsearch.model.forecast import Forecast
 from modelsearch.model.origin import fingerprint
-from modelsearch.model.prediction import read_rows
 from modelsearch.options import ReadingOptions, opt
 from modelsearch.reading import read_table
 from modelsearch.reading.cells.typed import levels, times

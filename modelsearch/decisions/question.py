@@ -7,10 +7,10 @@ from typing import Literal
 
 from modelsearch.data.rows import Rows
 from modelsearch.decisions.changes import read_moves
-from modelsearch.decisions.levers import Columns, Levers, Move
+from modelsearch.decisions.focal import Columns, Focals, Move
 from modelsearch.decisions.population import MissingRowsError, fitted_rows, given_rows
 from modelsearch.errors import ModelSearchError
-from modelsearch.model.fitted import Model
+from modelsearch.fitted.model import Model
 from modelsearch.names import find_name, listed, matches
 from modelsearch.options import opt
 from modelsearch.reading.table import Table
@@ -32,7 +32,7 @@ class Question:
 class Situation:
     """`rows` have the `held` columns that --at gave them. Over "any rows", they are one row at the means."""
 
-    levers: Levers
+    focals: Focals
     over: Over
     rows: Rows
     held: Columns
@@ -43,15 +43,15 @@ class Situation:
 
     @classmethod
     def of(cls, model: Model, question: Question, table: Table | None) -> "Situation":
-        levers = Levers(model, feedback=not question.typical)
-        if not levers.offered and (question.changes or question.at or question.spend):
+        focals = Focals(model, feedback=not question.typical)
+        if not focals.offered and (question.changes or question.at or question.spend):
             raise ModelSearchError("The model is the mean alone, so no change has any effect in it.")
-        at = read_moves(question.at, levers.offered, opt.at)
-        moves = read_moves(question.changes, levers.offered, "whatif")
-        spends, value = _spends(levers, question)
-        over, rows = _rows(levers, question, table, at, [*(move.column for move in moves), *spends])
-        held = levers.held(rows, at)
-        return cls(levers, over, rows.with_columns(held), held, at, moves, spends, value)
+        at = read_moves(question.at, focals.offered, opt.at)
+        moves = read_moves(question.changes, focals.offered, "whatif")
+        spends, value = _spends(focals, question)
+        over, rows = _rows(focals, question, table, at, [*(move.column for move in moves), *spends])
+        held = focals.held(rows, at)
+        return cls(focals, over, rows.with_columns(held), held, at, moves, spends, value)
 
     @property
     def fixed(self) -> set[str]:
@@ -64,25 +64,25 @@ class Situation:
     @property
     def has_a_mean(self) -> bool:
         """Whether the mean prediction is known."""
-        levers = self.levers
+        focals = self.focals
         return self.over != "any rows" or all(
-            _needs_no_rows(levers, name, self.fixed) for name in levers.used
+            _needs_no_rows(focals, name, self.fixed) for name in focals.used
         )
 
-    def has_an_effect(self, lever: str) -> bool:
-        """Whether the lever's average effect is known."""
-        return self.over != "any rows" or self.levers.is_even(lever, self.fixed)
+    def has_an_effect(self, focal: str) -> bool:
+        """Whether the focal's average effect is known."""
+        return self.over != "any rows" or self.focals.is_even(focal, self.fixed)
 
 
-def _spends(levers: Levers, question: Question) -> tuple[list[str], float]:
-    numeric = [name for name, column in levers.offered.items() if not column.levels]
+def _spends(focals: Focals, question: Question) -> tuple[list[str], float]:
+    numeric = [name for name, column in focals.offered.items() if not column.levels]
     names = [
         find_name(name.strip(), numeric, "numeric model column", opt.spend)
         for text in question.spend
         for name in ([text] if matches(text, numeric) else text.split(","))
     ]
     if question.value is not None and not names:
-        names = [name for name in numeric if name in levers.used]
+        names = [name for name in numeric if name in focals.used]
         if len(names) != 1:
             raise ModelSearchError(f"{opt.value} needs {opt.spend}, the column that holds the money spent.")
     value = 1.0 if question.value is None else question.value
@@ -92,24 +92,24 @@ def _spends(levers: Levers, question: Question) -> tuple[list[str], float]:
 
 
 def _rows(
-    levers: Levers, question: Question, table: Table | None, at: list[Move], asked: list[str]
+    focals: Focals, question: Question, table: Table | None, at: list[Move], asked: list[str]
 ) -> tuple[Over, Rows]:
     if question.typical and table is not None:
         raise ModelSearchError(
             f"{opt.data} gives rows to average over, and {opt.typical} one in their place. Use one."
         )
     if question.typical:
-        return "typical row", levers.one_row(means=False)
+        return "typical row", focals.one_row(means=False)
     if table is not None:
-        return "given rows", given_rows(levers.model, table, [*asked, *(move.column for move in at)])
+        return "given rows", given_rows(focals.model, table, [*asked, *(move.column for move in at)])
     try:
-        return "fitted rows", fitted_rows(levers.model)
+        return "fitted rows", fitted_rows(focals.model)
     except MissingRowsError as cause:
-        needy = [name for name in dict.fromkeys(asked) if not _needs_no_rows(levers, name, _fixed(at))]
+        needy = [name for name in dict.fromkeys(asked) if not _needs_no_rows(focals, name, _fixed(at))]
         if not asked:
-            needy = [name for name in levers.used if not levers.is_even(name, _fixed(at))]
+            needy = [name for name in focals.used if not focals.is_even(name, _fixed(at))]
         if not needy:
-            return "any rows", levers.one_row(means=True)
+            return "any rows", focals.one_row(means=True)
         raise ModelSearchError(
             f"The effect of {listed(needy)} depends on the rows that were fitted, and {cause}. "
             f"Give rows to average over with {opt.data}, or add {opt.typical} for one typical row."
@@ -120,6 +120,6 @@ def _fixed(at: list[Move]) -> set[str]:
     return {move.column for move in at if move.sets_value}
 
 
-def _needs_no_rows(levers: Levers, name: str, fixed: set[str]) -> bool:
+def _needs_no_rows(focals: Focals, name: str, fixed: set[str]) -> bool:
     """What a category contributes depends on how many rows have each level."""
-    return levers.is_even(name, fixed) and (name in fixed or not levers.columns[name].levels)
+    return focals.is_even(name, fixed) and (name in fixed or not focals.columns[name].levels)

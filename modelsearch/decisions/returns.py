@@ -7,10 +7,10 @@ from math import isfinite
 import numpy as np
 import pandas as pd
 
-from modelsearch.decisions.levers import Move
+from modelsearch.decisions.focal import Move
 from modelsearch.decisions.marginals import proportional, slope
 from modelsearch.decisions.scenarios import Scenarios
-from modelsearch.model.uncertainty import Interval, Quantity
+from modelsearch.inference.uncertainty import Interval, Quantity
 
 BASE = "(base)"
 
@@ -37,8 +37,8 @@ class Return:
 
 def return_on(scenarios: Scenarios, move: Move, value: float, count: int, *, whole: bool) -> Return:
     """`count` rows make a total. Unless `whole`, nothing is said of taking all the spend away."""
-    lever, runs = move.column, scenarios.runs
-    spent = np.nan_to_num(runs.rows.columns[lever][runs.real])
+    focal, runs = move.column, scenarios.runs
+    spent = np.nan_to_num(runs.rows.columns[focal][runs.real])
     mean, amount = float(spent.mean()), float((move.applied(spent) - spent).mean())
 
     def rate(per_unit: Quantity) -> Interval:
@@ -46,20 +46,20 @@ def return_on(scenarios: Scenarios, move: Move, value: float, count: int, *, who
 
     def marginal(at_once: bool) -> Quantity:
         if mean > 0 and spent.min() >= 0:
-            return proportional(scenarios, lever, at_once=at_once) * (1 / mean)
-        return slope(scenarios, lever, at_once=at_once)
+            return proportional(scenarios, focal, at_once=at_once) * (1 / mean)
+        return slope(scenarios, focal, at_once=at_once)
 
     def asked(at_once: bool) -> Quantity:
         return scenarios.effect([move], at_once=at_once) * (1 / amount) if amount else marginal(at_once)
 
-    lost = scenarios.effect([Move.to(lever, 0.0)]) * -1.0 if whole and mean else None
+    lost = scenarios.effect([Move.to(focal, 0.0)]) * -1.0 if whole and mean else None
     lost = lost if lost and isfinite(lost.estimate) else None
     return Return(
-        column=lever,
+        column=focal,
         value=value,
         amount=amount or None,
         rate=rate(asked(False)),
-        at_once=rate(asked(True)) if scenarios.levers.has_delays(lever) else None,
+        at_once=rate(asked(True)) if scenarios.focals.has_delays(focal) else None,
         marginal=rate(marginal(False)),
         spend=mean * count,
         contribution=scenarios.interval(lost * count) if lost else None,
@@ -67,10 +67,10 @@ def return_on(scenarios: Scenarios, move: Move, value: float, count: int, *, who
     )
 
 
-def contributions(scenarios: Scenarios, levers: Sequence[str]) -> pd.DataFrame:
-    """By time, or else by row: what each lever adds to the prediction, and the base that is left."""
-    runs, time = scenarios.runs, scenarios.levers.model.inputs.time
-    parts = {lever: -scenarios.play([Move.to(lever, 0.0)]).by_row for lever in levers}
+def contributions(scenarios: Scenarios, focals: Sequence[str]) -> pd.DataFrame:
+    """By time, or else by row: what each focal adds to the prediction, and the base that is left."""
+    runs, time = scenarios.runs, scenarios.focals.model.inputs.time
+    parts = {focal: -scenarios.play([Move.to(focal, 0.0)]).by_row for focal in focals}
     frame = pd.DataFrame({BASE: scenarios.predictions - sum(parts.values()), **parts})[runs.real]
     places = pd.Index((runs.rows.columns[time.column] if time else runs.rows.numbers)[runs.real])
     return frame.groupby(places.rename(time.column if time else "row")).mean()

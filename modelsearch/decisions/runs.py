@@ -10,7 +10,7 @@ from scipy.linalg.lapack import dtbtrs
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.data.rows import Rows
 from modelsearch.data.time.replay import Derived
-from modelsearch.decisions.levers import Columns, Levers, Move, gain
+from modelsearch.decisions.focal import Columns, Focals, Move, gain
 from modelsearch.model.forecast import earlier_rows
 
 _SAMPLED_RUN = 1_000
@@ -34,8 +34,8 @@ class Runs:
         return cls(part, np.ones(len(part), np.bool_), np.zeros(len(part), np.int64), len(rows))
 
     @classmethod
-    def of(cls, rows: Rows, levers: Levers, tail: int, most: int) -> "Runs":
-        order, starts = _runs(rows, levers)
+    def of(cls, rows: Rows, focals: Focals, tail: int, most: int) -> "Runs":
+        order, starts = _runs(rows, focals)
         if len(rows) + tail * starts.sum() > most:
             starts[::_SAMPLED_RUN] = True
         firsts = np.flatnonzero(starts)
@@ -46,7 +46,7 @@ class Runs:
         steps = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
         last = np.repeat(lengths[kept] - 1, sizes)
         laid_out = rows.take(order[np.repeat(firsts[kept], sizes) + np.minimum(steps, last)])
-        return cls(laid_out, steps <= last, steps, len(rows))._continued(levers)
+        return cls(laid_out, steps <= last, steps, len(rows))._continued(focals)
 
     @cached_property
     def owners(self) -> Ints:
@@ -56,7 +56,7 @@ class Runs:
     def size(self) -> int:
         return int(self.real.sum())
 
-    def changed(self, moves: list[Move], levers: Levers, *, at_once: bool = False) -> Columns:
+    def changed(self, moves: list[Move], focals: Focals, *, at_once: bool = False) -> Columns:
         """The columns that differ after these moves in the real rows. `at_once` leaves out what is carried."""
         columns, old = {}, self.rows.columns
         for move in moves:
@@ -64,7 +64,7 @@ class Runs:
             columns[name] = new = move.applied(old[name])
             if self.size < len(new):
                 new[~self.real] = old[name][~self.real]
-            for feature in levers.fed(name):
+            for feature in focals.fed(name):
                 step, before = np.nan_to_num(new - old[name]), old[feature.name]
                 after = before + (step * (feature.kind != "lag") if at_once else self.carried(feature, step))
                 # Taking all the spend away must leave 0, whose root exists, and not a rounding error.
@@ -86,10 +86,10 @@ class Runs:
             bands[lag] = np.roll(np.where(self.steps >= lag, -rate, 0.0), -lag)
         return np.asarray(dtbtrs(bands, own, uplo="L", trans="T" if backward else "N", diag="U")[0])
 
-    def _continued(self, levers: Levers) -> "Runs":
+    def _continued(self, focals: Focals) -> "Runs":
         """After its last row, a run goes on like that row, with whatever is carried at the run's mean."""
         columns = dict(self.rows.columns)
-        for feature in (*levers.carried.values(), *levers.feedback):
+        for feature in (*focals.carried.values(), *focals.feedback):
             source = self.rows.columns[feature.source]
             known = self.real & ~np.isnan(source)
             sums = np.bincount(self.owners, np.where(known, source, 0.0))
@@ -106,10 +106,10 @@ def sample(count: int, most: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
-def _runs(rows: Rows, levers: Levers) -> tuple[Ints, Flags]:
+def _runs(rows: Rows, focals: Focals) -> tuple[Ints, Flags]:
     """An order in which each row follows the one a step before it in its series, and where that fails."""
     own = np.arange(len(rows))
-    previous = earlier_rows(levers.time, rows, 1) if levers.time and len(rows) > 1 else np.full(len(rows), -1)
+    previous = earlier_rows(focals.time, rows, 1) if focals.time and len(rows) > 1 else np.full(len(rows), -1)
     first, depth = np.where(previous < 0, own, previous), (previous >= 0).astype(np.int64)
     while (first != first[first]).any():
         first, depth = first[first], depth + depth[first]

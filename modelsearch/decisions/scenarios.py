@@ -9,10 +9,10 @@ import numpy as np
 
 from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
-from modelsearch.decisions.levers import Columns, Levers, Move
+from modelsearch.decisions.focal import Columns, Focals, Move
 from modelsearch.decisions.runs import Runs
-from modelsearch.model.uncertainty import Interval, Quantity
-from modelsearch.model.variation import Predicted, Predictions
+from modelsearch.inference.predictions import Predicted, Predictions
+from modelsearch.inference.uncertainty import Interval, Quantity
 
 _CELLS, _FEWEST_ROWS, _MOST_ROWS = 5_000_000, 2_000, 100_000
 # Carry-over is followed until this share is left. Feedback that lasts longer than the limit has no long run.
@@ -38,7 +38,7 @@ class Scenarios:
 
     def __init__(
         self,
-        levers: Levers,
+        focals: Focals,
         rows: Rows,
         level: float,
         effort: float = 1.0,
@@ -47,18 +47,18 @@ class Scenarios:
         spends: Sequence[str] = (),
         floor: bool = True,
     ) -> None:
-        model, smearing = levers.model, levers.model.equation.smearing
+        model, smearing = focals.model, focals.model.equation.smearing
         width = len(model.uncertainty.refit.parameters) + (len(smearing.shares) if smearing else 0)
         most = int(effort * np.clip(_CELLS / width, _FEWEST_ROWS, _MOST_ROWS))
-        self.levers, self.settles, self._settled, self._level = levers, True, settled, level
-        if settled or not (levers.carried or levers.feedback):
+        self.focals, self.settles, self._settled, self._level = focals, True, settled, level
+        if settled or not (focals.carried or focals.feedback):
             self.runs = Runs.unordered(rows, most)
         else:
-            self.runs = Runs.of(rows, levers, self._tail(rows), most)
+            self.runs = Runs.of(rows, focals, self._tail(rows), most)
         self._predictions = Predictions(model.uncertainty, self.runs.rows, floor=floor)
         self._each = np.full(len(self.runs.rows), 1 / self.runs.size)
         self._real = np.where(self.runs.real, self._each, 0.0)
-        self._curves = [name for lever in spends for name in levers.columns_of(lever)]
+        self._curves = [name for focal in spends for name in focals.columns_of(focal)]
         self.is_sampled = self.runs.size < len(rows)
 
     @property
@@ -74,11 +74,11 @@ class Scenarios:
         )
 
     def interval(self, change: Quantity) -> Interval:
-        return self.levers.model.uncertainty.of_change(change, self._level, self._curves)
+        return self.focals.model.uncertainty.of_change(change, self._level, self._curves)
 
     def difference(self, change: Quantity) -> Interval:
         """Of two mean predictions, which cannot differ by more than their limits do."""
-        low, high = self.levers.model.equation.limits
+        low, high = self.focals.model.equation.link.limits
         return self.interval(change).within(low - high, high - low)
 
     def share(self, before: Quantity, after: Quantity) -> Interval | None:
@@ -91,7 +91,7 @@ class Scenarios:
             return Interval(*np.expm1([found.estimate, found.low, found.high]).tolist())
 
     def outcome(self, mean: Quantity) -> Interval:
-        return self.levers.model.uncertainty.of_mean(mean, self._level)
+        return self.focals.model.uncertainty.of_mean(mean, self._level)
 
     def effect(self, moves: list[Move], *, at_once: bool = False) -> Quantity:
         """Per row: in the long run, or in the row in which the change is made."""
@@ -99,20 +99,20 @@ class Scenarios:
 
     def play(self, moves: list[Move], *, at_once: bool = False) -> Impact:
         if self._settled and not at_once:
-            return self.replacing(self.levers.held(self.runs.rows, moves))
-        columns = self.runs.changed(moves, self.levers, at_once=at_once)
-        return self.replacing(columns) if at_once or not self.levers.feedback else self._fed_back(columns)
+            return self.replacing(self.focals.held(self.runs.rows, moves))
+        columns = self.runs.changed(moves, self.focals, at_once=at_once)
+        return self.replacing(columns) if at_once or not self.focals.feedback else self._fed_back(columns)
 
     def replacing(self, columns: Columns) -> Impact:
         """The effect of new values in some columns, which lead to nothing further."""
         after = self._predictions.at(columns)
         return self._impact(after, self._predictions.total(after, self._each) - self._base, after, columns)
 
-    def influence(self, lever: str) -> float:
-        """How far a prediction typically moves when its row takes the lever from another row."""
+    def influence(self, focal: str) -> float:
+        """How far a prediction typically moves when its row takes the focal from another row."""
         rows = self.runs.rows
         other = np.random.default_rng(0).permutation(len(rows))
-        names = self.levers.columns_of(lever)
+        names = self.focals.columns_of(focal)
         after = self._predictions.at({name: rows.columns[name][other] for name in names})
         return sqrt(np.nan_to_num(after.values - self.predictions) ** 2 @ self._real)
 
@@ -121,7 +121,7 @@ class Scenarios:
         runs, base = self.runs, self._predictions.base
         path = np.zeros(len(runs.rows))
         for early in np.arange(_MOST_ITERATIONS) < 5:
-            lags = {f.name: base.rows.columns[f.name] + runs.carried(f, path) for f in self.levers.feedback}
+            lags = {f.name: base.rows.columns[f.name] + runs.carried(f, path) for f in self.focals.feedback}
             after = self._predictions.at(columns | lags)
             rates, gap = (
                 self._rates(self._predictions, after, columns | lags),
@@ -139,11 +139,11 @@ class Scenarios:
     def _rates(self, predictions: Predictions, at: Predicted, columns: Columns) -> Mapping[int, Floats]:
         """How much of a change in the response is passed on by each of its lags."""
         rates: dict[int, Floats] = {}
-        for feature in self.levers.feedback:
+        for feature in self.focals.feedback:
             lag, values, column = (
                 int(feature.amount),
                 at.rows.columns[feature.name],
-                self.levers.columns[feature.name],
+                self.focals.columns[feature.name],
             )
             step = 1e-7 * (column.high - column.low)
             raised = predictions.at(columns | {feature.name: values + step})
@@ -152,14 +152,14 @@ class Scenarios:
 
     def _tail(self, rows: Rows) -> int:
         """The steps that a change takes to die away."""
-        features = self.levers.carried.values()
-        rates_of = (self.levers.model.inputs.features, features)
+        features = self.focals.carried.values()
+        rates_of = (self.focals.model.inputs.features, features)
         persistence, slowest = (
             max((f.amount for f in some if f.kind == "adstock"), default=0.0) for some in rates_of
         )
-        lags = [int(f.amount) for f in (*features, *self.levers.feedback) if f.kind == "lag"]
-        if self.levers.feedback:
-            some = Predictions(self.levers.model.uncertainty, Runs.unordered(rows, _FEWEST_ROWS).rows)
+        lags = [int(f.amount) for f in (*features, *self.focals.feedback) if f.kind == "lag"]
+        if self.focals.feedback:
+            some = Predictions(self.focals.model.uncertainty, Runs.unordered(rows, _FEWEST_ROWS).rows)
             rates = self._rates(some, some.base, {})
             polynomial = [1.0, *(-float(np.mean(rates.get(lag, 0.0))) for lag in range(1, max(rates) + 1))]
             root = float(np.abs(np.roots(np.nan_to_num(polynomial))).max())
@@ -178,7 +178,7 @@ class Scenarios:
     def _impact(self, after: Predicted, change: Quantity, direct: Predicted, columns: Columns) -> Impact:
         """`direct` is `after` without any feedback."""
         by_row, terms = after.values - self.predictions, self._predictions.moves(direct, self._each)
-        terms[0] = self.levers.model.equation.encoding.exposure in columns  # That is no one term's doing.
+        terms[0] = self.focals.model.equation.encoding.exposure in columns  # That is no one term's doing.
         return Impact(self._mean(by_row, replace(change, terms=terms)), by_row, columns)
 
     def _mean(self, by_row: Floats, quantity: Quantity) -> Quantity:

@@ -8,19 +8,19 @@ import numpy as np
 
 from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
-from modelsearch.decisions.levers import predictor_levers
+from modelsearch.decisions.focal import predictor_focals
 from modelsearch.design.columns import term_origins
 from modelsearch.design.encoding import Product
 from modelsearch.errors import ModelSearchError
-from modelsearch.model.fitted import Model
+from modelsearch.fitted.model import Model
 
 _MOST_PAIRS = 10_000_000
 
 
 def shapley_values(model: Model, before: Rows, after: Rows) -> dict[str, float]:
-    """Each lever's part, averaged over every pairing of a row before with a row after.
+    """Each focal's part, averaged over every pairing of a row before with a row after.
 
-    A Shapley value is a sum over terms, so only the few levers within each term need be permuted.
+    A Shapley value is a sum over terms, so only the few focals within each term need be permuted.
     """
     equation, encoding = model.equation, model.equation.encoding
 
@@ -29,8 +29,8 @@ def shapley_values(model: Model, before: Rows, after: Rows) -> dict[str, float]:
             return np.ones(len(rows))
         return np.asarray(equation.columns(rows, [factors])[0] + term_origins([factors], encoding.origins))
 
-    levers = predictor_levers(model)
-    owners = [levers[position] for position, _ in encoding.variables]
+    focals = predictor_focals(model)
+    owners = [focals[position] for position, _ in encoding.variables]
     secants = _secants(model, before, after)
     parts = dict.fromkeys(owners, 0.0)
     for product, slope in zip(model.equation.products, model.equation.parameters[1:], strict=True):
@@ -43,10 +43,10 @@ def shapley_values(model: Model, before: Rows, after: Rows) -> dict[str, float]:
             worth = slope * (
                 left.mean() * right.mean() if secants is None else left @ secants @ right / secants.size
             )
-            for lever in held:
-                others_moved = len(moved) - (lever in moved)
+            for focal in held:
+                others_moved = len(moved) - (focal in moved)
                 weight = 1 / (len(held) * comb(len(held) - 1, others_moved))
-                parts[lever] += float(weight * worth if lever in moved else -weight * worth)
+                parts[focal] += float(weight * worth if focal in moved else -weight * worth)
     if encoding.exposure and secants is not None:
         change = np.log(after.columns[encoding.exposure] / before.columns[encoding.exposure][:, None])
         parts[encoding.exposure] = parts.get(encoding.exposure, 0.0) + float(np.mean(secants * change))
@@ -57,7 +57,7 @@ def _secants(model: Model, before: Rows, after: Rows) -> Floats | None:
     """Each pair's change in the prediction per unit of the linear predictor; None if that is always 1."""
     equation = model.equation
     start, end = equation.linear(before), equation.linear(after)
-    low, high = equation.mean(start), equation.mean(end)
+    low, high = equation.link.mean(start), equation.link.mean(end)
     if np.array_equal(start, low) and np.array_equal(end, high):
         return None
     if len(before) * len(after) > _MOST_PAIRS:
@@ -66,6 +66,6 @@ def _secants(model: Model, before: Rows, after: Rows) -> Floats | None:
             f"most {_MOST_PAIRS:,} pairs of rows, and these periods have {len(before) * len(after):,}. "
             "Choose shorter periods."
         )
-    run, slopes = end - start[:, None], equation.slopes(start)
+    run, slopes = end - start[:, None], equation.link.slopes(start)
     flat = np.abs(run) <= 1e-9 * np.abs(start[:, None])
     return np.where(flat, slopes[:, None], (high - low[:, None]) / np.where(flat, 1.0, run))

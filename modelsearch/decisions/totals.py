@@ -10,9 +10,9 @@ from modelsearch.arrays import Flags, Floats
 from modelsearch.data.time.periods import rows_in_period
 from modelsearch.decisions.population import forecast_rows
 from modelsearch.errors import ModelSearchError
-from modelsearch.model.fitted import Model
-from modelsearch.model.prediction import noise_limits, predict_table
-from modelsearch.model.variation import Predictions
+from modelsearch.fitted.model import Model
+from modelsearch.fitted.prediction import noise_limits, predict_table
+from modelsearch.inference.predictions import Predictions
 from modelsearch.names import rows_named
 from modelsearch.options import opt
 from modelsearch.reading.layout.observations import observations
@@ -40,9 +40,9 @@ def predict_totals(
         low, high = min(one.low for one in means), max(one.high for one in means)
         spread, skew = _summed_noise(noise, weights)
         ends = total + skew - hypot(spread, total - low), total + skew + hypot(spread, high - total)
-        if model.likelihood:
+        if model.distribution.iterative:
             ends = round(ends[0]), round(ends[1])
-        possible = np.clip(ends, *(count * np.array(model.equation.limits))).tolist()
+        possible = np.clip(ends, *(count * np.array(model.equation.link.limits))).tolist()
         notes = dict.fromkeys(
             note for notes in each["note"][inside].unique() for note in notes.split("; ") if note
         )

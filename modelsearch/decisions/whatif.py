@@ -10,14 +10,14 @@ import pandas as pd
 
 from modelsearch.data.rows import Rows
 from modelsearch.decisions.effects import Curve, Effects, marginal_table
-from modelsearch.decisions.levers import Columns, Levers, Move
+from modelsearch.decisions.focal import Columns, Focals, Move
 from modelsearch.decisions.marginals import Marginal
 from modelsearch.decisions.question import Over, Question, Situation
 from modelsearch.decisions.returns import Return, contributions, return_on
 from modelsearch.decisions.scenarios import Scenarios
 from modelsearch.errors import ModelSearchError
-from modelsearch.model.fitted import Model
-from modelsearch.model.uncertainty import Interval, Quantity
+from modelsearch.fitted.model import Model
+from modelsearch.inference.uncertainty import Interval, Quantity
 from modelsearch.names import listed
 from modelsearch.reading.table import Table
 
@@ -91,18 +91,18 @@ Result = TypeVar("Result", bound=WhatIf)
 
 def answer(kind: type[Result], model: Model, question: Question, table: Table | None) -> Result:
     situation = Situation.of(model, question, table)
-    levers, rows, moves = situation.levers, situation.rows, situation.moves
-    effects = Effects(levers, rows, question.level, typical=question.typical)
+    focals, rows, moves = situation.focals, situation.rows, situation.moves
+    effects = Effects(focals, rows, question.level, typical=question.typical)
     scenarios = effects.scenarios
     if situation.spends or (moves and scenarios.is_sampled):
         scenarios = Scenarios(
-            levers, rows, question.level, _EFFORT, settled=question.typical, spends=situation.spends
+            focals, rows, question.level, _EFFORT, settled=question.typical, spends=situation.spends
         )
     outcome, count = scenarios.play(moves), model.rows if situation.over == "any rows" else len(rows)
-    _check_defined(levers, scenarios, outcome.effect.estimate, [*situation.at, *moves])
+    _check_defined(focals, scenarios, outcome.effect.estimate, [*situation.at, *moves])
 
     marginals = [
-        row for name in levers.names if situation.has_an_effect(name) for row in effects.marginals_of(name)
+        row for name in focals.names if situation.has_an_effect(name) for row in effects.marginals_of(name)
     ]
     asked = {move.column: move for move in moves}
     returns = [
@@ -110,7 +110,7 @@ def answer(kind: type[Result], model: Model, question: Question, table: Table | 
         for name in situation.spends
     ]
     removable = [found.column for found in returns if found.contribution and situation.has_real_rows]
-    delayed, has_a_mean = any(levers.has_delays(move.column) for move in moves), situation.has_a_mean
+    delayed, has_a_mean = any(focals.has_delays(move.column) for move in moves), situation.has_a_mean
     return kind(
         model=model,
         effects=effects,
@@ -119,7 +119,7 @@ def answer(kind: type[Result], model: Model, question: Question, table: Table | 
         rows_used=scenarios.runs.size if situation.has_real_rows else count,
         level=question.level,
         baseline={
-            name: _cell(rows, name) for name in (levers.used if question.typical else sorted(situation.fixed))
+            name: _cell(rows, name) for name in (focals.used if question.typical else sorted(situation.fixed))
         },
         before=scenarios.outcome(scenarios.expected) if has_a_mean else None,
         changes=tuple(_change(scenarios, move) for move in moves),
@@ -128,34 +128,34 @@ def answer(kind: type[Result], model: Model, question: Question, table: Table | 
         marginals=tuple(row if has_a_mean else replace(row, elasticity=None) for row in marginals),
         returns=tuple(returns),
         contributions=contributions(scenarios, removable) if removable else None,
-        floored=model.equation.has_floor
+        floored=model.equation.link.has_floor
         and bool(np.any([scenarios.predictions == 0, scenarios.predictions + outcome.by_row == 0])),
-        outside_shares=_outside(levers, situation.held)
-        | _outside(levers, _reached(situation, scenarios, outcome.columns)),
+        outside_shares=_outside(focals, situation.held)
+        | _outside(focals, _reached(situation, scenarios, outcome.columns)),
     )
 
 
 def _effect(scenarios: Scenarios, change: Quantity) -> Interval:
     """A change in the rows alone cannot take their mean past the response's limits."""
-    levers, found = scenarios.levers, scenarios.interval(change)
-    if any(map(levers.has_delays, levers.used)):
+    focals, found = scenarios.focals, scenarios.interval(change)
+    if any(map(focals.has_delays, focals.used)):
         return found
     before = scenarios.outcome(scenarios.expected)
-    low, high = levers.model.equation.limits
+    low, high = focals.model.equation.link.limits
     return found.within(low - before.high, high - before.low)
 
 
-def _check_defined(levers: Levers, scenarios: Scenarios, effect: float, moves: list[Move]) -> None:
+def _check_defined(focals: Focals, scenarios: Scenarios, effect: float, moves: list[Move]) -> None:
     if isfinite(effect + scenarios.expected.estimate):
         return
-    if levers.feedback and isfinite(
+    if focals.feedback and isfinite(
         scenarios.effect(moves, at_once=True).estimate + scenarios.expected.estimate
     ):
         raise ModelSearchError(
-            f"After this change, the feedback of {levers.model.target} on itself runs away. Choose a smaller change, "
+            f"After this change, the feedback of {focals.model.target} on itself runs away. Choose a smaller change, "
             "or fit the lag on the response's own fitted scale, such as its logarithm."
         )
-    shaped = [move.column for move in moves if levers.transforms(move.column)]
+    shaped = [move.column for move in moves if focals.transforms(move.column)]
     cause = (
         f"A transform of {listed(shaped)} does not exist" if shaped else "The equation gives no finite value"
     )
@@ -184,7 +184,7 @@ def _reached(situation: Situation, scenarios: Scenarios, columns: Columns) -> Co
         return {name: cells[scenarios.runs.real] for name, cells in columns.items()}
     ends = {
         name: np.array([one.low, one.high])
-        for name, one in situation.levers.offered.items()
+        for name, one in situation.focals.offered.items()
         if not one.levels
     }
     for move in (*situation.at, *situation.moves):
@@ -193,12 +193,12 @@ def _reached(situation: Situation, scenarios: Scenarios, columns: Columns) -> Co
     return ends
 
 
-def _outside(levers: Levers, columns: Mapping[str, object]) -> dict[str, float]:
-    own = {column.name for column in levers.model.inputs.columns} | set(levers.offered)
-    if levers.model.classes:  # A changed probability stands in for the lagged 0 or 1.
-        own -= {feature.name for feature in levers.feedback}
+def _outside(focals: Focals, columns: Mapping[str, object]) -> dict[str, float]:
+    own = {column.name for column in focals.model.inputs.columns} | set(focals.offered)
+    if focals.model.classes:  # A changed probability stands in for the lagged 0 or 1.
+        own -= {feature.name for feature in focals.feedback}
     shares = {
-        name: float(levers.columns[name].excludes(cells).mean())
+        name: float(focals.columns[name].excludes(cells).mean())
         for name, cells in columns.items()
         if name in own and isinstance(cells, np.ndarray)
     }

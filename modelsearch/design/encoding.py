@@ -12,7 +12,8 @@ import numpy as np
 from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
 from modelsearch.design.predictors import Categorical, Numeric, Predictor
-from modelsearch.glm.distributions import NORMAL, Distribution
+from modelsearch.families.distributions import Distribution
+from modelsearch.families.normal import NORMAL
 from modelsearch.terms import Factor, Term
 
 # Variable numbers in rising order, repeated for powers: (0, 0, 2) is x0^2 * x2.

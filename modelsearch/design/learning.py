@@ -8,11 +8,11 @@ import numpy as np
 from modelsearch.arrays import Floats
 from modelsearch.data.membership import Groups, groups_in
 from modelsearch.data.rows import CONSTANT_RANGE, Rows
-from modelsearch.design.encoding import Encoding
+from modelsearch.design.encoding import Encoding, Product
 from modelsearch.design.predictors import Categorical, Dummies, Numeric, Predictor
 from modelsearch.design.shapes import Plain, Shape, Transformed
-from modelsearch.glm.distributions import NORMAL, Distribution
-from modelsearch.glm.irls import Outcome
+from modelsearch.families.distributions import Distribution, Outcome
+from modelsearch.families.normal import NORMAL
 from modelsearch.names import matches
 
 _DUPLICATE_NORM = 1e-12
@@ -55,6 +55,11 @@ class Design:
     absorbed: Groups | None = None
     distribution: Distribution = NORMAL
     offset: Floats | None = None
+
+    @property
+    def singles(self) -> list[Product]:
+        """The terms of plain regression."""
+        return [(variable,) for variable in range(len(self.deviations))]
 
     @property
     def outcome(self) -> Outcome:
@@ -147,3 +152,12 @@ def _redundant(predictors: list[Predictor], rows: Rows) -> dict[str, str]:
             units[len(names)] = unit
             names.append(predictor.name)
     return reasons
+
+
+def as_rates(design: Design) -> Design:
+    """What correlations and screening see: counts over their exposures, weighted by those."""
+    if design.offset is None:
+        return design
+    exposure = np.exp(design.offset - design.offset.max())
+    weights = exposure if design.weights is None else exposure * design.weights
+    return replace(design, response=design.response / exposure, weights=weights, offset=None)

@@ -9,7 +9,7 @@ import pandas as pd
 from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
 from modelsearch.design.shapes import Shape, Transformed
-from modelsearch.design.transforms import Transform
+from modelsearch.families.transforms import Transform
 
 
 @dataclass(frozen=True)

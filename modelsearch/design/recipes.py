@@ -12,10 +12,9 @@ from modelsearch.data.time.replay import Derived
 from modelsearch.design.learning import Recipe
 from modelsearch.design.predictors import Dummies
 from modelsearch.design.shapes import Composite, Plain, Shape, Transformed
-from modelsearch.design.transforms import check_domain
 from modelsearch.errors import ModelSearchError
 from modelsearch.expressions import TRANSFORMS, Call, Expression
-from modelsearch.glm.distributions import NORMAL
+from modelsearch.families.transforms import check_domain
 from modelsearch.names import find_name, quoted
 from modelsearch.options import ModelOptions, opt
 from modelsearch.pairs import split_pairs
@@ -136,7 +135,7 @@ def check_recipe(recipe: Recipe, rows: Rows) -> None:
 
 
 def _check_distribution(recipe: Recipe) -> None:
-    if recipe.distribution == NORMAL:
+    if not recipe.distribution.iterative:
         return
     name, response = recipe.distribution.name, quoted(recipe.response.columns[0])
     if isinstance(recipe.response, Transformed):

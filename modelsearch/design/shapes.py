@@ -12,8 +12,8 @@ import numpy as np
 
 from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
-from modelsearch.design.transforms import FIXED_POWERS, Transform, fit_power
 from modelsearch.expressions import Call
+from modelsearch.families.transforms import FIXED_POWERS, Transform, fit_power
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from modelsearch.arrays import Arrays, Floats, Ints
 from modelsearch.engine.models import ModelRegister, Models
-from modelsearch.engine.parents import Batch, run_batch
+from modelsearch.engine.parents import Batch
 from modelsearch.engine.problem import Task
 from modelsearch.engine.workers import Workers
 from modelsearch.method.costs import batches
@@ -71,4 +71,4 @@ def search_parents(task: Task, workers: Workers) -> FamilySearch:
 
 
 def _run_span(task: Task, span: tuple[int, int]) -> Arrays:
-    return tuple(run_batch(task, *span))
+    return tuple(task.run_batch(*span))

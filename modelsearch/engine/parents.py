@@ -1,6 +1,5 @@
 """Taking consecutive parents through the steps, in compiled code."""
 
-from functools import singledispatch
 from math import inf, nan
 from typing import NamedTuple
 
@@ -8,15 +7,11 @@ import numpy as np
 
 from modelsearch.arrays import Floats, Ints
 from modelsearch.engine.lattice import Cursor, Pruning, cut_below, is_cut, list_terms, step_back
-from modelsearch.engine.problem import Task
 from modelsearch.method.compiling import entry_point
-from modelsearch.method.family import Parent
 from modelsearch.method.references import by_reference
 from modelsearch.method.rules import OUTCLASSED, SELECTED, SKIPPED
-from modelsearch.method.state import Constraints, Problem, Workspace, kernel_constraints, reused_workspace
+from modelsearch.method.state import Constraints, Problem, Workspace
 from modelsearch.method.steps import is_outclassed, run_steps
-
-_NO_PRUNING = Pruning(np.zeros(0), np.zeros((0, 0), np.uint8))
 
 
 class Batch(NamedTuple):
@@ -30,42 +25,17 @@ class Batch(NamedTuple):
     wald: Floats
     terms: Ints
 
-
-def run_batch(
-    task: Task, start: int, stop: int, work: Workspace | None = None, pruning: Pruning = _NO_PRUNING
-) -> Batch:
-    count, largest = stop - start, task.pool.largest_parent
-    batch = Batch(
-        status=np.empty(count, np.uint8),
-        removed=np.empty(count, np.uint16),
-        eliminated=np.empty(count, np.uint16),
-        sizes=np.empty(count, np.uint16),
-        sse=np.empty(count),
-        wald=np.empty(count),
-        terms=np.empty(count * min(largest, task.problem.most_terms), np.uint16),
-    )
-    work = reused_workspace(task.problem, largest) if work is None else work
-    unused = fill_batch(task, Cursor.at(task.family, task.pool.membership, stop - 1), pruning, work, batch)
-    return batch._replace(terms=batch.terms[unused:].copy())
-
-
-@singledispatch
-def fill_batch(task: Task, cursor: Cursor, pruning: Pruning, work: Workspace, batch: Batch) -> int:
-    """Returns where the terms start. A task that is not one of least squares registers its own kernel."""
-    constraints = kernel_constraints(task.constraints, task.problem)
-    return _run_parents(task.problem, constraints, cursor, pruning, work, batch)
-
-
-def parent_terms(task: Task, parent: Parent) -> Ints:
-    """A parent's terms, in term order."""
-    subset = {task.pool.searched[member] for member in parent.subset}
-    held = np.array([set(owners) <= subset for owners in task.pool.owners])
-    held &= (task.pool.membership.degree <= parent.degree) & (task.pool.membership.order <= parent.order)
-    return np.flatnonzero(held if task.constraints is None else held | task.constraints.forced)
+    @classmethod
+    def empty(cls, count: int, largest: int) -> "Batch":
+        removed, eliminated, sizes = np.empty((3, count), np.uint16)
+        terms = np.empty(count * largest, np.uint16)
+        return cls(
+            np.empty(count, np.uint8), removed, eliminated, sizes, np.empty(count), np.empty(count), terms
+        )
 
 
 @entry_point
-def _run_parents(
+def run_parents(
     problem: Problem,
     constraints: Constraints,
     cursor: Cursor,

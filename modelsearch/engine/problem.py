@@ -11,13 +11,18 @@ from modelsearch.arrays import Floats, Ints
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design, Recipe
 from modelsearch.engine.compression import Compressed, compress
+from modelsearch.engine.lattice import Cursor, Pruning
+from modelsearch.engine.parents import Batch, run_parents
 from modelsearch.engine.screening import screen
+from modelsearch.families.distributions import Distribution
 from modelsearch.method.algebra.lanes import padded
-from modelsearch.method.family import Family
+from modelsearch.method.family import Family, Parent
 from modelsearch.method.pool import Dimensions, Pool, build_pool
 from modelsearch.method.rules import TIE, Rules, exact_fit_limit, most_terms, residual_df
-from modelsearch.method.state import Constraints, Problem
+from modelsearch.method.state import Constraints, Problem, Workspace, kernel_constraints, reused_workspace
 from modelsearch.method.steering import Steering, build_constraints, forced_products
+
+_NO_PRUNING = Pruning(np.zeros(0), np.zeros((0, 0), np.uint8))
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,7 @@ class Task:
     problem: Problem
     constraints: Constraints | None
     total_squares: float
+    distribution: Distribution  # With the theta that every model shares.
 
     @property
     def family(self) -> Family:
@@ -46,9 +52,32 @@ class Task:
     def products(self, terms: Iterable[int]) -> tuple[Product, ...]:
         return tuple(self.pool.products[term] for term in terms)
 
+    def parent_terms(self, parent: Parent) -> Ints:
+        """In term order."""
+        pool, subset = self.pool, {self.pool.searched[member] for member in parent.subset}
+        held = np.array([set(owners) <= subset for owners in pool.owners])
+        held &= (pool.membership.degree <= parent.degree) & (pool.membership.order <= parent.order)
+        return np.flatnonzero(held if self.constraints is None else held | self.constraints.forced)
+
+    def run_batch(
+        self, start: int, stop: int, work: Workspace | None = None, pruning: Pruning = _NO_PRUNING
+    ) -> Batch:
+        """Take these parents through the steps."""
+        largest = self.pool.largest_parent
+        batch = Batch.empty(stop - start, min(largest, self.problem.most_terms))
+        work = reused_workspace(self.problem, largest) if work is None else work
+        unused = self._fill(Cursor.at(self.family, self.pool.membership, stop - 1), pruning, work, batch)
+        return batch._replace(terms=batch.terms[unused:].copy())
+
+    def _fill(self, cursor: Cursor, pruning: Pruning, work: Workspace, batch: Batch) -> int:
+        """Returns where the terms start."""
+        return run_parents(
+            self.problem, kernel_constraints(self.constraints, self.problem), cursor, pruning, work, batch
+        )
+
     def error_df(self, terms: int) -> int | None:
         """The denominator's degrees of freedom in the tests of a model, or None for chi-square tests."""
-        return residual_df(self.problem.rows, terms)
+        return self.distribution.test_df(residual_df(self.problem.rows, terms))
 
     def misfit(self, sse: Floats) -> Floats:
         """Minus twice the log-likelihood, up to a constant, from SSE / SST."""
@@ -105,7 +134,7 @@ def make_tasks(plan: Plan, design: Design, pool: Pool, compressed: Compressed) -
             alpha=float(plan.rules.alpha),
             rows_per_term=float(plan.rules.rows_per_term),
         )
-        tasks.append(Task(pool, problem, constraints, total_squares))
+        tasks.append(Task(pool, problem, constraints, total_squares, design.distribution))
     return tasks
 
 
@@ -137,6 +166,6 @@ def _collinear_partners(
 @lru_cache(maxsize=64)
 def _critical_values(rows: int, largest: int, alpha: float) -> tuple[Floats, Floats]:
     sizes = np.arange(largest + 1)
-    freedom = residual_df(rows, sizes)
-    unexplained = special.betaincinv(freedom / 2, np.maximum(sizes, 1) / 2, alpha)
-    return -special.stdtrit(freedom, alpha / 2), (1 / unexplained - 1) * freedom / np.maximum(sizes, 1)
+    df = residual_df(rows, sizes)
+    unexplained = special.betaincinv(df / 2, np.maximum(sizes, 1) / 2, alpha)
+    return -special.stdtrit(df, alpha / 2), (1 / unexplained - 1) * df / np.maximum(sizes, 1)

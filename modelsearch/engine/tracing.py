@@ -8,7 +8,6 @@ import numpy as np
 
 from modelsearch.arrays import Floats
 from modelsearch.design.encoding import Encoding
-from modelsearch.engine.parents import parent_terms, run_batch
 from modelsearch.engine.problem import Task
 from modelsearch.method import events
 from modelsearch.method.ftest import FTest
@@ -75,7 +74,7 @@ class _Recording:
 
     def __init__(self, task: Task, parent: int) -> None:
         work = new_workspace(task.problem, task.pool.largest_parent, recording=True)
-        self.task, self.batch = task, run_batch(task, parent, parent + 1, work)
+        self.task, self.batch = task, task.run_batch(parent, parent + 1, work)
         self._events = work.events[: work.recorded[0]]
 
     def of(self, kind: float) -> list[list[float]]:
@@ -94,7 +93,7 @@ class _Recording:
 def trace_parent(task: Task, encoding: Encoding, index: int) -> Trace:
     recording, parent = _Recording(task, index), task.family.parent(index)
     problem, batch, scale = task.problem, recording.batch, task.total_squares
-    named = {int(number): encoding.term(task.pool.products[number]) for number in parent_terms(task, parent)}
+    named = {int(number): encoding.term(task.pool.products[number]) for number in task.parent_terms(parent)}
     gone = {int(row[0]) for kind in events.REMOVALS for row in recording.of(kind)}
     stem = f"M{index + 1}.{batch.removed[0]}"
     global_rows, wald_rows = recording.of(events.GLOBAL_TEST), recording.of(events.WALD_TEST)

@@ -12,7 +12,7 @@ import numpy as np
 from modelsearch.arrays import Floats
 from modelsearch.engine.lattice import Pruning
 from modelsearch.engine.models import Models
-from modelsearch.engine.parents import Batch, run_batch
+from modelsearch.engine.parents import Batch
 from modelsearch.engine.problem import Task
 from modelsearch.engine.workers import Workers
 from modelsearch.method.costs import batches, work_by_block
@@ -42,7 +42,7 @@ def find_contenders(task: Task, cutoff: float = np.inf) -> PrunedSearch:
     )
     pruning = Pruning(_reach(problem.rows, min(largest, problem.most_terms)), cut)
     spans = batches(task.pool.dimensions, problem.rows, family, _BATCH_WORK)[0][::-1]
-    results = Workers().map(lambda _, span: run_batch(task, *span, work, pruning), None, spans)
+    results = Workers().map(lambda _, span: task.run_batch(*span, work, pruning), None, spans)
     found = [Batch(*result) for result in results][::-1]
     status, sizes, sse, terms = (
         np.concatenate([getattr(batch, name) for batch in found])

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from modelsearch import limits
 from modelsearch.errors import ModelSearchError
-from modelsearch.method.costs import SHUFFLE_SHARE, allowance, family_terms, parents_work, rows_work
+from modelsearch.method.costs import SHUFFLE_SHARE, budget_of, family_terms, parents_work, rows_work
 from modelsearch.method.family import Family
 from modelsearch.method.pool import Dimensions
 from modelsearch.method.rules import FEWEST_SHUFFLES, most_terms
@@ -16,8 +16,6 @@ _AUTOMATIC_TERMS, _MOST_UNSCREENED = 2_500, 24
 # What a default run may spend on the search and its reruns: a start, and more for each cell of the table.
 _BASE_WORK, _CELL_WORK, _MOST_CELLS, _LATER_CELL_WORK = 3.5e8, 4e4, 15_000, 4e3
 _FOLDS, _FOLD_SHARE = 5, 0.5
-# Likelihood fits hold every term for every row, and on many rows cannot afford eight predictors.
-_MOST_TERM_CELLS, _FEWEST_ITERATIVE = 200_000_000, 4
 # What one search may take when the user has set one limit, when it only runs beside another, and at all.
 _LIMITED_WORK, _ASIDE_WORK, _MOST_WORK = 4e9, 1e9, 2e13
 # Beside another procedure, interactions are given up only if parents of this many predictors are too costly.
@@ -82,7 +80,10 @@ def _automatic(table: Dimensions, rows: int, degree: int) -> Family:
 
     def affordable(family: Family) -> bool:
         terms = family_terms(table.widest(family.predictors), family)
-        return terms <= _AUTOMATIC_TERMS and _run_work(table, rows, family) <= budget * allowance(table)
+        return (
+            terms <= _AUTOMATIC_TERMS
+            and _run_work(table, rows, family) <= budget * budget_of(table).allowance
+        )
 
     def whole_is_affordable(order: int) -> bool:
         """Screened shuffles share no pass over the rows, so all may be affordable where one fewer is not."""
@@ -95,7 +96,7 @@ def _automatic(table: Dimensions, rows: int, degree: int) -> Family:
     ).interactions
     if whole_is_affordable(order):
         return family_of(predictors, order)
-    fewest = min(fewest, _FEWEST_ITERATIVE) if table.iterative else fewest
+    fewest = min(fewest, budget_of(table).fewest_predictors)
     return _widest((family_of(count, order) for count in range(fewest, predictors + 1)), affordable)
 
 
@@ -118,8 +119,9 @@ def _run_work(table: Dimensions, rows: int, family: Family) -> float:
     passes = (1 + _FOLDS + (FEWEST_SHUFFLES if screens else 2)) * one_pass
     # A parent with terms for a third of the rows fits any response well, so no bound spares it a shuffle.
     shuffles = FEWEST_SHUFFLES * SHUFFLE_SHARE * parents_work(searched, rows, family, larger_than=rows / 3)
-    if table.iterative:  # No one fit bounds all the shuffles, and a weak signal prunes little.
-        shuffles = max(shuffles, FEWEST_SHUFFLES * SHUFFLE_SHARE / 2 * parents_work(searched, rows, family))
+    shuffles = max(
+        shuffles, FEWEST_SHUFFLES * budget_of(table).shuffle_share * parents_work(searched, rows, family)
+    )
     return passes + shuffles + (1 + _FOLDS * _FOLD_SHARE) * parents_work(searched, rows, family)
 
 
@@ -128,10 +130,8 @@ def _check(table: Dimensions, rows: int, family: Family, given: list[str], *, as
         excess = f"{_large(family.parents)} parent models; the limit is {limits.MAX_PARENTS:,}"
     elif (terms := family_terms(table, family)) > limits.MAX_TERMS:
         excess = f"{_large(terms)} different terms, dummies counted; the limit is {limits.MAX_TERMS:,}"
-    elif table.iterative and terms * rows > _MOST_TERM_CELLS:
-        excess = (
-            f"{terms:,} terms on {rows:,} rows; the limit for likelihood fits is {_MOST_TERM_CELLS:,} in all"
-        )
+    elif terms * rows > (most := budget_of(table).most_term_cells):
+        excess = f"{terms:,} terms on {rows:,} rows; the limit for likelihood fits is {most:,} in all"
     elif (work := parents_work(table, rows, family)) > _MOST_WORK:
         excess = (
             f"{_large(family.parents)} parent models of up to {terms:,} terms, "

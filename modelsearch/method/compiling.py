@@ -1,8 +1,4 @@
-"""How kernels are compiled and cached.
-
-Kernels allocate nothing: callers pass every buffer in. That lets numba drop reference counting,
-whose atomic updates on shared arrays would otherwise make threads queue.
-"""
+"""How kernels are compiled and cached. Kernels allocate nothing: callers pass every buffer in."""
 
 import hashlib
 from collections.abc import Callable
@@ -11,13 +7,17 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite.binding import Linkage, parse_assembly
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+KERNEL_PARTS = ("method", "engine")
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# A later numba may have moved its private hooks, so it is used as it comes.
+_HOOKED = tuple(numba.version_info[:2]) <= (0, 68)
+if _HOOKED:
+    from modelsearch.method import numba_hooks
+
+    _OPTIONS |= numba_hooks.OPTIONS
 
 
 def kernel(function: Function) -> Function:
@@ -31,36 +31,10 @@ def inlined(function: Function) -> Function:
 
 
 def _callee(function: Function, **options: bool) -> Function:
-    """Left to itself, numba compiles a function again for every integer constant passed to it."""
-    dispatcher = numba.njit(no_cpython_wrapper=True, pipeline_class=_CalleeCompiler, **options, **_OPTIONS)(
-        function
+    options |= _OPTIONS
+    return cast(
+        Function, numba_hooks.callee(function, options) if _HOOKED else numba.njit(**options)(function)
     )
-    resolve = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(numba.types.unliteral, args)), kws)
-    return cast(Function, dispatcher)
-
-
-class _CalleeCompiler(Compiler):  # type: ignore[misc]
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.state.library = _CalleeLibrary(self.state.targetctx.codegen(), "callee")
-
-
-class _CalleeLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """A callee is linked into its entry point, which optimises it and makes its machine code. Once is enough."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        """numba looks up a function's global variables in the machine code, so those alone are compiled."""
-        whole = self._final_module  # type: ignore[has-type]
-        names = [variable.name for variable in whole.global_variables if variable.linkage == Linkage.common]
-        self._final_module = parse_assembly(
-            "".join(f'@"{name}" = common global i8* null\n' for name in names)
-        )
-        super()._finalize_final_module()
-        self._final_module = whole
 
 
 def entry_point(function: Function) -> Function:
@@ -75,9 +49,9 @@ def entry_point(function: Function) -> Function:
 
 @cache
 def _sources_digest(folder: Path) -> str:
-    """Kernels call only kernels of the method, of the engine, or of their own folder."""
+    """Kernels take functions and constants only from these parts, and from their own folder."""
     digest, method = hashlib.sha256(), Path(__file__).parent
-    folders = method.rglob("*.py"), method.with_name("engine").glob("*.py"), folder.glob("*.py")
+    folders = *(method.with_name(part).rglob("*.py") for part in KERNEL_PARTS), folder.glob("*.py")
     for path in sorted(set().union(*folders)):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]

@@ -7,6 +7,7 @@ never read, so the same data gets the same family and the same shuffles everywhe
 from functools import lru_cache
 from itertools import pairwise
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,10 +19,26 @@ from modelsearch.method.rules import most_terms
 # Most parents of a shuffled response end at the global test.
 SHUFFLE_SHARE = 0.4
 _WHOLE_FACTORS = 1.5
-_ITERATIVE_ALLOWANCE = 3.0
 # A running kernel cannot be interrupted, and a batch much shorter than this is mostly overhead.
 _LEAST_BATCH_WORK, _MOST_BATCH_WORK = 2e6, 1e8
 _BATCHES = 16
+
+
+class Budget(NamedTuple):
+    """What differs between least squares and likelihood, whose fits hold every term for every row."""
+
+    allowance: float  # How many times the usual work a run may take.
+    fewest_predictors: int  # That screening must keep.
+    most_term_cells: float
+    shuffle_share: float  # Of the parents, what a shuffle fits whatever the bounds.
+    least_batch_work: float  # Parents of one batch share their likelihood fits.
+
+
+_BUDGETS = Budget(1.0, 8, np.inf, 0.0, 0.0), Budget(3.0, 4, 200_000_000, SHUFFLE_SHARE / 2, _MOST_BATCH_WORK)
+
+
+def budget_of(dimensions: Dimensions) -> Budget:
+    return _BUDGETS[dimensions.iterative]
 
 
 def family_terms(dimensions: Dimensions, family: Family) -> int:
@@ -56,11 +73,6 @@ def work_by_block(dimensions: Dimensions, rows: int, family: Family) -> Floats:
     return np.asarray(400 + family_terms(dimensions, family) + steps)
 
 
-def allowance(dimensions: Dimensions) -> float:
-    """How many times the usual budgets a run may spend."""
-    return _ITERATIVE_ALLOWANCE if dimensions.iterative else 1.0
-
-
 def likelihood_step_work(rows: int, terms: Floats) -> Floats:
     """One step of Newton's method."""
     return np.asarray(rows * (6 + 0.6 * terms + 0.04 * terms**2) + 10 * terms**2 + 0.1 * terms**3)
@@ -90,7 +102,7 @@ def batches(
 ) -> tuple[list[tuple[int, int]], list[float]]:
     """Spans of parents and their work. They shrink towards the end, so that workers finish together."""
     left = parents_work(dimensions, rows, family)
-    least = _MOST_BATCH_WORK if dimensions.iterative else least  # Parents of one batch share their fits.
+    least = max(least, budget_of(dimensions).least_batch_work)
     ends, costs, filled = [0], [], 0.0
     for work, block in zip(work_by_block(dimensions, rows, family).tolist(), family.blocks, strict=True):
         position = block.start

@@ -11,7 +11,8 @@ import numpy as np
 from modelsearch.arrays import Ints
 from modelsearch.design.encoding import Encoding, Product
 from modelsearch.design.predictors import Numeric
-from modelsearch.glm.distributions import NORMAL, Distribution
+from modelsearch.families.distributions import Distribution
+from modelsearch.families.normal import NORMAL
 from modelsearch.method.family import Family
 
 
@@ -32,7 +33,7 @@ class Dimensions(NamedTuple):
             for p in encoding.predictors
         ]
         return cls(
-            tuple(width for width, _ in sizes), tuple(power for _, power in sizes), distribution != NORMAL
+            tuple(width for width, _ in sizes), tuple(power for _, power in sizes), distribution.iterative
         )
 
     def among(self, positions: Sequence[int]) -> "Dimensions":

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
 
@@ -37,10 +38,10 @@ class _Fields(AttributeTemplate):  # type: ignore[misc]
 
 
 @lower_getattr_generic(_Reference)  # type: ignore[untyped-decorator]
-def _load_field(_: Any, builder: Any, reference: Any, pointer: Any, name: str) -> Any:
+def _load_field(context: Any, builder: Any, reference: Any, pointer: Any, name: str) -> Any:
     field = builder.load(cgutils.gep_inbounds(builder, pointer, 0, reference.record.fields.index(name)))
     field.set_metadata("invariant.load", builder.module.add_metadata([]))
-    return field
+    return impl_ret_borrowed(context, builder, reference.record[reference.record.fields.index(name)], field)
 
 
 def _by_reference(_: Any, record: Any) -> Any:

@@ -11,6 +11,9 @@ FEWEST_ROWS = 5
 FEWEST_SHUFFLES = 19
 TIE = 1e-10
 DEPENDENT_NORM = 1e-7
+# A Newton step that moves no row's linear predictor by 1 proves that the maximum exists: the residuals that it
+# leaves keep their signs and are orthogonal to every column, which by Stiemke's lemma rules separation out.
+STILL_MOVING = 0.5
 
 STATUSES = (
     "selected",

@@ -1,1 +1,1 @@
-"""The fitted model: inference, diagnostics, prediction and saving."""
+"""The one predictor: an equation, the columns that it reads, and its forecasts."""

@@ -10,12 +10,12 @@ from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
 from modelsearch.design.columns import term_columns, term_origins
 from modelsearch.design.encoding import Encoding, Product
+from modelsearch.families.link import Link
+from modelsearch.families.smearing import Smearing
 from modelsearch.model.extrapolation import Range, guarded, held
 from modelsearch.model.intercepts import Intercepts
-from modelsearch.model.smearing import Smearing
 
 _BLOCK_ROWS = 2**14
-_NEWTON_STEPS = 4
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Equation:
 
     def expected(self, rows: Rows) -> Floats:
         """The prediction for each row, in the response's own units."""
-        return self.mean(self.linear(rows))
+        return self.link.mean(self.linear(rows))
 
     def linear(self, rows: Rows) -> Floats:
         """The prediction on the scale on which the model was fitted."""
@@ -90,56 +90,14 @@ class Equation:
                 )
         return further
 
-    def mean(self, linear: Floats) -> Floats:
-        """The inverse link."""
-        transform, distribution = self.encoding.response.transform, self.encoding.distribution
-        mean = (
-            self.smearing.mean(transform, linear)
-            if transform and self.smearing
-            else distribution.mean(linear)
-        )
-        return np.maximum(mean, 0.0) if self.encoding.nonnegative else mean
-
-    def link(self, response: Floats) -> Floats:
-        """Values of the response, on the fitted scale."""
-        transform = self.encoding.response.transform
-        return transform.apply(response) if transform else self.encoding.distribution.link(response)
-
-    def slopes(self, linear: Floats) -> Floats:
-        """How fast each prediction moves with the linear predictor."""
-        if self.is_on_own_scale:
-            return np.asarray(linear >= self.limits[0], np.float64)
-        step = 1e-6 * (np.abs(linear) + abs(self.parameters[0])) + 1e-300
-        with np.errstate(all="ignore"):
-            return np.asarray((self.mean(linear + step) - self.mean(linear - step)) / (2 * step))
-
-    def linear_for(self, mean: Floats) -> Floats:
-        """The linear predictor that gives this mean, which under smearing is not quite its link."""
-        linear = self.link(mean)
-        for _ in range(_NEWTON_STEPS if self.smearing else 0):
-            linear = linear + np.nan_to_num(
-                (mean - self.mean(linear)) / self.slopes(linear), posinf=0, neginf=0
-            )
-        return linear
+    @cached_property
+    def link(self) -> Link:
+        encoding = self.encoding
+        return Link(encoding.distribution, encoding.response.transform, self.smearing, encoding.nonnegative)
 
     def without_floor(self) -> "Equation":
         """The same, except that its predictions may go below 0."""
         return replace(self, encoding=replace(self.encoding, nonnegative=False))
-
-    @property
-    def has_floor(self) -> bool:
-        """Whether only the floor keeps it from going below 0."""
-        return self.encoding.nonnegative and self.is_on_own_scale
-
-    @cached_property
-    def is_on_own_scale(self) -> bool:
-        return self.encoding.response.transform is None and self.encoding.distribution.link_name == "identity"
-
-    @cached_property
-    def limits(self) -> tuple[float, float]:
-        """Between which a prediction lies."""
-        low, high = np.sort(self.mean(np.array([-np.inf, np.inf]))).tolist()
-        return 0.0 if 0 < low < 1e-100 else low, np.inf if high > 1e100 else high
 
     @property
     def printed_intercept(self) -> Floats:

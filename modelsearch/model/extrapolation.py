@@ -14,6 +14,7 @@ from modelsearch.data.rows import Rows
 from modelsearch.design.encoding import Encoding, Product
 from modelsearch.design.predictors import Numeric
 from modelsearch.design.shapes import Composite, Plain
+from modelsearch.families.link import Link
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def guard_for(encoding: Encoding, products: Sequence[Product], rows: Rows) -> tu
     A range that comes within its own length of 0 starts there, so that a spend can be stopped, unless a power,
     a product or a pole could run away on the way.
     """
-    steep = encoding.response.transform is not None or encoding.distribution.link_name == "log"
+    steep = Link(encoding.distribution, encoding.response.transform).is_steep
     tame: dict[str, bool] = {}
     for product in products:
         factors = [encoding.predictors[encoding.variables[variable][0]] for variable in product]

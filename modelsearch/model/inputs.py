@@ -15,8 +15,8 @@ from modelsearch.data.rows import Rows
 from modelsearch.data.time.replay import Derived, TimeFeatures
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Numeric, Predictor
-from modelsearch.design.transforms import check_domain
 from modelsearch.errors import ModelSearchError
+from modelsearch.families.transforms import check_domain
 from modelsearch.model.equation import Equation
 from modelsearch.names import listed, matches, quoted
 from modelsearch.reading.cells.numbers import read_numbers

@@ -9,7 +9,7 @@ from scipy import special
 from modelsearch.arrays import Floats, Ints
 from modelsearch.data.labels import LabelIndex, labelled
 from modelsearch.data.rows import Rows
-from modelsearch.design.transforms import Transform
+from modelsearch.families.transforms import Transform
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,9 +64,9 @@ class Intercepts:
         """How far a new group may lie from its prediction, as a standard deviation, widened for few groups."""
         distances = np.array(self.offsets.values) - self.offsets.new
         count = len(distances)
-        freedom = max(count - 1, 1)
-        few = special.stdtrit(freedom, 0.975) / special.ndtri(0.975)
-        return float(few * np.sqrt(distances @ distances / freedom * (1 + 1 / count)))
+        df = max(count - 1, 1)
+        few = special.stdtrit(df, 0.975) / special.ndtri(0.975)
+        return float(few * np.sqrt(distances @ distances / df * (1 + 1 / count)))
 
     def centres_at(self, positions: Ints) -> Floats:
         """One row for each term."""

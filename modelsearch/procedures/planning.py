@@ -6,15 +6,15 @@ from modelsearch.design.products import find_predictor, resolve_terms, variables
 from modelsearch.design.recipes import renamed
 from modelsearch.engine.problem import Plan
 from modelsearch.errors import ModelSearchError
+from modelsearch.fitting.fitter import Fitter
 from modelsearch.method.budget import choose_family
 from modelsearch.method.pool import Dimensions
 from modelsearch.method.rules import Rules, most_terms
 from modelsearch.method.steering import Steering, forced_products
-from modelsearch.model.least_squares import Fitter
-from modelsearch.model.study import Study
 from modelsearch.names import quoted
 from modelsearch.options import FamilyOptions, opt
 from modelsearch.pairs import single_pairs
+from modelsearch.study.study import Study
 from modelsearch.terms import Factor, Term, parse_terms
 
 _SIGNS = {"+": 1, "+1": 1, "1": 1, "positive": 1, "-": -1, "-1": -1, "negative": -1}

@@ -1,17 +1,20 @@
 """What every way of choosing a model offers, to the search and to its reruns."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple
 
+from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
 from modelsearch.design.encoding import Product
-from modelsearch.design.learning import Design, is_constant, learn_design
+from modelsearch.design.learning import Design, as_rates, is_constant, learn_design
 from modelsearch.engine.compression import Compressed, compress
 from modelsearch.engine.problem import Plan, Task, choose_pool, make_tasks
 from modelsearch.engine.workers import Workers
+from modelsearch.fitting.fitter import Fitter
 from modelsearch.method.costs import parents_work
 from modelsearch.method.pool import Pool
 from modelsearch.method.rules import FEWEST_ROWS
@@ -34,6 +37,15 @@ class Sample:
     pool: Pool
     compressed: Compressed
 
+    @classmethod
+    def of(cls, plan: Plan, rows: Rows, design: Design, workers: Workers) -> "Sample":
+        pool = choose_pool(plan, rates := as_rates(design))
+        return cls(plan, rows, design, pool, compress(rates, pool.products, None, workers.local))
+
+    @cached_property
+    def fitter(self) -> Fitter:
+        return Fitter(self.design, self.rows, self.compressed)
+
     @property
     def screened(self) -> bool:
         return len(self.pool.searched) < len(self.design.encoding.predictors)
@@ -51,19 +63,27 @@ class Sample:
         return make_tasks(self.plan, self.design, self.pool, self.compressed)[0]
 
 
+class Kernels(NamedTuple):
+    """What a procedure leaves to least squares or to likelihood, each of which has its own compiled code."""
+
+    sample: Callable[[Plan, Rows, Design, Workers], Sample]
+    shuffled_scores: Callable[..., Iterator[tuple[Floats, float]]]
+    best_entry: Callable[..., Any]
+    prune: Callable[..., tuple[list[int], float, bool]]
+
+
 @dataclass(frozen=True)
 class Procedure(ABC):
     """A way to choose a model, described without its rows so that it can be repeated on others."""
 
     plan: Plan
+    kernels: Kernels
     # Whether Ctrl-C leaves a result, in place of ending the run.
     interruptible: ClassVar[bool] = False
 
     def sample(self, rows: Rows, workers: Workers, design: Design | None = None) -> Sample:
         """Learn everything, from the encoding on, from these rows alone. Pass their `design` if it is known."""
-        design = design or learn_design(self.plan.recipe, rows)
-        pool = choose_pool(self.plan, design)
-        return Sample(self.plan, rows, design, pool, compress(design, pool.products, None, workers.local))
+        return self.kernels.sample(self.plan, rows, design or learn_design(self.plan.recipe, rows), workers)
 
     @abstractmethod
     def run(self, sample: Sample, workers: Workers) -> Selection:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import singledispatch
 
 import numpy as np
 
@@ -23,7 +22,6 @@ from modelsearch.procedures.procedure import Procedure, Sample
 _LEAST_ITEM_WORK = 2e7
 
 
-@singledispatch
 def shuffled_scores(
     procedure: Procedure, sample: Sample, responses: Floats, bar: float, workers: Workers
 ) -> Iterator[tuple[Floats, float]]:

@@ -31,7 +31,7 @@ class Stepwise(Procedure):
     method: str
 
     def run(self, sample: Sample, workers: Workers) -> StepwiseSelection:
-        task, path = sample.task, follow_path(sample.task, self.method)
+        task, path = sample.task, follow_path(sample.task, self.method, self.kernels)
         ordinary = search_parents(task, workers)
         ranking, models = Ranking.of(ordinary), ordinary.models
         sizes, sse, winner, place, same_as = models.sizes, models.sse, None, None, None
@@ -57,5 +57,5 @@ class Stepwise(Procedure):
         )
 
     def winner(self, task: Task, bar: float = np.inf) -> Candidate | None:
-        path = follow_path(task, self.method)
+        path = follow_path(task, self.method, self.kernels)
         return None if path.failure else Candidate.of(task, path.terms, path.sse)

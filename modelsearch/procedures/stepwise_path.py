@@ -1,7 +1,6 @@
 """The moves by which terms enter and leave in a stepwise procedure."""
 
 from dataclasses import dataclass
-from functools import singledispatch
 from math import isnan, sqrt
 from typing import NamedTuple
 
@@ -27,6 +26,7 @@ from modelsearch.method.state import (
 )
 from modelsearch.method.steps import remove_dependent, signs_agree
 from modelsearch.options import opt
+from modelsearch.procedures.procedure import Kernels
 
 
 class PathMove(NamedTuple):
@@ -49,7 +49,7 @@ class StepwisePath:
     failure: str | None = None
 
 
-def follow_path(task: Task, method: str) -> StepwisePath:
+def follow_path(task: Task, method: str, kernels: Kernels) -> StepwisePath:
     problem, constraints = task.problem, task.constraints
     usable = np.flatnonzero(~problem.constant)
     forced = [] if constraints is None else usable[constraints.forced[usable]].tolist()
@@ -59,11 +59,11 @@ def follow_path(task: Task, method: str) -> StepwisePath:
         return StepwisePath(
             (), failure=f"its {len(terms):,} starting terms cannot be fitted to {problem.rows:,} rows"
         )
-    terms, sse, agrees = prune(task, terms, moves, test=method == "backward")
+    terms, sse, agrees = kernels.prune(task, terms, moves, test=method == "backward")
     visited = {frozenset(terms)}
-    while method != "backward" and sse > 0 and (entry := best_entry(task, terms)):
+    while method != "backward" and sse > 0 and (entry := kernels.best_entry(task, terms)):
         moves.append(entry)
-        terms, sse, agrees = prune(task, [*terms, *entry.terms], moves, test=method == "stepwise")
+        terms, sse, agrees = kernels.prune(task, [*terms, *entry.terms], moves, test=method == "stepwise")
         if frozenset(terms) in visited:
             break
         visited.add(frozenset(terms))
@@ -80,7 +80,6 @@ def follow_path(task: Task, method: str) -> StepwisePath:
     return StepwisePath(tuple(moves), tuple(sorted(terms)), sse)
 
 
-@singledispatch
 def best_entry(task: Task, terms: list[int]) -> PathMove | None:
     """The term, or whole factor, with the smallest p-value to enter, if that is significant."""
     problem, constraints = task.problem, task.constraints
@@ -139,14 +138,13 @@ def _tested(
     problem: Problem, action: str, terms: list[int], with_them: float, without: float, k: int
 ) -> PathMove:
     """`k` counts the terms of the larger model."""
-    after, freedom = with_them if action == "entered" else without, residual_df(problem.rows, k)
+    after, df = with_them if action == "entered" else without, residual_df(problem.rows, k)
     if with_them <= problem.exact_limit:
         return PathMove(action, tuple(terms), None, None, float(after))
-    f = float(max(without / with_them - 1, 0.0) * freedom / len(terms))
-    return PathMove(action, tuple(terms), f, float(special.fdtrc(len(terms), freedom, f)), float(after))
+    f = float(max(without / with_them - 1, 0.0) * df / len(terms))
+    return PathMove(action, tuple(terms), f, float(special.fdtrc(len(terms), df, f)), float(after))
 
 
-@singledispatch
 def prune(
     task: Task, terms: list[int], moves: list[PathMove], *, test: bool
 ) -> tuple[list[int], float, bool]:

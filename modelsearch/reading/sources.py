@@ -14,7 +14,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
 from modelsearch.options import ReadingOptions, opt
 from modelsearch.reading.formats.delimited import read_delimited
-from modelsearch.reading.formats.frames import read_frame
+from modelsearch.reading.formats.frames import ArrowFrame, as_pandas, read_frame
 from modelsearch.reading.table import Table
 
 _BLOCK_BYTES = 2**20
@@ -35,7 +35,7 @@ _FORMATS = "CSV, Excel, OpenDocument, SPSS, Stata or Parquet"
 
 
 def read_table(
-    source: str | os.PathLike[str] | pd.DataFrame,
+    source: str | os.PathLike[str] | pd.DataFrame | ArrowFrame,
     options: ReadingOptions = ReadingOptions(),  # noqa: B008 (frozen)
 ) -> Table:
     """Read a DataFrame, a file, or standard input ("-"). The content, not the name, tells the format."""
@@ -43,10 +43,12 @@ def read_table(
         raise ModelSearchError(f"{opt.decimal} is '.' or ',', not {quoted(options.decimal)}.")
     if options.date_order not in (None, "dmy", "mdy"):
         raise ModelSearchError(f"{opt.date_order} is dmy or mdy, not {quoted(options.date_order)}.")
-    if isinstance(source, pd.DataFrame):
+    if isinstance(source := as_pandas(source), pd.DataFrame):
         return read_frame(source, options)
     if not isinstance(source, str | os.PathLike):
-        raise ModelSearchError(f"The data must be a pandas DataFrame or a path, not {type(source).__name__}.")
+        raise ModelSearchError(
+            f"The data must be a pandas or polars DataFrame or a path, not {type(source).__name__}."
+        )
     name = os.fsdecode(source)
     content = _content(name)
     suffix = Path(name).suffix.lower()

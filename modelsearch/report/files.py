@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TypeAlias
 
 from modelsearch.errors import ModelSearchError
-from modelsearch.model.fitted import Model
-from modelsearch.model.storage import model_json
+from modelsearch.fitted.model import Model
 from modelsearch.options import opt
 from modelsearch.report.document import Document
 from modelsearch.report.folder import check_folder
 from modelsearch.report.formats import to_docx, to_html, to_markdown
+from modelsearch.storage.files import model_json
 
 # By name. A long file is a function that gives its pieces.
 Files: TypeAlias = dict[str, bytes | Callable[[], Iterable[bytes]]]

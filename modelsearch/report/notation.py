@@ -7,13 +7,13 @@ from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Numeric
 from modelsearch.design.shapes import Bend, Composite, Indicator
 from modelsearch.expressions import exactly, shifted
-from modelsearch.model.fitted import Model
-from modelsearch.model.precision import needed_digits
-from modelsearch.model.study import Study
+from modelsearch.fitted.model import Model
 from modelsearch.names import listed
 from modelsearch.report.document import TableBlock, Text
+from modelsearch.report.families import outcome_name, words
 from modelsearch.report.numbers import significant
-from modelsearch.report.vocabulary import outcome_name
+from modelsearch.report.precision import needed_digits
+from modelsearch.study.study import Study
 from modelsearch.terms import Factor, Term, quote_name
 
 _LINE = 90
@@ -82,10 +82,10 @@ def equation_text(model: Model, most: int | None = None) -> str:
 
 
 def _left_side(model: Model) -> str:
-    outcome = outcome_name(model) if model.classes else quote_name(model.response)
-    if model.likelihood is None:
-        return quote_name(model.response) if model.response != model.target else outcome
-    return f"{model.distribution.link_name} {outcome if model.classes else f'E({outcome})'}"
+    outcome = outcome_name(model)
+    return words(model.distribution).left_side(
+        model, quote_name(outcome) if outcome == model.target else outcome
+    )
 
 
 def _abridged(terms: list[Term], parts: list[str], most: int) -> list[str]:

@@ -82,3 +82,7 @@ def join_words(words: Iterable[str], conjunction: str = "and") -> str:
 
 def _power(value: float) -> int:
     return math.floor(math.log10(value))
+
+
+def capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]

@@ -6,26 +6,28 @@ from collections.abc import Sequence
 from typing import Any
 
 from modelsearch.decisions import dueto, effects, marginals, returns, whatif
+from modelsearch.diagnostics import Check
 from modelsearch.engine.tracing import Elimination, Round, Trace
-from modelsearch.glm.distributions import NegativeBinomial
+from modelsearch.fitted.coefficients import Coefficient
+from modelsearch.fitted.comparison import Nesting
+from modelsearch.fitted.estimates import Rate, Verdict
+from modelsearch.fitted.model import Model
+from modelsearch.inference.anova import TermTest
+from modelsearch.inference.deviance import DevianceTest
+from modelsearch.inference.fit_statistics import FitStatistics
+from modelsearch.inference.omitted import Omitted
+from modelsearch.inference.uncertainty import Interval
 from modelsearch.messages import worded
 from modelsearch.method.family import Family
 from modelsearch.method.ftest import FTest
-from modelsearch.model.anova import TermTest
-from modelsearch.model.carry_over import Rate
-from modelsearch.model.checks import Check
-from modelsearch.model.clustering import Clusters
-from modelsearch.model.coefficients import Coefficient
-from modelsearch.model.comparison import Nesting
-from modelsearch.model.deviance import DevianceTest
-from modelsearch.model.fit_statistics import FitStatistics
-from modelsearch.model.fitted import Model, Verdict
-from modelsearch.model.omitted import Omitted
-from modelsearch.model.study import Study
-from modelsearch.model.uncertainty import Interval
+from modelsearch.report.families import words
 from modelsearch.report.notation import equation_text
+from modelsearch.report.sections.data import study_notes
 from modelsearch.report.sections.decisions import effects_record
-from modelsearch.results.study import Examined
+from modelsearch.report.sections.dependence import cautions
+from modelsearch.results.examined import Examined
+from modelsearch.study.dependence import Clusters
+from modelsearch.study.study import Study
 from modelsearch.terms import Term
 from modelsearch.validation.scores import METHOD
 from modelsearch.validation.stability import Stability
@@ -41,7 +43,6 @@ _KEYS: dict[type, str] = {
     DevianceTest: "term df deviance chi_squared p",
     TermTest: "term df sum_of_squares f p partial_eta_squared partial_omega_squared",
     Omitted: "predictor df r2_gain f p",
-    Clusters: "columns counts freedom",
     Coefficient: "term estimate std_error t p ci_low ci_high standardised p_adjusted",
     Elimination: "name terms t p sse",
     Family: "degree interactions max_predictors parents",
@@ -81,14 +82,14 @@ def study_record(study: Study) -> Record:
         "event": dataset.classes[1] if dataset.classes else None,
         "exposure": dataset.exposure,
         "predictors": study.predictors,
-        "absorbed": study.grouping.absorbed,
+        "absorbed": study.dependence.absorbed,
         "rows_used": len(study.rows),
         "rows_dropped": dataset.rows_missing + dataset.rows_filtered,
         "rows_filtered": dataset.rows_filtered,
         "missing_by_column": dict(dataset.missing_by_column),
         "left_out": {t.column: t.detail for t in dataset.treatments if t.role == "left out"}
         | dict(study.design.left_out),
-        "notes": (*study.notes, *study.grouping.cautions),
+        "notes": (*study_notes(study), *cautions(study.dependence)),
         "options": study.options.given(),
     }
 
@@ -105,7 +106,7 @@ def examined_record(examined: Examined | None) -> Record:
         "model": examined and examined.model,
         "effects": effects_record(examined) if examined and not examined.model.separated else [],
         "statistics": examined and examined.statistics,
-        "anova": [*examined.anova, *examined.deviance_tests] if examined else [],
+        "anova": examined.term_tests if examined else [],
         "omitted": examined.omitted if examined else [],
         "diagnostics": checks_record(examined),
         "validation": None,
@@ -121,17 +122,7 @@ def _model(model: Model) -> Record:
     record = entries(model, "id terms sse r2 adj_r2 wins criteria coefficients wald global_test")
     record |= entries(model, "residual_se df_residual exact errors clusters confidence carry_over")
     record["distribution"] = model.distribution.name
-    if likelihood := model.likelihood:
-        record |= entries(model.information, "log_likelihood aic bic") | {
-            "deviance": model.sse,
-            "null_deviance": model.total_squares,
-            "dispersion": likelihood.dispersion,
-            "theta": model.distribution.theta if isinstance(model.distribution, NegativeBinomial) else None,
-            "ratios": [ratio._asdict() for ratio in model.ratios],
-            "separation": entries(likelihood, "separating separated_rows unbounded")
-            if model.separated
-            else None,
-        }
+    record |= words(model.distribution).record(model)
     centers = {
         p.name: center for p in model.equation.encoding.predictors if (center := getattr(p, "center", 0))
     }
@@ -148,7 +139,7 @@ def _validation(validation: Validation) -> Record:
         | entries(validation, "cv_log_loss cv_auc separating")
         | {
             "shuffles": validation.chance.shuffles if validation.chance else 0,
-            "serial": validation.resampling.name == "serial",
+            "serial": validation.scores.dependence.kind == "serial",
             "choices": [
                 {
                     "choice": c,
@@ -168,10 +159,16 @@ def _validation(validation: Validation) -> Record:
 
 def _stability(stability: Stability) -> Record:
     shares = entries(stability, "winner no_model terms predictors")
-    return {"resamples": stability.resamples, "serial": stability.resampling.name == "serial", **shares}
+    return {"resamples": stability.resamples, "serial": stability.dependence.kind == "serial", **shares}
 
 
-_WRITERS: dict[type, Any] = {Model: _model, Validation: _validation, Stability: _stability, Term: str}
+_WRITERS: dict[type, Any] = {
+    Clusters: lambda one: entries(one, "columns counts") | {"freedom": one.df},
+    Model: _model,
+    Validation: _validation,
+    Stability: _stability,
+    Term: str,
+}
 
 
 def _plain(value: Any) -> Any:

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from modelsearch.design.predictors import Categorical, Dummies
 from modelsearch.design.recipes import parse_composites
-from modelsearch.design.transforms import FIXED_POWERS
-from modelsearch.model.fitted import Model
-from modelsearch.model.study import Study
+from modelsearch.families.transforms import FIXED_POWERS
+from modelsearch.fitted.model import Model
 from modelsearch.options import FitOptions, ModelOptions, Options, flag_of
+from modelsearch.study.study import Study
 
 _MOST_RANGES = 200
 
@@ -70,10 +70,10 @@ def refit(study: Study, model: Model) -> Refit:
         ]
         + ([f"{model.target}={model.classes[0]}"] if model.classes and study.options.reference else []),
     }
-    grouping = study.grouping
-    keywords["absorb"] = grouping.absorbed
-    if grouping.clusters and grouping.unit and (grouping.shocks or not study.dataset.time):
-        keywords["group"] = grouping.unit
+    dependence = study.dependence
+    keywords["absorb"] = dependence.absorbed
+    if dependence.clusters and dependence.unit and (dependence.shocks or not study.dataset.time):
+        keywords["group"] = dependence.unit
     if model.distribution.name != study.dataset.distribution.name:
         keywords["distribution"] = model.distribution.name
     differences = []

@@ -4,6 +4,7 @@ New files are written to a hidden subfolder's `new/`. Then the old files move to
 take their place, each with the manifest last. So where the two manifests are tells how far a killed swap got.
 """
 
+import errno
 import hashlib
 import itertools
 import os
@@ -15,7 +16,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, SoftFileLock
 
 from modelsearch.errors import ModelSearchError, ModelSearchWarning
 from modelsearch.options import opt
@@ -111,7 +112,13 @@ def staging_area(folder: Path) -> Iterator[Staging]:
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     path = folder / f"{_PREFIX}lock"
-    with FileLock(path):
+    try:
+        held = FileLock(path).acquire()
+    except OSError as error:
+        if error.errno != errno.ENOLCK:
+            raise
+        held = SoftFileLock(folder / f"{_PREFIX}soft-lock").acquire()  # Some network mounts have no flock.
+    with held:
         try:
             yield
         finally:

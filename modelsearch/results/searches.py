@@ -9,18 +9,18 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.engine.family_search import FamilySearch, search_parents
-from modelsearch.engine.parents import parent_terms
 from modelsearch.engine.threads import one_blas_thread
 from modelsearch.engine.tracing import Trace, trace_parent
 from modelsearch.engine.workers import Workers
+from modelsearch.fitted.builder import ModelBuilder
+from modelsearch.fitted.model import Model
 from modelsearch.method.family import Family
 from modelsearch.method.ranking import best
 from modelsearch.method.rules import STATUSES
-from modelsearch.model.builder import ModelBuilder
-from modelsearch.model.fitted import Model
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.selection import RIVAL_AIC, Candidate, Ranking, Selection
-from modelsearch.results.study import Analysis, Examined, model_table
+from modelsearch.results.examined import Examined, examine
+from modelsearch.results.study import Analysis, model_table
 from modelsearch.results.tables import model_frames, parent_frames
 from modelsearch.terms import Term
 from modelsearch.validation.stability import Stability
@@ -59,7 +59,7 @@ class ModelSearch(Analysis):
             return examined
         with one_blas_thread():
             residuals = self.builder.finish(winner.name, winner.products)[1]
-        return Examined(self.study, self.best, residuals, examined.resampling)
+        return examine(self.study, self.best, residuals, validated=examined.validated)
 
     @cached_property
     def models(self) -> tuple[Model, ...]:
@@ -156,7 +156,7 @@ class ModelSearch(Analysis):
     def parent_terms(self) -> Iterator[list[Term]]:
         """The terms of M1, M2, ... in turn."""
         for parent in self.family:
-            yield self.terms_numbered(parent_terms(self.selection.ranking.task, parent).tolist())
+            yield self.terms_numbered(self.selection.ranking.task.parent_terms(parent).tolist())
 
     @cached_property
     def trace(self) -> Trace | None:

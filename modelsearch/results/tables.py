@@ -8,7 +8,6 @@ import pandas as pd
 
 from modelsearch.design.encoding import Encoding
 from modelsearch.engine.family_search import FamilySearch
-from modelsearch.glm.distributions import NORMAL
 from modelsearch.method.criteria import CRITERIA, multipliers
 from modelsearch.method.rules import SELECTED, STATUSES, residual_df
 from modelsearch.procedures.selection import Ranking
@@ -38,7 +37,7 @@ def model_frames(ranking: Ranking, encoding: Encoding) -> Iterator[pd.DataFrame]
             **dict(zip(CRITERIA, multipliers(rows, k + 1).T * sse, strict=True)),
             "akaike_weight": ranking.akaike[1][numbers],
         }
-        if encoding.distribution != NORMAL:
+        if encoding.distribution.iterative:
             columns["delta_aic"] = ranking.akaike[0][numbers]
         yield pd.DataFrame(columns)
 

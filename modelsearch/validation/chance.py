@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from modelsearch.engine.workers import Workers
-from modelsearch.method.costs import allowance
+from modelsearch.method.costs import budget_of
 from modelsearch.method.rules import FEWEST_SHUFFLES
 from modelsearch.procedures.procedure import Procedure, Sample
-from modelsearch.procedures.shuffles import shuffled_scores
-from modelsearch.validation.possible import shuffler_for
-from modelsearch.validation.resampling import Resampling
+from modelsearch.resampling.responses import shuffler_for
+from modelsearch.resampling.rows import Resampling
 
 USUAL_SHUFFLES = 199
 CHANCE_LEVEL = 0.05
@@ -56,7 +55,10 @@ def run_chance_test(
     rows, bar = len(sample.rows), score * (1 + _TIE)
     quick = rows <= _MOST_ROWS and not sample.screened and procedure.is_quick(sample.task)
     planned = most or (USUAL_SHUFFLES if quick else FEWEST_SHUFFLES)
-    budget = min(_BASE_WORK + _CELL_WORK * sample.rows.cells, _MOST_WORK) * allowance(sample.pool.dimensions)
+    budget = (
+        min(_BASE_WORK + _CELL_WORK * sample.rows.cells, _MOST_WORK)
+        * budget_of(sample.pool.dimensions).allowance
+    )
     shuffle = shuffler_for(sample.design, sample.rows, resampling)
     done, as_good, work = 0, 0, 0.0
     while done < planned and (done < FEWEST_SHUFFLES or as_good + 1 <= CHANCE_LEVEL * (planned + 1)):
@@ -64,7 +66,7 @@ def run_chance_test(
         count = min(stage, planned - done, _MOST_AT_ONCE, int(_MOST_CELLS_AT_ONCE / rows))
         responses = np.array([shuffle(draw) for draw in range(done, done + count)])
         workers.report("Chance test", done, planned)
-        for scores, spent in shuffled_scores(procedure, sample, responses, bar, workers):
+        for scores, spent in procedure.kernels.shuffled_scores(procedure, sample, responses, bar, workers):
             done, as_good, work = done + len(scores), as_good + int((scores <= bar).sum()), work + spent
             workers.report("Chance test", done, planned)
         cheap = rows <= _MOST_ROWS and work / done * USUAL_SHUFFLES <= budget

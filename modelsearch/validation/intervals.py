@@ -2,22 +2,22 @@
 
 import numpy as np
 
-from modelsearch.model.fitted import Model
-from modelsearch.model.held_out import FEWEST_ERRORS, HeldOutErrors
+from modelsearch.fitted.model import Model
+from modelsearch.inference.held_out import FEWEST_ERRORS, HeldOutErrors
 from modelsearch.validation.verdict import Validation
 
 
 def held_out_errors(model: Model, validation: Validation, label: str) -> HeldOutErrors | None:
     """For the model whose held-out predictions are under `label`."""
     rows, equation, encoding = validation.scores.rows, model.equation, model.equation.encoding
-    if len(rows) < FEWEST_ERRORS or model.likelihood or model.exact:
+    if len(rows) < FEWEST_ERRORS or model.distribution.iterative or model.exact:
         return None
-    observed, predicted = rows.columns[model.target], validation.predictions[label]
+    observed, predicted = rows.columns[model.target], validation.scores.predictions[label]
     # A fold that chose another scale may predict what this one cannot take.
     if encoding.response.transform:
         predicted = np.maximum(predicted, observed.min())
-    predicted = equation.link(predicted)
-    errors = equation.link(observed) - predicted
+    predicted = equation.link.of(predicted)
+    errors = equation.link.of(observed) - predicted
     errors *= np.sqrt(rows.columns[encoding.weights]) if encoding.weights else 1.0
     numeric = {name: rows.columns[name] for name in encoding.columns if not rows.is_categorical(name)}
     return (

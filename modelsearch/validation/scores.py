@@ -1,12 +1,15 @@
 """Held-out errors, and whether one choice clearly predicts better than another."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from modelsearch.arrays import Floats, Ints
 from modelsearch.data.rows import Rows
-from modelsearch.validation.resampling import Resampling
+from modelsearch.families.distributions import Distribution
+from modelsearch.inference.sums import covariance_of_sums
+from modelsearch.study.dependence import Dependence
 
 LEAD, METHOD, SECOND = "the model to use", "the method's winner", "the second search"
 # Only prediction intervals use this one.
@@ -15,48 +18,37 @@ MEAN, PLAIN = "the mean alone", "plain regression"
 # A choice clearly predicts better when its RMSE is lower by this share.
 _CLEAR_MARGIN = 0.02
 _BLOW_UP = 1.5
-_LEAST_CHANCE = 1e-15
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Under each choice's label, its weighted squared error in each held-out row, and the loss that judges it.
+    """Each choice's `predictions` of the held-out `rows`, by its label. The distribution says what a loss is."""
 
-    The loss is the squared error, or for a yes/no response the log loss.
-    """
-
-    losses: dict[str, Floats]
-    squares: dict[str, Floats]
+    predictions: dict[str, Floats]
+    observed: Floats
+    weights: Floats
     rows: Rows
-    resampling: Resampling
+    distribution: Distribution
+    dependence: Dependence
 
-    @classmethod
-    def of(
-        cls,
-        observed: Floats,
-        predicted: dict[str, Floats],
-        weights: Floats,
-        rows: Rows,
-        resampling: Resampling,
-        *,
-        binary: bool,
-    ) -> "Scores":
-        losses = squares = {label: weights * (observed - one) ** 2 for label, one in predicted.items()}
-        if binary:
-            given = {label: np.where(observed, one, 1 - one) for label, one in predicted.items()}
-            losses = {
-                label: -weights * np.log(np.maximum(one, _LEAST_CHANCE)) for label, one in given.items()
-            }
-        return cls(losses, squares, rows, resampling)
+    @cached_property
+    def losses(self) -> dict[str, Floats]:
+        shown = (label for label in self.predictions if label != SAME_SCALE)
+        return {
+            one: self.weights * self.distribution.losses(self.observed, self.predictions[one])
+            for one in shown
+        }
 
-    def among(self, positions: Ints) -> "Scores":
-        losses, squares = (
-            {name: one[positions] for name, one in kind.items()} for kind in (self.losses, self.squares)
-        )
-        return Scores(losses, squares, self.rows.take(positions), self.resampling)
+    def squares(self, choice: str) -> Floats:
+        return self.weights * (self.observed - self.predictions[choice]) ** 2
+
+    def among(self, at: Ints) -> "Scores":
+        predictions = {label: values[at] for label, values in self.predictions.items()}
+        rest = self.observed[at], self.weights[at], self.rows.take(at)
+        return Scores(predictions, *rest, self.distribution, self.dependence)
 
     def rmse(self, choice: str) -> float | None:
-        return float(np.sqrt(self.squares[choice].mean())) if choice in self.losses else None
+        return float(np.sqrt(self.squares(choice).mean())) if choice in self.predictions else None
 
     def loss(self, choice: str) -> float | None:
         return float(self.losses[choice].mean()) if choice in self.losses else None
@@ -74,13 +66,15 @@ class Scores:
         if not ours.mean() < (1 - margin) ** 2 * theirs.mean() - 1e-20 * self.losses[MEAN].mean():
             return False
         gains = (theirs - ours) / theirs.mean()
-        variance = max(self.resampling.covariance(self.rows, (gains - gains.mean())[None])[0, 0], 0.0)
+        variance = max(
+            covariance_of_sums(self.dependence, self.rows, (gains - gains.mean())[None])[0, 0], 0.0
+        )
         overwhelming = ours.mean() < theirs.mean() / 16  # A quarter of the RMSE needs no test.
         return bool(gains.sum() > errors * np.sqrt(variance) or overwhelming)
 
     def blow_up(self, in_sample_rmse: float) -> tuple[tuple[int, float], ...]:
         """When the held-out error far exceeds the fit's: the few rows behind most of it, with their shares."""
-        losses = self.squares[LEAD]
+        losses = self.squares(LEAD)
         if not in_sample_rmse or losses.mean() <= (_BLOW_UP * in_sample_rmse) ** 2:
             return ()
         shares = losses / losses.sum()

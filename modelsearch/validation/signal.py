@@ -5,15 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from modelsearch.arrays import Floats
-from modelsearch.glm.distributions import NORMAL
+from modelsearch.procedures.predictive.design_effects import design_effects
 from modelsearch.procedures.predictive.dictionary import PAIRED
 from modelsearch.procedures.predictive.forms import skewness
 from modelsearch.procedures.predictive.moves.descent import descend
 from modelsearch.procedures.predictive.penalties import SPARING, ladder
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
-from modelsearch.validation.possible import shuffler_for
-from modelsearch.validation.resampling import Resampling
+from modelsearch.resampling.responses import shuffler_for
 
 SHUFFLES = 199
 _AT_ONCE, _TIE = 50, 1e-6
@@ -21,18 +20,15 @@ _AT_ONCE, _TIE = 50, 1e-6
 _SECOND_SHARE = 0.8
 
 
-def second_chance_p(
-    search: PredictiveSearch, found: Exploration, resampling: Resampling, shuffles: int
-) -> float:
+def second_chance_p(search: PredictiveSearch, found: Exploration, shuffles: int) -> float:
     """The predictors must not help to choose what is tested, so it takes the least skewed scale and no screening."""
-    rows, design, regression = found.rows, found.design, found.regression
+    rows, design, regression, resampling = found.rows, found.design, found.regression, search.resampling
     predictors = design.encoding.predictors
     if len(predictors) > min(PAIRED, search.max_predictors):
         by_name = sorted(range(len(predictors)), key=lambda at: predictors[at].name)
         regression = search.regression(rows, design, by_name, by_name)
     shuffle: Callable[[int], Floats]
-    if design.distribution == NORMAL:
-        plain = (scale.scores for scale in found.scales if scale.distribution == NORMAL)
+    if plain := [scale.scores for scale in found.scales if not scale.distribution.iterative]:
         scores = min(plain, key=lambda values: abs(skewness(values)))
         shuffle = resampling.shuffler(rows, scores, regression.weights)
     else:  # Least squares on the rates is then the score test.
@@ -45,7 +41,7 @@ def second_chance_p(
         def shuffle(draw: int) -> Floats:
             return counts(draw) / exposure
 
-    inflation = resampling.inflation(rows, regression, scores)
+    inflation = design_effects(resampling.dependence, rows, regression, scores)
     ladders = ladder(regression.dictionary, len(rows), found.screened_from, short=False, inflation=inflation)
 
     def score(responses: list[Floats]) -> Floats:

@@ -10,7 +10,8 @@ from modelsearch.data.rows import Rows
 from modelsearch.design.learning import with_references
 from modelsearch.engine.workers import Workers
 from modelsearch.procedures.procedure import Procedure, Sample
-from modelsearch.validation.resampling import Resampling
+from modelsearch.resampling.rows import Resampling
+from modelsearch.study.dependence import Dependence
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Stability:
     """Shares of the resamples, the largest first. `winner` is the share that chose the best model itself."""
 
     resamples: int
-    resampling: Resampling
+    dependence: Dependence
     winner: float
     no_model: float
     terms: dict[str, float]
@@ -51,7 +52,7 @@ def bootstrap(
     by_term, by_predictor = (
         {name: n / count for name, n in counts.most_common()} for counts in (terms, predictors)
     )
-    return Stability(count, resampling, same / count, empty / count, by_term, by_predictor)
+    return Stability(count, resampling.dependence, same / count, empty / count, by_term, by_predictor)
 
 
 def _search_resample(shared: tuple[Procedure, Rows, Resampling], draw: int) -> Arrays:

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-from modelsearch.arrays import Floats
+from modelsearch.fitted.estimates import Verdict
 from modelsearch.method.rules import FEWEST_ROWS
-from modelsearch.model.fitted import Verdict
 from modelsearch.validation.chance import CHANCE_LEVEL, ChanceTest
-from modelsearch.validation.resampling import Resampling
 from modelsearch.validation.scores import LEAD, MEAN, METHOD, PLAIN, Scores, area_under_curve
 
 
@@ -15,21 +13,18 @@ class Validation:
     """Errors are in the response's own units. Figures without `best` in their name are of the model to use.
 
     `chance` is the test of the method's winner, and `model_chance_p` that of both searches together.
-    `lead` is the label of the one that gave the model to use, and `predictions` are by label, for `scores.rows`.
+    `lead` is the label of the one that gave the model to use.
     """
 
     chance: ChanceTest | None
     model_chance_p: float
     lead: str
     scores: Scores
-    predictions: dict[str, Floats]
     folds: int
     fewest_training_rows: int
     holdout: float | None
-    resampling: Resampling
     rmse: float
     r2: float
-    events: Floats | None  # For a yes/no response, its 0s and 1s in `scores.rows`.
     separating: tuple[str, ...]  # What the second search barred, since it separates the outcomes.
     chosen: dict[str, float]  # How often the second search's descents used each column.
 
@@ -58,15 +53,15 @@ class Validation:
         return self.auc(LEAD)
 
     def log_loss(self, label: str) -> float | None:
-        return None if self.events is None else self.scores.loss(label)
+        return self.scores.loss(label) if self.scores.distribution.binary else None
 
     def auc(self, label: str) -> float | None:
         """The mean alone ranks no row above another, however its value differs among the folds."""
-        if self.events is None or label not in self.predictions:
+        if not self.scores.distribution.binary or label not in self.scores.predictions:
             return None
         if MEAN in (label, self.lead if label == LEAD else None):
             return 0.5
-        return area_under_curve(self.events, self.predictions[label])
+        return area_under_curve(self.scores.observed, self.scores.predictions[label])
 
     @property
     def best_cv_rmse(self) -> float | None:

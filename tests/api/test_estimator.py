@@ -1,18 +1,22 @@
 import numpy as np
+import polars as pl
 import pytest
+import statsmodels.api as sm
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import modelsearch
-from tests.samples import shop, signal
+from tests.samples import NOT_REPEATS, shop, signal
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learns_own_checks():
     # A small family keeps the checks' ten-column problems quick.
-    outcomes = check_estimator(modelsearch.ModelSearchRegressor(degree=2, max_predictors=2))
+    outcomes = check_estimator(
+        modelsearch.ModelSearchRegressor(degree=2, max_predictors=2), expected_failed_checks=NOT_REPEATS
+    )
     assert sum(outcome["status"] == "passed" for outcome in outcomes) > 40
 
 
@@ -51,3 +55,28 @@ def test_a_row_that_cannot_be_predicted_is_an_error():
     estimator = modelsearch.ModelSearchRegressor(validate=False).fit(X, frame.sales)
     with pytest.raises(ValueError, match=r"X.iloc\[3\] cannot be predicted: .*region"):
         estimator.predict(X.assign(region=X.region.mask(X.index == 3, "")))
+
+
+def test_sample_weights_are_those_of_weighted_least_squares():
+    frame = signal(80, 3)
+    weights, X = np.random.default_rng(0).uniform(0.2, 5, 80) * (np.arange(80) >= 5), frame.drop(columns="y")
+    fitted = modelsearch.ModelSearchRegressor(degree=1, interactions=0).fit(
+        X, frame["y"], sample_weight=weights
+    )
+    columns = sm.add_constant(X[fitted.model_.terms])
+    np.testing.assert_allclose(fitted.predict(X), sm.WLS(frame["y"], columns, weights).fit().predict(columns))
+
+
+def test_a_polars_frame_is_as_good_as_a_pandas_one():
+    frame = shop()
+    other = pl.DataFrame(frame.to_dict("list")).with_columns(pl.col("region").cast(pl.Categorical))
+    ours, theirs = (modelsearch.search(one, "sales") for one in (frame, other))
+    assert ours.model.terms == theirs.model.terms
+    np.testing.assert_allclose(
+        *(modelsearch.predict(ours.model, one)["prediction"] for one in (frame, other))
+    )
+    estimators = (
+        modelsearch.ModelSearchRegressor().fit(one[["price", "region"]], one["sales"])
+        for one in (frame, other)
+    )
+    np.testing.assert_allclose(*(one.predict(other[["price", "region"]]) for one in estimators))

@@ -61,8 +61,8 @@ def test_the_second_search_leads_and_the_winner_is_compared_in_numbers(second):
 )
 def test_the_comparison_says_what_its_numbers_say(second, rmse, words):
     errors = {METHOD: rmse, LEAD: 1.0, SECOND: 1.0, MEAN: 2.0}
-    losses = {label: np.full(120, error**2) for label, error in errors.items()}
-    scores = dataclasses.replace(second.validation.scores, losses=losses, squares=losses)
+    predictions = {label: second.validation.scores.observed + error for label, error in errors.items()}
+    scores = dataclasses.replace(second.validation.scores, predictions=predictions)
     result = dataclasses.replace(second, validation=dataclasses.replace(second.validation, scores=scores))
     assert f"predicts {words}" in text(result)
 

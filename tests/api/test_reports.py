@@ -13,7 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import modelsearch
-from modelsearch.report.commands.whatif import WhatIfResult
+from modelsearch.api.results.whatif import WhatIfResult
 from modelsearch.report.records import strict_json
 from tests.samples import noise, shop, signal
 

@@ -12,7 +12,8 @@ from distributed import LocalCluster
 
 import modelsearch
 from modelsearch import ModelSearchError
-from modelsearch.engine import checkpoint, family_search
+from modelsearch.engine import checkpoint
+from modelsearch.engine.problem import Task
 from tests import samples
 
 # Kills itself, with no chance to tidy up, halfway through the given stage.
@@ -41,12 +42,12 @@ def test_a_killed_search_resumes_with_the_same_result(stage, tmp_path, monkeypat
         [sys.executable, "-c", KILLED_RUN, tmp_path, stage], cwd=Path(__file__).parents[2]
     )
     assert killed.returncode == -signal.SIGKILL
-    frame, batches, run_batch = samples.signal(300, 8), [], family_search.run_batch
+    frame, batches, run_batch = samples.signal(300, 8), [], Task.run_batch
     for other_data, other_options in ((frame.assign(y=frame.y + 1), {}), (frame, {"alpha": 0.01})):
         with pytest.raises(ModelSearchError, match="from other data, other options"):
             modelsearch.search(other_data, "y", checkpoint=tmp_path, resume=True, **other_options)
 
-    monkeypatch.setattr(family_search, "run_batch", lambda *span: batches.append(1) or run_batch(*span))
+    monkeypatch.setattr(Task, "run_batch", lambda *span: batches.append(1) or run_batch(*span))
     resumed = modelsearch.search(frame, "y", checkpoint=tmp_path, resume=True, jobs=1)
     resumed_batches = len(batches)
     assert resumed.to_dict() == modelsearch.search(frame, "y").to_dict()

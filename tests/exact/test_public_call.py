@@ -5,7 +5,7 @@ import json
 import pytest
 
 import modelsearch
-from modelsearch.engine import family_search
+from modelsearch.engine.problem import Task
 from modelsearch.procedures import best_subsets
 from modelsearch.procedures.exact import proofs
 from tests.exact.problems import curved, weak_signals
@@ -16,7 +16,7 @@ LINEAR = {"degree": 1, "interactions": 0, "jobs": 1}
 def test_a_costly_ordinary_search_waits_until_it_is_asked_for(tmp_path, monkeypatch):
     frame = weak_signals(0, 200, 14, slope=0.3)
     with monkeypatch.context() as patched:
-        patched.delattr(family_search, "run_batch")
+        patched.delattr(Task, "run_batch")
         result = modelsearch.search(frame, "y", exact=True, rules=False, validate=False, **LINEAR)
         summary, folder = " ".join(result.summary().split()), result.save(tmp_path / "out", "markdown")
     assert "Proved best among all subsets of 14 terms" in summary

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.engine.workers import Workers
-from modelsearch.model.preparation import study_for_search
 from modelsearch.options import SearchOptions
-from modelsearch.procedures.choice import choose_procedure
+from modelsearch.procedures.dispatch import choose_procedure
+from modelsearch.study.preparation import study_for_search
 
 NAMES = ["binomial", "poisson", "negative-binomial"]
 

@@ -6,8 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
-from modelsearch.glm.distributions import LARGEST_THETA, Binomial, NegativeBinomial, Normal, Poisson
-from modelsearch.glm.irls import Outcome, fit_likelihood, separating_columns
+from modelsearch.families.binomial import Binomial
+from modelsearch.families.counts import LARGEST_THETA, NegativeBinomial, Poisson
+from modelsearch.families.distributions import Outcome
+from modelsearch.families.normal import Normal
+from modelsearch.fitting.irls import fit_likelihood, separating_columns
 
 # i <- 1:40; x <- i/10; z <- (i*7)%%11; w <- 1+i%%3; t <- 1+i%%4
 # b <- as.numeric((i*13)%%17 < i/2.5); n <- ((i*5)%%13)^2%/%9*(1+i%/%15)
@@ -46,7 +49,9 @@ EVENTS, COUNTS = (ROW * 13 % 17 < ROW / 2.5).astype(float), (ROW * 5 % 13) ** 2 
 def test_fits_equal_r(outcome, coefficients, errors, deviance, log_likelihood):
     fit = fit_likelihood(COLUMNS, outcome)
     assert fit.coefficients == pytest.approx(coefficients, rel=1e-6)
-    assert np.sqrt(fit.dispersion * np.diag(fit.unscaled_covariance)) == pytest.approx(errors, rel=1e-6)
+    assert np.sqrt(fit.dispersion * np.diag(np.linalg.inv(fit.factor.T @ fit.factor))) == pytest.approx(
+        errors, rel=1e-6
+    )
     assert (fit.deviance, fit.log_likelihood) == pytest.approx((deviance, log_likelihood), rel=1e-7)
     assert not fit.separated
 
@@ -78,9 +83,6 @@ def test_distributions_equal_scipy(distribution, known):
     )
     assert distribution.cdf(values - 1, mean) == pytest.approx(known.cdf(values - 1))
     assert distribution.variance(mean) == pytest.approx(known.var())
-    drawn = distribution.draw(np.random.default_rng(0), np.full(40_000, 0.3))
-    assert distribution.allows(drawn)
-    assert (drawn.mean(), drawn.var()) == pytest.approx((known.mean(), known.var()), rel=0.04)
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)
@@ -89,7 +91,8 @@ def test_separation_is_found_where_a_linear_programme_finds_it(seed, binary):
     random = np.random.default_rng(seed)
     columns = np.array([np.ones(20), *random.normal(size=(2, 20)), np.arange(20) < 3])
     distribution = Binomial() if binary else Poisson()
-    response = distribution.draw(random, distribution.mean(1.5 * columns[1] - 0.5))
+    mean = distribution.mean(1.5 * columns[1] - 0.5)
+    response = (random.random(20) < mean if binary else random.poisson(mean)).astype(float)
     signed = (columns * (2 * np.minimum(response, 1) - 1)).T
     fixed = np.zeros(20, bool) if binary else response > 0
     free = signed[~fixed]

@@ -10,7 +10,6 @@ from modelsearch.engine.threads import Threads
 from modelsearch.engine.tracing import trace_parent
 from modelsearch.engine.workers import Workers
 from modelsearch.method.rules import STATUSES
-from modelsearch.procedures.shuffles import shuffled_scores
 from tests.glm.oracle import LikelihoodDesign, LikelihoodRun
 from tests.glm.samples import NAMES, prepared, table
 from tests.oracle.steps import Rules
@@ -114,7 +113,9 @@ def test_pruned_reruns_give_the_whole_search_s_answers(distribution, seed):
         if y.any()
     ]
     bar = 0.995
-    scores = np.concatenate([lot for lot, _ in shuffled_scores(procedure, sample, responses, bar, Workers())])
+    scores = np.concatenate(
+        [lot for lot, _ in procedure.kernels.shuffled_scores(procedure, sample, responses, bar, Workers())]
+    )
     assert len(scores) == len(responses)
     assert sorted(scores[scores <= bar]) == pytest.approx(
         sorted(w.score for w in winners if w and w.score <= bar)

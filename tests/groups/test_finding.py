@@ -6,10 +6,11 @@ import pytest
 
 import modelsearch
 from modelsearch.data.rows import Rows
-from modelsearch.model.preparation import study_for_search
 from modelsearch.options import SearchOptions
 from modelsearch.report.reproduction import refit
-from modelsearch.validation.grouped import Grouped
+from modelsearch.resampling.groups import Grouped
+from modelsearch.study.dependence import Dependence
+from modelsearch.study.preparation import study_for_search
 from tests.groups.tables import repeated_measures, store_weeks
 
 FRAME = repeated_measures().drop(columns="trait")
@@ -31,7 +32,7 @@ def with_column(name, values):
 )
 def test_a_code_is_a_group_and_never_a_quantity(name, values, listed):
     study = study_of(with_column(name, values), predictors=["x", "z", name] if listed else ())
-    assert (study.predictors, study.grouping.unit, study.grouping.absorbed) == (["x", "z"], name, name)
+    assert (study.predictors, study.dependence.unit, study.dependence.absorbed) == (["x", "z"], name, name)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +49,7 @@ def test_a_code_is_a_group_and_never_a_quantity(name, values, listed):
 )
 def test_what_stays_a_predictor(name, values, options):
     study = study_of(with_column(name, values), **options)
-    assert (study.predictors, study.grouping.unit) == (["x", "z", name], None)
+    assert (study.predictors, study.dependence.unit) == (["x", "z", name], None)
 
 
 @pytest.mark.parametrize(
@@ -74,9 +75,37 @@ def test_whole_numbers_with_a_smooth_effect_stay_numbers(effect):
     assert study.dataset.frame["nitrogen"].dtype == np.float64
 
 
+@pytest.mark.parametrize("name", ["trees", "tree", "batch"])
+def test_a_straight_effect_is_fitted_whatever_its_column_is_called(name):
+    frame = repeated_measures(level_spread=0).drop(columns=["trait", "subject_id"])
+    study = study_of(frame.assign(**{name: NUMBERS}, y=frame["y"] + 0.3 * NUMBERS))
+    assert (study.predictors, study.dependence.unit) == (["x", "z", name], None)
+
+
+def test_codes_that_were_handed_out_by_treatment_stay_codes():
+    frame, treated = (
+        repeated_measures(level_spread=0).drop(columns=["trait", "subject_id"]),
+        NUMBERS.median() < NUMBERS,
+    )
+    study = study_of(frame.assign(subject=NUMBERS, treated=treated, y=frame["y"] + treated))
+    assert study.predictors == ["x", "z", "treated"]
+
+
+def test_counts_with_an_exposure_are_shuffled_a_group_at_a_time():
+    """The predictors belong to the clinics, whose own rates differ by chance."""
+    passed = 0
+    for seed in range(20):
+        random, clinic = np.random.default_rng(seed), np.repeat(np.arange(20), 12)
+        frame = pd.DataFrame(random.normal(size=(20, 3))[clinic], columns=list("abc"))
+        frame = frame.assign(clinic=clinic, days=random.uniform(1, 5, len(clinic)))
+        frame["y"] = random.poisson(frame["days"] * random.lognormal(1, 0.6, 20)[clinic])
+        passed += modelsearch.search(frame, "y", exposure="days", group="clinic", degree=1).validation.signal
+    assert passed <= 4
+
+
 def test_a_predictor_of_whole_groups_is_not_lost_to_their_intercepts():
     study = study_of(repeated_measures())
-    assert ("trait" in study.predictors, study.grouping.unit, study.grouping.absorbed) == (
+    assert ("trait" in study.predictors, study.dependence.unit, study.dependence.absorbed) == (
         True,
         "subject_id",
         None,
@@ -88,7 +117,7 @@ def test_a_gap_in_an_identifier_that_was_only_found_costs_no_row():
 
 
 def test_folds_and_draws_keep_groups_whole():
-    rows, grouped = Rows.from_frame(FRAME), Grouped(0, whole="subject_id")
+    rows, grouped = Rows.from_frame(FRAME), Grouped(0, Dependence(whole="subject_id"))
     signs = np.resize([1.0, -1.0], len(FRAME))
     flips = np.sign(grouped.shuffler(rows, signs, None)(0)) * signs
     copies = np.bincount(grouped.bootstrap(rows, 0), minlength=len(FRAME))
@@ -106,7 +135,7 @@ def test_folds_and_draws_keep_groups_whole():
 def test_noise_in_subjects_is_not_called_real():
     found = [modelsearch.search(repeated_measures(seed, slope=0), "y", degree=1, jobs=1) for seed in range(8)]
     assert sum(result.validation.signal for result in found) <= 1
-    assert "--no-group" in found[0].validation.resampling.caution
+    assert "--no-group" in found[0].summary(flags=True)
 
 
 def test_a_panel_is_searched_within_stores_and_fits_back():

@@ -7,8 +7,8 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 import modelsearch
-from modelsearch.model import storage
-from modelsearch.model.prediction import read_rows
+from modelsearch.fitted.prediction import read_rows
+from modelsearch.storage import files as storage
 from modelsearch.validation.folds import predictions_of
 from tests.laws.studies import COUNTS, MIXES, Mix, options, study
 
@@ -82,8 +82,8 @@ def test_an_additive_model_stays_additive_beyond_its_range(mix, x):
         [result.model.predict(frame.assign(x=value, kind=kind)).prediction.iloc[5] for value in (5.0, x)]
         for kind in "ab"
     ]
-    assume(inside(np.array(means), *equation.limits))
-    steps = np.diff(equation.linear_for(np.array(means)))
+    assume(inside(np.array(means), *equation.link.limits))
+    steps = np.diff(equation.link.linear_for(np.array(means)))
     assert steps[0] == pytest.approx(steps[1], rel=1e-6)
 
 
@@ -118,7 +118,9 @@ def test_a_coefficient_its_effect_and_a_what_if_are_one_statement(mix, level):
             at_once = (marginal.at_once or marginal.effect, (asked.at_once or asked.effect).times(1000))
             for effect in (marginal.effect, asked.effect, *at_once):
                 assert effect.is_clear == (row.ci_low * row.ci_high > 0)
-            for effect in at_once if model.equation.is_on_own_scale else ():
+            # The long run's interval allows for a lag that the model leaves out.
+            alike = model.equation.link.is_identity and (marginal.at_once or mix.time != "feedback")
+            for effect in at_once if alike else ():
                 found = [effect.estimate, effect.low, effect.high]
                 assert found == pytest.approx(row[["estimate", "ci_low", "ci_high"]].tolist(), rel=1e-6)
 

@@ -52,9 +52,7 @@ def test_terms_are_counted_without_listing_them(degree, order):
     ],
 )
 def test_a_family_too_large_is_refused(shape, order, cause):
-    with pytest.raises(
-        ModelSearchError, match=f"{cause}.*--max-predictors, --degree. Without --interactions,"
-    ):
+    with pytest.raises(ModelSearchError, match=f"{cause}.*max_predictors=, degree=. Without interactions=,"):
         choose_family(shape, 1_000, 3, order, None)
 
 

@@ -13,7 +13,7 @@ from modelsearch.engine.problem import prepare
 from modelsearch.engine.winner_search import find_contenders
 from modelsearch.engine.workers import Workers
 from modelsearch.method.costs import parents_work
-from modelsearch.procedures.choice import choose_procedure
+from modelsearch.procedures.dispatch import choose_procedure
 from modelsearch.procedures.selection import Candidate
 from modelsearch.validation.chance import run_chance_test
 from tests.method import tables

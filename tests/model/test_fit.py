@@ -12,7 +12,6 @@ from statsmodels.stats.anova import anova_lm
 import modelsearch
 from benchmarks.accuracy import correct_digits, fit_set
 from modelsearch import ModelSearchError
-from modelsearch.model.anova import anova_by_source
 from tests.samples import example, shop
 
 NIST = Path(__file__).parents[3] / "shared" / "data" / "nist"
@@ -73,8 +72,8 @@ def test_anova_and_standardised_coefficients():
     frame = example("andy")
     model = modelsearch.fit(frame, "sales", "price, advert").best
     expected = smf.ols("sales ~ price + advert", frame).fit()
-    assert anova_by_source(model)[0][1:] == pytest.approx((expected.ess, 2, expected.mse_model))
-    assert anova_by_source(model)[2][1:3] == pytest.approx((expected.centered_tss, 74))
+    total = model.goodness.null_deviance
+    assert (total - model.sse, total) == pytest.approx((expected.ess, expected.centered_tss))
     scaled = smf.ols("sales ~ price + advert", (frame - frame.mean()) / frame.std()).fit()
     assert model.standardised == pytest.approx(tuple(scaled.params[1:]))
 

@@ -82,7 +82,7 @@ def test_the_seasonal_swing_is_that_of_its_curve_beside_carry_over():
     random, week = np.random.default_rng(0), pd.date_range("2022-01-03", periods=110, freq="7D")
     frame = pd.DataFrame({"week": week, "tv": random.uniform(0, 9, 110)})
     frame["y"] = (
-        lfilter([1], [1, -0.8], frame.tv) + 10 * np.sin(week.dayofyear / 58.1) + random.normal(0, 0.1, 110)
+        lfilter([1], [1, -0.8], frame.tv) + 10 * np.sin(week.day_of_year / 58.1) + random.normal(0, 0.1, 110)
     )
     effects = modelsearch.fit(frame, "y", "adstock(tv, 0.8), sine(week, 1)", time="week").examined.effects
     heights = [one.estimate for one in effects.curve("time of year").outcomes]

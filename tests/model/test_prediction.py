@@ -10,7 +10,7 @@ import statsmodels.formula.api as smf
 
 import modelsearch
 from modelsearch import ModelSearchError
-from modelsearch.model import storage
+from modelsearch.storage import files as storage
 from tests.samples import shop
 
 COLUMNS = ["prediction", "ci_low", "ci_high", "pi_low", "pi_high"]

@@ -13,8 +13,8 @@ from modelsearch import ModelSearchError
 from modelsearch.data.rows import Rows
 from modelsearch.design.learning import Recipe, learn_design
 from modelsearch.design.shapes import Bend, Plain, Transformed
-from modelsearch.model import storage
-from modelsearch.model.least_squares import Fitter
+from modelsearch.fitting.fitter import Fitter
+from modelsearch.storage import files as storage
 
 TERMS = (
     "x, above(x,3.0), below(`cost: net`, -1):x, log(x+2.5), sqrt(adstock(tv, 0.3)), adstock(tv, .7), "
@@ -103,7 +103,7 @@ def test_a_recipe_may_hold_several_shapes_of_a_column():
     rows, products = Rows.from_frame(frame), [(0,), (1,), (2,), (2, 3)]
     design = learn_design(Recipe(Plain("y"), shapes), rows, screen=False)
     expected = smf.ols("y ~ x + np.log(x) + over + over:tv", frame).fit()
-    assert Fitter.of(design, rows, products).solve(products).sse == pytest.approx(expected.ssr)
+    assert Fitter.of(design, rows, products).solve(products).deviance == pytest.approx(expected.ssr)
 
 
 @pytest.mark.parametrize(

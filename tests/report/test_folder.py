@@ -1,3 +1,4 @@
+import errno
 import hashlib
 import itertools
 import json
@@ -237,6 +238,16 @@ def test_simultaneous_saves_all_survive(folder, out):
     assert {path.read_text() for path in reports} == set("01234")
     assert all(path.read_text() == path.with_name("model.json").read_text() for path in reports)
     assert not list(Path().rglob(".modelsearch-*"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="It has no flock.")
+def test_a_report_is_saved_on_a_mount_without_locks(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    saved = save_files({"report.md": b"text"}, Run("search", "one", "name"), tmp_path / "out")
+    assert {path.name for path in saved.iterdir()} == {"report.md", MANIFEST}
 
 
 def test_checking_creates_nothing(tmp_path):

@@ -28,7 +28,7 @@ def test_logistic_regression_is_that_of_r():
     table, model = result.term_table, result.model
     assert table.estimate.tolist() == close([0.22666904, -0.58016299, -1.12108943, -2.41413854, 0.71526537])
     assert table.std_error.tolist() == close([0.96031430, 0.62856170, 0.77472999, 0.82757128, 0.39682182])
-    figures = [model.sse, model.total_squares, result.statistics.aic, result.statistics.bic]
+    figures = [model.sse, model.goodness.null_deviance, result.statistics.aic, result.statistics.bic]
     assert figures == close([60.76975235, 74.56332765, 70.76975235, 80.71467258])
     assert result.anova_table.chi_squared.tolist() == close([0.8656319, 10.2539300, 3.4910442])
 
@@ -39,7 +39,7 @@ def test_overdispersed_poisson_counts_get_the_errors_of_quasipoisson():
     table, model = result.term_table, result.model
     assert table.estimate.tolist() == close([2.99881596, -0.20598844, -0.32132043, -0.51848850])
     assert table.std_error.tolist() == close([0.13791493, 0.15662453, 0.18303070, 0.19424837])
-    assert [model.sse, model.total_squares] == close([381.408418, 468.388741])
+    assert [model.sse, model.goodness.null_deviance] == close([381.408418, 468.388741])
     assert result.anova_table.chi_squared.tolist() == close([1.7388664, 7.6912411])
     assert result.diagnostics["overdispersion"].matters
     assert "dispersion of 9.22" in result.summary(width=500)
@@ -60,7 +60,7 @@ def test_the_negative_binomial_is_that_of_glm_nb():
     assert [test.statistic, test.p] == close([15.21090944, 0.000497729043])
     # At its own, lower theta the smaller model has as low a deviance, and would win.
     assert compared.best.id == "B"
-    assert compared.models[0].compared_sse == close(71.267434)
+    assert compared.models[0].goodness.compared_deviance == close(71.267434)
     assert "likelihood-ratio" in compared.summary()
 
 
@@ -114,7 +114,7 @@ def test_separation_is_named_and_leaves_the_other_estimates():
 def test_complete_separation_claims_nothing():
     frame = customers().assign(left=lambda frame: frame.age > 45)
     result = modelsearch.fit(frame, "left", "age, years")
-    assert result.model.likelihood.separating == ("age",)
+    assert result.model.goodness.separating == ("age",)
     assert result.term_table.p.isna().all()
     assert result.to_dict()["effects"] == []
 

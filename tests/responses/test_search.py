@@ -10,6 +10,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import modelsearch
 from modelsearch.report.reproduction import refit
 from tests.responses.tables import customers
+from tests.samples import NOT_REPEATS
 
 SMALL = {"degree": 1, "predictors": ["age", "plan"], "jobs": 1}
 
@@ -20,7 +21,10 @@ def test_a_yes_no_search_reports_in_its_own_terms(tmp_path):
     folder = result.save(tmp_path / "report")
     record, text = json.loads((folder / "result.json").read_text()), (folder / "report.md").read_text()
     assert (record["distribution"], record["event"]) == ("binomial", "Yes")
-    events, held_out = result.validation.events, result.validation.predictions["the model to use"]
+    events, held_out = (
+        result.validation.scores.observed,
+        result.validation.scores.predictions["the model to use"],
+    )
     assert record["validation"]["cv_log_loss"] == pytest.approx(log_loss(events, held_out))
     assert record["validation"]["cv_auc"] == pytest.approx(roc_auc_score(events, held_out))
     for expected in (
@@ -44,7 +48,7 @@ def test_negative_binomial_models_are_listed_at_the_theta_that_ranked_them():
     ranking = result.selection.ranking
     ranked = ranking.models.sse[ranking.order] * ranking.task.total_squares
     assert len(ranked) > 1
-    assert [model.compared_sse for model in result.models] == pytest.approx(ranked)
+    assert [model.goodness.compared_deviance for model in result.models] == pytest.approx(ranked)
 
 
 def test_a_count_model_leads_a_least_squares_winner_and_can_be_fitted_again():
@@ -95,5 +99,7 @@ def test_the_classifier_classifies_separable_rows_and_warns(validate):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning", "ignore:The classes are separated")
 def test_scikit_learns_own_checks():
-    outcomes = check_estimator(modelsearch.ModelSearchClassifier(degree=1, max_predictors=2))
+    outcomes = check_estimator(
+        modelsearch.ModelSearchClassifier(degree=1, max_predictors=2), expected_failed_checks=NOT_REPEATS
+    )
     assert sum(outcome["status"] == "passed" for outcome in outcomes) > 40

@@ -7,7 +7,8 @@ from scipy.signal import lfilter
 from scipy.stats import gmean
 
 import modelsearch
-from modelsearch.validation.resampling import Serial
+from modelsearch.resampling.groups import resampling_for
+from modelsearch.resampling.rows import Serial
 from tests.samples import noise, signal
 
 
@@ -38,7 +39,10 @@ def relative_criteria(frame, **options):
 def test_each_shuffle_is_a_whole_search(options):
     frame = noise(40, 3).assign(y=lambda rows: rows.y + 0.5 * rows.x1)
     validation = modelsearch.search(frame, "y", shuffles=19, seed=4, **options).validation
-    chance, shuffle = validation.chance, validation.resampling.shuffler(None, frame.y.to_numpy(), None)
+    chance, shuffle = (
+        validation.chance,
+        resampling_for(validation.scores.dependence, 4).shuffler(None, frame.y.to_numpy(), None),
+    )
     shuffled = [frame.assign(y=shuffle(draw)) for draw in range(19)]
     expected = np.array([relative_criteria(rows, **options) for rows in shuffled])
     assert np.isfinite(expected).any()
@@ -71,7 +75,7 @@ def test_a_clear_signal_gets_every_shuffle_unless_no_bound_can_help(rows, predic
 def test_unrelated_series_do_not_beat_shuffles_that_keep_their_dependence():
     found = [r.validation for r in (modelsearch.search(wandering(seed), "y") for seed in range(30)) if r.best]
     assert len(found) >= 15
-    assert all(validation.resampling.name == "serial" for validation in found)
+    assert all(validation.scores.dependence.kind == "serial" for validation in found)
     assert sum(validation.chance_p <= 0.05 for validation in found) <= 3
 
 
@@ -88,9 +92,9 @@ def test_a_file_sorted_by_the_response_is_not_a_series():
     result = modelsearch.search(frame, "y")
     assert result.diagnostics["durbin_watson"].statistic < 1.5
     assert result.diagnostics["durbin_watson"].passed is None
-    assert result.validation.resampling.name == "independent"
+    assert result.validation.scores.dependence.kind == "independent"
     assert (
-        modelsearch.search(frame.assign(t=range(len(frame))), "y", time="t").validation.resampling.name
+        modelsearch.search(frame.assign(t=range(len(frame))), "y", time="t").validation.scores.dependence.kind
         == "serial"
     )
 
@@ -98,4 +102,4 @@ def test_a_file_sorted_by_the_response_is_not_a_series():
 def test_the_first_screen_says_when_rows_are_taken_as_a_series_and_how_to_overrule_it():
     frame = signal().assign(y=lambda rows: rows.y + np.repeat([0, 5, -5, 2], 50))
     assert "series=False" in modelsearch.search(frame, "y").summary(999)
-    assert modelsearch.search(frame, "y", series=False).validation.resampling.name == "independent"
+    assert modelsearch.search(frame, "y", series=False).validation.scores.dependence.kind == "independent"

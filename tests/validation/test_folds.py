@@ -1,5 +1,7 @@
 """Cross-validation repeats the whole search, and learns nothing from the rows that it holds out."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,11 +10,12 @@ import statsmodels.formula.api as smf
 import modelsearch
 from modelsearch.data.rows import Rows
 from modelsearch.engine.workers import Workers
-from modelsearch.procedures.choice import choose_procedure
+from modelsearch.procedures.dispatch import choose_procedure
 from modelsearch.procedures.predictive.search import PredictiveSearch
-from modelsearch.validation.contenders import Contenders
-from modelsearch.validation.folds import held_out_predictions
-from modelsearch.validation.resampling import Resampling, Serial
+from modelsearch.resampling.groups import resampling_for
+from modelsearch.resampling.rows import Resampling, Serial
+from modelsearch.validation.folds import CrossValidator
+from modelsearch.validation.learners import mean_learner, method_learner, plain_learner, second_learner
 from tests.samples import noise, shop, signal
 
 
@@ -62,7 +65,14 @@ def test_nothing_is_learnt_from_held_out_rows(resampling):
     result = modelsearch.search(frame, "sales", validate=False, **options)
     procedure = choose_procedure(result.study, result.options)
     sample = procedure.sample(result.study.rows, Workers())
-    learners = Contenders(procedure, PredictiveSearch.of(procedure.plan, resampling, result.options), "")
+    search = PredictiveSearch.of(procedure.plan, result.study, result.options)
+    learners = (
+        partial(method_learner, procedure),
+        partial(second_learner, search, ""),
+        mean_learner,
+        plain_learner,
+    )
+    validator = CrossValidator(procedure, resampling, learners)
     folds, typed = resampling.folds(sample.rows, 5, None), result.study.dataset.frame
     probe = np.flatnonzero(folds == 2)[0]
     unseen = ~resampling.training(folds, 2)
@@ -73,9 +83,7 @@ def test_nothing_is_learnt_from_held_out_rows(resampling):
     wrecked.loc[others, numeric] = np.random.default_rng(0).lognormal(3, 1, (others.sum(), len(numeric)))
     wrecked.loc[others, "region"] = "West"
     clean, dirty = (
-        np.array(
-            list(held_out_predictions(learners, Rows.from_frame(rows), resampling, folds, Workers()).values())
-        )
+        np.array(list(validator.predictions(Rows.from_frame(rows), folds, Workers()).values()))
         for rows in (typed, wrecked)
     )
     assert np.isfinite(clean[:, probe]).all()
@@ -86,7 +94,7 @@ def test_nothing_is_learnt_from_held_out_rows(resampling):
 def test_forward_folds_learn_only_from_earlier_dates():
     frame = signal(63).assign(day=np.repeat(np.arange(9), 7)).sample(frac=1, random_state=0)
     result = modelsearch.search(frame, "y", time="day")
-    resampling = result.validation.resampling
+    resampling = resampling_for(result.study.dependence, 0)
     folds, days = resampling.folds(result.study.rows, 5, None), result.study.rows.columns["day"]
     assert result.validation.folds == folds.max() + 1 > 1
     for number in range(folds.max() + 1):

@@ -1,11 +1,14 @@
 """When the method's winner leads."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from modelsearch.data.rows import Rows
-from modelsearch.validation.contenders import Length, choose_lead
-from modelsearch.validation.resampling import Resampling
+from modelsearch.families.normal import NORMAL
+from modelsearch.study.dependence import Dependence
+from modelsearch.validation.lead import Contest
 from modelsearch.validation.scores import MEAN, METHOD, SECOND, Scores
 
 ROWS = 100
@@ -19,7 +22,12 @@ def scores(ratio, errors):
     squares = {METHOD: second - gains, SECOND: second, MEAN: np.full(ROWS, 9.0)}
     predictions = {label: np.sqrt(values) for label, values in squares.items()}
     rows = Rows({}, np.arange(ROWS))
-    return Scores.of(np.zeros(ROWS), predictions, np.ones(ROWS), rows, Resampling(0), binary=False)
+    return Scores(predictions, np.zeros(ROWS), np.ones(ROWS), rows, NORMAL, Dependence())
+
+
+def equation(terms, factors):
+    products = [(0,) * (factors - terms + 1), *[(0,)] * (terms - 1)]
+    return SimpleNamespace(products=products, encoding=SimpleNamespace(variables=[(0, None)]))
 
 
 @pytest.mark.parametrize(
@@ -35,4 +43,4 @@ def scores(ratio, errors):
     ],
 )
 def test_a_longer_winner_needs_clearer_evidence(terms, factors, ratio, errors, lead):
-    assert choose_lead(scores(ratio, errors), Length(terms, factors), Length(3, 4)) == lead
+    assert Contest.between(equation(terms, factors), equation(3, 4)).leader(scores(ratio, errors)) == lead

@@ -6,7 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 import modelsearch
-from modelsearch.validation.resampling import Resampling
+from modelsearch.resampling.rows import Resampling
 from tests.samples import example, shop
 
 

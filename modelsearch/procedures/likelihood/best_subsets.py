@@ -21,9 +21,8 @@ from modelsearch.procedures.exact.branch_and_bound import Stop
 from modelsearch.procedures.exact.proofs import SubsetSearch
 from modelsearch.procedures.likelihood.kernels.state import new_fit
 from modelsearch.procedures.likelihood.kernels.subsets import ABSENT, FIXED, FREE, Finds, Goals, Tree, explore
-from modelsearch.procedures.likelihood.procedures import LikelihoodProcedure
 from modelsearch.procedures.likelihood.tasks import LikelihoodTask
-from modelsearch.procedures.procedure import RerunError, Sample
+from modelsearch.procedures.procedure import Procedure, RerunError, Sample
 from modelsearch.procedures.selection import Candidate, Ranking
 
 MAX_POOL = 100
@@ -33,7 +32,7 @@ _ROUND_WORK, _RERUN_WORK = 1e8, 3e9
 
 
 @dataclass(frozen=True)
-class BestLikelihoodSubsets(LikelihoodProcedure):
+class BestLikelihoodSubsets(Procedure):
     """Proves the top of the vote's ranking, named E1, E2, ..., and the top by the usual AIC, named A1, A2, ..."""
 
     options: SearchOptions

@@ -1,6 +1,5 @@
 """The stepwise moves for a likelihood: terms enter by the score test and leave by the Wald test."""
 
-from dataclasses import dataclass
 from itertools import groupby
 from math import exp, isnan
 
@@ -14,15 +13,8 @@ from modelsearch.method.state import Workspace, kernel_constraints, new_workspac
 from modelsearch.procedures.likelihood.kernels import state
 from modelsearch.procedures.likelihood.kernels.elimination import TIE
 from modelsearch.procedures.likelihood.kernels.single import fit_and_prune
-from modelsearch.procedures.likelihood.procedures import LikelihoodProcedure
 from modelsearch.procedures.likelihood.tasks import LikelihoodTask
-from modelsearch.procedures.stepwise import Stepwise
-from modelsearch.procedures.stepwise_path import PathMove, best_entry, entering_groups, prune
-
-
-@dataclass(frozen=True)
-class LikelihoodStepwise(LikelihoodProcedure, Stepwise):
-    pass
+from modelsearch.procedures.stepwise_path import PathMove, entering_groups
 
 
 def _fitted(
@@ -35,8 +27,7 @@ def _fitted(
     return work, fit, *fit_and_prune(problem, constraints, work, task.data, fit, len(terms), test)
 
 
-@prune.register
-def _(
+def prune(
     task: LikelihoodTask, terms: list[int], moves: list[PathMove], *, test: bool
 ) -> tuple[list[int], float, bool]:
     work, _, k, share, agrees = _fitted(task, terms, test)
@@ -54,8 +45,7 @@ def _(
     return work.terms[1 : k + 1].tolist(), share, agrees
 
 
-@best_entry.register
-def _(task: LikelihoodTask, terms: list[int]) -> PathMove | None:
+def best_entry(task: LikelihoodTask, terms: list[int]) -> PathMove | None:
     """A term whose entry would separate the response is passed over."""
     data, fit = task.data, _fitted(task, terms, False)[1]
     roots = np.sqrt(fit.rows[state.WEIGHTS, : data.rows])

@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from math import log
 
 import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.design.columns import term_columns
-from modelsearch.design.learning import Design
+from modelsearch.design.learning import Design, as_rates
 from modelsearch.engine.compression import Compressed
 from modelsearch.engine.lattice import Cursor, Pruning
-from modelsearch.engine.parents import Batch, fill_batch
+from modelsearch.engine.parents import Batch
 from modelsearch.engine.problem import Plan, Task, make_tasks
-from modelsearch.glm.distributions import Binomial, Distribution, NegativeBinomial, Poisson
-from modelsearch.glm.irls import Outcome, fit_likelihood
+from modelsearch.families.distributions import Outcome
+from modelsearch.fitting.irls import fit_likelihood
 from modelsearch.method.algebra.lanes import aligned_zeros, padded
 from modelsearch.method.dependence import orthonormalised
 from modelsearch.method.pool import Pool
@@ -30,37 +29,21 @@ _LEAST_GAIN = 1e-8
 
 @dataclass(frozen=True)
 class LikelihoodTask(Task):
-    """The null deviance stands for `total_squares`. The `distribution` has the theta that every model shares."""
+    """The null deviance stands for `total_squares`."""
 
     data: Observations
-    distribution: Distribution
-
-    def error_df(self, terms: int) -> None:
-        return None
 
     def misfit(self, sse: Floats) -> Floats:
         return sse * self.total_squares
 
-
-@fill_batch.register
-def _(task: LikelihoodTask, cursor: Cursor, pruning: Pruning, work: Workspace, batch: Batch) -> int:
-    problem, constraints = task.problem, kernel_constraints(task.constraints, task.problem)
-    largest = min(task.pool.largest_parent, problem.most_terms)
-    fit, memory = (
-        new_fit(task.data, work.terms, largest),
-        new_memory(len(problem.constant), len(batch.status), largest),
-    )
-    vif_limit = constraints.vif_limit or None
-    return run_parents(problem, constraints, cursor, pruning, work, task.data, fit, memory, batch, vif_limit)
-
-
-def as_rates(design: Design) -> Design:
-    """What correlations and screening see: counts over their exposures, weighted by those."""
-    if design.offset is None:
-        return design
-    exposure = np.exp(design.offset - design.offset.max())
-    weights = exposure if design.weights is None else exposure * design.weights
-    return replace(design, response=design.response / exposure, weights=weights, offset=None)
+    def _fill(self, cursor: Cursor, pruning: Pruning, work: Workspace, batch: Batch) -> int:
+        problem, constraints = self.problem, kernel_constraints(self.constraints, self.problem)
+        largest, vif_limit = min(self.pool.largest_parent, problem.most_terms), constraints.vif_limit or None
+        fit = new_fit(self.data, work.terms, largest)
+        memory = new_memory(len(problem.constant), len(batch.status), largest)
+        return run_parents(
+            problem, constraints, cursor, pruning, work, self.data, fit, memory, batch, vif_limit
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,11 +88,11 @@ class TermColumns:
         problem = linear.problem._replace(
             most_terms=max(min(linear.problem.most_terms, effective_rows - 2), 0)
         )
-        if isinstance(outcome.distribution, NegativeBinomial):
+        if outcome.distribution.theta:
             outcome = fit_likelihood(self._main_effects(linear, problem.most_terms), outcome).outcome
         data = self._observations(outcome, effective_rows)
         return LikelihoodTask(
-            self.pool, problem, linear.constraints, data.null_deviance, data, outcome.distribution
+            self.pool, problem, linear.constraints, data.null_deviance, outcome.distribution, data
         )
 
     def _main_effects(self, linear: Task, most_terms: int) -> Floats:
@@ -124,30 +107,28 @@ class TermColumns:
         offset = np.zeros(rows) if outcome.offset is None else outcome.offset
         intercept = _null_intercept(outcome)
         null_deviance = outcome.deviance(intercept + offset)
-        trials, saturated, binary = np.ones(rows), np.zeros(rows), isinstance(distribution, Binomial)
-        if isinstance(distribution, NegativeBinomial):
-            theta = distribution.theta
-            trials, offset = response + theta, offset - log(theta)
-            saturated = special.xlogy(response, response / trials) - theta * np.log1p(response / theta)
-        elif isinstance(distribution, Poisson):
-            saturated = special.xlogy(response, response) - response
+        form = distribution.kernel_form(response)
         table = np.zeros((4, padded(rows)))
-        table[:, :rows] = weights * response, weights * trials, offset, weights * saturated
+        table[:, :rows] = (
+            weights * response,
+            weights * form.trials,
+            offset + form.offset,
+            weights * form.saturated,
+        )
         events = np.count_nonzero(self.away & (response > 0), axis=1)
         separating = np.zeros(len(self.pool.products), np.bool_)
-        separating[self.sparse] = (events == 0) | (binary & (events == np.count_nonzero(self.away, axis=1)))
+        separating[self.sparse] = distribution.is_one_sided(events, np.count_nonzero(self.away, axis=1))
         return Observations(
             rows=rows,
             length=padded(rows),
             columns=self.columns,
             outcome=table,
-            logistic=not isinstance(distribution, Poisson),
+            logistic=form.logistic,
             null_intercept=intercept,
             null_deviance=null_deviance,
-            rounding=1e-12 * null_deviance + 1e-14 * float(weights @ abs(saturated)),
+            rounding=1e-12 * null_deviance + 1e-14 * float(weights @ abs(form.saturated)),
             least_gain=_LEAST_GAIN * float(weights.mean()),
-            # A row on the wrong side of one half adds at least this.
-            separating_deviance=2 * log(2) * float(weights.min()) * (1 - 1e-9) if binary else -np.inf,
+            separating_deviance=form.least_miss * float(weights.min()) * (1 - 1e-9),
             separating=separating,
             effective_rows=effective_rows,
             critical=_critical_values(len(self.pool.products), self.plan.rules.alpha),

@@ -11,14 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
-from modelsearch.glm.distributions import NORMAL
 from modelsearch.procedures.predictive.scales import Scale
 
 # The descents' weights are a likelihood of their held-out errors to this power.
 _POWER = 0.05
 # Fixed, since a share that is learnt from the folds predicts no better.
 _SMOOTHER_SHARE = 0.35
-_EXACT = 1e-9
 
 
 class Predictions(NamedTuple):
@@ -64,7 +62,7 @@ class Folds:
 
     def on_scale(self, scale: Scale, means: Floats) -> "Folds":
         """With each row's error counting as much as it does on this scale, where the response has these means."""
-        slopes = scale.transform.slope(means) if scale.transform else np.ones(1)
+        slopes = scale.link.transform.slope(means) if scale.link.transform else np.ones(1)
         squares = np.square(slopes / slopes.max())
         return replace(self, weights=self.weights * squares / squares.mean())
 
@@ -74,9 +72,10 @@ class Folds:
 
     def reference(self, descents: Sequence[Predictions], smoothers: Sequence[Floats]) -> Reference:
         """From each scale's descents by level, and its smoother, which has the scale's share."""
-        size = np.ptp(self.observed) if self.judge.distribution == NORMAL else 1.0
-        losses = np.array([self.losses(one).mean(axis=-1) for one in descents]) + (_EXACT * size) ** 2
-        evidence = self.judge.evidence(losses)
+        losses = np.array([self.losses(one).mean(axis=-1) for one in descents]) + self.judge.rounding(
+            self.observed
+        )
+        evidence = self.judge.distribution.evidence(losses)
         shares = np.exp(-_POWER * len(self.observed) * (evidence - evidence.min()))
         shares /= shares.sum()
         means = np.tensordot(shares, [one.fitted for one in descents])

@@ -96,7 +96,7 @@ def choose(
 
 def _scale_charges(scales: Sequence[Scale], shares: Floats, likelihoods: Floats) -> Floats:
     """A root lies between the others, and so near their average, whether or not it suits the errors."""
-    kinds = [scale.transform.kind if scale.transform else "log" for scale in scales[1:]]
+    kinds = [scale.link.transform.kind if scale.link.transform else "log" for scale in scales[1:]]
     reading = np.array([0.0, *(_READING[kind] for kind in kinds)])
     lags = np.minimum(likelihoods.max() - likelihoods, _LONGEST_LAG)
     return np.asarray(reading + _LAG_CHARGE * lags - _SHARE_CHARGE * np.log(shares.sum(axis=1) + 1e-300))
@@ -122,7 +122,7 @@ def _fit_folds(scales: Sequence[Scale], penalties: Floats, folds: Folds) -> Iter
         alike = list(group)
         regression, scores, found = alike[0].regression, np.array([scale.scores for scale in alike]), []
         for fold, (gram, products) in zip(folds.held, regression.without(folds.held, scores), strict=True):
-            run = partial(descend, dictionary.grammar, gram, rows=int(np.sum(~fold)), noise=alike[0].noise())
+            run = partial(descend, dictionary.grammar, gram, rows=int(np.sum(~fold)), noise=alike[0].noise)
             full = run(products, rewards, full_rank=False, duplicates=False).terms
             starts = (full[:, None] & backwards[:, None]).reshape(-1, full.shape[1])
             products = np.repeat(products, len(penalties), axis=0)

@@ -11,8 +11,8 @@ from modelsearch.data.rows import Rows
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Recipe, learn_design
 from modelsearch.design.predictors import Numeric
-from modelsearch.model.least_squares import Fitter
-from modelsearch.model.solution import Solution
+from modelsearch.fitting.fitter import Fitter
+from modelsearch.fitting.solution import Solution
 from modelsearch.procedures.predictive.scales import Scale
 
 

@@ -11,8 +11,9 @@ import numpy as np
 from modelsearch.arrays import Flags, Floats
 from modelsearch.design.learning import Design
 from modelsearch.design.shapes import Plain
-from modelsearch.glm.distributions import NORMAL, Binomial, Distribution, NegativeBinomial, Poisson
-from modelsearch.glm.irls import Outcome, fit_likelihood
+from modelsearch.families.counts import NegativeBinomial, Poisson
+from modelsearch.families.distributions import Outcome
+from modelsearch.fitting.irls import fit_likelihood
 from modelsearch.procedures.predictive.forms import Kind
 from modelsearch.procedures.predictive.penalties import SPARING, ladder
 from modelsearch.procedures.predictive.regression import Regression
@@ -29,21 +30,22 @@ _OVERDISPERSED_Z = 2.5
 class LinkScale(Scale):
     """Its scores have errors of variance 1. `information` is the pilot's deviance, which rare events keep low."""
 
-    outcome: Outcome
+    response: Floats
     dispersion: float
-    information: float
+
+    noise = None
 
     @classmethod
     def about(cls, terms: Flags, regression: Regression, shape: Plain, outcome: Outcome) -> "LinkScale":
         dictionary, offset = regression.dictionary, 0.0 if outcome.offset is None else outcome.offset
         fit = fit_likelihood(dictionary.columns[dictionary.columns_of(terms)], outcome)
-        outcome, linear = replace(outcome, distribution=fit.distribution), fit.linear - offset
+        linear = fit.linear - offset
         middle = float(fit.distribution.link(np.array(outcome.response.mean() / np.mean(np.exp(offset)))))
         linear = np.clip(linear, middle - _REACH, max(middle, 0.0) + _REACH)
         weights, residuals = fit.distribution.working(outcome.response, linear + offset)
         weights = weights if outcome.weights is None else weights * outcome.weights / outcome.weights.mean()
         pearson = float(weights @ residuals**2) / max(len(linear) - len(fit.coefficients), 1)
-        dispersion = 1.0 if isinstance(fit.distribution, Binomial) else pearson
+        dispersion = fit.distribution.pilot_dispersion(pearson)
         spread = float(np.sqrt(max(dispersion, 1.0) / weights.mean()))
         deviance = float(fit.distribution.deviances(outcome.response, linear + offset).sum())
         return cls(
@@ -53,42 +55,34 @@ class LinkScale(Scale):
             spread,
             (linear + residuals - middle) / spread,
             offset,
-            outcome=outcome,
+            fit.distribution,
+            deviance / max(dispersion, 1.0),
+            response=outcome.response,
             dispersion=dispersion,
-            information=deviance / max(dispersion, 1.0),
         )
-
-    @property
-    def distribution(self) -> Distribution:
-        return self.outcome.distribution
-
-    def expected(self, fitted: Floats, training: Flags) -> Floats:
-        return self.distribution.mean(fitted * self.spread + (self.mean + self.offsets))
 
     def log_likelihood(self, terms: Flags, observed: Floats) -> float:
         linear = self.fitted(terms) * self.spread + (self.mean + self.offsets)
         return float(self.distribution.log_likelihoods(observed, linear).sum())
 
     def losses(self, observed: Floats, predicted: Floats) -> Floats:
-        linear = self.distribution.link(_inside(self.distribution, predicted))
+        linear = self.distribution.link(self.distribution.inside(predicted))
         return self.distribution.deviances(observed, linear) / max(self.dispersion, 1.0)
 
-    def evidence(self, losses: Floats) -> Floats:
-        return losses
+    def rounding(self, observed: Floats) -> float:
+        return 0.0
 
     def precisions(self, average: Floats, loss: float) -> Floats:
-        return 1 / self.distribution.variance(_inside(self.distribution, average)) / max(self.dispersion, 1.0)
+        return 1 / self.distribution.variance(self.distribution.inside(average)) / max(self.dispersion, 1.0)
 
-    def one_sided(self) -> Flags:
+    def barred(self) -> Flags:
         """The bends beyond which the response never varies, and whose coefficients would so be infinite."""
-        dictionary, events = self.regression.dictionary, self.outcome.response > 0
+        dictionary, events = self.regression.dictionary, self.response > 0
         bends = dictionary.kinds == Kind.BEND
         columns = dictionary.columns[dictionary.grammar.starts[:-1][bends]]
         beyond = columns > columns.min(axis=1, keepdims=True)
         barred = np.zeros(len(bends), np.bool_)
-        barred[bends] = ~(beyond & events).any(axis=1)
-        if isinstance(self.distribution, Binomial):
-            barred[bends] |= ~(beyond & ~events).any(axis=1)
+        barred[bends] = self.distribution.is_one_sided((beyond & events).sum(axis=1), beyond.sum(axis=1))
         return barred
 
 
@@ -97,23 +91,19 @@ def with_links(scales: list[Scale], design: Design, screened_from: int) -> list[
     own, outcome = scales[0], design.outcome
     counts = Poisson().allows(design.response) and design.response.min() <= _HIGHEST_LOWEST_COUNT
     tried = len(scales) > 1 and counts and not design.absorbed and design.weights is None
-    if not isinstance(own.shape, Plain) or (outcome.distribution == NORMAL and not tried):
+    asked = outcome.distribution.iterative
+    if not isinstance(own.shape, Plain) or not (asked or tried):
         return scales
     regression, rows = own.regression, len(design.response)
     penalties = ladder(regression.dictionary, rows, screened_from)[[SPARING]]
-    asked = outcome.distribution != NORMAL
     outcome = outcome if asked else replace(outcome, distribution=Poisson())
     scale = LinkScale.about(own.descend(own.scores[None], penalties).terms[0], regression, own.shape, outcome)
     if not asked and scale.dispersion < _LEAST_DISPERSION:
         return scales
-    penalties[:, scale.one_sided()] = np.inf
+    penalties[:, scale.barred()] = np.inf
     if not asked and scale.dispersion > 1 + _OVERDISPERSED_Z * np.sqrt(2 / rows):
         outcome = replace(outcome, distribution=NegativeBinomial())
     scale = LinkScale.about(
         scale.descend(scale.scores[None], penalties).terms[0], regression, own.shape, outcome
     )
     return [scale] if asked else [*scales, scale]
-
-
-def _inside(distribution: Distribution, means: Floats) -> Floats:
-    return np.asarray(np.clip(means, 1e-4, 1 - 1e-4 if isinstance(distribution, Binomial) else np.inf))

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,12 +12,15 @@ from modelsearch.data.membership import Groups
 from modelsearch.data.rows import Rows
 from modelsearch.design.learning import Design
 from modelsearch.design.shapes import Plain, Transformed
-from modelsearch.design.transforms import Transform
-from modelsearch.glm.distributions import NORMAL, Distribution
+from modelsearch.families.distributions import Distribution
+from modelsearch.families.link import Link
+from modelsearch.families.normal import NORMAL
 from modelsearch.procedures.predictive.forms import CURVED_RANGE, Kind
 from modelsearch.procedures.predictive.moves.descent import Descents, descend
 from modelsearch.procedures.predictive.penalties import rewarding
 from modelsearch.procedures.predictive.regression import Regression
+
+_EXACT = 1e-9
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +33,10 @@ class Scale:
     spread: float
     scores: Floats
     offsets: Floats | float = 0.0
+    distribution: Distribution = NORMAL
+    information: float = np.inf  # How many rows they are worth, if fewer than there are.
+
+    noise: ClassVar[float | None] = 1.0  # As `descend` takes it.
 
     @classmethod
     def of(
@@ -39,17 +48,17 @@ class Scale:
         mean, spread = float(values.mean()), float(values.std()) or 1.0
         return cls(shape, regression, mean, spread, (values - mean) / spread, offsets)
 
-    @property
-    def distribution(self) -> Distribution:
-        return NORMAL
+    @cached_property
+    def link(self) -> Link:
+        return Link(self.distribution, self.shape.transform if isinstance(self.shape, Transformed) else None)
 
     @property
     def name(self) -> str:
-        return self.shape.name if self.distribution == NORMAL else self.distribution.link_name + " link"
+        return f"{self.distribution.link_name} {self.shape.name}"
 
-    def noise(self) -> float | None:
-        """As `descend` takes it."""
-        return 1.0 if self.distribution == NORMAL else None
+    def barred(self) -> Flags:
+        """The terms whose coefficients would be infinite."""
+        return np.zeros(len(self.regression.dictionary.keys), np.bool_)
 
     def descend(
         self, responses: Floats, penalties: Floats, start: Flags | None = None, *, duplicates: bool = True
@@ -62,7 +71,7 @@ class Scale:
             products,
             penalties,
             rows,
-            noise=self.noise(),
+            noise=self.noise,
             start=start,
             duplicates=duplicates,
         )
@@ -82,33 +91,29 @@ class Scale:
     def log_likelihood(self, terms: Flags, observed: Floats) -> float:
         """Of the response in its own units, under these terms with normal errors on this scale."""
         errors, slopes = (self.scores - self.fitted(terms)) * self.regression.roots, np.ones(1)
-        if self.transform:
+        if self.link.transform:
             # A root is infinitely steep at 0, so no value is taken as below the least above it.
-            slopes = self.transform.slope(np.maximum(observed, observed[observed > 0].min()))
-        freedom = max(len(errors) - int(terms @ self.regression.dictionary.widths) - 1, 1)
-        variance = float(errors @ errors) / freedom
+            slopes = self.link.transform.slope(np.maximum(observed, observed[observed > 0].min()))
+        df = max(len(errors) - int(terms @ self.regression.dictionary.widths) - 1, 1)
+        variance = float(errors @ errors) / df
         spread = self.spread * np.sqrt(2 * np.pi * math.e * (variance + 1e-20))
         return float(len(errors) * (np.mean(np.log(np.abs(slopes))) - np.log(spread)))
 
     def losses(self, observed: Floats, predicted: Floats) -> Floats:
         return np.square(predicted - observed)
 
-    def evidence(self, losses: Floats) -> Floats:
-        """From mean losses to minus twice a log-likelihood, for each row."""
-        return np.log(losses)
+    def rounding(self, observed: Floats) -> float:
+        """The loss of an exact fit."""
+        return float(_EXACT * np.ptp(observed)) ** 2
 
     def precisions(self, average: Floats, loss: float) -> Floats:
         """One over the variance of each row's error, where the mean is `average`."""
         return np.full(len(average), 1 / loss)
 
-    @property
-    def transform(self) -> Transform | None:
-        return self.shape.transform if isinstance(self.shape, Transformed) else None
-
     def smearing(self, fitted: Floats, training: Flags) -> Floats:
         """Along the first axis, the points that stand for the residuals: exact for a log or a root."""
         residuals, count = (self.scores - fitted) * self.spread * training, training.sum(axis=-1)
-        if self.transform and self.transform.power == 0:
+        if self.link.transform and self.link.transform.power == 0:
             total = np.exp(np.minimum(residuals, 50.0)).sum(axis=-1) - (~training).sum(axis=-1)
             return np.asarray(np.log(np.maximum(total / count, 1e-300))[None])
         spread = np.sqrt(np.einsum("...i,...i->...", residuals, residuals) / count)
@@ -117,10 +122,10 @@ class Scale:
     def expected(self, fitted: Floats, training: Flags) -> Floats:
         """Fitted scores, with the rows along the last axis, as means in the response's own units."""
         linear = fitted * self.spread + (self.mean + self.offsets)
-        if self.transform is None:
-            return linear
+        if self.link.transform is None:
+            return self.link.back(linear)
         points = self.smearing(fitted, training)[..., None]
-        return self.transform.smeared(linear, points, np.full(len(points), 1 / len(points)))
+        return self.link.transform.smeared(linear, points, np.full(len(points), 1 / len(points)))
 
 
 def scales_for(regression: Regression, design: Design, rows: Rows, *, curved: bool) -> list[Scale]:

@@ -4,11 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
-from typing import Protocol
 
 import numpy as np
 
-from modelsearch.arrays import Floats, Ints
 from modelsearch.data.rows import Rows
 from modelsearch.data.time.replay import Derived
 from modelsearch.design.encoding import Encoding
@@ -19,13 +17,17 @@ from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.method.steering import forced_products
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.predictive.choice import Choice, choose
+from modelsearch.procedures.predictive.design_effects import design_effects
 from modelsearch.procedures.predictive.dictionary import CURVED, PAIRED, STRAIGHT, Limits, build_dictionary
 from modelsearch.procedures.predictive.fitting import FittedTerms, fit_terms
-from modelsearch.procedures.predictive.links import LinkScale, with_links
+from modelsearch.procedures.predictive.links import with_links
 from modelsearch.procedures.predictive.penalties import FORCED, ladder
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.procedures.predictive.scales import Scale, scales_for
 from modelsearch.procedures.predictive.steering import breaches, separating_terms
+from modelsearch.resampling.groups import resampling_for
+from modelsearch.resampling.rows import Resampling
+from modelsearch.study.study import Study
 
 # A term must take a share off SSE, which this many rows show clearly. The equation is fitted to all of them.
 MOST_ROWS = 10_000
@@ -33,14 +35,6 @@ MOST_ROWS = 10_000
 _FOLDS, _MOST_REPEATS, _ROWS_HELD_OUT = 4, 3, 600
 # A fold of a small experiment would lose whole corners of its design, so rows are left out one at a time.
 _FEW_ROWS = 25
-
-
-class Dependence(Protocol):
-    """What the second search needs to know of how rows depend on each other."""
-
-    def partitions(self, rows: Rows, count: int, repeats: int) -> Ints: ...
-    def subsample(self, rows: Rows, most: int) -> Rows: ...
-    def inflation(self, rows: Rows, regression: Regression, response: Floats) -> Floats | float: ...
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,18 +72,17 @@ class PredictiveSearch:
     """`degree`, `interactions` and `max_predictors` are the user's limits, not the method's automatic ones."""
 
     plan: Plan
-    dependence: Dependence
+    resampling: Resampling
     degree: int
     interactions: int
     max_predictors: int
     timed: tuple[Derived, ...]
 
     @classmethod
-    def of(
-        cls, plan: Plan, dependence: Dependence, options: SearchOptions, timed: tuple[Derived, ...] = ()
-    ) -> "PredictiveSearch":
+    def of(cls, plan: Plan, study: Study, options: SearchOptions) -> "PredictiveSearch":
         order = int(options.interactions) if (options.interactions or "").isdecimal() else 2  # type: ignore[arg-type]
-        return cls(plan, dependence, options.degree, order, options.max_predictors or STRAIGHT, timed)
+        resampling = resampling_for(study.dependence, options.seed)
+        return cls(plan, resampling, options.degree, order, options.max_predictors or STRAIGHT, study.timed)
 
     def run(self, rows: Rows, design: Design) -> Exploration:
         sample, sampled = self.sampled(rows, design)
@@ -111,15 +104,12 @@ class PredictiveSearch:
             scales_for(regression, sampled, sample, curved=self.degree > 1), sampled, screened_from
         )
         first = scales[0]
-        inflation = self.dependence.inflation(sample, first.regression, first.scores)
-        informative = (
-            min(len(sample), round(first.information)) if isinstance(first, LinkScale) else len(sample)
-        )
-        penalties = ladder(dictionary, max(informative, FEWEST_ROWS), screened_from, inflation=inflation)
-        if isinstance(first, LinkScale):
-            penalties[:, first.one_sided()] = np.inf
+        inflation = design_effects(self.resampling.dependence, sample, first.regression, first.scores)
+        informative = max(round(min(len(sample), first.information)), FEWEST_ROWS)
+        penalties = ladder(dictionary, informative, screened_from, inflation=inflation)
+        penalties[:, first.barred()] = np.inf
         repeats = min(ceil(_ROWS_HELD_OUT / len(sample)), _MOST_REPEATS) if len(sample) >= _FEW_ROWS else 1
-        folds = self.dependence.partitions(
+        folds = self.resampling.partitions(
             sample, len(sample) if len(sample) < _FEW_ROWS else _FOLDS, repeats
         )
         observed = sample.columns[self.plan.recipe.response.column]
@@ -150,7 +140,7 @@ class PredictiveSearch:
         return fit_terms(self.plan.recipe, rows, found.scales[number], found.choice.nearest[number])
 
     def sampled(self, rows: Rows, design: Design) -> tuple[Rows, Design]:
-        sample = self.dependence.subsample(rows, MOST_ROWS)
+        sample = self.resampling.subsample(rows, MOST_ROWS)
         return sample, design if sample is rows else learn_design(self.plan.recipe, sample)
 
     def regression(self, rows: Rows, design: Design, straight: list[int], promising: list[int]) -> Regression:

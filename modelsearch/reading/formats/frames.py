@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,20 @@ from modelsearch.reading.table import Table
 
 DAMAGE = (pa.ArrowException, OSError, OverflowError, KeyError, TypeError, ValueError)
 """What the libraries raise on content that they cannot decode."""
+
+
+class ArrowFrame(Protocol):
+    """Such as a polars DataFrame or a pyarrow Table."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+def as_pandas(data: Any) -> Any:
+    """Another library's frame as a DataFrame, and anything else as it is."""
+    if isinstance(data, pd.DataFrame | pd.Series) or not hasattr(data, "__arrow_c_stream__"):
+        return data
+    with refusing_damage("frame", "Give a table whose columns hold numbers, text or dates."):
+        return pa.table(data).to_pandas(date_as_object=False)
 
 
 def read_frame(frame: pd.DataFrame, options: ReadingOptions) -> Table:
@@ -30,4 +45,4 @@ def refusing_damage(kind: str, remedy: str, damage: tuple[type[Exception], ...] 
     except ModelSearchError:
         raise
     except damage as error:
-        raise ModelSearchError(f"The {kind} file cannot be read ({error}). {remedy}") from None
+        raise ModelSearchError(f"The {kind} cannot be read ({error}). {remedy}") from None

@@ -16,7 +16,7 @@ from modelsearch.reading.table import Table
 
 def read_parquet(content: bytes, options: ReadingOptions) -> Table:
     headers, columns, unreadable = [], [], {}
-    with refusing_damage("Parquet", "Export it again."):
+    with refusing_damage("Parquet file", "Export it again."):
         file = ParquetFile(pa.BufferReader(content))
         check_size(file.metadata.num_rows, len(file.schema_arrow))
         stored = file.read()

@@ -24,7 +24,7 @@ _DAMAGE = (*DAMAGE, pyreadstat.ReadstatError, pyreadstat.PyreadstatError, struct
 def read_spss_or_stata(content: bytes, program: str, options: ReadingOptions) -> Table:
     reader = pyreadstat.read_sav if program == "SPSS" else pyreadstat.read_dta
     read = partial(_read, reader, content, encoding=options.encoding, disable_datetime_conversion=True)
-    with refusing_damage(program, f"Save it again, or name its {opt.encoding}.", _DAMAGE):
+    with refusing_damage(f"{program} file", f"Save it again, or name its {opt.encoding}.", _DAMAGE):
         _, about = read(metadataonly=True)
         check_size(about.number_rows or 0, about.number_columns)
         types = about.readstat_variable_types

@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from modelsearch.model.calibration import Calibration, Roc
+from modelsearch.diagnostics.calibration import Calibration, Roc
 from modelsearch.report.figures.canvas import BLUE, GREY, Layout, draw_chart
 
 _SQUARE = Layout(width=4.2, height=3.6, top=0.1)

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from modelsearch.model.description import Scatter
-from modelsearch.model.fitted import Model
+from modelsearch.fitted.model import Model
 from modelsearch.report.figures.canvas import (
     BLUE,
     GREEN,
@@ -19,6 +18,7 @@ from modelsearch.report.figures.canvas import (
     draw_panels,
     label,
 )
+from modelsearch.study.description import Scatter
 
 _TRENDS = (("linear", INK, "-"), ("quadratic", GREEN, "--"), ("cubic", VERMILION, ":"))
 _MARKERS = "os^Dv<>P"

@@ -10,7 +10,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from modelsearch.decisions.dueto import Decomposition
 from modelsearch.decisions.effects import Curve, Interaction
-from modelsearch.model.uncertainty import Interval
+from modelsearch.inference.uncertainty import Interval
 from modelsearch.report.figures.canvas import (
     BLUE,
     GREY,

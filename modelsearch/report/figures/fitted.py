@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from numpy.typing import NDArray
 
-from modelsearch.model.residual_plots import ResidualPicture
+from modelsearch.diagnostics.residual_plots import ResidualPicture
 from modelsearch.report.figures.canvas import BLUE, GREY, VERMILION, Layout, draw_chart
 from modelsearch.report.figures.data import dots
 

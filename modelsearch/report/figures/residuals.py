@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from modelsearch.model.checks.influence import OUTLIER_LIMIT
-from modelsearch.model.residual_plots import ResidualPicture
+from modelsearch.diagnostics.influence import OUTLIER_LIMIT
+from modelsearch.diagnostics.residual_plots import ResidualPicture
 from modelsearch.report.figures.canvas import BLUE, GREY, INK, SKY, VERMILION, Layout, draw_chart
 from modelsearch.report.figures.data import dots
 

@@ -1,10 +1,11 @@
 """The checks of a model, and its residual plots."""
 
-from modelsearch.model.checks import Check
-from modelsearch.model.description import MOST_POINTS
+from modelsearch.diagnostics import Check
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock, Text
+from modelsearch.report.families import words
 from modelsearch.report.numbers import DASH, count, fixed, join_words, p_value, plural, significant
-from modelsearch.results.study import Examined
+from modelsearch.results.examined import Examined
+from modelsearch.study.description import MOST_POINTS
 
 _MOST_IN_FULL = 3
 
@@ -67,9 +68,9 @@ def residual_figures(examined: Examined, stem: str) -> list[Block]:
     picture, many = examined.picture, examined.model.rows > MOST_POINTS
     sample = f"; {count(MOST_POINTS)} evenly spread rows and the most extreme" if many else ""
     by_row = plots.by_row(picture, examined.study.dataset.time)
-    note = "These are quantile residuals: each has a seeded random part, and they are normal if the model is right."
+    note = words(examined.model.distribution).residuals_note
     return [
-        *([Paragraph(note)] if examined.model.likelihood else []),
+        *([Paragraph(note)] if note else []),
         Figure(f"{stem}-by-row.png", f"Residuals by row, with limits at 3 SD{sample}", by_row),
         Figure(f"{stem}-by-fitted.png", f"Residuals by fitted value{sample}", plots.by_fitted(picture)),
         Figure(f"{stem}-histogram.png", "Residuals beside the normal curve", plots.histogram(picture)),

@@ -3,14 +3,15 @@
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Categorical, Numeric
 from modelsearch.design.shapes import Composite
-from modelsearch.glm.distributions import NORMAL
-from modelsearch.model.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_LIMIT
-from modelsearch.model.study import Study
 from modelsearch.names import listed
 from modelsearch.options import opt
 from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, TableBlock
+from modelsearch.report.families import words
 from modelsearch.report.notation import Legend, labelled, matrix_table
 from modelsearch.report.numbers import DASH, count, fixed, join_words, observed, percent, plural, significant
+from modelsearch.report.sections.dependence import group_notes
+from modelsearch.study.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_LIMIT
+from modelsearch.study.study import Study
 
 _WIDEST_MATRIX = 13
 _MOST_LISTED = 6
@@ -31,6 +32,10 @@ def rows_sentence(study: Study) -> str:
         costs = ", ".join(f"{name}: {count(n)}" for name, n in list(dataset.missing_by_column.items())[:5])
         causes.append(f"{count(dataset.rows_missing)} dropped for missing values ({costs})")
     return f"{count(len(study.rows))} of {plural(dataset.rows_read, 'row')} are used; {'; '.join(causes)}."
+
+
+def study_notes(study: Study) -> list[str]:
+    return [*study.notes, *group_notes(study.dependence)]
 
 
 def column_sentences(study: Study) -> list[str]:
@@ -105,8 +110,8 @@ def data_section(study: Study, legend: Legend) -> list[Block]:
         Paragraph(rows_sentence(study)),
         TableBlock("Variables", header[first:last], [row[first:last] for row in rows], "l" * (last - first)),
     ]
-    if study.notes:
-        blocks.append(Bullets(study.notes))
+    if notes := study_notes(study):
+        blocks.append(Bullets(notes))
     for predictor in encoding.predictors:
         if isinstance(predictor, Numeric) and isinstance(composite := predictor.shape, Composite):
             kind = "first principal component" if composite.kind == "pca" else "mean score"
@@ -144,7 +149,7 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
         Paragraph(
             f"A variable is called normal when its skewness is within ±{SKEWNESS_LIMIT} and its excess kurtosis "
             f"within ±{KURTOSIS_LIMIT}. Regression does not need normal variables"
-            + (", only roughly normal residuals." if study.design.distribution == NORMAL else ".")
+            f"{words(study.design.distribution).normal_residuals}."
         ),
     ]
     if description.levels:
@@ -186,4 +191,4 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
 def data_digest(study: Study, *, notes: bool) -> list[Block]:
     """How the data was treated, for a summary."""
     treated = Paragraph(" ".join([rows_sentence(study), *column_sentences(study)]))
-    return [treated, Bullets(study.notes)] if notes and study.notes else [treated]
+    return [treated, Bullets(study_notes(study))] if notes and study_notes(study) else [treated]

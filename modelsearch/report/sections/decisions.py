@@ -5,15 +5,15 @@ from math import isnan
 
 from modelsearch.decisions.effects import MOST_CURVES, MOST_LEVELS, Effects, Interaction
 from modelsearch.decisions.marginals import Marginal
-from modelsearch.model.fitted import Model
-from modelsearch.model.uncertainty import Interval
+from modelsearch.fitted.model import Model
+from modelsearch.inference.uncertainty import Interval
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock
+from modelsearch.report.families import outcome_name
 from modelsearch.report.numbers import DASH, alike, count, fixed, plural, significant
 from modelsearch.report.sections.effect_sentences import effect_sentence, value_text
 from modelsearch.report.sections.left_out import LEFT_OUT, NO_EFFECT, is_weak, left_out_sentences, named
 from modelsearch.report.sections.model import level_text
-from modelsearch.report.vocabulary import outcome_name
-from modelsearch.results.study import Examined
+from modelsearch.results.examined import Examined
 
 _MOST_SENTENCES, _MOST_ROWS = 4, 60
 _NONE_CLEAR = (
@@ -24,13 +24,13 @@ _NONE_CLEAR = (
 def effect_sentences(examined: Examined, barred: Collection[str] = ()) -> list[str]:
     """The largest effects, and then the predictors that the search left out, unless it had them `barred`."""
     effects, model = examined.effects, examined.model
-    sentences = [effect_sentence(effects, lever) for lever in effects.ranked[:_MOST_SENTENCES]]
+    sentences = [effect_sentence(effects, focal) for focal in effects.ranked[:_MOST_SENTENCES]]
     sentences += floor_sentences(effects)
     if model.searched and not model.exact and not _has_a_clear_effect(effects):
         sentences.append(_NONE_CLEAR)
     smaller = effects.ranked[_MOST_SENTENCES:]
     rest = [f"Smaller effects: {', '.join(named(smaller))}."] if smaller else []
-    rest += left_out_sentences(effects.levers, barred)
+    rest += left_out_sentences(effects.focals, barred)
     return [*sentences, " ".join(rest)] if rest else sentences
 
 
@@ -49,11 +49,11 @@ def effects_section(examined: Examined) -> list[Block]:
         f"the others stay as they were, averaged over {rows_phrase(runs.count, runs.size)}. These are associations, "
         "and need not be causes."
     )
-    whole = left_out_sentences(effects.levers, brief=False)
+    whole = left_out_sentences(effects.focals, brief=False)
     return [
         Paragraph(" ".join([text, *floor_sentences(effects), *delay_sentences(effects)])),
         *marginal_table(effects, effects.marginals, "Average effects"),
-        *([Paragraph(" ".join(whole))] if whole != left_out_sentences(effects.levers) else []),
+        *([Paragraph(" ".join(whole))] if whole != left_out_sentences(effects.focals) else []),
         *effect_details(effects, examined.study.dataset.labels),
     ]
 
@@ -162,7 +162,7 @@ def cells(interval: Interval) -> list[str]:
 def effect_cells(effects: Effects, column: str, interval: Interval) -> list[str]:
     """The model's 0 for a column that it leaves out is no finding."""
     estimate, ends = cells(interval)
-    if column not in effects.levers.used:
+    if column not in effects.focals.used:
         estimate = NO_EFFECT if is_weak(effects.model, column) else LEFT_OUT
     return [estimate, ends]
 

@@ -2,15 +2,15 @@
 
 from modelsearch.decisions.dueto import Decomposition
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock, Text
+from modelsearch.report.families import outcome_name, words
 from modelsearch.report.numbers import join_words, percent, plural, significant
 from modelsearch.report.sections.decisions import cells, poor_verdict
 from modelsearch.report.sections.model import level_text
-from modelsearch.report.vocabulary import outcome_name
 
 
 def dueto_blocks(result: Decomposition) -> list[Block]:
-    start, end, target = result.start, result.end, result.model.target
-    subject = outcome_name(result.model) if result.model.classes else f"Mean {target}"
+    start, end = result.start, result.end
+    subject = words(result.model.distribution).mean_name(outcome_name(result.model))
     text = (
         f"{subject} went from {significant(start.actual, 6)} in {start.label} ({plural(start.rows, 'row')}) "
         f"to {significant(end.actual, 6)} in {end.label} ({plural(end.rows, 'row')})."

@@ -6,10 +6,10 @@ import numpy as np
 
 from modelsearch.decisions.effects import Curve, Effects
 from modelsearch.decisions.marginals import SHARE
-from modelsearch.model.uncertainty import Interval
+from modelsearch.inference.uncertainty import Interval
 from modelsearch.names import listed
+from modelsearch.report.families import outcome_name
 from modelsearch.report.numbers import alike, fixed, observed, percent
-from modelsearch.report.vocabulary import outcome_name
 
 
 def value_text(value: float | str) -> str:
@@ -20,41 +20,41 @@ def value_text(value: float | str) -> str:
     return text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text
 
 
-def effect_sentence(effects: Effects, lever: str) -> str:
-    levers, model = effects.levers, effects.model
+def effect_sentence(effects: Effects, focal: str) -> str:
+    focals, model = effects.focals, effects.model
     outcome, in_points = outcome_name(model), bool(model.classes)
-    if (column := levers.used.get(lever)) is None:
+    if (column := focals.used.get(focal)) is None:
         swing = effects.swing
         rise = _moves(swing.effect, False, in_points)
         return f"From its seasonal low in {swing.reference} to its peak in {swing.level}, {outcome} {rise}."
     remarks, relative = [], False
     if column.levels:
-        rows = [row for row in effects.marginals if row.column == lever]
+        rows = [row for row in effects.marginals if row.column == focal]
         row = max(rows, key=lambda row: abs(row.effect.estimate))
-        change, effect = f"{lever} {row.level} in place of {row.reference}", row.effect
+        change, effect = f"{focal} {row.level} in place of {row.reference}", row.effect
         remarks += [f"the largest of {len(rows)} contrasts"] if len(rows) > 1 else []
     else:
-        if turn := lever in levers.curved and effects.turn(lever):
+        if turn := focal in focals.curved and effects.turn(focal):
             partners = (
-                f"; it depends on {listed(levers.partners[lever], 3)}" if levers.partners[lever] else ""
+                f"; it depends on {listed(focals.partners[focal], 3)}" if focals.partners[focal] else ""
             )
             first, second = ("rises", "falls") if turn.peaks else ("falls", "rises")
             place = value_text(round(turn.place, -floor(log10(turn.spacing))))
-            return f"As {lever} grows, {outcome} {first} until about {place} and then {second}{partners}."
-        step, response = effects.step(lever), model.equation.encoding.response.transform
+            return f"As {focal} grows, {outcome} {first} until about {place} and then {second}{partners}."
+        step, response = effects.step(focal), model.equation.encoding.response.transform
         relative = bool(response and response.proportional and step.share)
         effect = step.share if relative and step.share else step.effect
         if column.switch is not None:
-            change = f"{lever} {value_text(column.high)} in place of {value_text(column.low)}"
+            change = f"{focal} {value_text(column.high)} in place of {value_text(column.low)}"
         elif step.size is None:
-            change = f"{lever} {percent(SHARE)} higher"
+            change = f"{focal} {percent(SHARE)} higher"
             if relative and effect.estimate > -1:
                 remarks += [f"the elasticity is {fixed(log1p(effect.estimate) / log1p(SHARE), 3)}"]
         else:
-            change = f"{lever} {value_text(step.size)} higher"
-            remarks += [_bend(effects.curve(lever), relative)] if lever in levers.curved else []
-    remarks += [f"it depends on {listed(levers.partners[lever], 3)}"] if levers.partners[lever] else []
-    later = " in the long run" if levers.has_delays(lever) else ""
+            change = f"{focal} {value_text(step.size)} higher"
+            remarks += [_bend(effects.curve(focal), relative)] if focal in focals.curved else []
+    remarks += [f"it depends on {listed(focals.partners[focal], 3)}"] if focals.partners[focal] else []
+    later = " in the long run" if focals.has_delays(focal) else ""
     return (
         "; ".join([f"With {change}, {outcome} {_moves(effect, relative, in_points)}{later}", *remarks]) + "."
     )

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from math import nan
 
-from modelsearch.decisions.levers import Levers
-from modelsearch.model.fitted import Model
+from modelsearch.decisions.focal import Focals
+from modelsearch.fitted.model import Model
 from modelsearch.report.numbers import join_words
 
 NO_EFFECT, LEFT_OUT = "no detectable effect", "left out"
@@ -19,11 +19,13 @@ def is_weak(model: Model, column: str) -> bool:
     return _standing(model, column) == NO_EFFECT
 
 
-def left_out_sentences(levers: Levers, barred: Collection[str] = (), *, brief: bool = True) -> list[str]:
+def left_out_sentences(focals: Focals, barred: Collection[str] = (), *, brief: bool = True) -> list[str]:
     """If `brief`, a long list is only counted."""
-    model, kinds, twins = levers.model, dict[str, list[str]](), defaultdict(list)
-    stand_ins = {one.column: one.stands_in_for for one in model.allowance.left_out} if model.allowance else {}
-    for name in (name for name in levers.offered if name not in (*levers.used, *barred)):
+    model, kinds, twins = focals.model, dict[str, list[str]](), defaultdict(list)
+    stand_ins = (
+        {one.column: one.stands_in_for for one in model.adjustment.left_out} if model.adjustment else {}
+    )
+    for name in (name for name in focals.offered if name not in (*focals.used, *barred)):
         standing = _standing(model, name)
         if (twin := stand_ins.get(name)) and standing != _RELATED:
             twins[twin].append(name)
@@ -48,7 +50,7 @@ def named(names: list[str], brief: bool = True) -> list[str]:
 
 def _standing(model: Model, column: str) -> str:
     """Among many predictors some look significant by chance, so an effect must pass Bonferroni's rule."""
-    tested = model.allowance.left_out if model.allowance else ()
+    tested = model.adjustment.left_out if model.adjustment else ()
     own = [one for one in tested if model.all_inputs.source(one.column) == column]
     alpha = model.options.get("alpha", 0.05)
     p = min((one.p for one in own if one.p is not None), default=nan)

@@ -2,15 +2,15 @@
 
 from modelsearch.design.predictors import Categorical
 from modelsearch.examples import EXAMPLES
-from modelsearch.glm.distributions import NORMAL, Binomial, NegativeBinomial, Poisson
-from modelsearch.model.study import VERSION, Study
 from modelsearch.report.document import Block, Bullets, CodeBlock, Heading, Paragraph
+from modelsearch.report.families import words
 from modelsearch.report.numbers import join_words, plural
 from modelsearch.report.reproduction import run_command
+from modelsearch.report.sections.dependence import clustered_by
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.validation import scheme
-from modelsearch.report.vocabulary import regression_name, words
 from modelsearch.results.searches import ModelSearch
+from modelsearch.study.study import VERSION, Study
 
 _CITATION = "Zainodin, Abdullah and Khuneswari (2014), Science International 2(3):64-71"
 _INTERVALS = (
@@ -21,25 +21,22 @@ _INTERVALS = (
 
 
 def methods_section(study: Study, search: ModelSearch | None = None) -> list[Block]:
-    weights = study.dataset.weights
-    squares = f"least squares weighted by {weights}" if weights else "ordinary least squares"
     distribution = study.design.distribution
-    if distribution != NORMAL:
-        squares = f"maximum likelihood ({regression_name(distribution)}, {distribution.link_name} link)"
-        squares += f", weighted by {weights}" if weights else ""
-        squares += f", with log({study.dataset.exposure}) as an offset" if study.dataset.exposure else ""
+    squares = words(distribution).fitted_by(study)
     sentences = [
         f"Models were fitted to {plural(len(study.rows), 'row')} by {squares}, with modelsearch {VERSION}."
     ]
-    if absorbed := study.grouping.absorbed:
+    if absorbed := study.dependence.absorbed:
         sentences.append(f"Each {absorbed} had its own intercept (a fixed effect).")
-    if clusters := study.grouping.clusters:
-        sentences.append(f"Standard errors were {clusters.phrase}, with the CR1 small-sample correction.")
+    if clusters := study.dependence.clusters:
+        sentences.append(
+            f"Standard errors were {clustered_by(clusters)}, with the CR1 small-sample correction."
+        )
     if search:
         sentences += _search_sentences(search)
     if search and search.model and search.model.distribution.name != distribution.name:
         sentences.append(
-            f"The model to use is a {regression_name(search.model.distribution)}, by maximum likelihood."
+            f"The model to use is a {words(search.model.distribution).regression}, by maximum likelihood."
         )
     response = search.model.response if search and search.model else study.response
     if response != study.dataset.target:
@@ -100,7 +97,7 @@ def _validation_sentences(result: ModelSearch) -> list[str]:
     validation, model = result.validation, result.model
     if validation is None:
         return [_INTERVALS] if model else []
-    misfit = "deviance" if result.study.design.distribution != NORMAL else "residual sum of squares"
+    misfit = words(result.study.design.distribution).penalised
     sentences = [
         f"A second search added and dropped terms to minimise a penalised {misfit}. It could take "
         "each numeric predictor straight, transformed, as a power or with bends, and kept categories whole and "
@@ -122,17 +119,8 @@ def _own_rules(result: ModelSearch) -> list[str]:
         for p in predictors
         if not isinstance(p, Categorical) and p.highest_power < result.family.degree
     ]
-    distribution = study.design.distribution
+    first, last = words(study.design.distribution).own_rules(len(study.rows) if result.best else 0)
     applied = {
-        "The deviance takes the place of SSE in the eight criteria. That penalises too little when events are rare, "
-        "so the usual AIC and BIC are shown beside them.": distribution != NORMAL,
-        "The global and Wald steps are likelihood-ratio tests, and coefficients are tested by z.": distribution
-        != NORMAL,
-        "Rows per term are counted in the rarer outcome.": isinstance(distribution, Binomial),
-        "Each test allows for the dispersion, where that is above 1.": isinstance(distribution, Poisson),
-        "Models are compared at one theta, and each is then reported at its own.": isinstance(
-            distribution, NegativeBinomial
-        ),
         "A model that separates the response is not selected.": "separated" in counts,
         "A parent holds every product and power of its predictors up to its interaction order and degree.": counts,
         "A predictor that is constant, or a linear function of an earlier one, is left out.": study.design.left_out,
@@ -151,8 +139,5 @@ def _own_rules(result: ModelSearch) -> list[str]:
         "An exact fit is not tested, and the exact fit with the fewest terms is best.": result.best
         and result.best.exact,
         "Randomness is tested by the correlation of the residuals with their position.": result.best,
-        "Normality is tested by Shapiro-Wilk up to 5,000 rows, and by Jarque-Bera above.": result.best
-        and len(study.rows) >= 50
-        and distribution == NORMAL,
     }
-    return [rule for rule, applies in applied.items() if applies]
+    return [*first, *(rule for rule, applies in applied.items() if applies), *last]

@@ -1,20 +1,21 @@
 """The first screen, which the terminal shows too. It is about one model, and its length is bounded."""
 
-from modelsearch.model.fitted import Model
+from modelsearch.fitted.model import Model
 from modelsearch.names import listed
 from modelsearch.report.document import Block, Bullets, CodeBlock, Paragraph, Text
 from modelsearch.report.notation import equation_text, labelled
 from modelsearch.report.numbers import fixed, join_words
 from modelsearch.report.sections.checks import check_verdicts
 from modelsearch.report.sections.decisions import effect_sentences, poor_verdict
+from modelsearch.report.sections.dependence import cautions
 from modelsearch.report.sections.model import MOST_TERMS, brief_coefficients, fit_sentence
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.ranking import family_sentence
 from modelsearch.report.sections.results import use_blocks
 from modelsearch.report.sections.validation import held_out_sentence, validation_cautions, verdict_blocks
 from modelsearch.report.sections.winner import winner_sentences
+from modelsearch.results.examined import Examined
 from modelsearch.results.searches import ModelSearch
-from modelsearch.results.study import Examined
 
 _LONGEST_COMMAND = 300
 _MOST_NAMED_TERMS = 40  # The user asked for each of them.
@@ -70,7 +71,7 @@ def fit_overview(examined: Examined) -> list[Block]:
         CodeBlock(equation_text(model, MOST_TERMS)),
         Paragraph(fit_sentence(model)),
         *_findings(examined, _MOST_NAMED_TERMS),
-        Bullets([*examined.study.grouping.cautions, *check_verdicts(examined.checks)]),
+        Bullets([*cautions(examined.study.dependence), *check_verdicts(examined.checks)]),
     ]
 
 

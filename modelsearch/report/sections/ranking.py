@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 
+from modelsearch.fitted.model import Model
 from modelsearch.limits import MAX_COLUMNS
 from modelsearch.method.criteria import CRITERIA
 from modelsearch.method.rules import TIE
-from modelsearch.model.fitted import Model
 from modelsearch.options import opt
 from modelsearch.procedures.selection import RIVAL_AIC
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock, Text
+from modelsearch.report.families import words
 from modelsearch.report.notation import Legend
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
+from modelsearch.report.sections.model import FIGURES
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.trace import STATUS_MEANINGS
-from modelsearch.report.vocabulary import words
 from modelsearch.results.searches import ModelSearch
 
 _MOST_PARENTS_LISTED, _MOST_PLOTTED = 40, 10
@@ -115,16 +116,14 @@ def criteria_table(models: Sequence[Model]) -> TableBlock:
         "The eight selection criteria; the lowest value of each is in bold",
         ["Model", "Wins", *CRITERIA],
     )
-    if models[0].likelihood:
+    if usual := words(models[0].distribution).usual_criteria:
         caption += ". They have the deviance in place of SSE, by a rule of modelsearch's own"
-        usual = {
-            "Usual AIC": [m.information.aic for m in models],
-            "Usual BIC": [m.information.bic for m in models],
-        }
-        for name, values in usual.items():
+        for name in usual:
             header.append(name)
-            for row, value in zip(rows, values, strict=True):
-                row.append(Strong(fixed(value, 2)) if value == min(values) else fixed(value, 2))
+            shown = list(map(FIGURES[name], models))
+            least = min(shown, key=lambda cell: float(cell.replace(",", "")))
+            for row, cell in zip(rows, shown, strict=True):
+                row.append(Strong(cell) if cell == least else cell)
     return TableBlock(caption, header, rows)
 
 
@@ -141,21 +140,19 @@ def ranking_section(result: ModelSearch, legend: Legend) -> list[Block]:
     models = result.models
     if not models:
         return []
-    differences = result.aic_differences
+    differences, named = result.aic_differences, words(models[0].distribution)
     rows: list[list[Text]] = [
         [
             model.id,
             legend.model(model, 16),
-            significant(model.compared_sse, 5),
-            fixed(model.r2 if model.likelihood else model.adj_r2, 4),
+            significant(model.goodness.compared_deviance, 5),
+            FIGURES[named.ranked_by](model),
             fixed(difference, 2),
             percent(weight, 1),
         ]
         for model, difference, weight in zip(models, differences, result.akaike_weights, strict=False)
     ]
-    named = words(models[0].distribution)
-    explained = named.explained if models[0].likelihood else "Adjusted R²"
-    header = ["Model", "Terms", named.misfit, explained, "ΔAIC", "Akaike weight"]
+    header = ["Model", "Terms", named.misfit, named.ranked_by, "ΔAIC", "Akaike weight"]
     columns = 4 if models[0].exact else 6
     blocks: list[Block] = [
         TableBlock(

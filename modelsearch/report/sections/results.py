@@ -2,15 +2,17 @@
 
 from math import inf
 
-from modelsearch.model.description import MOST_POINTS
-from modelsearch.report.document import Block, CodeBlock, Figure, Heading, Paragraph
+from modelsearch.report.document import Block, CodeBlock, Figure, Heading, Paragraph, TableBlock
+from modelsearch.report.families import outcome_name, words
 from modelsearch.report.notation import equation_text
-from modelsearch.report.numbers import count
+from modelsearch.report.numbers import count, fixed, p_value, plural
 from modelsearch.report.reproduction import refit, refit_command
-from modelsearch.report.sections import checks, decisions, least_squares, likelihood
+from modelsearch.report.sections import checks, decisions
 from modelsearch.report.sections.model import MOST_TERMS, coefficient_table, level_text
-from modelsearch.results.study import Examined
+from modelsearch.results.examined import Examined
+from modelsearch.study.description import MOST_POINTS
 
+_MOST_OMITTED = 30
 _GUARDED = "Predictions outside the fitted range are guarded."
 _GUARD = (
     "Beyond its fitted range, a predictor that enters through a curve is held at the edge. For d ranges beyond, the "
@@ -21,23 +23,21 @@ _GUARD = (
 def results_sections(examined: Examined) -> list[Block]:
     model = examined.model
     if not model.terms:
-        return [Heading("The mean"), coefficient_table(model), *least_squares.omitted_table(examined)]
+        return [Heading("The mean"), coefficient_table(model), *_omitted_table(examined)]
     blocks: list[Block] = [Heading("The model")]
     if (equation := equation_text(model)) != equation_text(model, MOST_TERMS):
         blocks.append(CodeBlock(equation))
     if model.searched:
         blocks += use_blocks(examined)
-    if _is_guarded(examined):
+    if model.equation.guard:
         blocks.append(Paragraph(_GUARD))
     return [
         *blocks,
-        *(likelihood if model.likelihood else least_squares).fit_table(examined),
+        *([] if model.exact else [_fit_table(examined)]),
         Heading("Coefficients"),
         coefficient_table(model),
-        *likelihood.ratio_table(model, f"{level_text(model.confidence)} interval"),
-        *likelihood.deviance_table(examined),
-        *least_squares.anova_tables(examined),
-        *least_squares.omitted_table(examined),
+        *words(model.distribution).term_tables(examined, f"{level_text(model.confidence)} interval"),
+        *_omitted_table(examined),
         *([] if model.separated else [Heading("Effects"), *decisions.effects_section(examined)]),
         Heading("Observed and fitted"),
         *_fitted_figures(examined),
@@ -50,7 +50,7 @@ def results_sections(examined: Examined) -> list[Block]:
 def use_blocks(examined: Examined, longest: float = inf) -> list[Block]:
     """How a searched model predicts, and how to fit it again, unless that command is longer than `longest`."""
     study, model = examined.study, examined.model
-    guarded = f"{_GUARDED} " if _is_guarded(examined) else ""
+    guarded = f"{_GUARDED} " if model.equation.guard else ""
     if len(command := refit_command(study, model)) > longest:
         return [Paragraph(f"{guarded}The report has the command that refits this model.")]
     difference = refit(study, model).difference
@@ -59,8 +59,37 @@ def use_blocks(examined: Examined, longest: float = inf) -> list[Block]:
     return [Paragraph(opening), CodeBlock(command)]
 
 
-def _is_guarded(examined: Examined) -> bool:
-    return bool(examined.model.equation.guard)
+def _fit_table(examined: Examined) -> Block:
+    model = examined.model
+    caveat = " These figures take the terms as given, and do not allow for the search." * model.searched
+    rows = [["Rows", count(model.rows)], *words(model.distribution).fit_rows(examined)]
+    return TableBlock(f"Fit of {model.response}.{caveat}", ["Statistic", "Value"], rows)
+
+
+def _omitted_table(examined: Examined) -> list[Block]:
+    omitted, named = examined.omitted, words(examined.model.distribution)
+    rows = [
+        [
+            one.predictor,
+            count(one.df),
+            fixed(one.r2_gain, 4),
+            fixed(named.statistic(one.f, one.df), 2),
+            p_value(one.p),
+        ]
+        for one in omitted[:_MOST_OMITTED]
+    ]
+    caption = f"Predictors left out, and what each would add as a straight term or a whole category{named.omitted_test}"
+    header = [
+        "Predictor",
+        "df",
+        f"Gain in {named.explained.replace('Dev', 'dev')}",
+        named.joint,
+        "Classical p",
+    ]
+    text = "A predictor can be significant here and still be left out, if it adds little or is one of many tried."
+    if len(omitted) > _MOST_OMITTED:
+        text += f" result.json lists {plural(len(omitted) - _MOST_OMITTED, 'weaker one')} too."
+    return [TableBlock(caption, header, rows), Paragraph(text)] if rows else []
 
 
 def _fitted_figures(examined: Examined) -> list[Block]:
@@ -68,10 +97,7 @@ def _fitted_figures(examined: Examined) -> list[Block]:
 
     study, response, picture = examined.study, examined.model.response, examined.picture
     sample = f"; {count(MOST_POINTS)} evenly spread rows" if examined.model.rows > MOST_POINTS else ""
-    blocks = likelihood.fitted_figures(examined) if examined.model.likelihood else []
-    if not examined.roc:
-        png = plots.observed_against_fitted(picture, response)
-        blocks.insert(0, Figure("fitted.png", f"Observed against fitted {response}{sample}", png))
+    blocks = words(examined.model.distribution).fitted_figures(examined, outcome_name(examined.model), sample)
     if examined.is_series:
         time = study.dataset.time
         when = study.rows.columns[time][picture.positions] if time else picture.row_numbers

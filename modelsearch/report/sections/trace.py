@@ -2,13 +2,14 @@
 
 from modelsearch.engine.tracing import LARGEST_MATRIX_KEPT, Round, Trace
 from modelsearch.method.ftest import FTest
-from modelsearch.model.study import Study
 from modelsearch.options import opt
 from modelsearch.report.document import Block, Heading, Paragraph, Strong, TableBlock, Text
+from modelsearch.report.families import words
+from modelsearch.report.families.measure import Wording
 from modelsearch.report.notation import Legend, matrix_table
-from modelsearch.report.numbers import count, fixed, join_words, p_value, plural, significant
+from modelsearch.report.numbers import capitalised, count, fixed, join_words, p_value, plural, significant
 from modelsearch.report.sections.model import df_text
-from modelsearch.report.vocabulary import Words, capitalised, words
+from modelsearch.study.study import Study
 from modelsearch.terms import Term
 
 STATUS_MEANINGS = {
@@ -128,7 +129,7 @@ def _matrix(study: Study, one: Round, legend: Legend) -> TableBlock:
     return matrix_table(f"Correlations in {one.name}", names, rows)
 
 
-def _tests(trace: Trace, legend: Legend, most: int | None, named: Words) -> list[Block]:
+def _tests(trace: Trace, legend: Legend, most: int | None, named: Wording) -> list[Block]:
     if trace.global_test is None or trace.unrestricted_sse is None:
         return []
     test, passed = trace.global_test, trace.status != "global_test_failed"

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from modelsearch.names import listed
 from modelsearch.options import opt
 from modelsearch.report.document import Block, Figure, Heading, Paragraph, Strong, TableBlock, Text
+from modelsearch.report.families import words
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
+from modelsearch.report.sections.dependence import cautions, phrases, resampling_text
 from modelsearch.results.searches import ModelSearch
 from modelsearch.validation.scores import LEAD, MEAN, PLAIN
 from modelsearch.validation.verdict import Validation
@@ -14,16 +16,16 @@ _MOST_TERMS_SHOWN = 20
 
 
 def scheme(validation: Validation) -> str:
-    if validation.holdout:
-        return validation.resampling.holdout_phrase.format(percent(validation.holdout))
-    return validation.resampling.folds_phrase.format(validation.folds)
+    folds, holdout, _ = phrases(validation.scores.dependence)
+    return (
+        holdout.format(percent(validation.holdout)) if validation.holdout else folds.format(validation.folds)
+    )
 
 
 def held_out_error(validation: Validation) -> tuple[str, Callable[[str], float | None]]:
     """The name of the error that judges the choices, and its value for each."""
-    return (
-        ("RMSE", validation.scores.rmse) if validation.events is None else ("log loss", validation.log_loss)
-    )
+    name = words(validation.scores.distribution).error
+    return name, validation.scores.rmse if name == "RMSE" else validation.log_loss
 
 
 def held_out_sentence(validation: Validation) -> str:
@@ -61,10 +63,9 @@ def _separation(result: ModelSearch) -> list[Block]:
 def validation_cautions(result: ModelSearch) -> list[str]:
     validation = result.validation
     if validation is None:
-        return result.study.grouping.cautions
+        return cautions(result.study.dependence)
     sentences = [f"The bootstrap was skipped: {result.skipped}."] if result.skipped else []
-    if caution := validation.resampling.caution:
-        sentences.append(caution)
+    sentences += cautions(result.study.dependence)
     if validation.blow_up and validation.lead != MEAN:
         rows = join_words(f"row {row} ({percent(share)})" for row, share in validation.blow_up)
         sentences.append(f"Most of the held-out error comes from {rows}. Check for an extreme value there.")
@@ -75,7 +76,7 @@ def validation_section(result: ModelSearch) -> list[Block]:
     validation = result.validation
     if validation is None:
         return []
-    description = validation.resampling.description
+    description = resampling_text(result.study.dependence)
     return [
         Heading("Validation"),
         *([Paragraph(description)] if description else []),
@@ -102,36 +103,24 @@ def _chance_text(validation: Validation) -> str:
 
 def _held_out_blocks(validation: Validation, target: str) -> list[Block]:
     scores = validation.scores
-    columns: dict[str, Callable[[str], str]] = {
-        "RMSE": lambda one: significant(scores.rmse(one)),
-        "R²": lambda one: fixed(scores.r2(one), 4),
+    columns = {
+        choice: words(scores.distribution).held_out_columns(validation, choice) for choice in scores.losses
     }
-    if validation.events is not None:
-        columns = {
-            "Log loss": lambda one: significant(validation.log_loss(one)),
-            "AUC": lambda one: fixed(validation.auc(one), 3),
-            "Brier score": lambda one: significant((scores.rmse(one) or 0.0) ** 2),
-            "R²": columns["R²"],
-        }
     rows: list[list[Text]] = [
-        [
-            Strong(choice) if choice == LEAD else choice,
-            *(cell(choice) for cell in columns.values()),
-        ]
-        for choice in scores.losses
+        [Strong(one) if one == LEAD else one, *cells.values()] for one, cells in columns.items()
     ]
-    units = f", in the units of {target}" if validation.events is None else ""
+    units = f", in the units of {target}" if "RMSE" in columns[LEAD] else ""
     text = (
         f"Each choice was made afresh from the training rows of {scheme(validation)}, and scored on the rows held "
         f"out{units}. The model to use is that of {validation.lead}; its row also counts the "
         "choice between the two searches, made without the fold that is scored. Held-out R² is measured against "
         "the mean alone."
     )
-    if validation.events is None:
+    if units:
         text += f" On the rows that it was fitted to, the model has RMSE {significant(validation.rmse)}."
     if PLAIN not in scores.losses:
         text += " Plain regression has too many terms for these rows."
-    return [Paragraph(text), TableBlock("Error on held-out rows", ["Choice", *columns], rows)]
+    return [Paragraph(text), TableBlock("Error on held-out rows", ["Choice", *columns[LEAD]], rows)]
 
 
 def _chosen_blocks(result: ModelSearch, shares: dict[str, float]) -> list[Block]:
@@ -169,7 +158,7 @@ def stability_section(result: ModelSearch) -> list[Block]:
         for place, (term, share) in enumerate(stability.terms.items())
         if place < _MOST_TERMS_SHOWN or term in best
     }
-    resamples = stability.resampling.bootstrap_phrase.format(plural(stability.resamples, "resample"))
+    resamples = phrases(stability.dependence)[2].format(plural(stability.resamples, "resample"))
     text = (
         f"The search was repeated on {resamples}. "
         f"{percent(stability.winner)} chose the winner itself, and {percent(stability.no_model)} found no model. "

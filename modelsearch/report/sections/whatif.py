@@ -4,16 +4,16 @@ from math import isnan
 
 from modelsearch.decisions.returns import Return
 from modelsearch.decisions.whatif import Change, WhatIf
-from modelsearch.model.uncertainty import Interval
+from modelsearch.inference.uncertainty import Interval
 from modelsearch.options import opt
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock
+from modelsearch.report.families import outcome_name, words
 from modelsearch.report.numbers import DASH, join_words, percent, plural, significant
 from modelsearch.report.sections import decisions
 from modelsearch.report.sections.decisions import cells, effect_cells
 from modelsearch.report.sections.effect_sentences import value_text
 from modelsearch.report.sections.left_out import NO_EFFECT, is_weak
 from modelsearch.report.sections.model import level_text
-from modelsearch.report.vocabulary import outcome_name
 
 _CAUTION = (
     "These effects are associations in the data. They hold for a decision only if nothing left out moves with "
@@ -86,7 +86,7 @@ def _setting(result: WhatIf) -> str:
 
 
 def _effect_blocks(result: WhatIf) -> list[Block]:
-    effect, target, used = result.effect, outcome_name(result.model), result.effects.levers.used
+    effect, target, used = result.effect, outcome_name(result.model), result.effects.focals.used
     if effect is None:
         return []
     moves = [_move(change, typical=result.over == "typical row") for change in result.changes]
@@ -99,7 +99,7 @@ def _effect_blocks(result: WhatIf) -> list[Block]:
     else:
         per_row = "" if result.over == "typical row" else " per row"
         share = (
-            f", or {effect.estimate / result.before.estimate:+.1%}{' of itself' if result.model.classes else ''}"
+            f", or {effect.estimate / result.before.estimate:+.1%}{words(result.model.distribution).share_of}"
             if result.before and result.before.low > 0
             else ""
         )
@@ -109,7 +109,7 @@ def _effect_blocks(result: WhatIf) -> list[Block]:
         if result.at_once:
             more += f" That is in the long run; at once it is {_with_interval(result.at_once)}."
         if result.total:
-            unit = ", in events," if result.model.classes else ""
+            unit = words(result.model.distribution).total_unit
             more += f" Over {plural(result.rows, 'row')} the total{unit} is {_with_interval(result.total)}."
         for change in result.changes:
             if 0.01 < change.unmoved < 1:
@@ -147,7 +147,7 @@ def _move(change: Change, *, typical: bool) -> str:
 
 
 def _return_paragraph(result: WhatIf, found: Return) -> Paragraph:
-    spend, in_model = f"a little more {found.column}", found.column in result.effects.levers.used
+    spend, in_model = f"a little more {found.column}", found.column in result.effects.focals.used
     if found.amount is not None:
         rows = 1 if result.over == "typical row" else result.rows
         amount, net = found.amount * rows, found.rate.estimate * found.amount * rows
@@ -163,7 +163,7 @@ def _return_paragraph(result: WhatIf, found: Return) -> Paragraph:
 
 
 def _budget(result: WhatIf) -> list[Block]:
-    used, rows = result.effects.levers.used, []
+    used, rows = result.effects.focals.used, []
     for found in result.returns:
         contribution = cells(found.contribution) if found.contribution else [DASH, DASH]
         if found.column not in used:
@@ -186,7 +186,7 @@ def _budget(result: WhatIf) -> list[Block]:
     )
     if absent := [r.column for r in result.returns if r.column not in used]:
         text += f" The search left out {join_words(absent)}, so at most an interval is given."
-    columns = result.effects.levers.columns
+    columns = result.effects.focals.columns
     if never := [found.column for found in result.returns if columns[found.column].low > 0]:
         text += f" No fitted row was without {join_words(never, 'or')}, so there the contribution is an extrapolation."
     return [

@@ -1,6 +1,6 @@
 """What the first screen says of the method's winner, whether it leads or not."""
 
-from modelsearch.model.fitted import Model
+from modelsearch.fitted.model import Model
 from modelsearch.options import opt
 from modelsearch.report.numbers import join_words, percent, plural, significant
 from modelsearch.report.sections.procedures import account_of
@@ -8,7 +8,7 @@ from modelsearch.report.sections.trace import STATUS_MEANINGS
 from modelsearch.report.sections.validation import held_out_error
 from modelsearch.results.searches import ModelSearch
 from modelsearch.validation.chance import CHANCE_LEVEL
-from modelsearch.validation.contenders import lacks_intercepts
+from modelsearch.validation.lead import lacks_intercepts
 from modelsearch.validation.scores import LEAD, MEAN, METHOD, SECOND
 from modelsearch.validation.verdict import Validation
 
@@ -31,7 +31,7 @@ def winner_sentences(result: ModelSearch) -> str:
         size = (
             ", ".join(best.terms) if len(best.terms) <= _MOST_TERMS_NAMED else plural(len(best.terms), "term")
         )
-        size += ", by least squares" if model.likelihood and not best.likelihood else ""
+        size += ", by least squares" if model.distribution.name != best.distribution.name else ""
         opening = f"{_SECOND} " if model.terms else ""
         subject = f"{opening}{account.subject(best)} ({size})"
         sentences = [f"{subject} {_comparison(best, model, validation)}.", account.sentence()]

@@ -2,8 +2,8 @@
 
 from math import inf
 
-from modelsearch.glm.irls import STILL_MOVING
 from modelsearch.method.compiling import kernel
+from modelsearch.method.rules import STILL_MOVING
 from modelsearch.procedures.likelihood.kernels.passes import differentiate, evaluate
 from modelsearch.procedures.likelihood.kernels.state import (
     DRIFT,

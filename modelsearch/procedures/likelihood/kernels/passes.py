@@ -4,7 +4,6 @@ from math import exp, inf, sqrt
 from typing import Any
 
 from modelsearch.arrays import Floats
-from modelsearch.glm.irls import STILL_MOVING
 from modelsearch.method.algebra.lanes import (
     LANES,
     add_product,
@@ -19,6 +18,7 @@ from modelsearch.method.algebra.lanes import (
     where_less,
 )
 from modelsearch.method.compiling import inlined, kernel
+from modelsearch.method.rules import STILL_MOVING
 from modelsearch.procedures.likelihood.kernels import state
 from modelsearch.procedures.likelihood.kernels.elementary import exponential, log_one_plus
 from modelsearch.procedures.likelihood.kernels.state import Fit, Observations

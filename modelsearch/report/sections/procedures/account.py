@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from modelsearch.model.fitted import Model
+from modelsearch.fitted.model import Model
 from modelsearch.report.document import Block
 from modelsearch.report.notation import Legend
 from modelsearch.report.numbers import join_words, percent

@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from modelsearch.glm.distributions import NORMAL
-from modelsearch.model.fitted import Model
+from modelsearch.fitted.model import Model
 from modelsearch.procedures.stepwise import StepwiseSelection
 from modelsearch.report.document import Block, Heading, Paragraph, TableBlock
+from modelsearch.report.families import words
 from modelsearch.report.notation import Legend
 from modelsearch.report.numbers import count, fixed, p_value, significant
 from modelsearch.report.sections.procedures.account import Account, beside, margin
 from modelsearch.report.sections.trace import abridged
-from modelsearch.report.vocabulary import words
 from modelsearch.results.searches import ModelSearch
 
 _NAMES = {
@@ -61,14 +60,13 @@ class StepwiseAccount(Account):
         )
 
     def steps(self, legend: Legend, most: int | None) -> list[Block]:
-        distribution = self.result.study.design.distribution
-        named, by_likelihood = words(distribution), distribution != NORMAL
+        named = words(self.result.study.design.distribution)
         rows = [
             [
                 str(step),
                 _ACTIONS.get(move.action, move.action),
                 legend.terms(self.result.terms_numbered(move.terms)),
-                significant(move.f and move.f * (len(move.terms) if by_likelihood else 1)),
+                significant(named.statistic(move.f, len(move.terms))),
                 p_value(move.p),
                 fixed(None if move.sse is None else 1 - move.sse, 4),
             ]

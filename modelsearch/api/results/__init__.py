@@ -1,0 +1,1 @@
+"""What each function returns: its result, joined to its report."""

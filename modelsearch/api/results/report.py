@@ -1,0 +1,107 @@
+"""What every result can do: be printed, shown in Jupyter and saved."""
+
+import hashlib
+import json
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from modelsearch.fitted.model import Model
+from modelsearch.report.document import Block, CodeBlock, Document, Heading, Paragraph, with_keywords
+from modelsearch.report.files import Files, document_files
+from modelsearch.report.folder import REPORTS, Run, save_files
+from modelsearch.report.formats import to_html_fragment, to_text
+from modelsearch.report.notation import equation_text
+from modelsearch.report.records import Record, strict_json
+from modelsearch.report.sections.model import fit_sentence
+from modelsearch.study.study import Study
+
+
+class Report(ABC):
+    """A command defines the private methods."""
+
+    def summary(self, width: int = 100, *, notes: bool = True, flags: bool = False) -> str:
+        """What the command line prints. Its advice names keywords, or with `flags` the command line's flags."""
+        return to_text(self._summary_page(notes=notes, flags=flags), width)
+
+    def to_json(self) -> str:
+        """The text of result.json."""
+        return strict_json(self._record())
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of result.json."""
+        return dict(json.loads(self.to_json()))
+
+    def save(self, out: str | os.PathLike[str] | None = None, format: str | Sequence[str] = ()) -> Path:
+        """Write the report's folder, by default under `reports/`. `format` adds html or docx."""
+        page = Document(self._title(), self._first_screen() + self._sections())
+        files = document_files(page, [format] if isinstance(format, str) else format)
+        folder = REPORTS / "any" if out is None else Path(out)  # The default ones all lie side by side.
+        files |= {"result.json": self.to_json().encode(), **self._files(folder)}
+        return save_files(files, self._run(), None if out is None else Path(out))
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        return to_html_fragment(self._summary_page(notes=True, flags=False))
+
+    def _summary_page(self, *, notes: bool, flags: bool) -> Document:
+        blocks = self._first_screen() + self._digest(notes=notes)
+        return Document(self._title(), blocks if flags else [with_keywords(b) for b in blocks])
+
+    @abstractmethod
+    def _title(self) -> str: ...
+
+    @abstractmethod
+    def _first_screen(self) -> list[Block]:
+        """How both the summary and the report begin. It has no figures."""
+
+    def _digest(self, *, notes: bool) -> list[Block]:
+        """The rest of the summary."""
+        return []
+
+    @abstractmethod
+    def _sections(self) -> list[Block]:
+        """The rest of the report."""
+
+    @abstractmethod
+    def _record(self) -> Record:
+        """The entries of result.json."""
+
+    def _files(self, folder: Path) -> Files:
+        """The folder's files, other than the report and result.json."""
+        return {}
+
+    @abstractmethod
+    def _run(self) -> Run:
+        """What the folder is called, and which earlier report it may replace."""
+
+
+class StudyReport(Report):
+    """Of a command that studies a table."""
+
+    study: Study
+
+    def _run(self) -> Run:
+        return Run(self.study.command, self.study.identity, self.study.name)
+
+
+class DecisionReport(Report):
+    """Of a command that puts a question to a fitted model."""
+
+    command: ClassVar[str]
+    model: Model
+
+    @abstractmethod
+    def _figures(self) -> list[Block]: ...
+
+    def _sections(self) -> list[Block]:
+        equation, fit = CodeBlock(equation_text(self.model)), Paragraph(fit_sentence(self.model))
+        return [*self._figures(), Heading("The model"), equation, fit]
+
+    def _run(self) -> Run:
+        digest = hashlib.sha256(self.to_json().encode()).hexdigest()
+        return Run(self.command, digest, f"{self.model.target}-{self.command}")

@@ -1,0 +1,44 @@
+"""Duan's smearing estimate of the mean of a response that was fitted on another scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from modelsearch.arrays import Floats
+from modelsearch.families.transforms import Transform
+
+_MOST_POINTS = 256
+
+
+@dataclass(frozen=True)
+class Smearing:
+    """Each of `residuals` is the mean of a share of them. `largest` is the largest response seen."""
+
+    residuals: tuple[float, ...]
+    shares: tuple[float, ...]
+    largest: float
+
+    @classmethod
+    def of(cls, transform: Transform, residuals: Floats, largest: float) -> "Smearing":
+        if transform.power == 0:  # One point then stands for them all, exactly.
+            return cls((float(np.log(np.mean(np.exp(residuals)))),), (1.0,), largest)
+        bins = np.array_split(np.sort(residuals), min(len(residuals), _MOST_POINTS))
+        sizes = np.array([len(one) for one in bins])
+        means = np.add.reduceat(np.concatenate(bins), np.cumsum(sizes) - sizes) / sizes
+        return cls(tuple(means.tolist()), tuple((sizes / len(residuals)).tolist()), largest)
+
+    def ceiling(self, transform: Transform) -> float:
+        """A negative power has a pole, near which a prediction would be as large as one likes.
+
+        So none goes past halfway from the largest response to the pole, on the fitted scale.
+        """
+        if transform.power >= 0:
+            return np.inf
+        return float((self.largest + transform.shift) * 2 ** min(-1 / transform.power, 300) - transform.shift)
+
+    def mean(self, transform: Transform, linear: Floats) -> Floats:
+        """Nor may residuals that reach the pole decide the mean."""
+        cap: Floats | float = np.inf
+        if transform.power < 0:
+            cap = np.clip(transform.invert(linear), self.largest, self.ceiling(transform))
+        return transform.smeared(linear, np.array(self.residuals), np.array(self.shares), cap)

@@ -1,0 +1,1 @@
+"""The fitted model that users get, and its predictions."""

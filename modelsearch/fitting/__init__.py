@@ -1,0 +1,1 @@
+"""Named terms fitted to some rows, by least squares or by maximum likelihood."""

@@ -1,1 +1,0 @@
-"""Generalised linear models: what a response's distribution decides, and one fit."""

@@ -1,0 +1,1 @@
+"""Covariances, tests and the one route to an interval."""

@@ -1,0 +1,46 @@
+"""How much more a term of the second search gains by chance when rows come in groups."""
+
+import numpy as np
+
+from modelsearch.arrays import Floats
+from modelsearch.data.membership import groups_in
+from modelsearch.data.rows import Rows
+from modelsearch.procedures.predictive.forms import Kind
+from modelsearch.procedures.predictive.regression import Regression
+from modelsearch.study.dependence import Dependence
+
+
+def design_effects(
+    dependence: Dependence, rows: Rows, regression: Regression, response: Floats
+) -> Floats | float:
+    """For each term, its coefficient's clustered variance over the classical one, beside the straight terms.
+
+    Moulton's formula is steady, but knows only of levels that differ. The scores also show slopes that do.
+    """
+    if not dependence.ways:
+        return dependence.absorbed_share(rows)
+    dictionary, weighted = regression.dictionary, regression.weighted
+    straight = dictionary.columns_of(dictionary.kinds == Kind.STRAIGHT)
+    if 2 * straight.sum() > len(response):
+        straight[1:] = False
+    solved = (
+        np.linalg.pinv(regression.gram[np.ix_(straight, straight)], 1e-10, hermitian=True)
+        @ weighted[straight]
+    )
+    errors = response * regression.roots
+    errors = errors - solved @ errors @ weighted[straight]
+    columns = weighted - regression.gram[:, straight] @ solved
+    columns[straight] = solved
+    squares = np.maximum(np.einsum("ij,ij->i", columns, columns), 1e-100)
+    scores = columns * (errors - (columns @ errors / squares)[:, None] * columns)
+    score_squares = np.maximum(np.einsum("ij,ij->i", scores, scores), 1e-100)
+    effects = np.ones(len(columns))
+    for groups in (groups_in(rows, name) for name in dependence.ways):
+        pairs = max(float(groups.sizes @ (groups.sizes - 1)) / len(errors), 1e-9)
+        correlation = (np.square(groups.sums(errors)).sum() / max(errors @ errors, 1e-100) - 1) / pairs
+        moulton = max(correlation, 0.0) * (np.square(groups.sums(columns)).sum(axis=1) / squares - 1)
+        effects += np.maximum(
+            np.maximum(moulton, np.square(groups.sums(scores)).sum(axis=1) / score_squares - 1), 0
+        )
+    by_term = np.add.reduceat(effects, dictionary.grammar.starts[:-1]) / dictionary.widths
+    return np.asarray(by_term * dependence.absorbed_share(rows))

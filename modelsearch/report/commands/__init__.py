@@ -1,1 +1,0 @@
-"""One module for each command: its result as users get it, which defines its report."""

@@ -1,0 +1,1 @@
+"""model.json: its schema, its migrations, and reading and writing it."""

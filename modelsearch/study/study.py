@@ -1,0 +1,189 @@
+"""The data of one analysis: its options, the rows in use and their encoding."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import PurePath
+
+import pandas as pd
+
+from modelsearch.data.dataset import Dataset
+from modelsearch.data.membership import groups_in
+from modelsearch.data.roles import Treatment
+from modelsearch.data.rows import Rows
+from modelsearch.data.time.calendar import Calendar, find_calendar
+from modelsearch.data.time.replay import Derived, TimeFeatures
+from modelsearch.design.encoding import Product
+from modelsearch.design.learning import Design, Recipe, is_constant, learn_design
+from modelsearch.design.recipes import check_recipe
+from modelsearch.errors import ModelSearchError
+from modelsearch.families.counts import Poisson
+from modelsearch.model.inputs import ColumnSummary, DataSummary
+from modelsearch.names import listed, quoted
+from modelsearch.options import FamilyOptions, ModelOptions, opt
+from modelsearch.reading import Data
+from modelsearch.reading.table import Table
+from modelsearch.study.dependence import Dependence
+from modelsearch.study.description import Description, describe
+from modelsearch.study.detection import find_dependence
+
+VERSION = version("modelsearch")
+
+
+@dataclass(frozen=True, repr=False)
+class Study:
+    """`source` is the file as the user named it, or None for an example or a DataFrame."""
+
+    command: str
+    source: str | None
+    options: ModelOptions
+    dataset: Dataset
+    rows: Rows
+    recipe: Recipe
+    design: Design
+    inputs: DataSummary
+    calendar: Calendar | None
+    notes: tuple[str, ...]
+    dependence: Dependence = field(default_factory=Dependence)
+
+    @property
+    def free_rows(self) -> int:
+        """The rows, less one for each absorbed intercept but the first."""
+        return len(self.rows) - (self.design.absorbed.count - 1 if self.design.absorbed else 0)
+
+    @property
+    def predictors(self) -> list[str]:
+        return [predictor.name for predictor in self.design.encoding.predictors]
+
+    @cached_property
+    def timed(self) -> tuple[Derived, ...]:
+        """The columns from time that may be tried, and the adstocks whose rates are fitted."""
+        return tuple(
+            one for one in self.inputs.features if one.fitted or one.name not in self.dataset.predictors
+        )
+
+    @property
+    def response(self) -> str:
+        return self.design.encoding.response.name
+
+    @property
+    def name(self) -> str:
+        stem = PurePath(self.source).stem if self.source not in (None, "-") and self.source else "data"
+        return f"{self.options.example or stem}-{self.dataset.target}-{self.command}"
+
+    @cached_property
+    def identity(self) -> str:
+        """The same for two runs only if they must give the same result, however long they are let run."""
+        options = {name: value for name, value in self.options.given().items() if name != "time_limit"}
+        digest = hashlib.sha256(
+            json.dumps([VERSION, self.command, options, list(self.rows.columns)]).encode()
+        )
+        digest.update(pd.util.hash_pandas_object(self.dataset.frame).to_numpy().tobytes())
+        return digest.hexdigest()
+
+    @cached_property
+    def description(self) -> Description:
+        return describe(self.design, self.rows)
+
+
+def make_study(
+    command: str,
+    data: Data | None,
+    options: ModelOptions,
+    table: Table,
+    dataset: Dataset,
+    recipe: Recipe,
+    time: TimeFeatures | None,
+) -> Study:
+    """Check the rows against the recipe, and learn the encoding from them."""
+    rows = Rows.from_frame(dataset.frame)
+    check_recipe(recipe, rows)
+    if is_constant(rows.columns[dataset.target]):
+        value = rows.columns[dataset.target][0]
+        text = quoted(dataset.classes[int(value)]) if dataset.classes else f"{value:g}"
+        raise ModelSearchError(
+            f"The response {quoted(dataset.target)} is constant ({text} in every "
+            f"row used), so there is nothing to explain. Choose another {opt.target}."
+        )
+    searching, response = isinstance(options, FamilyOptions), rows.columns[dataset.target]
+    count = not dataset.classes and options.distribution != "normal" and Poisson().allows(response)
+    # A named fit of a measure predicts as any other program's would.
+    nonnegative = count or (searching and options.distribution != "normal" and bool(response.min() >= 0))
+    recipe = replace(recipe, nonnegative=nonnegative)
+    design = learn_design(recipe, rows, screen=searching)
+    if design.absorbed and design.absorbed.within_share(design.response) < 1e-24:
+        raise ModelSearchError(
+            f"The response {quoted(dataset.target)} is constant within each {recipe.absorbed}, so {opt.absorb} leaves "
+            f"nothing to explain. Use {opt.group} in its place."
+        )
+    labels = [dataset.time, *(one.column for one in dataset.treatments if one.role == "group")]
+    described = [name for name in rows.columns if name not in labels or name in dataset.predictors]
+    summaries = {name: ColumnSummary.of(name, rows) for name in described}
+    summaries[dataset.target] = replace(summaries[dataset.target], classes=dataset.classes, count=count)
+    inputs = DataSummary(tuple(summaries.values()), time)
+    notes = (
+        *dataset.notes,
+        *(f"{quoted(name)} is left out: {reason}." for name, reason in design.left_out.items()),
+    )
+    source = os.fspath(data) if isinstance(data, str | os.PathLike) else None
+    return Study(
+        command,
+        source,
+        options,
+        dataset,
+        rows,
+        recipe,
+        design,
+        inputs,
+        find_calendar(table, dataset, time),
+        notes,
+    )
+
+
+def with_dependence(study: Study, products: Sequence[Product]) -> Study:
+    """The study with the groups that were asked for, or that the residuals of these terms show."""
+    dataset, recipe, design = study.dataset, study.recipe, study.design
+    dependence = find_dependence(dataset, study.rows, design, products, study.options)
+    if absorbed := dependence.absorbed:
+        groups = design.absorbed or groups_in(study.rows, absorbed, recipe.weights)
+        recipe = replace(recipe, absorbed=absorbed)
+        design = replace(design, encoding=replace(design.encoding, absorbed=absorbed), absorbed=groups)
+    dataset = replace(dataset, treatments=tuple(_described(one, dependence) for one in dataset.treatments))
+    return replace(study, dataset=dataset, recipe=recipe, design=design, dependence=dependence)
+
+
+def _described(treatment: Treatment, dependence: Dependence) -> Treatment:
+    """With what became of a column that could have been a group."""
+    if treatment.role != "group":
+        return treatment
+    uses = {
+        "absorbed": dependence.absorbed,
+        "not independent": dependence.unit,
+        "each a series": dependence.series,
+    }
+    if used := [use for use, column in uses.items() if column == treatment.column]:
+        return replace(treatment, detail=f"{treatment.detail}: {', '.join(used)}")
+    return Treatment(treatment.column, "left out", "it is an identifier")
+
+
+def check_row_count(dataset: Dataset, fewest: int) -> None:
+    if len(dataset.frame) >= fewest:
+        return
+    causes = (
+        [f"{dataset.rows_filtered:,} are left out by {opt.where} or {opt.drop_rows}"]
+        if dataset.rows_filtered
+        else []
+    )
+    if dataset.rows_missing:
+        costs = listed(f"{name}: {count:,}" for name, count in dataset.missing_by_column.items())
+        causes.append(
+            f"{dataset.rows_missing:,} miss a value ({costs}); leave out a column that is mostly empty"
+        )
+    raise ModelSearchError(
+        f"Too few rows: {len(dataset.frame)} of {dataset.rows_read:,} are usable, and at least {fewest} are needed. "
+        + (f"{', and '.join(causes)}." if causes else "Add more rows.")
+    )

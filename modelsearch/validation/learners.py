@@ -1,0 +1,65 @@
+"""What cross-validation scores, and the steps that each fold learns first."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from modelsearch.data.rows import Rows
+from modelsearch.data.time.replay import Derived
+from modelsearch.design.encoding import Product
+from modelsearch.design.learning import Recipe, learn_design
+from modelsearch.errors import ModelSearchError
+from modelsearch.fitting.fitter import Fitter
+from modelsearch.fitting.rates import RateGrid, with_steps
+from modelsearch.procedures.predictive.search import PredictiveSearch
+from modelsearch.procedures.procedure import Procedure, Sample
+from modelsearch.validation.folds import Predict, predictions_of
+from modelsearch.validation.scores import MEAN, METHOD, PLAIN, SAME_SCALE, SECOND
+
+
+def mean_learner(training: Sample) -> dict[str, Predict]:
+    return {MEAN: _fitted(training.fitter, ())}
+
+
+def plain_learner(training: Sample) -> dict[str, Predict]:
+    """Every predictor straight, as any other program would fit it, with no floor under its predictions."""
+    design, singles = training.design, training.design.singles
+    if len(singles) > len(training.rows) - 2:
+        return {}
+    fitter = Fitter.of(
+        replace(design, encoding=replace(design.encoding, nonnegative=False)), training.rows, singles
+    )
+    return {PLAIN: _fitted(fitter, fitter.independent(singles))}
+
+
+def method_learner(procedure: Procedure, training: Sample) -> dict[str, Predict]:
+    return {METHOD: _fitted(training.fitter, procedure.terms(training))}
+
+
+def second_learner(search: PredictiveSearch, scale: str, training: Sample) -> dict[str, Predict]:
+    """`scale` is the one that it chose for all the rows."""
+    if training.searchable:
+        with suppress(ModelSearchError):  # Out of range in these rows alone, which is as good as no model.
+            found = search.run(training.rows, training.design)
+            fits = {SECOND: found.fit, SAME_SCALE: search.on_scale(found, training.rows, scale)}
+            return {label: partial(predictions_of, fit.solution.equation) for label, fit in fits.items()}
+    return dict.fromkeys((SECOND, SAME_SCALE), _fitted(training.fitter, ()))
+
+
+def rates_step(recipe: Recipe, features: Sequence[Derived], training: Rows) -> Callable[[Rows], Rows]:
+    """The rates of carry-over, fitted by plain regression."""
+    design = learn_design(recipe, training)
+    steps = RateGrid(design, training, design.singles, features).best_steps()
+    return lambda rows: with_steps(rows, features, steps)
+
+
+def _fitted(fitter: Fitter, products: Sequence[Product]) -> Predict:
+    """If the terms are out of range in these rows alone, it is the mean."""
+    with suppress(ModelSearchError):
+        return partial(predictions_of, fitter.solve(products).equation)
+    design = fitter.design
+    mean = np.average(fitter.rows.columns[design.encoding.response.columns[0]], weights=design.weights)
+    return lambda rows: np.full(len(rows), mean)
