@@ -185,7 +185,13 @@ class ModelOptions(ReadingOptions):
     )
 
 
-class FitOptions(ModelOptions):
+class EstimatorOptions(ModelOptions):
+    _: KW_ONLY
+    robust: bool = option(False, INFERENCE, "", "Fit by MM estimation, which outliers cannot pull.")
+    firth: bool = option(False, INFERENCE, "", "Firth's logistic fit; a search uses it where events are few.")
+
+
+class FitOptions(EstimatorOptions):
     terms: Texts = option((), DATA, "TERMS", "The model, such as 'price, advertising^3, price:advertising'.")
     _: KW_ONLY
     intercept: bool = option(True, DATA, "", "Fit an intercept, or else through the origin.")
@@ -217,7 +223,7 @@ class ExplainOptions(FamilyOptions):
     parent: Text = option(None, DATA, "N", "The parent's number, such as 12 or M12.")
 
 
-class SearchOptions(FamilyOptions):
+class SearchOptions(FamilyOptions, EstimatorOptions):
     _: KW_ONLY
     top: int = option(20, FAMILY, "N", "Models in the ranking.", least=1, most=1_000)
     method: str | None = option(

@@ -67,4 +67,5 @@ def test_the_cache_of_a_kernel_is_keyed_on_all_that_it_imports():
         *PACKAGE.glob("procedures/predictive/moves/*.py"),
     ]
     outside = {other for path in paths for other in imported_modules(path) if other.parent != path.parent}
+    outside -= {PACKAGE / "procedures/predictive/constants.py"}  # Plain Python passes these to the kernels.
     assert {modules()[path] for path in outside} <= keyed

@@ -74,7 +74,7 @@ def _rerun(
         if options.validate:
             found = search.run(study.rows, study.design)
             validation = validate(study, options, (procedure, sample, winner), (search, found), workers)
-            findings = Findings(study, found, validation)
+            findings = Findings(study, (search, found), validation)
         if options.bootstrap:
             best = [str(sample.design.encoding.term(one)) for one in winner.products] if winner else []
             stability = bootstrap(procedure, sample, best, options.bootstrap, search.resampling, workers)
@@ -95,7 +95,7 @@ def _with_order(study: Study, options: SearchOptions, sample: Sample, winner: Ca
     rows, columns = study.rows, study.dataset.predictors
     solution = sample.fitter.solve(winner.products if winner else ())
     serial = is_series(Residuals.of(solution, sample.design, rows), columns)
-    if serial and sorted_by_number(rows, columns):
+    if serial and (options.robust or sorted_by_number(rows, columns)):
         fit = PredictiveSearch.of(sample.plan, study, options).run(rows, study.design).fit
         serial = is_series(Residuals.of(fit.solution, fit.fitter.design, rows), columns)
     return replace(study, dependence=replace(study.dependence, serial=True)) if serial else study

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from modelsearch.arrays import Ints
+from modelsearch.arrays import Floats, Ints
 
 # Values that differ by no more than this share of their size differ only by rounding.
 CONSTANT_RANGE = 16 * float(np.finfo(float).eps)
+_SCRAMBLE = 1000.0
 
 
 @dataclass(frozen=True)
@@ -42,5 +44,44 @@ class Rows:
     def with_columns(self, columns: Mapping[str, Any]) -> "Rows":
         return Rows({**self.columns, **columns}, self.numbers)
 
+    @property
+    def places(self) -> Ints:
+        """Each row's place in an order that its values alone decide, so that random draws ignore the file's order."""
+        return self._canonical[0]
+
+    @property
+    def signatures(self) -> dict[str, tuple[float, float]]:
+        """To sort columns by, whatever their names and units. The first number is from the column alone."""
+        return self._canonical[1]
+
+    @cached_property
+    def _canonical(self) -> tuple[Ints, dict[str, tuple[float, float]]]:
+        """Two rounds of colour refinement: columns are told apart by their rows, and rows by their columns."""
+        keys, marks = np.ones(len(self)), []
+        for _ in range(2):
+            columns = [_unit_scaled(values, keys) for values in self.columns.values()]
+            marks.append([float(values @ keys) / len(self) for values in columns])
+            keys = np.zeros(len(self))
+            for mark, values in zip(marks[-1], columns, strict=True):
+                keys += np.cos(_SCRAMBLE * mark) * values
+        places = np.empty(len(self), np.int64)
+        places[np.argsort(keys)] = np.arange(len(self))
+        return places, {
+            name: (round(a, 9), round(b, 9)) for name, a, b in zip(self.columns, *marks, strict=True)
+        }
+
     def is_categorical(self, name: str) -> bool:
         return isinstance(self.columns[name], pd.Categorical)
+
+
+def _unit_scaled(values: Any, keys: Floats) -> Floats:
+    """From 0 to 1. A level counts as the sum of its rows' keys."""
+    if isinstance(values, pd.Categorical):
+        values = np.bincount(values.codes + 1, keys)[values.codes + 1]
+    values = values.astype(np.float64, copy=False)
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    return np.asarray(
+        np.fmax((values - low) / (high - low), 0.0)
+        if high - low > 1e-9 * abs(high)
+        else np.zeros(len(values))
+    )

@@ -12,6 +12,7 @@ from modelsearch.data.groups import group_columns, is_named, treat_group
 from modelsearch.data.named_columns import find_all, resolved
 from modelsearch.data.numeric_codes import numeric_code_notes
 from modelsearch.data.response import treat_response
+from modelsearch.data.restating import restating_columns
 from modelsearch.data.roles import (
     ROW_NUMBER,
     Override,
@@ -76,6 +77,8 @@ def select(
         if name and (name not in treated or treated[name].values is None):
             treated[name] = treat_group(chosen, name)
 
+    restating = {} if predictors else _restating(treated, options)
+    treated |= {name: left_out(name, reason) for name, reason in restating.items()}
     gappy = {} if predictors else _gappy_columns(treated, options)
     treated |= {name: left_out(name, reason) for name, reason in gappy.items()}
     gap_notes = [_GAPS.format(listed(map(quoted, gappy)))] if gappy else []
@@ -86,6 +89,10 @@ def select(
         *table.notes,
         *row_notes,
         *gap_notes,
+        *(
+            f"{quoted(name)} is left out: {why}. To use it, name it in {opt.predictors}."
+            for name, why in restating.items()
+        ),
         *(note for column in treated.values() for note in column.notes),
     ]
     vouched = (*options.numeric, options.target) if response.classes else options.numeric
@@ -145,6 +152,24 @@ def _treat_predictors(
         counters = [name for name, column in treated.items() if column.treatment.detail == ROW_NUMBER]
         treated |= {name: treat_listed(table, name, None) for name in counters[-1:]}
     return treated
+
+
+def _restating(treated: Mapping[str, TypedColumn], options: ModelOptions) -> dict[str, str]:
+    """Unless an option names it, or it is the only predictor, as in a calibration."""
+    roles = {
+        name: one.treatment.role
+        for name, one in treated.items()
+        if one.treatment.role in ("numeric", "categorical")
+    }
+    free = [
+        name for name, role in roles.items() if role == "numeric" and not is_named(name, options, _STEERING)
+    ]
+    found = dict(
+        restating_columns(treated[options.target or ""].values, {name: treated[name].values for name in free})
+    )
+    return {
+        name: f"it restates the response {scale}" for name, scale in found.items() if len(found) < len(roles)
+    }
 
 
 def _gappy_columns(treated: Mapping[str, TypedColumn], options: ModelOptions) -> dict[str, str]:

@@ -111,7 +111,7 @@ class Scenarios:
     def influence(self, focal: str) -> float:
         """How far a prediction typically moves when its row takes the focal from another row."""
         rows = self.runs.rows
-        other = np.random.default_rng(0).permutation(len(rows))
+        other = np.argsort(rows.places)[np.random.default_rng(0).permutation(len(rows))][rows.places]
         names = self.focals.columns_of(focal)
         after = self._predictions.at({name: rows.columns[name][other] for name in names})
         return sqrt(np.nan_to_num(after.values - self.predictions) ** 2 @ self._real)
@@ -119,9 +119,13 @@ class Scenarios:
     def _fed_back(self, columns: Columns) -> Impact:
         """Newton's method for the path on which each row's change reaches the later ones as a lag."""
         runs, base = self.runs, self._predictions.base
-        path = np.zeros(len(runs.rows))
+        path, predictors = np.zeros(len(runs.rows)), self.focals.model.equation.encoding.predictors
+        curved = {one.columns[0] for one in predictors if getattr(one, "transform", None)}
+        positive = [one.name for one in self.focals.feedback if one.name in curved]
         for early in np.arange(_MOST_ITERATIONS) < 5:
             lags = {f.name: base.rows.columns[f.name] + runs.carried(f, path) for f in self.focals.feedback}
+            # A row that was far below its mean cannot lose all that the mean does, and still have a logarithm.
+            lags |= {name: np.maximum(lags[name], base.rows.columns[name] / 100) for name in positive}
             after = self._predictions.at(columns | lags)
             rates, gap = (
                 self._rates(self._predictions, after, columns | lags),

@@ -107,6 +107,19 @@ class Formula:
         joining = [Term((Factor(shape.name),)) for shape in added]
         return replace(offered, predictors=tuple(used.values())), [terms + joining for terms in models]
 
+    def added_to(self, offered: Recipe, dataset: Dataset) -> Recipe:
+        """With the bends and transforms that the terms name. A transform takes its column's place."""
+        shapes = list(offered.predictors)
+        for name, expression in self._expressions.items():
+            if isinstance(expression, Call) and not offered.find(name):
+                shape = self._shape(expression, offered, dataset)
+                own = Plain(shape.columns[0])
+                if isinstance(shape, Transformed) and own in shapes and own.name not in self._expressions:
+                    shapes[shapes.index(own)] = shape
+                elif shape not in shapes:
+                    shapes.append(shape)
+        return replace(offered, predictors=tuple(shapes))
+
     def _column(self, name: str) -> str:
         if not matches(name, self._table.names) and _OTHER_NOTATION.search(name):
             raise ModelSearchError(

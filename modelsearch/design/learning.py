@@ -33,6 +33,7 @@ class Recipe:
     distribution: Distribution = NORMAL
     exposure: str | None = None  # The column to which a count's mean is proportional.
     nonnegative: bool = False
+    estimator: str = ""  # "robust" or "firth", in place of the distribution's own.
 
     def find(self, name: str) -> Shape | Dummies | None:
         """The predictor meant by its own name, or by that of the column whose place it takes."""
@@ -55,6 +56,7 @@ class Design:
     absorbed: Groups | None = None
     distribution: Distribution = NORMAL
     offset: Floats | None = None
+    estimator: str = ""
 
     @property
     def singles(self) -> list[Product]:
@@ -63,7 +65,18 @@ class Design:
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome(self.distribution, self.response, self.weights, self.offset)
+        return Outcome(self.distribution, self.response, self.weights, self.offset, self.estimator == "firth")
+
+    def on(self, rows: Rows) -> "Design":
+        """The same encoding of other rows, which are in no absorbed groups and have no exposure."""
+        encoding = self.encoding
+        weights = rows.columns[encoding.weights] if encoding.weights else None
+        return replace(
+            self,
+            deviations=encoding.deviations(rows),
+            response=encoding.response.values(rows),
+            weights=weights,
+        )
 
 
 def is_constant(values: Floats) -> bool:
@@ -99,7 +112,15 @@ def learn_design(recipe: Recipe, rows: Rows, *, screen: bool = True) -> Design:
         encoding = replace(encoding, response=Numeric(response.name, response))
     offset = np.log(rows.columns[recipe.exposure]) if recipe.exposure else None
     return Design(
-        encoding, deviations, response.values(rows), weights, left_out, groups, recipe.distribution, offset
+        encoding,
+        deviations,
+        response.values(rows),
+        weights,
+        left_out,
+        groups,
+        recipe.distribution,
+        offset,
+        recipe.estimator,
     )
 
 

@@ -124,4 +124,5 @@ class Setting:
     any_spread: bool
     any_dependence: bool
     any_distribution: bool
+    deciding: tuple[int, ...] = ()  # Outliers that mask each other.
     untried: tuple[Derived, ...] = ()  # Columns from time that no search has tried.

@@ -6,6 +6,7 @@ from scipy import special
 from modelsearch.arrays import Floats, Ints
 from modelsearch.diagnostics.check import Check, Diagnostic, Setting, named, obstacle
 from modelsearch.fitting.residuals import Residuals
+from modelsearch.fitting.robust import RobustSolution
 from modelsearch.options import opt
 
 OUTLIER_LIMIT = 3.0
@@ -23,6 +24,12 @@ def outliers(residuals: Residuals, setting: Setting) -> Check:
     if reason := obstacle(residuals):
         return diagnostic.skipped(reason)
     sizes = np.abs(residuals.standardised)
+    if isinstance(solution := residuals.solution, RobustSolution):
+        far = residuals.rows.numbers[~np.asarray(solution.kept)]
+        verdict = f"The fit gives no weight to {named(far)}." if len(far) else "Every row has some weight."
+        return diagnostic.answered(sizes.max(), None, not len(far), verdict, "", far).excused(
+            "It is robust to them."
+        )
     rows = _beyond(residuals, sizes, OUTLIER_LIMIT)
     verdict = "No residual is beyond the limits."
     if len(rows):
@@ -62,6 +69,10 @@ def cooks_distance(residuals: Residuals, setting: Setting) -> Check:
     if reason := obstacle(residuals):
         return diagnostic.skipped(reason)
     distances = np.nan_to_num(residuals.cooks_distance)
+    if setting.deciding:
+        rows = np.array(setting.deciding)
+        verdict = f"The fit changes much without {named(rows)}, though such rows can hide each other from this figure."
+        return diagnostic.answered(distances.max(), None, False, verdict, "", rows)
     rows = _beyond(residuals, distances, _COOK_LIMIT)
     verdict = (
         f"The fit changes much without {named(rows)}." if len(rows) else "No single row decides the fit."
@@ -96,7 +107,7 @@ def mahalanobis(residuals: Residuals, setting: Setting) -> Check:
         len(rows) <= 0.1 * len(residuals.rows)
         and float(residuals.mahalanobis.max()) <= _LEVERAGE_LIMIT * len(residuals.rows)
     ) or not len(rows)
-    verdict = "No row is far from the others."
+    verdict = "No one row has unusual values of the terms."
     if len(rows):
         verdict = f"Far from the others (p < 0.001){', but few' * bool(passed)}: {named(rows)}."
     check = diagnostic.answered(

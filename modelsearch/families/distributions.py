@@ -147,6 +147,7 @@ class Outcome:
     response: Floats
     weights: Floats | None = None
     offset: Floats | None = None
+    firth: bool = False  # Whether its likelihood is penalised by Jeffreys's prior.
 
     def total(self, values: Floats) -> float:
         return float(values.sum() if self.weights is None else values @ self.weights)

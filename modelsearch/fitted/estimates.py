@@ -142,7 +142,7 @@ class Estimates:
         if self.exact or not self.terms:
             return None
         fit, count, alpha = self.goodness, len(self.terms), self.options.get("alpha", 0.05)
-        if self.clusters:
+        if self.clusters or fit.estimator:
             return joint_test(self.equation, range(count), self.df, alpha)
         return FTest.of((fit.null_deviance - fit.deviance) / fit.dispersion / count, count, self.df, alpha)
 

@@ -16,6 +16,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.families.smearing import Smearing
 from modelsearch.fitting.least_squares import LeastSquares
 from modelsearch.fitting.likelihood import solve_likelihood
+from modelsearch.fitting.robust import solve_robust
 from modelsearch.fitting.solution import Factored, Solution
 from modelsearch.method.dependence import orthonormalised
 from modelsearch.model.equation import Equation
@@ -76,13 +77,14 @@ class Fitter:
         norms = np.sqrt(np.einsum("ij,ij->i", columns, columns))
         factor = lapack.dgeqrf(columns.T)[0][: k + 1] * _upper_triangle(k + 1)
         self._check(products, factor, norms, compressed.constant[chosen] & intercept)
-        solve = solve_likelihood if self.design.distribution.iterative else self._least_squares
         centred = centred_norms, norms, raw_squares, level, root_weight
-        solution = solve(
-            Factored(self.design, products, means, origins, intercept, factor, df_residual, *centred),
-            polish=polish,
-        )
-        return replace(solution, equation=self._finished(solution.equation))
+        terms = Factored(self.design, products, means, origins, intercept, factor, df_residual, *centred)
+        if self.design.estimator == "robust":
+            solution = solve_robust(terms, self.rows)
+        else:
+            solve = solve_likelihood if self.design.distribution.iterative else self._least_squares
+            solution = solve(terms, polish=polish)
+        return replace(solution, equation=self._finished(solution.equation, solution.kept))
 
     def _check(self, products: Sequence[Product], factor: Floats, norms: Floats, constant: Flags) -> None:
         encoding, k = self.design.encoding, len(products)
@@ -120,12 +122,12 @@ class Fitter:
             )
         )
 
-    def _finished(self, equation: Equation) -> Equation:
+    def _finished(self, equation: Equation, kept: Flags | slice) -> Equation:
         encoding, transform = equation.encoding, equation.encoding.response.transform
         if transform:
             residuals = self.design.response - equation.linear(self.rows)
             largest = float(self.rows.columns[encoding.response.columns[0]].max())
-            equation = replace(equation, smearing=Smearing.of(transform, residuals, largest))
+            equation = replace(equation, smearing=Smearing.of(transform, residuals[kept], largest))
         return (
             replace(equation, guard=guard_for(encoding, equation.products, self.rows))
             if self._guarded

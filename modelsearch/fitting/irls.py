@@ -5,7 +5,7 @@ from math import exp, inf, log
 
 import numpy as np
 from scipy import special
-from scipy.linalg import lapack
+from scipy.linalg import lapack, solve_triangular
 
 from modelsearch.arrays import Flags, Floats
 from modelsearch.families.counts import LARGEST_THETA, NegativeBinomial, Poisson
@@ -16,6 +16,7 @@ _MOST_STEPS, _MOST_HALVINGS = 100, 30
 # A step that promises less than this share of the deviance is the last.
 _SETTLED = 1e-13
 _SMALLEST_THETA = 1e-4
+_LONGEST_STEP = 5.0
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,6 +72,8 @@ def fit_likelihood(
 
     `start` is a linear predictor to begin from, such as another model's.
     """
+    if outcome.firth:
+        return _fit_firth(columns, outcome)
     if not (fit_theta and outcome.distribution.theta):
         return _fit(columns, outcome, start)
     fit, theta = _fit(columns, replace(outcome, distribution=Poisson()), start), inf
@@ -116,6 +119,27 @@ def _fit(columns: Floats, outcome: Outcome, start: Floats | None) -> LikelihoodF
     moving = abs(change) > STILL_MOVING
     return LikelihoodFit(
         outcome, coefficients, linear, deviance, weights, residuals, factor[:count, :count], moving
+    )
+
+
+def _fit_firth(columns: Floats, outcome: Outcome) -> LikelihoodFit:
+    """Firth's (1993) logistic fit: each row gains half its leverage in events, and as much again in non-events."""
+    weights = np.ones(len(outcome.response)) if outcome.weights is None else outcome.weights
+    coefficients, linear = np.zeros(len(columns)), np.zeros(len(weights))
+    for _ in range(10 * _MOST_STEPS):
+        _, factor, working, residuals = _regress(columns, outcome, linear, 0.0)
+        factor = factor[:, : len(columns)]
+        basis = solve_triangular(factor, columns, trans="T", check_finite=False)
+        leverage, mean = working * np.einsum("ij,ij->j", basis, basis), special.expit(linear)
+        score = basis @ (weights * (outcome.response - mean) + leverage * (0.5 - mean))
+        if score @ score <= 1e-18:
+            break
+        step = np.linalg.solve((basis * (working * (1 + leverage / weights))) @ basis.T, score)
+        step /= max(np.abs(step @ basis).max() / _LONGEST_STEP, 1.0)
+        coefficients, linear = coefficients + solve_triangular(factor, step), linear + step @ basis
+    none = np.zeros(len(linear), np.bool_)
+    return LikelihoodFit(
+        outcome, coefficients, linear, outcome.deviance(linear), working, residuals, factor, none
     )
 
 

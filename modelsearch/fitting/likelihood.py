@@ -8,12 +8,10 @@ from scipy.linalg import lapack
 
 from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
-from modelsearch.design.columns import term_columns
 from modelsearch.design.learning import Design
 from modelsearch.families.distributions import Distribution
 from modelsearch.fitting.irls import LikelihoodFit, fit_likelihood, separating_columns
 from modelsearch.fitting.solution import Factored, Goodness, Solution
-from modelsearch.model.equation import Equation
 from modelsearch.terms import INTERCEPT
 
 # A deviance of 0 would mark an exact fit, which has no uncertainty. Counts always have some.
@@ -43,6 +41,7 @@ class LikelihoodSolution(Solution):
             compared = fit_likelihood(equation.regressors(rows)[first:], outcome, fit_theta=False).deviance
         figures = fit.dispersion, fit.pearson, -2 * fit.log_likelihood, compared
         plain = Goodness(self.deviance, self.null_deviance, self.df_residual, *figures)
+        plain = replace(plain, estimator="firth" * fit.outcome.firth)
         if not fit.separated:
             return plain
         columns = equation.regressors(rows)
@@ -62,24 +61,16 @@ class LikelihoodSolution(Solution):
 
 def solve_likelihood(terms: Factored, *, polish: bool) -> Solution:
     """It always ends at full accuracy."""
-    design, products, means, origins, intercept = terms[:5]
-    columns, first = np.ones((len(products) + 1, len(design.response))), int(not intercept)
-    term_columns(products, design.deviations, design.encoding.origins, out=columns[1:])
-    columns[1:] -= means[:, None]
-    fit = fit_likelihood(columns[first:], design.outcome)
-    parameters, inverse_root = np.zeros(len(columns)), np.zeros((len(columns), len(columns)))
-    parameters[first:], inverse_root[first:, first:] = fit.coefficients, lapack.dtrtri(fit.factor)[0]
-    encoding, renumbered = design.encoding.narrowed(products)
-    equation = Equation(
-        replace(encoding, distribution=fit.distribution),
-        renumbered,
-        float(parameters[0] - parameters[1:] @ (means + origins)) if intercept else None,
-        tuple(parameters.tolist()),
-        tuple(means.tolist()),
-        tuple(map(tuple, (inverse_root * np.sqrt(fit.dispersion)).tolist())),
+    columns = terms.regressors()
+    fit = fit_likelihood(columns[int(not terms.intercept) :], terms.design.outcome)
+    whitening = lapack.dtrtri(fit.factor)[0]
+    equation, inverse_root = terms.equation(fit.coefficients, whitening * np.sqrt(fit.dispersion), whitening)
+    equation = replace(equation, encoding=replace(equation.encoding, distribution=fit.distribution))
+    deviance, null = (
+        max(fit.deviance, _LEAST_DEVIANCE),
+        max(_null_deviance(fit, terms.intercept), _LEAST_DEVIANCE),
     )
-    deviance, null = max(fit.deviance, _LEAST_DEVIANCE), max(_null_deviance(fit, intercept), _LEAST_DEVIANCE)
-    standardised = parameters[1:] * columns[1:].std(axis=1, ddof=1)
+    standardised = np.array(equation.parameters[1:]) * columns[1:].std(axis=1, ddof=1)
     return LikelihoodSolution(
         equation, deviance, null, inverse_root, tuple(standardised.tolist()), fit.df_residual, fit
     )
@@ -87,7 +78,7 @@ def solve_likelihood(terms: Factored, *, polish: bool) -> Solution:
 
 def _null_deviance(fit: LikelihoodFit, intercept: bool) -> float:
     """At the fit's own theta, as in R."""
-    outcome, ones = fit.outcome, np.ones((1, len(fit.linear)))
+    outcome, ones = replace(fit.outcome, firth=False), np.ones((1, len(fit.linear)))
     if not intercept:
         return outcome.deviance(0 * ones[0] if outcome.offset is None else outcome.offset)
     return (

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modelsearch.arrays import Floats
+from modelsearch.arrays import Flags, Floats
 from modelsearch.data.rows import Rows
+from modelsearch.design.columns import term_columns
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design
 from modelsearch.families.distributions import Distribution
@@ -33,6 +34,7 @@ class Goodness:
     separating: tuple[str, ...] = ()
     separated_rows: int = 0
     unbounded: tuple[str, ...] = ()
+    estimator: str = ""  # "robust" or "firth", in place of the distribution's own.
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ class Solution:
     @property
     def separated(self) -> bool:
         return False
+
+    @property
+    def kept(self) -> Flags | slice:
+        """The rows that count."""
+        return slice(None)
 
     @property
     def inflation_factors(self) -> Floats:
@@ -90,3 +97,24 @@ class Factored(NamedTuple):
     raw_squares: float
     level: float
     root_weight: float
+
+    def regressors(self) -> Floats:
+        """One row for the intercept, whether there is one or not, and one for each term."""
+        columns = np.ones((len(self.products) + 1, len(self.design.response)))
+        term_columns(self.products, self.design.deviations, self.design.encoding.origins, out=columns[1:])
+        columns[1:] -= self.means[:, None]
+        return columns
+
+    def equation(self, coefficients: Floats, root: Floats, whitening: Floats) -> tuple[Equation, Floats]:
+        """From a fit to the regressors in use, with a root of its covariance. Also `inverse_root`, from `whitening`."""
+        parameters, root, whitening = (
+            np.pad(one, (int(not self.intercept), 0)) for one in (coefficients, root, whitening)
+        )
+        intercept = (
+            float(parameters[0] - parameters[1:] @ (self.means + self.origins)) if self.intercept else None
+        )
+        encoding, products = self.design.encoding.narrowed(self.products)
+        numbers, means = tuple(parameters.tolist()), tuple(self.means.tolist())
+        return Equation(
+            encoding, products, intercept, numbers, means, tuple(map(tuple, root.tolist()))
+        ), whitening

@@ -1,6 +1,6 @@
 """Analysis of deviance by term."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scipy import special
 
@@ -25,14 +25,15 @@ def deviance_by_term(residuals: Residuals) -> tuple[DevianceTest, ...]:
     """At the whole model's theta and dispersion, as in R's car::Anova."""
     fit, equation = likelihood_of(residuals.solution), residuals.solution.equation
     columns, first = equation.regressors(residuals.rows), int(equation.intercept is None)
-    deviances = {frozenset[int](): fit.deviance}
+    outcome = replace(fit.outcome, firth=False)  # Deviances are finite even where estimates are not.
+    deviances = {} if fit.outcome.firth else {frozenset[int](): fit.deviance}
 
     def without(positions: frozenset[int]) -> float:
         if positions not in deviances:
             kept = [at for at in range(first, len(columns)) if at - 1 not in positions]
             start = None if fit.separated else fit.linear
             deviances[positions] = (
-                fit_likelihood(columns[kept], fit.outcome, start, fit_theta=False).deviance
+                fit_likelihood(columns[kept], outcome, start, fit_theta=False).deviance
                 if kept
                 else residuals.solution.null_deviance
             )

@@ -10,7 +10,7 @@ from modelsearch.expressions import exactly, shifted
 from modelsearch.fitted.model import Model
 from modelsearch.names import listed
 from modelsearch.report.document import TableBlock, Text
-from modelsearch.report.families import outcome_name, words
+from modelsearch.report.families import outcome_name, words_for
 from modelsearch.report.numbers import significant
 from modelsearch.report.precision import needed_digits
 from modelsearch.study.study import Study
@@ -83,9 +83,7 @@ def equation_text(model: Model, most: int | None = None) -> str:
 
 def _left_side(model: Model) -> str:
     outcome = outcome_name(model)
-    return words(model.distribution).left_side(
-        model, quote_name(outcome) if outcome == model.target else outcome
-    )
+    return words_for(model).left_side(model, quote_name(outcome) if outcome == model.target else outcome)
 
 
 def _abridged(terms: list[Term], parts: list[str], most: int) -> list[str]:

@@ -20,12 +20,13 @@ from modelsearch.inference.uncertainty import Interval
 from modelsearch.messages import worded
 from modelsearch.method.family import Family
 from modelsearch.method.ftest import FTest
-from modelsearch.report.families import words
+from modelsearch.report.families import words_for
 from modelsearch.report.notation import equation_text
 from modelsearch.report.sections.data import study_notes
 from modelsearch.report.sections.decisions import effects_record
 from modelsearch.report.sections.dependence import cautions
 from modelsearch.results.examined import Examined
+from modelsearch.results.outliers import Deciding
 from modelsearch.study.dependence import Clusters
 from modelsearch.study.study import Study
 from modelsearch.terms import Term
@@ -53,6 +54,7 @@ _KEYS: dict[type, str] = {
     Trace: "parent degree order predictors terms constant rounds dependent inflated unrestricted_name "
     "unrestricted_sse global_test eliminations not_needed restricted_sse wald status name remaining",
     Verdict: "poor text",
+    Deciding: "rows what without",
     dueto.Period: "label rows actual predicted",
     Interval: "estimate low high",
     whatif.Change: "column before after alone",
@@ -109,6 +111,7 @@ def examined_record(examined: Examined | None) -> Record:
         "anova": examined.term_tests if examined else [],
         "omitted": examined.omitted if examined else [],
         "diagnostics": checks_record(examined),
+        "deciding": examined and examined.deciding,
         "validation": None,
     }
 
@@ -121,8 +124,8 @@ def checks_record(examined: Examined | None) -> Record:
 def _model(model: Model) -> Record:
     record = entries(model, "id terms sse r2 adj_r2 wins criteria coefficients wald global_test")
     record |= entries(model, "residual_se df_residual exact errors clusters confidence carry_over")
-    record["distribution"] = model.distribution.name
-    record |= words(model.distribution).record(model)
+    record |= {"distribution": model.distribution.name, "estimator": model.goodness.estimator or None}
+    record |= words_for(model).record(model)
     centers = {
         p.name: center for p in model.equation.encoding.predictors if (center := getattr(p, "center", 0))
     }

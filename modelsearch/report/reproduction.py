@@ -70,6 +70,7 @@ def refit(study: Study, model: Model) -> Refit:
         ]
         + ([f"{model.target}={model.classes[0]}"] if model.classes and study.options.reference else []),
     }
+    keywords |= {name: True for name in ("robust", "firth") if model.goodness.estimator == name}
     dependence = study.dependence
     keywords["absorb"] = dependence.absorbed
     if dependence.clusters and dependence.unit and (dependence.shocks or not study.dataset.time):

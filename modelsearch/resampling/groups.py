@@ -9,42 +9,25 @@ from modelsearch.arrays import Floats, Ints
 from modelsearch.data.membership import Groups, groups_in
 from modelsearch.data.rows import Rows
 from modelsearch.resampling.autoregression import (
-    random_signs,
     serial_reordering,
 )
 from modelsearch.resampling.rows import (
-    BOOTSTRAP,
-    FOLDS,
-    PARTITIONS,
     SHUFFLES,
-    SUBSAMPLE,
+    Redraw,
     Resampling,
     Serial,
 )
 from modelsearch.study.dependence import Dependence
 
-Redraw = Callable[[np.random.Generator], Floats]
-
 
 @dataclass(frozen=True)
-class Absorbed(Resampling):
-    """For rows that are independent but for their group's intercept. Subclasses keep `whole` groups together."""
+class Grouped(Resampling):
+    """Shuffles are about the mean, and inside any absorbed intercepts."""
 
     def shuffler(self, rows: Rows, response: Floats, weights: Floats | None) -> Callable[[int], Floats]:
         level, roots = float(np.average(response, weights=weights)), self._roots(rows)
         redraw = self._inside_intercepts(rows, (response - level) * roots)
         return lambda draw: level + redraw(self.generator(SHUFFLES, draw)) / roots
-
-    def subsample(self, rows: Rows, most: int) -> Rows:
-        column = self.dependence.absorbed or self.dependence.whole
-        if len(rows) <= most or column is None:
-            return super().subsample(rows, most)
-        return rows.take(groups_in(rows, column).sample(most, self.generator(SUBSAMPLE)))
-
-    def _units(self, rows: Rows) -> Groups:
-        return (
-            groups_in(rows, self.dependence.whole) if self.dependence.whole else Groups(np.arange(len(rows)))
-        )
 
     def _roots(self, rows: Rows) -> Floats | float:
         return np.sqrt(rows.columns[self.dependence.weights]) if self.dependence.weights else 1.0
@@ -56,37 +39,9 @@ class Absorbed(Resampling):
         redraw = self._redraw(rows, groups.within(values / roots) * roots)
         return lambda random: groups.within(redraw(random) / roots) * roots
 
-    def _redraw(self, rows: Rows, values: Floats) -> Redraw:
-        groups = self._units(rows)
-        return lambda random: values * random_signs(random, groups.count)[groups.codes]
-
 
 @dataclass(frozen=True)
-class Grouped(Absorbed):
-    """Whole groups are flipped, held out and drawn."""
-
-    def folds(self, rows: Rows, count: int, holdout: float | None) -> Ints:
-        groups = self._units(rows)
-        places = self.generator(FOLDS).permutation(groups.count)[groups.codes]
-        if holdout:
-            return np.where(places < min(max(round(groups.count * holdout), 1), groups.count - 1), 0, -1)
-        return places % count
-
-    def partitions(self, rows: Rows, count: int, repeats: int) -> Ints:
-        groups = self._units(rows)
-        if groups.count < 2:
-            return super().partitions(rows, count, repeats)
-        orders = (self.generator(PARTITIONS, repeat).permutation(groups.count) for repeat in range(repeats))
-        return np.array([order[groups.codes] % count for order in orders])
-
-    def bootstrap(self, rows: Rows, draw: int) -> Ints:
-        groups = self._units(rows)
-        drawn = self.generator(BOOTSTRAP, draw).integers(groups.count, size=groups.count)
-        return np.repeat(np.arange(len(rows)), np.bincount(drawn, minlength=groups.count)[groups.codes])
-
-
-@dataclass(frozen=True)
-class SerialPanel(Absorbed, Serial):
+class SerialPanel(Grouped, Serial):
     """In order of `time`, with several rows to a date. What a date's rows share is redrawn as one series."""
 
     def partitions(self, rows: Rows, count: int, repeats: int) -> Ints:
@@ -116,7 +71,7 @@ class SerialPanel(Absorbed, Serial):
     def _redraw_own(self, rows: Rows, values: Floats) -> Redraw:
         """Too few series to flip are laid end to end, and redrawn as one."""
         if self.dependence.whole or (self.dependence.series is None and self.dependence.shocks):
-            return super()._redraw(rows, values)
+            return Resampling._redraw(self, rows, values)
         order = np.argsort(
             groups_in(rows, self.dependence.series or self.dependence.time or "").codes, stable=True
         )
@@ -125,5 +80,5 @@ class SerialPanel(Absorbed, Serial):
 
 
 def resampling_for(dependence: Dependence, seed: int) -> Resampling:
-    kinds = {"serial": Serial, "absorbed": Absorbed, "grouped": Grouped, "panel": SerialPanel}
+    kinds = {"serial": Serial, "absorbed": Grouped, "grouped": Grouped, "panel": SerialPanel}
     return kinds.get(dependence.kind, Resampling)(seed, dependence)

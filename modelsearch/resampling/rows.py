@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
-from modelsearch.data.membership import groups_in
+from modelsearch.data.membership import Groups
 from modelsearch.data.rows import Rows
 from modelsearch.resampling.autoregression import (
     random_signs,
@@ -15,11 +15,12 @@ from modelsearch.resampling.autoregression import (
 from modelsearch.study.dependence import Dependence
 
 SHUFFLES, FOLDS, BOOTSTRAP, PARTITIONS, SUBSAMPLE = 0, 1, 2, 3, 5
+Redraw = Callable[[np.random.Generator], Floats]
 
 
 @dataclass(frozen=True)
 class Resampling:
-    """For independent rows. A subclass overrides what dependence changes."""
+    """For independent rows or groups. A subclass overrides what other dependence changes."""
 
     seed: int
     dependence: Dependence = field(default_factory=Dependence)
@@ -36,51 +37,63 @@ class Resampling:
         """
         level = float(np.median(response))
         root_weights = 1.0 if weights is None else np.sqrt(weights)
-        reorder = self._reordering((response - level) * root_weights)
-        return lambda draw: level + reorder(self.generator(SHUFFLES, draw)) / root_weights
+        redraw = self._redraw(rows, (response - level) * root_weights)
+        return lambda draw: level + redraw(self.generator(SHUFFLES, draw)) / root_weights
 
     def folds(self, rows: Rows, count: int, holdout: float | None) -> Ints:
         """The number of the fold in which each row is held out, or -1."""
-        return self.generator(FOLDS).permutation(_blocks(len(rows), 1 if holdout else count, holdout))
+        units = self.units(rows)
+        return self.generator(FOLDS).permutation(_blocks(units.count, 1 if holdout else count, holdout))[
+            units.codes
+        ]
 
     def training(self, folds: Ints, number: int) -> Flags:
         """The rows from which a fold may learn."""
         return np.asarray(folds != number)
 
     def bootstrap(self, rows: Rows, draw: int) -> Ints:
-        """Positions of rows drawn with replacement, in circular blocks."""
-        count, length = len(rows), self._block_length(len(rows))
-        starts = self.generator(BOOTSTRAP, draw).integers(count, size=-(-count // length))
-        return np.sort((starts[:, None] + np.arange(length)).ravel()[:count] % count)
+        """Positions of rows drawn with replacement."""
+        units = self.units(rows)
+        drawn = self.generator(BOOTSTRAP, draw).integers(units.count, size=units.count)
+        return np.repeat(np.arange(len(rows)), np.bincount(drawn, minlength=units.count)[units.codes])
 
     def partitions(self, rows: Rows, count: int, repeats: int) -> Ints:
         """For each repeat, a split of all the rows into folds. They serve a choice, not a claim."""
-        folds = _blocks(len(rows), count, None)
-        return np.array([self.generator(PARTITIONS, repeat).permutation(folds) for repeat in range(repeats)])
+        units = self.units(rows) if self.units(rows).count > 1 else Groups(rows.places)
+        folds = _blocks(units.count, count, None)
+        return np.array(
+            [self.generator(PARTITIONS, one).permutation(folds)[units.codes] for one in range(repeats)]
+        )
 
     def subsample(self, rows: Rows, most: int) -> Rows:
-        """The rows themselves, or about `most` of them in their order."""
+        """The rows themselves, or about `most` of them in their order, in whole groups."""
         if len(rows) <= most:
             return rows
-        return rows.take(np.sort(self.generator(SUBSAMPLE).choice(len(rows), most, replace=False)))
+        random, order = self.generator(SUBSAMPLE), np.argsort(rows.places)
+        if column := self.dependence.absorbed or self.dependence.whole:
+            return rows.take(np.sort(order[Groups.of(rows.columns[column][order]).sample(most, random)]))
+        return rows.take(np.sort(order[random.choice(len(rows), most, replace=False)]))
 
     def permuter(self, rows: Rows, values: Floats) -> Callable[[int], Floats]:
-        """From the number of a draw to the same values in other places, with whole groups kept together."""
-        whole = self.dependence.whole
-        codes = groups_in(rows, whole).codes if whole else np.arange(len(rows))
-        places = np.argsort(np.argsort(codes, stable=True))
+        """From the number of a draw to the same values in other places."""
+        units = self.units(rows)
+        order = np.lexsort((rows.places, units.codes))
+        places, values, codes = np.argsort(order), values[order], units.codes[order]
+        return lambda draw: values[
+            np.argsort(self.generator(SHUFFLES, draw).permutation(units.count)[codes], stable=True)[places]
+        ]
 
-        def permute(draw: int) -> Floats:
-            order = self.generator(SHUFFLES, draw).permutation(codes.max() + 1)
-            return values[np.argsort(order[codes], stable=True)[places]]
+    def units(self, rows: Rows) -> Groups:
+        """What is moved as one: each row, or each whole group. Their numbers do not depend on the rows' order."""
+        if not self.dependence.whole:
+            return Groups(rows.places)
+        return Groups(
+            Groups.of(rows.columns[self.dependence.whole][np.argsort(rows.places)]).codes[rows.places]
+        )
 
-        return permute
-
-    def _reordering(self, values: Floats) -> Callable[[np.random.Generator], Floats]:
-        return lambda random: values * random_signs(random, len(values))
-
-    def _block_length(self, rows: int) -> int:
-        return 1
+    def _redraw(self, rows: Rows, values: Floats) -> Redraw:
+        units = self.units(rows)
+        return lambda random: values * random_signs(random, units.count)[units.codes]
 
 
 @dataclass(frozen=True)
@@ -110,14 +123,17 @@ class Serial(Resampling):
             [np.roll(runs, repeat * len(rows) // (2 * count * repeats)) for repeat in range(repeats)]
         )
 
-    def _reordering(self, values: Floats) -> Callable[[np.random.Generator], Floats]:
-        return serial_reordering(values)
+    def bootstrap(self, rows: Rows, draw: int) -> Ints:
+        """In circular blocks."""
+        count, length = len(rows), round(float(np.sqrt(len(rows))))
+        starts = self.generator(BOOTSTRAP, draw).integers(count, size=-(-count // length))
+        return np.sort((starts[:, None] + np.arange(length)).ravel()[:count] % count)
 
-    def _block_length(self, rows: int) -> int:
-        return round(float(np.sqrt(rows)))
+    def _redraw(self, rows: Rows, values: Floats) -> Redraw:
+        return serial_reordering(values)
 
 
 def _blocks(rows: int, count: int, share: float | None) -> Ints:
     """The last `share` of the rows, or all of them, numbered in at most `count` runs. The rest get -1."""
-    held = rows if share is None else min(max(round(rows * share), 1), rows - 2)
+    held = rows if share is None else max(min(round(rows * share), rows - 2), 1)
     return np.concatenate([np.full(rows - held, -1), np.arange(held) * min(count, held) // held])

@@ -17,6 +17,8 @@ from modelsearch.inference.anova import anova_by_term
 from modelsearch.inference.deviance import deviance_by_term
 from modelsearch.inference.fit_statistics import FitStatistics, fit_statistics
 from modelsearch.inference.omitted import Omitted, omitted_predictors
+from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
+from modelsearch.results.outliers import Deciding, deciding_rows
 from modelsearch.study.series import is_series
 from modelsearch.study.study import Study
 
@@ -29,6 +31,7 @@ class Examined:
     model: Model
     residuals: Residuals
     validated: bool
+    second: tuple[PredictiveSearch, Exploration] | None = None
 
     @cached_property
     def row_table(self) -> pd.DataFrame:
@@ -44,6 +47,11 @@ class Examined:
             return is_series(self.residuals, study.dataset.predictors)
 
     @cached_property
+    def deciding(self) -> Deciding | None:
+        with one_blas_thread():
+            return deciding_rows(self.study, self.model, self.second)
+
+    @cached_property
     def checks(self) -> dict[str, Check]:
         study, errors, adjustment = self.study, self.model.errors, self.model.adjustment
         robust = self.model.searched and not self.model.exact
@@ -56,7 +64,8 @@ class Examined:
             shapes_tried=self.validated,
             trend_tried=study.options.trend or (self.validated and bool(study.dataset.time)),
             untried=() if self.validated else study.timed,
-            any_spread=robust or errors != "classical",
+            deciding=self.deciding.rows if self.deciding else (),
+            any_spread=robust or self.model.goodness.estimator == "robust" or errors != "classical",
             any_dependence=(robust and study.dependence.serial) or errors in ("newey-west", "clustered"),
             any_distribution=bool(adjustment and adjustment.errors),
         )
@@ -65,13 +74,15 @@ class Examined:
 
     @cached_property
     def statistics(self) -> FitStatistics:
+        if self.model.goodness.estimator:  # A robust fit has no likelihood, and no sums of squares.
+            return FitStatistics()
         with one_blas_thread():
             return fit_statistics(self.residuals, self.study.design)
 
     @cached_property
     def term_tests(self) -> tuple[Any, ...]:
         with one_blas_thread():
-            return anova_by_term(self.residuals.solution)
+            return () if self.model.goodness.estimator else anova_by_term(self.residuals.solution)
 
     @cached_property
     def omitted(self) -> tuple[Omitted, ...]:
@@ -117,5 +128,13 @@ class _ByLikelihood(Examined):
             return deviance_by_term(self.residuals)
 
 
-def examine(study: Study, model: Model, residuals: Residuals, *, validated: bool = False) -> Examined:
-    return (_ByLikelihood if model.distribution.iterative else Examined)(study, model, residuals, validated)
+def examine(
+    study: Study,
+    model: Model,
+    residuals: Residuals,
+    second: tuple[PredictiveSearch, Exploration] | None = None,
+    *,
+    validated: bool = False,
+) -> Examined:
+    kind = _ByLikelihood if model.distribution.iterative else Examined
+    return kind(study, model, residuals, validated or bool(second), second)

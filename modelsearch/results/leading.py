@@ -6,12 +6,14 @@ from typing import NamedTuple
 from modelsearch.fitted.builder import ModelBuilder
 from modelsearch.fitted.estimates import Verdict
 from modelsearch.fitted.model import Model
-from modelsearch.procedures.predictive.search import Exploration
+from modelsearch.fitting.fitter import Fitter
+from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
 from modelsearch.procedures.selection import Candidate
 from modelsearch.results.examined import Examined, examine
 from modelsearch.study.study import Study
 from modelsearch.validation.intervals import held_out_errors
-from modelsearch.validation.scores import MEAN, METHOD, SAME_SCALE, SECOND
+from modelsearch.validation.learners import plain_terms
+from modelsearch.validation.scores import MEAN, METHOD, PLAIN, SAME_SCALE, SECOND
 from modelsearch.validation.stability import Stability
 from modelsearch.validation.verdict import Validation
 
@@ -20,7 +22,7 @@ class Findings(NamedTuple):
     """What followed the method's search. `skipped` says why something that was asked for is absent."""
 
     study: Study
-    second: Exploration | None = None
+    second: tuple[PredictiveSearch, Exploration] | None = None
     validation: Validation | None = None
     stability: Stability | None = None
     skipped: str | None = None
@@ -37,18 +39,25 @@ def fit_leaders(
         return best and best[0], best and examine(study, *best)
     model = best and _validated(best[0], validation, METHOD, validation.best_verdict)
     if best and model and validation.lead == METHOD:
-        return model, examine(study, model, best[1], validated=True)
+        return model, examine(study, model, best[1], second)
     if validation.lead == SECOND:
-        terms = len(second.regression.dictionary.keys)
+        terms = len(second[1].regression.dictionary.keys)
         choices = builder.choices and replace(builder.choices, terms=terms, hierarchical=True)
-        builder = ModelBuilder(study, second.fit.fitter, choices)
-        name, products, label = "second-search", second.fit.products, SAME_SCALE
+        builder = ModelBuilder(study, second[1].fit.fitter, choices)
+        name, products, label = "second-search", second[1].fit.products, SAME_SCALE
+    elif validation.lead == PLAIN:
+        (fitter, singles), name, label = plain_terms(study.design, study.rows), "plain-regression", PLAIN
+        builder, products = ModelBuilder(study, fitter, builder.choices), tuple(singles)
     else:
         name, products, label = "mean", (), MEAN
+        if second[0].estimator == "robust":
+            builder = ModelBuilder(
+                study,
+                Fitter.of(replace(study.design, estimator="robust"), study.rows, study.design.singles[:1]),
+                builder.choices,
+            )
     other, residuals = builder.finish(name, products, adjust=True)
-    return model, examine(
-        study, _validated(other, validation, label, validation.verdict), residuals, validated=True
-    )
+    return model, examine(study, _validated(other, validation, label, validation.verdict), residuals, second)
 
 
 def _validated(model: Model, validation: Validation, label: str, verdict: Verdict) -> Model:

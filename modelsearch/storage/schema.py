@@ -248,6 +248,7 @@ class Goodness(Record):
     separating: Texts
     separated_rows: int
     unbounded: Texts
+    estimator: Literal["", "robust", "firth"]
 
 
 class Model(Record):

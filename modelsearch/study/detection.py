@@ -38,7 +38,8 @@ def find_dependence(
     shocks = time is not None and time in (*alike, dataset.group)
     unit = next((name for name in (dataset.group, *alike) if name and name != time), None)
     absorbed = dataset.absorb
-    if searching and not absorbed and unit in dataset.codes and dataset.frame[unit].notna().all():
+    may_absorb = searching and not getattr(options, "robust", False)
+    if may_absorb and not absorbed and unit in dataset.codes and dataset.frame[unit].notna().all():
         absorbed = unit if unit and _may_absorb(design, groups[unit]) else None
     whole = unit or (absorbed if looking and absorbed and groups[absorbed].count >= _MANY_GROUPS else None)
     over_time = time and (absorbed or (looking and dataset.series)) and groups[time].count >= FEWEST_GROUPS

@@ -33,17 +33,18 @@ def study_for_search(command: str, data: Data | None, options: FamilyOptions) ->
     predictors = options.predictors
     if example and not (predictors or options.exclude) and matches(settled.target or "", [example.target]):
         predictors = example.predictors
+    kept = Formula(options.keep, table, settled)
     if predictors:  # What the other options name is wanted too.
-        others = Formula(options.keep, table, settled).columns()
+        others = kept.columns()
         predictors = (*find_all(table, predictors, opt.predictors), *others)
     selected = select(table, settled, predictors, options.exclude)
 
     def at_rates(rates: Mapping[str, float]) -> Study:
-        carried = carried_features(options, table.names, rates)
+        carried = [*carried_features(options, table.names, rates), *kept.features()]
         dataset, time = add_time_features(selected, options, carried, searching=True)
         dataset = drop_incomplete(dataset)
         check_row_count(dataset, FEWEST_ROWS)
-        recipe = make_recipe(dataset, time.derived if time else (), target, options)
+        recipe = kept.added_to(make_recipe(dataset, time.derived if time else (), target, options), dataset)
         study = make_study(command, data, options, table, dataset, recipe, time)
         return with_dependence(study, study.design.singles)
 

@@ -1,8 +1,9 @@
 """Whether rows with no named time are a series, or only sorted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+import pandas as pd
 
 from modelsearch.arrays import Flags, Floats
 from modelsearch.data.rows import Rows
@@ -10,14 +11,16 @@ from modelsearch.fitting.residuals import Residuals, durbin_watson_score, is_sor
 
 # One-sided at 1%.
 _AUTOCORRELATED_Z = 2.326
-_MOSTLY = 0.9
+_MOSTLY, _FEWEST_STEPS = 0.9, 20
 
 
-def is_series(residuals: Residuals, columns: Iterable[str]) -> bool:
+def is_series(residuals: Residuals, columns: Sequence[str]) -> bool:
     """Neighbouring residuals are alike, and sorting by the response or by these columns does not explain it."""
     if not residuals.solution.deviance or residuals.df_residual < 3 or is_sorted(residuals.observed):
         return False
     if durbin_watson_score(residuals)[1] > -_AUTOCORRELATED_Z:
+        return False
+    if columns and _sorted_among_equals(residuals, columns):
         return False
     within = _same_block(residuals.rows, columns)
     if within.all():
@@ -31,6 +34,14 @@ def is_series(residuals: Residuals, columns: Iterable[str]) -> bool:
 def sorted_by_number(rows: Rows, columns: Iterable[str]) -> bool:
     """If so, a curve that a model misses leaves smooth residuals too."""
     return any(not rows.is_categorical(name) and is_sorted(rows.columns[name]) for name in columns)
+
+
+def _sorted_among_equals(residuals: Residuals, columns: Sequence[str]) -> bool:
+    """Whether rows with the same predictors are in order of the response, as after sorting by a fit's residuals."""
+    frame = pd.DataFrame({name: residuals.rows.columns[name] for name in columns})
+    steps = pd.Series(residuals.observed).groupby([frame[name] for name in frame], observed=True).diff()
+    rises, falls = (steps > 0).sum(), (steps < 0).sum()
+    return bool(min(rises, falls) == 0 and rises + falls >= _FEWEST_STEPS)
 
 
 def _same_block(rows: Rows, columns: Iterable[str]) -> Flags:

@@ -113,7 +113,8 @@ def make_study(
     count = not dataset.classes and options.distribution != "normal" and Poisson().allows(response)
     # A named fit of a measure predicts as any other program's would.
     nonnegative = count or (searching and options.distribution != "normal" and bool(response.min() >= 0))
-    recipe = replace(recipe, nonnegative=nonnegative)
+    estimator = _estimator(options, dataset)  # A search uses it only for the model that it ends with.
+    recipe = replace(recipe, nonnegative=nonnegative, estimator="" if searching else estimator)
     design = learn_design(recipe, rows, screen=searching)
     if design.absorbed and design.absorbed.within_share(design.response) < 1e-24:
         raise ModelSearchError(
@@ -142,6 +143,24 @@ def make_study(
         find_calendar(table, dataset, time),
         notes,
     )
+
+
+def _estimator(options: ModelOptions, dataset: Dataset) -> str:
+    robust, firth = getattr(options, "robust", False), getattr(options, "firth", False)
+    kind = f"{quoted(dataset.target)} is a {dataset.distribution.name} response"
+    if firth and not dataset.distribution.binary:
+        raise ModelSearchError(f"{opt.firth} is for a response with two values, and {kind}. Leave it out.")
+    if robust and dataset.distribution.iterative:
+        raise ModelSearchError(f"{opt.robust} is for a measure, and {kind}. Leave it out.")
+    if robust and (dataset.absorb or options.errors == "hc3"):
+        other = opt.absorb if dataset.absorb else opt.errors(options.errors)
+        raise ModelSearchError(f"{opt.robust} does not work with {other}. Leave out one of them.")
+    if (robust or firth) and not getattr(options, "validate", True):
+        raise ModelSearchError(
+            f"{opt.robust if robust else opt.firth} is for the second search, which {opt.validate(False)} skips. "
+            "Leave out one of them."
+        )
+    return "robust" if robust else "firth" * firth
 
 
 def with_dependence(study: Study, products: Sequence[Product]) -> Study:

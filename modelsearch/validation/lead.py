@@ -6,10 +6,12 @@ import numpy as np
 
 from modelsearch.arrays import Floats, Ints
 from modelsearch.model.equation import Equation
-from modelsearch.validation.scores import METHOD, SECOND, Scores
+from modelsearch.validation.scores import LEAD, METHOD, PLAIN, SECOND, Scores
 
 # The method's winner predicts as well unless its RMSE is higher by this share.
 _WORSE = 0.01
+# Of two models of one length, it is the one unless it is worse by a standard error too.
+_ERRORS_FOR_EQUALS = 1.0
 # A longer winner must be better by this share, and by these standard errors: with more factors, or more terms.
 # On small tables a lesser lead seldom holds for new rows.
 _BETTER, _ERRORS_FOR_FACTORS, _ERRORS_FOR_TERMS = 0.1, 2.0, 3.0
@@ -33,9 +35,16 @@ class Contest(NamedTuple):
             return cls(METHOD, SECOND)
         if wrong_scale or len(winner.products) > len(second.products):
             return cls(SECOND, METHOD, _BETTER, _ERRORS_FOR_TERMS)
-        if sum(map(len, winner.products)) > sum(map(len, second.products)):
+        if _factors(winner) > _factors(second):
             return cls(SECOND, METHOD, _BETTER, _ERRORS_FOR_FACTORS)
-        return cls(METHOD, SECOND, _WORSE)
+        return cls(
+            METHOD, SECOND, _WORSE, _ERRORS_FOR_EQUALS * (len(winner.products) == len(second.products))
+        )
+
+    @classmethod
+    def against_plain(cls) -> "Contest":
+        """Plain regression is a floor under whichever model leads."""
+        return cls(LEAD, PLAIN, _BETTER, _ERRORS_FOR_EQUALS)
 
     def leader(self, scores: Scores) -> str:
         return (
@@ -52,6 +61,10 @@ class Contest(NamedTuple):
             if len(others := np.flatnonzero(parts != part)):
                 chosen[parts == part] = scores.predictions[self.leader(scores.among(others))][parts == part]
         return chosen
+
+
+def _factors(equation: Equation) -> int:
+    return sum(len(set(product)) for product in equation.products)
 
 
 def lacks_intercepts(equation: Equation) -> bool:

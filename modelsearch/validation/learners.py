@@ -10,7 +10,7 @@ import numpy as np
 from modelsearch.data.rows import Rows
 from modelsearch.data.time.replay import Derived
 from modelsearch.design.encoding import Product
-from modelsearch.design.learning import Recipe, learn_design
+from modelsearch.design.learning import Design, Recipe, learn_design
 from modelsearch.errors import ModelSearchError
 from modelsearch.fitting.fitter import Fitter
 from modelsearch.fitting.rates import RateGrid, with_steps
@@ -26,13 +26,19 @@ def mean_learner(training: Sample) -> dict[str, Predict]:
 
 def plain_learner(training: Sample) -> dict[str, Predict]:
     """Every predictor straight, as any other program would fit it, with no floor under its predictions."""
-    design, singles = training.design, training.design.singles
-    if len(singles) > len(training.rows) - 2:
+    design = training.design
+    if len(design.singles) > len(training.rows) - 2:
         return {}
-    fitter = Fitter.of(
-        replace(design, encoding=replace(design.encoding, nonnegative=False)), training.rows, singles
-    )
-    return {PLAIN: _fitted(fitter, fitter.independent(singles))}
+    return {
+        PLAIN: _fitted(
+            *plain_terms(replace(design, encoding=replace(design.encoding, nonnegative=False)), training.rows)
+        )
+    }
+
+
+def plain_terms(design: Design, rows: Rows) -> tuple[Fitter, list[Product]]:
+    fitter = Fitter.of(design, rows, design.singles)
+    return fitter, fitter.independent(design.singles)
 
 
 def method_learner(procedure: Procedure, training: Sample) -> dict[str, Predict]:

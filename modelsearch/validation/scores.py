@@ -75,7 +75,11 @@ class Scores:
     def blow_up(self, in_sample_rmse: float) -> tuple[tuple[int, float], ...]:
         """When the held-out error far exceeds the fit's: the few rows behind most of it, with their shares."""
         losses = self.squares(LEAD)
-        if not in_sample_rmse or losses.mean() <= (_BLOW_UP * in_sample_rmse) ** 2:
+        if (
+            self.distribution.binary
+            or not in_sample_rmse
+            or losses.mean() <= (_BLOW_UP * in_sample_rmse) ** 2
+        ):
             return ()
         shares = losses / losses.sum()
         worst = [at for at in np.argsort(-shares, stable=True)[:5] if shares[at] >= max(0.1, 5 / len(shares))]

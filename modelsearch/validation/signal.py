@@ -3,19 +3,22 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy import linalg, special
 
 from modelsearch.arrays import Floats
+from modelsearch.procedures.predictive.constants import PAIRED
 from modelsearch.procedures.predictive.design_effects import design_effects
-from modelsearch.procedures.predictive.dictionary import PAIRED
-from modelsearch.procedures.predictive.forms import skewness
+from modelsearch.procedures.predictive.dictionary import signature
+from modelsearch.procedures.predictive.forms import Kind, skewness
 from modelsearch.procedures.predictive.moves.descent import descend
-from modelsearch.procedures.predictive.penalties import SPARING, ladder
+from modelsearch.procedures.predictive.penalties import term_costs
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
 from modelsearch.resampling.responses import shuffler_for
 
 SHUFFLES = 199
 _AT_ONCE, _TIE = 50, 1e-6
+_OVERWHELMING, _FIRST = 1e-4, 1e7
 # Two searches get two tries, so they share the 5%. The second is the one that usually leads.
 _SECOND_SHARE = 0.8
 
@@ -25,7 +28,7 @@ def second_chance_p(search: PredictiveSearch, found: Exploration, shuffles: int)
     rows, design, regression, resampling = found.rows, found.design, found.regression, search.resampling
     predictors = design.encoding.predictors
     if len(predictors) > min(PAIRED, search.max_predictors):
-        by_name = sorted(range(len(predictors)), key=lambda at: predictors[at].name)
+        by_name = sorted(range(len(predictors)), key=lambda at: signature(predictors[at], rows))
         regression = search.regression(rows, design, by_name, by_name)
     shuffle: Callable[[int], Floats]
     if plain := [scale.scores for scale in found.scales if not scale.distribution.iterative]:
@@ -42,17 +45,37 @@ def second_chance_p(search: PredictiveSearch, found: Exploration, shuffles: int)
             return counts(draw) / exposure
 
     inflation = design_effects(resampling.dependence, rows, regression, scores)
-    ladders = ladder(regression.dictionary, len(rows), found.screened_from, short=False, inflation=inflation)
+    penalties = 1.5 * term_costs(regression.dictionary, found.screened_from, inflation)[None]
 
     def score(responses: list[Floats]) -> Floats:
         products, grammar = regression.products(np.array(responses)), regression.dictionary.grammar
-        return descend(grammar, regression.gram, products, ladders[[SPARING]], len(rows)).scores
+        scores = descend(grammar, regression.gram, products, penalties, len(rows)).scores
+        if resampling.dependence.kind != "independent":
+            return scores
+        # An overwhelming F comes before any descent, in the shuffles too, so that p stays exact.
+        p, left = _plain_tests(regression, products)
+        return np.where(p < _OVERWHELMING, left - _FIRST, scores)
 
     bar, as_good = score([scores])[0] + _TIE, 0
     for start in range(0, shuffles, _AT_ONCE):
         draws = range(start, min(start + _AT_ONCE, shuffles))
         as_good += int(np.sum(score([shuffle(draw) for draw in draws]) <= bar))
     return (as_good + 1) / (shuffles + 1)
+
+
+def _plain_tests(regression: Regression, products: Floats) -> tuple[Floats, Floats]:
+    """For each response, the p of plain regression's F, and the share that it leaves unexplained."""
+    dictionary = regression.dictionary
+    straight = np.flatnonzero(dictionary.columns_of(dictionary.kinds == Kind.STRAIGHT))
+    inverse, rank = linalg.pinvh(regression.gram[np.ix_(straight, straight)], rtol=1e-10, return_rank=True)
+    sides, rows = products[:, straight], len(regression.weights)
+    total = products[:, -1] - sides[:, 0] ** 2 / regression.gram[0, 0]
+    left = np.clip(
+        (products[:, -1] - np.sum(sides @ inverse * sides, axis=1)) / np.maximum(total, 1e-300), 0, 1
+    )
+    return special.betainc((rows - rank) / 2, (rank - 1) / 2, left) if rows > rank else np.ones(
+        len(left)
+    ), left
 
 
 def combined_p(method: float | None, second: float) -> float:

@@ -20,12 +20,15 @@ from modelsearch.validation.learners import (
     mean_learner,
     method_learner,
     plain_learner,
+    plain_terms,
     rates_step,
     second_learner,
 )
-from modelsearch.validation.scores import LEAD, MEAN, METHOD, SECOND, Scores
+from modelsearch.validation.scores import LEAD, MEAN, METHOD, PLAIN, SECOND, Scores
 from modelsearch.validation.signal import SHUFFLES, combined_p, second_chance_p
 from modelsearch.validation.verdict import Validation
+
+_VERY_STRONG = 10.0  # Kass and Raftery's (1995) name for this much of twice a log-likelihood.
 
 
 def validate(
@@ -43,7 +46,8 @@ def validate(
     )
     second_p = second_chance_p(search, found, max(options.shuffles or 0, SHUFFLES))
     # The method's shuffles keep a fitted rate as it is, so then only the second search's can vouch for a signal.
-    chance_p = combined_p(chance.p if chance and not fitted else None, second_p)
+    # Nor can they under --robust, since outliers may be all that the winner fits.
+    chance_p = combined_p(chance.p if chance and not (fitted or options.robust) else None, second_p)
 
     learners: list[Learner] = [
         partial(method_learner, procedure),
@@ -53,15 +57,29 @@ def validate(
     validator = CrossValidator(procedure, resampling, [*learners, mean_learner, plain_learner], steps)
     folds = resampling.folds(rows, options.folds, options.holdout)
     everywhere = _scores(study, validator.predictions(rows, folds, workers), folds >= 0)
+    # No model could predict a robust fit's outliers, and their errors would drown the others'.
+    kept = np.zeros(len(rows), np.bool_)
+    kept[found.fit.solution.kept] = True
+    folds = np.where(kept, folds, -1)
     scores = everywhere.among(np.flatnonzero(folds >= 0))
 
     best = sample.fitter.solve(winner.products if winner else ()).equation
     equations = {METHOD: best, SECOND: found.fit.solution.equation, MEAN: sample.fitter.solve(()).equation}
     contest = Contest.between(best, equations[SECOND], wrong_scale=_on_wrong_scale(best, found, everywhere))
-    lead = METHOD if same_model(best, equations[SECOND]) else contest.leader(scores)
+    contest = Contest(SECOND, METHOD) if search.estimator else contest
+    same = same_model(best, equations[SECOND]) and not found.fit.fitter.design.estimator
+    lead = METHOD if same else contest.leader(scores)
     real = chance_p <= CHANCE_LEVEL * (1 + 1e-9) or procedure.plan.steering.keep
     lead = lead if real and equations[lead].products else MEAN
     chosen = scores.predictions[MEAN] if lead == MEAN else contest.predictions(scores, folds[folds >= 0])
+    if real and found.choice.evidence <= _VERY_STRONG and (plain := _plain(study, options, scores)):
+        floor, both = (
+            Contest.against_plain(),
+            replace(scores, predictions={LEAD: chosen, **scores.predictions}),
+        )
+        if floor.leader(both) == PLAIN:
+            lead, equations[PLAIN] = PLAIN, plain
+        chosen = chosen if lead == MEAN else floor.predictions(both, folds[folds >= 0])
 
     observed, weights = everywhere.observed, everywhere.weights
     square = float(np.mean(weights * (observed - predictions_of(equations[lead], rows)) ** 2))
@@ -79,7 +97,26 @@ def validate(
         r2=1 - square / total,
         separating=found.separating,
         chosen=found.chosen(study.inputs.source),
+        without_outliers=not kept.all(),
     )
+
+
+def _plain(study: Study, options: SearchOptions, scores: Scores) -> Equation | None:
+    """Plain regression, if it predicts better than the mean and breaks none of the user's rules."""
+    ruled_out = (
+        options.keep
+        or options.sign
+        or options.vif
+        or options.max_predictors
+        or options.robust
+        or options.firth
+    )
+    if ruled_out or PLAIN not in scores.predictions or not scores.leads(PLAIN, MEAN):
+        return None
+    if not scores.leads(PLAIN, SECOND):
+        return None
+    fitter, products = plain_terms(study.design, study.rows)
+    return None if (solution := fitter.solve(products)).separated else solution.equation
 
 
 def _scores(study: Study, predictions: dict[str, Floats], held: Flags) -> Scores:
@@ -93,9 +130,12 @@ def _scores(study: Study, predictions: dict[str, Floats], held: Flags) -> Scores
 
 
 def _on_wrong_scale(winner: Equation, found: Exploration, scores: Scores) -> bool:
-    """The second search fitted another distribution or had no doubt of its scale, or the winner is impossible."""
+    """The second search fitted in another way or had no doubt of its scale, or the winner is impossible."""
     impossible = (
         winner.link.has_floor and scores.observed.min() > 0 and not winner.expected(scores.rows).all()
     )
-    other = found.scale.distribution.name != winner.encoding.distribution.name
-    return bool(other or impossible or (found.choice.compelled and found.choice.scale))
+    other = (
+        found.scale.distribution.name != winner.encoding.distribution.name
+        or found.fit.fitter.design.estimator
+    )
+    return bool(other or impossible or found.choice.evidence > _VERY_STRONG)

@@ -27,6 +27,7 @@ class Validation:
     r2: float
     separating: tuple[str, ...]  # What the second search barred, since it separates the outcomes.
     chosen: dict[str, float]  # How often the second search's descents used each column.
+    without_outliers: bool  # Whether the scores leave out rows to which a robust fit gave no weight.
 
     @property
     def chance_p(self) -> float | None:

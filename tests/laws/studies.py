@@ -23,10 +23,13 @@ class Mix(NamedTuple):
     groups: str | None = None
     time: str | None = None
     searched: bool = False
+    estimator: bool = False  # Firth's for a yes/no response, and a robust one for a measure.
 
     @property
     def is_offered(self):
         by_least_squares = self.groups == "absorb" or self.time == "fitted rate"
+        if self.estimator and (self.response in COUNTS or self.groups == "absorb"):
+            return False
         return (self.response in MEASURES or not by_least_squares) and (
             self.response in COUNTS or not self.exposure
         )
@@ -40,6 +43,7 @@ MIXES = st.builds(
     st.sampled_from([None, "group", "absorb"]),
     st.sampled_from([None, "carry-over", "fitted rate", "feedback"]),
     st.booleans(),
+    st.sampled_from([False, False, True]),
 ).filter(lambda mix: mix.is_offered)
 
 
@@ -89,6 +93,7 @@ def options(mix):
         "time": "week" if mix.time else None,
         "adstock": {"carry-over": "tv=0.5", "fitted rate": "tv", "feedback": "tv=0.5"}.get(mix.time),
         "lag": "y=1" if mix.time == "feedback" else None,
+        "firth" if mix.response == "binomial" else "robust": mix.estimator,
         **({mix.groups: "store"} if mix.groups else {}),
     }
     return {name: value for name, value in chosen.items() if value}

@@ -20,7 +20,8 @@ def forms_of(x, cells):
 
 
 def fitted(forms, weights, responses):
-    return smoothed(Regression(SimpleNamespace(), weights), kernel_of(forms), responses)
+    at = np.arange(len(weights))[:200]
+    return smoothed(Regression(SimpleNamespace(landmarks=at), weights), kernel_of(forms, at), responses)
 
 
 @settings(max_examples=10, deadline=None, derandomize=True)
@@ -31,7 +32,7 @@ def test_each_response_gets_its_posterior_mean(seed):
     forms, weights = forms_of(x, cells), weights / weights.mean()
     responses = np.sin(2 * x[0]) + x[1] * cells + [[0.3], [1.0]] * random.normal(size=(2, rows))
     centring = np.eye(rows) - weights / rows
-    kernel = centring @ kernel_of(forms) @ centring.T
+    kernel = centring @ kernel_of(forms, np.arange(rows)) @ centring.T
 
     def likelihood(noise, response):
         covariance = kernel + np.diag(noise / weights)
@@ -56,5 +57,6 @@ def test_a_few_landmarks_recover_a_surface_from_many_rows():
 def test_the_kernel_ignores_units_origins_and_the_reference_level():
     x, cells = np.random.default_rng(0).normal(size=(2, 30)), np.arange(30) % 3
     np.testing.assert_allclose(
-        kernel_of(forms_of(1e3 * x + 7, (cells + 1) % 3)), kernel_of(forms_of(x, cells))
+        kernel_of(forms_of(1e3 * x + 7, (cells + 1) % 3), np.arange(30)),
+        kernel_of(forms_of(x, cells), np.arange(30)),
     )

@@ -41,7 +41,9 @@ def test_each_shuffle_is_a_whole_search(options):
     validation = modelsearch.search(frame, "y", shuffles=19, seed=4, **options).validation
     chance, shuffle = (
         validation.chance,
-        resampling_for(validation.scores.dependence, 4).shuffler(None, frame.y.to_numpy(), None),
+        resampling_for(validation.scores.dependence, 4).shuffler(
+            validation.scores.rows, frame.y.to_numpy(), None
+        ),
     )
     shuffled = [frame.assign(y=shuffle(draw)) for draw in range(19)]
     expected = np.array([relative_criteria(rows, **options) for rows in shuffled])

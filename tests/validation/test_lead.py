@@ -26,14 +26,16 @@ def scores(ratio, errors):
 
 
 def equation(terms, factors):
-    products = [(0,) * (factors - terms + 1), *[(0,)] * (terms - 1)]
-    return SimpleNamespace(products=products, encoding=SimpleNamespace(variables=[(0, None)]))
+    products = [tuple(range(factors - terms + 1)), *[(0,)] * (terms - 1)]
+    return SimpleNamespace(products=products, encoding=SimpleNamespace(variables=[(0, None)] * 9))
 
 
 @pytest.mark.parametrize(
     ("terms", "factors", "ratio", "errors", "lead"),
     [
         (3, 4, 1.005, 1.0, METHOD),
+        (3, 4, 1.02, 0.9, METHOD),
+        (3, 4, 1.02, 1.1, SECOND),
         (2, 3, 1.02, 1.0, SECOND),
         (2, 6, 0.85, 1.9, SECOND),
         (2, 6, 0.85, 2.5, METHOD),

@@ -4,19 +4,15 @@ Taking the best of them alone follows the noise of the folds, and predicts worse
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
+from modelsearch.procedures.predictive.constants import SMOOTHER_SHARE, TEMPER
 from modelsearch.procedures.predictive.scales import Scale
-
-# The descents' weights are a likelihood of their held-out errors to this power.
-_POWER = 0.05
-# Fixed, since a share that is learnt from the folds predicts no better.
-_SMOOTHER_SHARE = 0.35
 
 
 class Predictions(NamedTuple):
@@ -27,7 +23,7 @@ class Predictions(NamedTuple):
 
 
 class Reference(NamedTuple):
-    """`precisions` turn squared gaps from `means` into a distance. `shares` are the descents', by scale and level."""
+    """`precisions` turn squared gaps from `means` into a distance. `shares` are the descents', by scale and weight."""
 
     means: Floats
     precisions: Floats
@@ -60,26 +56,20 @@ class Folds:
         held_out = values[..., self._holding, np.arange(len(self.observed))]
         return Predictions(values.mean(axis=-2), held_out)
 
-    def on_scale(self, scale: Scale, means: Floats) -> "Folds":
-        """With each row's error counting as much as it does on this scale, where the response has these means."""
-        slopes = scale.link.transform.slope(means) if scale.link.transform else np.ones(1)
-        squares = np.square(slopes / slopes.max())
-        return replace(self, weights=self.weights * squares / squares.mean())
-
     def losses(self, fits: Predictions) -> Floats:
         """Each row's, over the repeats."""
         return np.asarray(self.judge.losses(self.observed, fits.held_out).mean(axis=-2) * self.weights)
 
     def reference(self, descents: Sequence[Predictions], smoothers: Sequence[Floats]) -> Reference:
-        """From each scale's descents by level, and its smoother, which has the scale's share."""
+        """From each scale's descents by weight, and its smoother, which has the scale's share."""
         losses = np.array([self.losses(one).mean(axis=-1) for one in descents]) + self.judge.rounding(
             self.observed
         )
         evidence = self.judge.distribution.evidence(losses)
-        shares = np.exp(-_POWER * len(self.observed) * (evidence - evidence.min()))
+        shares = np.exp(-TEMPER * len(self.observed) * (evidence - evidence.min()))
         shares /= shares.sum()
         means = np.tensordot(shares, [one.fitted for one in descents])
-        means += _SMOOTHER_SHARE * (shares.sum(axis=1) @ smoothers - means)
+        means += SMOOTHER_SHARE * (shares.sum(axis=1) @ smoothers - means)
         precisions = self.judge.precisions(means, float(np.sum(shares * losses)))
         return Reference(means, self.weights * precisions / len(means), shares)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
-from math import prod
+from math import comb, prod
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,15 +13,11 @@ from modelsearch.data.rows import Rows
 from modelsearch.data.time.replay import Derived
 from modelsearch.design.basis import Basis
 from modelsearch.design.learning import Design
+from modelsearch.design.predictors import Predictor
+from modelsearch.procedures.predictive.constants import CURVED, LANDMARKS, PAIRED, ROWS_PER_CELL, STRAIGHT
 from modelsearch.procedures.predictive.forms import Form, Kind, Offer, offer
 from modelsearch.procedures.predictive.moves.descent import NEAR_DUPLICATE, RIVAL, Grammar
 from modelsearch.procedures.predictive.timed import calendar_offers, carried_forms
-
-# How many predictors, the most promising first, are offered straight, curved, in pairs and in triples.
-STRAIGHT, CURVED, PAIRED, TRIPLED = 60, 16, 10, 6
-_ROWS_FOR_TRIPLES = 100
-_ROWS_PER_CELL, _ROWS_PER_SLOPE = 2, 4
-_WIDEST_PRODUCT = 50
 
 # Numbers of forms in rising order, repeated for powers.
 Key: TypeAlias = tuple[int, ...]
@@ -47,6 +43,7 @@ class Dictionary:
     forced: Flags
     grammar: Grammar
     columns: Floats
+    landmarks: Ints  # Some rows at random, since evenly spaced rows of a panel can all be alike.
 
     @property
     def widths(self) -> Ints:
@@ -56,6 +53,13 @@ class Dictionary:
         """Along the last axis, from terms to their columns and the intercept."""
         intercept = np.ones((*terms.shape[:-1], 1), np.bool_)
         return np.concatenate([intercept, np.repeat(terms, self.widths, axis=-1)], axis=-1)
+
+    def monotone(self, terms: Flags) -> Flags:
+        """These terms' predictors, or all if there are none: each in its monotone form among them, or straight."""
+        owners = np.array([self.forms[key[0]].owner for key in self.keys])
+        main = terms & (self.kinds <= Kind.CURVE)
+        wanted = np.isin(owners, owners[terms]) | (not terms.any())
+        return np.asarray(main | (wanted & (self.kinds == Kind.STRAIGHT) & ~np.isin(owners, owners[main])))
 
     def holding(self, owner: int) -> Flags:
         """The terms that involve this predictor."""
@@ -67,9 +71,10 @@ def build_dictionary(
 ) -> Dictionary:
     """Of the `straight` predictors, the first few `promising` ones also get curves and products."""
     predictors = design.encoding.predictors
-    # In order of name, so that the order of the columns cannot break a tie.
+    # So that neither the names nor the order of the columns can break a tie.
     owners = sorted(
-        {*straight, *(owner for term in limits.keep for owner in term)}, key=lambda at: predictors[at].name
+        {*straight, *(owner for term in limits.keep for owner in term)},
+        key=lambda at: signature(predictors[at], rows),
     )
     curved = set(promising[:CURVED]) if limits.degree > 1 else set()
     offers = {owner: offer(owner, predictors[owner], rows, curved=owner in curved) for owner in owners}
@@ -88,7 +93,7 @@ def build_dictionary(
     for form, number in numbers.items():
         keys |= {(number,) * power: None for power in range(1, min(form.highest_power, limits.degree) + 1)}
     paired = [offers[owner] for owner in owners if owner in promising[:PAIRED]]
-    sizes = 2 + (len(owners) <= TRIPLED and len(rows) >= _ROWS_FOR_TRIPLES)
+    sizes = 2 + (comb(len(owners), 3) <= comb(len(owners), 2))
     for size in range(2, min(sizes, limits.interactions + 1) + 1):
         for factors in _products(paired, size, alike):
             key = tuple(numbers[form] for form in factors)
@@ -109,7 +114,12 @@ def build_dictionary(
     kinds = np.array([_kind(key, forms) for key in keys])
     is_forced = np.array([key in forced for key in keys])
     grammar = _grammar(list(keys), forms, kinds, is_forced, alike)
-    return Dictionary(forms, tuple(keys), kinds, is_forced, grammar, basis.expand(variables))
+    landmarks = np.argsort(rows.places)[np.random.default_rng(0).permutation(len(rows))[:LANDMARKS]]
+    return Dictionary(forms, tuple(keys), kinds, is_forced, grammar, basis.expand(variables), landmarks)
+
+
+def signature(predictor: Predictor, rows: Rows) -> list[tuple[float, float]]:
+    return sorted(rows.signatures[name] for name in predictor.columns)
 
 
 def _near_duplicates(offers: dict[int, Offer], count: int, threshold: float) -> Flags:
@@ -140,10 +150,10 @@ def _has_rows(factors: tuple[Form, ...]) -> bool:
     if not coded:
         return True
     cells, counts = zip(*coded, strict=True)
-    if 3 * prod(counts) > len(cells[0]) or prod(len(form.values) for form in factors) > _WIDEST_PRODUCT:
+    if ROWS_PER_CELL * prod(counts) > len(cells[0]) or prod(len(form.values) for form in factors) > STRAIGHT:
         return False
     fewest = np.bincount(np.ravel_multi_index(cells, counts), minlength=prod(counts)).min()
-    return bool(fewest >= (_ROWS_PER_CELL if len(coded) == len(factors) else _ROWS_PER_SLOPE))
+    return bool(fewest >= ROWS_PER_CELL * (1 + (len(coded) < len(factors))))
 
 
 def _divisors(key: Key) -> list[Key]:

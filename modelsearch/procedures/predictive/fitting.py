@@ -9,10 +9,11 @@ import numpy as np
 from modelsearch.arrays import Flags
 from modelsearch.data.rows import Rows
 from modelsearch.design.encoding import Product
-from modelsearch.design.learning import Recipe, learn_design
+from modelsearch.design.learning import Design, Recipe, learn_design
 from modelsearch.design.predictors import Numeric
 from modelsearch.fitting.fitter import Fitter
 from modelsearch.fitting.solution import Solution
+from modelsearch.procedures.predictive.constants import EVENTS_PER_COEFFICIENT
 from modelsearch.procedures.predictive.scales import Scale
 
 
@@ -25,7 +26,7 @@ class FittedTerms(NamedTuple):
     solution: Solution
 
 
-def fit_terms(recipe: Recipe, rows: Rows, scale: Scale, chosen: Flags) -> FittedTerms:
+def fit_terms(recipe: Recipe, rows: Rows, scale: Scale, chosen: Flags, estimator: str = "") -> FittedTerms:
     """Each predictor's own terms stand together, in the user's order, and the products follow."""
     dictionary = scale.regression.dictionary
     forms, terms = dictionary.forms, np.flatnonzero(chosen).tolist()
@@ -34,7 +35,9 @@ def fit_terms(recipe: Recipe, rows: Rows, scale: Scale, chosen: Flags) -> Fitted
     asked = {shape.name: shape for shape in recipe.predictors}
     parts = [(form, part) for form in places for part in forms[form].parts]
     shapes = tuple(part.shape if isinstance(part, Numeric) else asked[part.name] for _, part in parts)
-    recipe = replace(recipe, response=scale.shape, predictors=shapes, distribution=scale.distribution)
+    recipe = replace(
+        recipe, response=scale.shape, predictors=shapes, distribution=scale.distribution, estimator=estimator
+    )
     design = learn_design(recipe, rows, screen=False)
     variables: dict[int, list[int]] = {form: [] for form in places}
     for variable, (position, _) in enumerate(design.encoding.variables):
@@ -51,4 +54,21 @@ def fit_terms(recipe: Recipe, rows: Rows, scale: Scale, chosen: Flags) -> Fitted
     }
     fitter = Fitter.of(design, rows, list(origins), guarded=True)
     products = tuple(fitter.independent(list(origins)))
-    return FittedTerms(fitter, products, tuple(origins[one] for one in products), fitter.solve(products))
+    solution = None if _has_few_events(design, len(products)) else fitter.solve(products)
+    if solution is None or (solution.separated and design.distribution.binary):
+        fitter = Fitter.of(replace(design, estimator="firth"), rows, products, guarded=True)
+        solution = fitter.solve(products)
+    return FittedTerms(fitter, products, tuple(origins[one] for one in products), solution)
+
+
+def _has_few_events(design: Design, terms: int) -> bool:
+    events = design.distribution.effective_rows(design.response)
+    return design.distribution.binary and terms > 0 and events < EVENTS_PER_COEFFICIENT * (terms + 1)
+
+
+def refitted(fit: FittedTerms, rows: Rows, estimator: str) -> FittedTerms:
+    """The same terms, in the same encoding, on other rows."""
+    fitter = Fitter.of(
+        replace(fit.fitter.design.on(rows), estimator=estimator), rows, fit.products, guarded=True
+    )
+    return fit._replace(fitter=fitter, solution=fitter.solve(fit.products))

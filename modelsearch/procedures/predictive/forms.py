@@ -1,6 +1,6 @@
 """The forms in which one predictor may enter. None depends on its units, or on the response."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from math import ceil, log10
 
@@ -10,20 +10,13 @@ from modelsearch.arrays import Floats, Ints
 from modelsearch.data.rows import Rows
 from modelsearch.design.predictors import Categorical, Dummies, Numeric, Predictor
 from modelsearch.design.shapes import Bend, Indicator, Plain, Shape, Transformed
-
-# Over a narrower range than this ratio, a logarithm is as good as straight.
-CURVED_RANGE = 1.5
-_MOST_KNOTS, _ROWS_PER_KNOT = 9, 10
-_FEWEST_ROWS, _LEAST_SHARE = 5, 0.05
-_CODED_VALUES = range(4, 9)
-# How much less skewed than the plain values a form must be to count as the natural one.
-_SKEW_HANDICAP = {"log": 0.5, "sqrt": 0.7}
+from modelsearch.procedures.predictive.constants import PARTS, ROWS_PER_CELL, SKEW_HANDICAP
 
 
 class Kind(IntEnum):
-    """What a term is, for its penalty. `NATURAL` is the log or root that makes a skewed predictor even."""
+    """What a term is, for its penalty. `NATURAL` is the logarithm that makes a skewed predictor even."""
 
-    STRAIGHT, NATURAL, CARRIED, CARRIED_CURVE, CURVE, POWER, BEND, PAIR, TRIPLE = range(9)
+    STRAIGHT, NATURAL, LOG, CARRIED, CARRIED_CURVE, CURVE, POWER, BEND, PAIR, TRIPLE = range(10)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,40 +79,35 @@ def form_of(owner: int, kind: Kind, shapes: list[Shape], rows: Rows, cells: Ints
 
 def _curves(straight: Form, column: str, ordered: Floats, rows: Rows) -> tuple[Form, list[Form]]:
     """The natural form, and the other transforms."""
-    if ordered[0] < 0 or ordered[-1] <= CURVED_RANGE * ordered[0]:
+    if ordered[0] < 0:
         return straight, []
     positive = ordered[ordered > 0]
-    shift = 0.0 if ordered[0] else _short(positive[len(positive) // 10], positive[len(positive) // 10])
-    shapes = {"log": Transformed.of(column, "log", shift), "sqrt": Transformed.of(column, "sqrt")}
-    if ordered[0]:
-        shapes["inverse"] = Transformed.of(column, "inverse")
-    curves = {kind: form_of(straight.owner, Kind.CURVE, [shape], rows) for kind, shape in shapes.items()}
-    skews = {kind: abs(skewness(curves[kind].values[0])) + more for kind, more in _SKEW_HANDICAP.items()}
-    kind = min(skews, key=skews.__getitem__)
-    if skews[kind] >= abs(skewness(ordered)):
-        return straight, list(curves.values())
-    even = curves.pop(kind)
-    natural = Form(even.owner, Kind.NATURAL, even.parts, even.values, None, 2 if kind == "log" else 1)
-    return natural, list(curves.values())
+    shift = 0.0 if ordered[0] else _short(positive[len(positive) // PARTS], positive[len(positive) // PARTS])
+    log = form_of(straight.owner, Kind.LOG, [Transformed.of(column, "log", shift)], rows)
+    kinds = ("sqrt", "inverse") if ordered[0] else ("sqrt",)
+    others = [form_of(straight.owner, Kind.CURVE, [Transformed.of(column, kind)], rows) for kind in kinds]
+    if abs(skewness(log.values[0])) + SKEW_HANDICAP >= abs(skewness(ordered)):
+        return straight, [log, *others]
+    return replace(log, kind=Kind.NATURAL, highest_power=2), others
 
 
 def _bends(column: str, ordered: Floats) -> list[Bend]:
-    """At up to nine quantiles, with enough rows on either side."""
-    count = min(_MOST_KNOTS, len(ordered) // _ROWS_PER_KNOT)
+    """At quantiles, with enough rows on either side."""
+    count = min(PARTS - 1, len(ordered) // PARTS)
     knots = np.unique(ordered[np.arange(1, count + 1) * len(ordered) // (count + 1)])
     sides = np.minimum(ordered.searchsorted(knots), len(ordered) - ordered.searchsorted(knots, "right"))
-    usable = knots[sides >= max(_FEWEST_ROWS, int(_LEAST_SHARE * len(ordered)))]
+    usable = knots[sides >= 2 * ROWS_PER_CELL]
     short = dict.fromkeys(_short(knot, ordered[-1] - ordered[0]) for knot in usable.tolist())
     return [Bend(column, side, knot) for knot in short for side in ("above", "below")]
 
 
 def _levels(owner: int, column: str, distinct: Floats, rows: Rows) -> Form | None:
     """A few evenly spaced values may be ratings or codes, each with an effect of its own."""
-    steps = np.diff(distinct[: _CODED_VALUES.stop])
-    if len(distinct) not in _CODED_VALUES or np.ptp(steps) > 1e-9 * steps[0]:
+    steps = np.diff(distinct[:PARTS])
+    if not 3 < len(distinct) < PARTS or np.ptp(steps) > 1e-9 * steps[0]:
         return None
     cells = distinct.searchsorted(rows.columns[column])
-    if np.bincount(cells).min() < _FEWEST_ROWS:
+    if np.bincount(cells).min() < 2 * ROWS_PER_CELL:
         return None
     shapes: list[Shape] = [Indicator(column, value).learn(rows) for value in distinct[1:].tolist()]
     return form_of(owner, Kind.CURVE, shapes, rows, cells)

@@ -14,21 +14,16 @@ from modelsearch.design.shapes import Plain
 from modelsearch.families.counts import NegativeBinomial, Poisson
 from modelsearch.families.distributions import Outcome
 from modelsearch.fitting.irls import fit_likelihood
+from modelsearch.procedures.predictive.constants import LOWEST_COUNT, PILOT_REACH
 from modelsearch.procedures.predictive.forms import Kind
-from modelsearch.procedures.predictive.penalties import SPARING, ladder
+from modelsearch.procedures.predictive.penalties import term_costs
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.procedures.predictive.scales import Scale
-
-# The pilot stays this near the mean on the link's scale, so that no row loses all its weight.
-_REACH = 5.0
-# Whole numbers are taken for counts if they come down to this, and vary at least this share of a Poisson's way.
-_HIGHEST_LOWEST_COUNT, _LEAST_DISPERSION = 10, 0.6
-_OVERDISPERSED_Z = 2.5
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class LinkScale(Scale):
-    """Its scores have errors of variance 1. `information` is the pilot's deviance, which rare events keep low."""
+    """Its scores have errors of variance 1."""
 
     response: Floats
     dispersion: float
@@ -41,13 +36,12 @@ class LinkScale(Scale):
         fit = fit_likelihood(dictionary.columns[dictionary.columns_of(terms)], outcome)
         linear = fit.linear - offset
         middle = float(fit.distribution.link(np.array(outcome.response.mean() / np.mean(np.exp(offset)))))
-        linear = np.clip(linear, middle - _REACH, max(middle, 0.0) + _REACH)
+        linear = np.clip(linear, middle - PILOT_REACH, max(middle, 0.0) + PILOT_REACH)
         weights, residuals = fit.distribution.working(outcome.response, linear + offset)
         weights = weights if outcome.weights is None else weights * outcome.weights / outcome.weights.mean()
         pearson = float(weights @ residuals**2) / max(len(linear) - len(fit.coefficients), 1)
         dispersion = fit.distribution.pilot_dispersion(pearson)
         spread = float(np.sqrt(max(dispersion, 1.0) / weights.mean()))
-        deviance = float(fit.distribution.deviances(outcome.response, linear + offset).sum())
         return cls(
             shape,
             Regression.of(dictionary, weights),
@@ -56,7 +50,6 @@ class LinkScale(Scale):
             (linear + residuals - middle) / spread,
             offset,
             fit.distribution,
-            deviance / max(dispersion, 1.0),
             response=outcome.response,
             dispersion=dispersion,
         )
@@ -89,19 +82,18 @@ class LinkScale(Scale):
 def with_links(scales: list[Scale], design: Design, screened_from: int) -> list[Scale]:
     """The design's own distribution if it has one. Else the scales, and for counts a count model too."""
     own, outcome = scales[0], design.outcome
-    counts = Poisson().allows(design.response) and design.response.min() <= _HIGHEST_LOWEST_COUNT
+    counts = Poisson().allows(design.response) and design.response.min() <= LOWEST_COUNT
     tried = len(scales) > 1 and counts and not design.absorbed and design.weights is None
     asked = outcome.distribution.iterative
     if not isinstance(own.shape, Plain) or not (asked or tried):
         return scales
     regression, rows = own.regression, len(design.response)
-    penalties = ladder(regression.dictionary, rows, screened_from)[[SPARING]]
+    penalties = term_costs(regression.dictionary, screened_from)[None]
     outcome = outcome if asked else replace(outcome, distribution=Poisson())
     scale = LinkScale.about(own.descend(own.scores[None], penalties).terms[0], regression, own.shape, outcome)
-    if not asked and scale.dispersion < _LEAST_DISPERSION:
-        return scales
     penalties[:, scale.barred()] = np.inf
-    if not asked and scale.dispersion > 1 + _OVERDISPERSED_Z * np.sqrt(2 / rows):
+    # The square of the dispersion's z must pay what BIC asks of one more parameter.
+    if not asked and scale.dispersion > 1 + np.sqrt(2 * np.log(rows) / rows):
         outcome = replace(outcome, distribution=NegativeBinomial())
     scale = LinkScale.about(
         scale.descend(scale.scores[None], penalties).terms[0], regression, own.shape, outcome

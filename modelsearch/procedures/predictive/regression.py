@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from modelsearch.arrays import Flags, Floats
+from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.data.membership import Groups
 from modelsearch.procedures.predictive.dictionary import Dictionary
 
@@ -20,6 +20,7 @@ class Regression:
     dictionary: Dictionary
     weights: Floats
     absorbed: Groups | None = None
+    between: Floats | None = None  # Each column's mean in each absorbed group.
 
     @classmethod
     def of(
@@ -33,7 +34,15 @@ class Regression:
             replace(dictionary, columns=dictionary.columns - between.take(absorbed.codes, axis=1)),
             weights,
             absorbed,
+            between,
         )
+
+    def uncentred(self, places: Ints) -> Floats:
+        """These columns as they were before groups were absorbed."""
+        columns = self.dictionary.columns[places]
+        if self.absorbed is None or self.between is None:
+            return columns
+        return np.asarray(columns + self.between[places].take(self.absorbed.codes, axis=1))
 
     def centred(self, columns: Floats) -> Floats:
         """Other columns, less what the intercepts fit."""

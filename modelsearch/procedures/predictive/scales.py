@@ -15,7 +15,7 @@ from modelsearch.design.shapes import Plain, Transformed
 from modelsearch.families.distributions import Distribution
 from modelsearch.families.link import Link
 from modelsearch.families.normal import NORMAL
-from modelsearch.procedures.predictive.forms import CURVED_RANGE, Kind
+from modelsearch.procedures.predictive.forms import Kind
 from modelsearch.procedures.predictive.moves.descent import Descents, descend
 from modelsearch.procedures.predictive.penalties import rewarding
 from modelsearch.procedures.predictive.regression import Regression
@@ -34,7 +34,6 @@ class Scale:
     scores: Floats
     offsets: Floats | float = 0.0
     distribution: Distribution = NORMAL
-    information: float = np.inf  # How many rows they are worth, if fewer than there are.
 
     noise: ClassVar[float | None] = 1.0  # As `descend` takes it.
 
@@ -135,6 +134,6 @@ def scales_for(regression: Regression, design: Design, rows: Rows, *, curved: bo
     shapes, values = [own], rows.columns[own.column]
     low, high = values.min(), values.max()
     graded = ((values > low) & (values < high)).any()
-    if curved and graded and isinstance(own, Plain) and low >= 0 and high > CURVED_RANGE * low:
+    if curved and graded and isinstance(own, Plain) and low >= 0:
         shapes += [Transformed.of(own.column, kind) for kind in (("sqrt", "log") if low else ("sqrt",))]
     return [Scale.of(shape, regression, rows, design.absorbed) for shape in shapes]

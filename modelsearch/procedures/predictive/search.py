@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
@@ -13,28 +14,32 @@ from modelsearch.design.encoding import Encoding
 from modelsearch.design.learning import Design, learn_design
 from modelsearch.engine.problem import Plan
 from modelsearch.engine.screening import screen
-from modelsearch.method.rules import FEWEST_ROWS
+from modelsearch.errors import ModelSearchError
+from modelsearch.fitting.robust import far_rows
 from modelsearch.method.steering import forced_products
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.predictive.choice import Choice, choose
+from modelsearch.procedures.predictive.constants import (
+    CURVED,
+    FEW_ROWS,
+    FOLDS,
+    LANDMARKS,
+    MOST_ROWS,
+    PAIRED,
+    REPEATS,
+    STRAIGHT,
+)
 from modelsearch.procedures.predictive.design_effects import design_effects
-from modelsearch.procedures.predictive.dictionary import CURVED, PAIRED, STRAIGHT, Limits, build_dictionary
-from modelsearch.procedures.predictive.fitting import FittedTerms, fit_terms
+from modelsearch.procedures.predictive.dictionary import Limits, build_dictionary
+from modelsearch.procedures.predictive.fitting import FittedTerms, fit_terms, refitted
 from modelsearch.procedures.predictive.links import with_links
-from modelsearch.procedures.predictive.penalties import FORCED, ladder
+from modelsearch.procedures.predictive.penalties import term_costs
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.procedures.predictive.scales import Scale, scales_for
 from modelsearch.procedures.predictive.steering import breaches, separating_terms
 from modelsearch.resampling.groups import resampling_for
 from modelsearch.resampling.rows import Resampling
 from modelsearch.study.study import Study
-
-# A term must take a share off SSE, which this many rows show clearly. The equation is fitted to all of them.
-MOST_ROWS = 10_000
-# The folds are drawn again until they have held out this many rows in all.
-_FOLDS, _MOST_REPEATS, _ROWS_HELD_OUT = 4, 3, 600
-# A fold of a small experiment would lose whole corners of its design, so rows are left out one at a time.
-_FEW_ROWS = 25
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,14 +82,53 @@ class PredictiveSearch:
     interactions: int
     max_predictors: int
     timed: tuple[Derived, ...]
+    estimator: str  # "robust" or "firth", if the user asked for it.
 
     @classmethod
     def of(cls, plan: Plan, study: Study, options: SearchOptions) -> "PredictiveSearch":
         order = int(options.interactions) if (options.interactions or "").isdecimal() else 2  # type: ignore[arg-type]
         resampling = resampling_for(study.dependence, options.seed)
-        return cls(plan, resampling, options.degree, order, options.max_predictors or STRAIGHT, study.timed)
+        estimator = "robust" if options.robust else "firth" * options.firth
+        return cls(
+            plan,
+            resampling,
+            options.degree,
+            order,
+            options.max_predictors or STRAIGHT,
+            study.timed,
+            estimator,
+        )
 
     def run(self, rows: Rows, design: Design) -> Exploration:
+        found = self._explore(rows, design)
+        if self.estimator != "robust":
+            return found
+        found = self.without_outliers(found) or found
+        return replace(found, fit=refitted(found.fit, rows, self.estimator))
+
+    def without_outliers(self, found: Exploration) -> Exploration | None:
+        """The search of the rows that a high-breakdown fit does not find far out, if it finds any.
+
+        That fit starts with no shape that could turn back to reach them. A true curve leaves rows far from it
+        too, so they are judged again by the terms that the other rows ask for.
+        """
+        rows, recipe, dictionary = found.rows, self.plan.recipe, found.regression.dictionary
+        fit = fit_terms(recipe, rows, found.scale, dictionary.monotone(found.choice.terms))
+        far, before, clean = (
+            far_rows(fit.fitter.design, rows, fit.products),
+            np.zeros(len(rows), np.bool_),
+            None,
+        )
+        for _ in range(2):
+            if not far.any() or (far == before).all():
+                break
+            kept = rows.take(np.flatnonzero(~far))
+            with suppress(ModelSearchError):  # The other rows may have nothing left to explain.
+                clean = replace(self, estimator="robust")._explore(kept, learn_design(recipe, kept))
+                before, far = far, far_rows(clean.fit.fitter.design.on(rows), rows, clean.fit.products)
+        return clean if far.any() else None
+
+    def _explore(self, rows: Rows, design: Design) -> Exploration:
         sample, sampled = self.sampled(rows, design)
         count = len(sampled.encoding.predictors)
         order = list(range(count))
@@ -100,35 +144,31 @@ class PredictiveSearch:
         order = order[: max(min(STRAIGHT, self.max_predictors), len(kept))]
         regression = self.regression(sample, sampled, order, order)
         dictionary, screened_from = regression.dictionary, count if count > STRAIGHT else 0
-        scales = with_links(
-            scales_for(regression, sampled, sample, curved=self.degree > 1), sampled, screened_from
-        )
+        scales = scales_for(regression, sampled, sample, curved=self.degree > 1)
+        scales = scales if self.estimator == "robust" else with_links(scales, sampled, screened_from)
         first = scales[0]
         inflation = design_effects(self.resampling.dependence, sample, first.regression, first.scores)
-        informative = max(round(min(len(sample), first.information)), FEWEST_ROWS)
-        penalties = ladder(dictionary, informative, screened_from, inflation=inflation)
-        penalties[:, first.barred()] = np.inf
-        repeats = min(ceil(_ROWS_HELD_OUT / len(sample)), _MOST_REPEATS) if len(sample) >= _FEW_ROWS else 1
+        costs = np.where(first.barred(), np.inf, term_costs(dictionary, screened_from, inflation))
+        repeats = min(ceil(REPEATS * LANDMARKS / len(sample)), REPEATS)
         folds = self.resampling.partitions(
-            sample, len(sample) if len(sample) < _FEW_ROWS else _FOLDS, repeats
+            sample, *((len(sample), 1) if len(sample) < FEW_ROWS else (FOLDS, repeats))
         )
         observed = sample.columns[self.plan.recipe.response.column]
-        separating: list[str] = []
+        separating, firth = list[str](), self.estimator.removeprefix("robust")
         while True:
-            steered = np.where(dictionary.forced, FORCED, penalties)
-            choice = choose(scales, steered, observed, regression.weights, folds, inflation)
-            fit = fit_terms(self.plan.recipe, rows, scales[choice.scale], choice.terms)
+            choice = choose(scales, costs, observed, regression.weights, folds)
+            fit = fit_terms(self.plan.recipe, rows, scales[choice.scale], choice.terms, firth)
             if fit.solution.separated and choice.scale:
                 # A count model was only tried, and cannot hold these terms.
                 del scales[choice.scale]
                 continue
-            barred, names = separating_terms(dictionary, fit)
+            barred, names = separating_terms(dictionary, fit, observed)
             if not barred.any():
                 barred = breaches(self.plan.steering, sampled.encoding, sample, dictionary, fit, self.timed)
             if not (barred & choice.terms).any():
                 found = (tuple(scales), screened_from, choice, fit, tuple(separating))
                 return Exploration(sample, sampled, regression, *found)
-            penalties[:, barred] = np.inf
+            costs[barred] = np.inf
             separating += names
 
     def on_scale(self, found: Exploration, rows: Rows, name: str) -> FittedTerms:
@@ -137,7 +177,9 @@ class PredictiveSearch:
         number = names.index(name) if name in names else found.choice.scale
         if number == found.choice.scale:
             return found.fit
-        return fit_terms(self.plan.recipe, rows, found.scales[number], found.choice.nearest[number])
+        return fit_terms(
+            self.plan.recipe, rows, found.scales[number], found.choice.nearest[number], self.estimator
+        )
 
     def sampled(self, rows: Rows, design: Design) -> tuple[Rows, Design]:
         sample = self.resampling.subsample(rows, MOST_ROWS)

@@ -6,13 +6,10 @@ import numpy as np
 from scipy import linalg
 
 from modelsearch.arrays import Floats, Ints
+from modelsearch.procedures.predictive.constants import CURVE_VARIANCE
 from modelsearch.procedures.predictive.forms import Form, Kind
 from modelsearch.procedures.predictive.regression import Regression
 
-# Nystrom's approximation on this many rows keeps the cost linear in the others.
-_LANDMARKS = 200
-# Prior variances, beside 1 for the straight effects.
-_CURVES, _SURFACE = 0.25, 0.3
 # Bells at these standard scores add up to a Gaussian kernel in one predictor.
 _BELLS = np.arange(-3.0, 4.0)[:, None]
 _NOISE_VARIANCES = np.logspace(-4, 1.5, 16)[:, None]
@@ -21,7 +18,7 @@ _JITTER = 1e-6
 
 def smoothed(regression: Regression, kernel: Floats, responses: Floats) -> Floats:
     """Each response's posterior mean, at the variance of the errors that makes it likeliest."""
-    prior = kernel[:, _landmarks(kernel.shape[1])] + _JITTER * np.eye(len(kernel))
+    prior = kernel[:, regression.dictionary.landmarks] + _JITTER * np.eye(len(kernel))
     kernel, weights = regression.centred(kernel), regression.weights
     weighted = kernel * regression.roots
     # Along these directions the coefficients are independent, both before and after the data.
@@ -37,7 +34,7 @@ def smoothed(regression: Regression, kernel: Floats, responses: Floats) -> Float
     return np.asarray(sides / (squares + noises) @ directions.T @ kernel + levels)
 
 
-def kernel_of(forms: Sequence[Form]) -> Floats:
+def kernel_of(forms: Sequence[Form], at: Ints) -> Floats:
     """Between the landmarks and all rows: straight effects, a curve in each predictor, and a joint surface.
 
     Each predictor enters in its natural form, or else in its first.
@@ -47,11 +44,11 @@ def kernel_of(forms: Sequence[Form]) -> Floats:
     scores = [_scores(form) for form in by_owner.values()]
     joint = np.vstack(scores) / np.sqrt(len(scores))
     bells = [np.exp(-np.square(one - _BELLS)) for one in scores if len(one) == 1]
-    additive = np.vstack([joint, *(one * np.sqrt(_CURVES / len(scores)) for one in bells)])
-    at, halves = _landmarks(joint.shape[1]), np.einsum("ij,ij->j", joint, joint) / 2
+    additive = np.vstack([joint, *(one * np.sqrt(CURVE_VARIANCE / len(scores)) for one in bells)])
+    halves = np.einsum("ij,ij->j", joint, joint) / 2
     kernel = joint[:, at].T @ joint
     kernel -= halves
-    kernel -= halves[at, None] - np.log(_SURFACE)
+    kernel -= halves[at, None] - np.log(CURVE_VARIANCE)
     np.exp(kernel, out=kernel)
     kernel += additive[:, at].T @ additive
     return np.asarray(kernel)
@@ -64,8 +61,3 @@ def _scores(form: Form) -> Floats:
         return np.asarray(levels - levels.mean(axis=1, keepdims=True))
     deviations = form.values - form.values.mean(axis=1, keepdims=True)
     return np.asarray(deviations / np.maximum(deviations.std(axis=1, keepdims=True), 1e-300))
-
-
-def _landmarks(rows: int) -> Ints:
-    """At random, since evenly spaced rows of a panel can all be alike."""
-    return np.sort(np.random.default_rng(0).permutation(rows)[:_LANDMARKS])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from modelsearch.arrays import Flags
+from modelsearch.arrays import Flags, Floats
 from modelsearch.data.rows import Rows
 from modelsearch.data.time.replay import Derived
 from modelsearch.design.encoding import Encoding
@@ -16,7 +16,7 @@ from modelsearch.method.steering import Steering
 from modelsearch.names import matches
 from modelsearch.procedures.predictive.dictionary import Dictionary
 from modelsearch.procedures.predictive.fitting import FittedTerms
-from modelsearch.procedures.predictive.forms import Kind
+from modelsearch.procedures.predictive.forms import Form, Kind
 
 _STEP = 1e-4
 
@@ -55,9 +55,17 @@ def breaches(
     return barred
 
 
-def separating_terms(dictionary: Dictionary, fit: FittedTerms) -> tuple[Flags, list[str]]:
-    """In a separated fit, the most complex of the terms that run away; with its predictor's name if that must go."""
+def separating_terms(dictionary: Dictionary, fit: FittedTerms, observed: Floats) -> tuple[Flags, list[str]]:
+    """In a separated fit, the most complex of the terms that run away; with its predictor's name if that must go.
+
+    Firth's fit has none, but a predictor that foretells every row by itself is likely to be derived from the response.
+    """
     barred = np.zeros(len(dictionary.keys), np.bool_)
+    if fit.fitter.design.distribution.binary:
+        for term in fit.terms:
+            form = dictionary.forms[dictionary.keys[term][0]]
+            if not dictionary.forced[term] and _foretells(form, observed > 0):
+                return dictionary.holding(form.owner) & ~dictionary.forced, list(form.parts[0].columns)
     if not fit.solution.separated or not fit.products:
         return barred, []
     errors = np.linalg.norm(fit.solution.inverse_root[1:], axis=1)
@@ -74,6 +82,13 @@ def separating_terms(dictionary: Dictionary, fit: FittedTerms) -> tuple[Flags, l
         return barred, []
     form = dictionary.forms[dictionary.keys[term][0]]
     return dictionary.holding(form.owner) & ~dictionary.forced, list(form.parts[0].columns)
+
+
+def _foretells(form: Form, events: Flags) -> bool:
+    if form.cells is not None:
+        return not np.isin(form.cells[events], form.cells[~events]).any()
+    yes, no = form.values[0, events], form.values[0, ~events]
+    return bool(yes.min(initial=np.inf) > no.max(initial=-np.inf) or yes.max() < no.min())
 
 
 def _moved(

@@ -2,19 +2,31 @@
 
 from modelsearch.families.distributions import Distribution
 from modelsearch.fitted.model import Model
-from modelsearch.report.families.likelihood import LogisticWording, NegativeBinomialWording, PoissonWording
+from modelsearch.report.families.likelihood import (
+    FirthWording,
+    LogisticWording,
+    NegativeBinomialWording,
+    PoissonWording,
+)
 from modelsearch.report.families.measure import Wording
+from modelsearch.report.families.robust import RobustWording
 
 _WORDINGS = {
     "normal": Wording(),
     "binomial": LogisticWording(),
     "poisson": PoissonWording(),
     "negative-binomial": NegativeBinomialWording(),
+    "robust": RobustWording(),
+    "firth": FirthWording(),
 }
 
 
-def words(distribution: Distribution) -> Wording:
-    return _WORDINGS[distribution.name]
+def words(distribution: Distribution, estimator: str = "") -> Wording:
+    return _WORDINGS[estimator or distribution.name]
+
+
+def words_for(model: Model) -> Wording:
+    return words(model.distribution, model.goodness.estimator)
 
 
 def outcome_name(model: Model) -> str:

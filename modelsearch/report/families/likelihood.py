@@ -196,8 +196,8 @@ class LogisticWording(LikelihoodWording):
     def subject(self, model: Model) -> str:
         share = model.inputs.column(model.target).mean
         return (
-            f"Logistic regression: the event is {model.target} = {model.classes[1]}, in {count(share * model.rows)} of "
-            f"{count(model.rows)} rows ({percent(share, 1)})"
+            f"{capitalised(self.regression)}: the event is {model.target} = {model.classes[1]}, in "
+            f"{count(share * model.rows)} of {count(model.rows)} rows ({percent(share, 1)})"
         )
 
     def own_rows(self, examined: Examined) -> list[list[str]]:
@@ -216,6 +216,14 @@ class LogisticWording(LikelihoodWording):
             "Brier score": significant((validation.scores.rmse(label) or 0.0) ** 2),
             "R²": fixed(validation.scores.r2(label), 4),
         }
+
+
+class FirthWording(LogisticWording):
+    regression = "logistic regression by Firth's method"
+
+    def fitted_by(self, study: Study) -> str:
+        weights = f", weighted by {study.dataset.weights}" * bool(study.dataset.weights)
+        return f"Firth's (1993) penalised likelihood (logistic regression, logit link){weights}"
 
 
 def _calibration(examined: Examined, outcome: str) -> Block:

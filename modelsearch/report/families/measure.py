@@ -46,7 +46,7 @@ class Wording:
         if model.exact:
             return (
                 f"The fit is exact: in these {count(model.rows)} rows {model.response} is an exact function of these "
-                "terms, so there is nothing to test. A predictor may be derived from the response."
+                "terms, so there is nothing to test."
             )
         if not model.terms:
             return f"The SD about this mean is {significant(model.residual_se)}."

@@ -2,7 +2,7 @@
 
 from modelsearch.diagnostics import Check
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock, Text
-from modelsearch.report.families import words
+from modelsearch.report.families import words_for
 from modelsearch.report.numbers import DASH, count, fixed, join_words, p_value, plural, significant
 from modelsearch.results.examined import Examined
 from modelsearch.study.description import MOST_POINTS
@@ -10,9 +10,10 @@ from modelsearch.study.description import MOST_POINTS
 _MOST_IN_FULL = 3
 
 
-def check_verdicts(checks: dict[str, Check]) -> list[Text]:
+def check_verdicts(examined: Examined) -> list[Text]:
     """For the first screen: the failures that matter, and a count of the rest."""
-    failed = [check for check in checks.values() if check.matters]
+    checks, told = examined.checks, "cooks_distance" if examined.deciding else None
+    failed = [check for check in checks.values() if check.matters and check.key != told]
     items: list[Text] = [
         [Strong(f"Failed check of {_name(check)}:"), f" {check.verdict} {check.remedy}".rstrip()]
         for check in failed[:_MOST_IN_FULL]
@@ -68,7 +69,7 @@ def residual_figures(examined: Examined, stem: str) -> list[Block]:
     picture, many = examined.picture, examined.model.rows > MOST_POINTS
     sample = f"; {count(MOST_POINTS)} evenly spread rows and the most extreme" if many else ""
     by_row = plots.by_row(picture, examined.study.dataset.time)
-    note = words(examined.model.distribution).residuals_note
+    note = words_for(examined.model).residuals_note
     return [
         *([Paragraph(note)] if note else []),
         Figure(f"{stem}-by-row.png", f"Residuals by row, with limits at 3 SD{sample}", by_row),

@@ -3,7 +3,7 @@
 from modelsearch.design.predictors import Categorical
 from modelsearch.examples import EXAMPLES
 from modelsearch.report.document import Block, Bullets, CodeBlock, Heading, Paragraph
-from modelsearch.report.families import words
+from modelsearch.report.families import words, words_for
 from modelsearch.report.numbers import join_words, plural
 from modelsearch.report.reproduction import run_command
 from modelsearch.report.sections.dependence import clustered_by
@@ -22,7 +22,7 @@ _INTERVALS = (
 
 def methods_section(study: Study, search: ModelSearch | None = None) -> list[Block]:
     distribution = study.design.distribution
-    squares = words(distribution).fitted_by(study)
+    squares = words(distribution, study.design.estimator).fitted_by(study)
     sentences = [
         f"Models were fitted to {plural(len(study.rows), 'row')} by {squares}, with modelsearch {VERSION}."
     ]
@@ -36,8 +36,10 @@ def methods_section(study: Study, search: ModelSearch | None = None) -> list[Blo
         sentences += _search_sentences(search)
     if search and search.model and search.model.distribution.name != distribution.name:
         sentences.append(
-            f"The model to use is a {words(search.model.distribution).regression}, by maximum likelihood."
+            f"The model to use is a {words_for(search.model).regression}, by maximum likelihood."
         )
+    if search and search.model and search.model.goodness.estimator:
+        sentences.append(f"The model to use was fitted by {words_for(search.model).fitted_by(study)}.")
     response = search.model.response if search and search.model else study.response
     if response != study.dataset.target:
         sentences.append(
@@ -99,9 +101,10 @@ def _validation_sentences(result: ModelSearch) -> list[str]:
         return [_INTERVALS] if model else []
     misfit = words(result.study.design.distribution).penalised
     sentences = [
-        f"A second search added and dropped terms to minimise a penalised {misfit}. It could take "
-        "each numeric predictor straight, transformed, as a power or with bends, and kept categories whole and "
-        "products beside their main effects; cross-validation chose its penalty and the scale of the response.",
+        f"A second search added and dropped terms to minimise a penalised {misfit}, with each numeric predictor "
+        "straight, transformed, as a power or with bends, categories whole, and products beside their main effects. "
+        "Its fits were averaged by their held-out errors, with a Gaussian process, and it chose the short equation "
+        "nearest to that average (projection onto a reference model).",
         "Both searches were repeated on responses made to have no signal, and their p-values were combined by a "
         f"weighted Bonferroni rule. Both were also repeated within {scheme(validation)}, and the model reported "
         "was chosen by its held-out error and its length.",

@@ -8,7 +8,7 @@ from modelsearch.fitted.model import Model
 from modelsearch.inference.covariance import newey_west_lags
 from modelsearch.method.ftest import FTest
 from modelsearch.report.document import Block, Paragraph, TableBlock
-from modelsearch.report.families import words
+from modelsearch.report.families import words, words_for
 from modelsearch.report.numbers import DASH, alike, count, fixed, p_value, significant
 from modelsearch.report.precision import needed_digits
 from modelsearch.report.sections.dependence import clustered_by
@@ -37,7 +37,7 @@ def df_text(test: FTest) -> str:
 
 
 def fit_sentence(model: Model) -> str:
-    return words(model.distribution).fit_sentence(model)
+    return words_for(model).fit_sentence(model)
 
 
 def errors_sentence(model: Model) -> str:
@@ -62,7 +62,7 @@ def brief_coefficients(model: Model, most: int) -> list[Block]:
     ranked = sorted(range(len(rows)), key=lambda at: (sizes[groups[at]], -abs(rows[at].t or 0.0)))
     shown = [rows[at] for at in sorted(ranked[:most])]
     interval = f"{level_text(model.confidence)} interval"
-    if columns := words(model.distribution).ratio_columns(model):
+    if columns := words_for(model).ratio_columns(model):
         ratio, ratios = columns
         tests = ["p"] if model.searched else ["SE", _statistic(model), "p"]
         header = ["Term", "Estimate", *tests, ratio, interval]
@@ -98,7 +98,7 @@ def coefficient_table(model: Model, caption: str = "Coefficients") -> TableBlock
         [row.term, *_estimate_cells(model, row), *_test_cells(row), fixed(row.standardised, 3)]
         for row in model.coefficients
     ]
-    notes = [f"Beta is {words(model.distribution).beta}.", errors_sentence(model)]
+    notes = [f"Beta is {words_for(model).beta}.", errors_sentence(model)]
     if model.searched:
         header[5:6] = ["Classical p"]
         header.insert(3, "Adjusted p")

@@ -1,10 +1,11 @@
 """The first screen, which the terminal shows too. It is about one model, and its length is bounded."""
 
 from modelsearch.fitted.model import Model
-from modelsearch.names import listed
-from modelsearch.report.document import Block, Bullets, CodeBlock, Paragraph, Text
+from modelsearch.names import listed, rows_named
+from modelsearch.options import opt
+from modelsearch.report.document import Block, Bullets, CodeBlock, Paragraph, Strong, Text
 from modelsearch.report.notation import equation_text, labelled
-from modelsearch.report.numbers import fixed, join_words
+from modelsearch.report.numbers import capitalised, fixed, join_words
 from modelsearch.report.sections.checks import check_verdicts
 from modelsearch.report.sections.decisions import effect_sentences, poor_verdict
 from modelsearch.report.sections.dependence import cautions
@@ -17,7 +18,7 @@ from modelsearch.report.sections.winner import winner_sentences
 from modelsearch.results.examined import Examined
 from modelsearch.results.searches import ModelSearch
 
-_LONGEST_COMMAND = 300
+_LONGEST_COMMAND, _ALMOST_EXACT = 300, 1 - 1e-6
 _MOST_NAMED_TERMS = 40  # The user asked for each of them.
 
 
@@ -39,7 +40,7 @@ def search_overview(result: ModelSearch) -> list[Block]:
         facts.append(family)
     elif result.screened_out:
         facts.append(f"Screening left out {listed(result.screened_out, 5)} from the method's search.")
-    blocks = verdict_blocks(result)
+    blocks = [*_derived(result.model), *verdict_blocks(result)]
     if examined is None:
         return [*blocks, Bullets(facts)]
     model = examined.model
@@ -48,14 +49,14 @@ def search_overview(result: ModelSearch) -> list[Block]:
         fit.append(held_out_sentence(validation))
     if model.terms and not model.exact:
         fit.append("Intervals and p allow for the search.")
-    blocks += [CodeBlock(equation_text(model, MOST_TERMS)), Paragraph(" ".join(fit))]
+    blocks += [CodeBlock(equation_text(model, MOST_TERMS)), Paragraph(" ".join(fit)), *_deciding(examined)]
     if not model.terms:
         return [*blocks, Bullets(facts)]
     barred = validation.separating if validation else ()
     return [
         *blocks,
         *_findings(examined, MOST_TERMS, barred),
-        Bullets([*check_verdicts(examined.checks), *facts]),
+        Bullets([*check_verdicts(examined), *facts]),
     ]
 
 
@@ -70,8 +71,9 @@ def fit_overview(examined: Examined) -> list[Block]:
     return [
         CodeBlock(equation_text(model, MOST_TERMS)),
         Paragraph(fit_sentence(model)),
+        *_deciding(examined),
         *_findings(examined, _MOST_NAMED_TERMS),
-        Bullets([*cautions(examined.study.dependence), *check_verdicts(examined.checks)]),
+        Bullets([*cautions(examined.study.dependence), *check_verdicts(examined)]),
     ]
 
 
@@ -79,6 +81,34 @@ def brief_refit(examined: Examined | None) -> list[Block]:
     if examined is None or not examined.model.terms:
         return []
     return use_blocks(examined, _LONGEST_COMMAND)
+
+
+def _derived(model: Model | None) -> list[Block]:
+    if model is None or not model.terms or model.distribution.iterative:
+        return []
+    sources = list(dict.fromkeys(map(model.inputs.source, model.equation.encoding.columns)))
+    if not (model.exact or (sources[1:] and model.r2 > _ALMOST_EXACT)):
+        return []
+    how = "exactly" if model.exact else "almost exactly"
+    return [
+        Paragraph(
+            [
+                Strong(f"{model.target} follows {how} from {listed(sources, 6)}."),
+                f" If it was computed from such a column, or the column from it, leave that out with {opt.exclude}.",
+            ]
+        )
+    ]
+
+
+def _deciding(examined: Examined) -> list[Block]:
+    if (found := examined.deciding) is None:
+        return []
+    them, s = ("them", "") if found.rows[1:] else ("it", "s")
+    text = f"{capitalised(rows_named(found.rows))} lie{s} far from the others and decide{s} {found.what}."
+    remedy = f" Check {them}, or add {opt.robust}. Without {them}"
+    if not found.without.terms:
+        return [Paragraph([Strong(text), f"{remedy}, no term is clear enough to keep."])]
+    return [Paragraph([Strong(text), f"{remedy}:"]), CodeBlock(equation_text(found.without, MOST_TERMS))]
 
 
 def _findings(examined: Examined, most: int, barred: tuple[str, ...] = ()) -> list[Block]:

@@ -3,7 +3,7 @@
 from math import inf
 
 from modelsearch.report.document import Block, CodeBlock, Figure, Heading, Paragraph, TableBlock
-from modelsearch.report.families import outcome_name, words
+from modelsearch.report.families import outcome_name, words_for
 from modelsearch.report.notation import equation_text
 from modelsearch.report.numbers import count, fixed, p_value, plural
 from modelsearch.report.reproduction import refit, refit_command
@@ -36,7 +36,7 @@ def results_sections(examined: Examined) -> list[Block]:
         *([] if model.exact else [_fit_table(examined)]),
         Heading("Coefficients"),
         coefficient_table(model),
-        *words(model.distribution).term_tables(examined, f"{level_text(model.confidence)} interval"),
+        *words_for(model).term_tables(examined, f"{level_text(model.confidence)} interval"),
         *_omitted_table(examined),
         *([] if model.separated else [Heading("Effects"), *decisions.effects_section(examined)]),
         Heading("Observed and fitted"),
@@ -62,12 +62,12 @@ def use_blocks(examined: Examined, longest: float = inf) -> list[Block]:
 def _fit_table(examined: Examined) -> Block:
     model = examined.model
     caveat = " These figures take the terms as given, and do not allow for the search." * model.searched
-    rows = [["Rows", count(model.rows)], *words(model.distribution).fit_rows(examined)]
+    rows = [["Rows", count(model.rows)], *words_for(model).fit_rows(examined)]
     return TableBlock(f"Fit of {model.response}.{caveat}", ["Statistic", "Value"], rows)
 
 
 def _omitted_table(examined: Examined) -> list[Block]:
-    omitted, named = examined.omitted, words(examined.model.distribution)
+    omitted, named = examined.omitted, words_for(examined.model)
     rows = [
         [
             one.predictor,
@@ -97,7 +97,7 @@ def _fitted_figures(examined: Examined) -> list[Block]:
 
     study, response, picture = examined.study, examined.model.response, examined.picture
     sample = f"; {count(MOST_POINTS)} evenly spread rows" if examined.model.rows > MOST_POINTS else ""
-    blocks = words(examined.model.distribution).fitted_figures(examined, outcome_name(examined.model), sample)
+    blocks = words_for(examined.model).fitted_figures(examined, outcome_name(examined.model), sample)
     if examined.is_series:
         time = study.dataset.time
         when = study.rows.columns[time][picture.positions] if time else picture.row_numbers

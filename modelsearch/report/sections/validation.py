@@ -35,6 +35,7 @@ def held_out_sentence(validation: Validation) -> str:
     against = f", against {join_words(others)}" if others else ""
     auc = f"; AUC is {fixed(validation.cv_auc, 3)}" if validation.cv_auc and validation.lead != MEAN else ""
     again = "" if validation.lead == MEAN else ", searched afresh"
+    again += ", without the outliers" * validation.without_outliers
     return f"Held-out {name} ({scheme(validation)}{again}) is {significant(error(LEAD))}{against}{auc}."
 
 

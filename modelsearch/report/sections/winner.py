@@ -2,6 +2,7 @@
 
 from modelsearch.fitted.model import Model
 from modelsearch.options import opt
+from modelsearch.report.families import words_for
 from modelsearch.report.numbers import join_words, percent, plural, significant
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.trace import STATUS_MEANINGS
@@ -9,20 +10,22 @@ from modelsearch.report.sections.validation import held_out_error
 from modelsearch.results.searches import ModelSearch
 from modelsearch.validation.chance import CHANCE_LEVEL
 from modelsearch.validation.lead import lacks_intercepts
-from modelsearch.validation.scores import LEAD, MEAN, METHOD, SECOND
+from modelsearch.validation.scores import LEAD, MEAN, METHOD, PLAIN, SECOND
 from modelsearch.validation.verdict import Validation
 
 _SECOND = "This model comes from a second search, built to predict."
+_PLAIN = "This model is plain regression on every predictor, which predicts clearly better than the searches' models."
 _MOST_TERMS_NAMED = 4
 _ALIKE = 0.01  # Held-out errors that differ by less than this share.
 
 
 def winner_sentences(result: ModelSearch) -> str:
     best, model, validation, account = result.best, result.model, result.validation, account_of(result)
+    origin = _PLAIN if validation and validation.lead == PLAIN else _SECOND
     if best is None:
         sentences = [account.sentence() or _why_none(result)]
         if model and model.terms:
-            sentences.append(_SECOND)
+            sentences.append(origin)
     elif model is best or model is None or validation is None:
         sentences = [account.standing(best), account.sentence()]
         if validation:
@@ -31,8 +34,12 @@ def winner_sentences(result: ModelSearch) -> str:
         size = (
             ", ".join(best.terms) if len(best.terms) <= _MOST_TERMS_NAMED else plural(len(best.terms), "term")
         )
-        size += ", by least squares" if model.distribution.name != best.distribution.name else ""
-        opening = f"{_SECOND} " if model.terms else ""
+        size += (
+            ", by least squares"
+            if words_for(model).regression != words_for(best).regression and not best.distribution.iterative
+            else ""
+        )
+        opening = f"{origin} " if model.terms else ""
         subject = f"{opening}{account.subject(best)} ({size})"
         sentences = [f"{subject} {_comparison(best, model, validation)}.", account.sentence()]
     if result.stability and best:

@@ -39,7 +39,7 @@ def _goodness(model: Stored) -> Stored:
     sse, df, fit = model.pop("sse"), model.pop("df_residual"), model.pop("likelihood")
     plain = {"dispersion": sse / df, **dict.fromkeys(("pearson", "misfit", "compared_deviance"), sse)}
     plain |= {"deviance": sse, "null_deviance": model.pop("total_squares"), "df_residual": df}
-    plain |= {"separating": [], "separated_rows": 0, "unbounded": []}
+    plain |= {"separating": [], "separated_rows": 0, "unbounded": [], "estimator": ""}
     return plain | {"misfit": -2 * fit.pop("log_likelihood")} | fit if fit else plain
 
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.method.compiling import entry_point, inlined, kernel
 from modelsearch.method.references import by_reference
+from modelsearch.procedures.predictive.constants import DUPLICATE_COST, DUPLICATE_COST_PER_ROW, STRAIGHT
 from modelsearch.procedures.predictive.moves.sweep import Sweep, enter, gain, leave, loss
 
-MOST_COLUMNS = 120
 # Closer than this, two moves are equal and the earlier term is taken, so that units do not matter.
 _TIE = 1e-6
 _DEPENDENT = 1e-8
@@ -20,8 +20,6 @@ _MOST_MOVES = 300
 _BALLAST = 1e4
 # In `Grammar.conflicts`. No number of near-duplicates adds up to a rival.
 NEAR_DUPLICATE, RIVAL = 1, 2**15 - 1
-# Near-duplicates stand together only if their difference takes 5% off the RMSE, and far more than chance could.
-_DIFFERENCE_PER_ROW, _LEAST_DIFFERENCE = 0.1, 15.0
 _PROHIBITIVE = 1e7
 
 
@@ -89,14 +87,14 @@ def descend(
     another descent on these rows ended. Without `duplicates`, no reward brings near-duplicates together.
     """
     count, terms = len(responses), len(grammar.quota)
-    most = min(max(2 * rows // 3, 2), MOST_COLUMNS)
+    most = min(max(2 * rows // 3, 2), 2 * STRAIGHT)
     found = Descents(np.zeros((count, terms), np.bool_), np.zeros((count, len(gram))), np.empty(count))
     if start is not None:
         found.terms[:] = start
     if noise is None:  # Beside a large constant, the logarithm is straight.
         noise, responses = _BALLAST, responses.copy()
         responses[:, -1] += _BALLAST * rows
-    surcharge = _DIFFERENCE_PER_ROW * rows + _LEAST_DIFFERENCE if duplicates else _PROHIBITIVE
+    surcharge = DUPLICATE_COST + DUPLICATE_COST_PER_ROW * rows if duplicates else _PROHIBITIVE
     quotas = int(grammar.quota.max()) + 1
     counts = (np.empty(size, np.int64) for size in (terms, terms, quotas, most + 2, len(gram)))
     _descend_all(

@@ -1,0 +1,197 @@
+"""What a textbook analysis sees, a search sees too."""
+
+import ast
+import inspect
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import modelsearch
+from modelsearch.procedures.predictive import constants
+from tests.predictive.test_models import real, search
+from tests.samples import noise
+
+
+def screen(result):
+    return " ".join(result.summary().split())
+
+
+def test_the_constants_are_few():
+    assert (
+        len([one for one in ast.parse(inspect.getsource(constants)).body if isinstance(one, ast.Assign)])
+        <= 25
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_part_of_a_total_is_found_from_the_other_parts(seed):
+    random = np.random.default_rng(seed)
+    parts = pd.DataFrame(random.normal(50, 10, (120, 12))).add_prefix("p")
+    frame = parts.assign(total=parts.sum(axis=1), p0=parts.p0 + random.normal(size=120))
+    result = modelsearch.search(frame, "p0")
+    assert result.validation.signal
+    assert result.model.residual_se < 1.3
+
+
+def test_an_exact_sum_is_the_first_thing_said():
+    text = screen(search(real("mosaicData", "SnowGR"), "Oct"))
+    assert text.index("Oct follows exactly from") < text.index("beats chance")
+
+
+def test_a_few_huge_values_do_not_hide_a_power_law():
+    model = modelsearch.search(real("robustbase", "Animals2"), "body").model
+    assert (model.response, model.terms) == ("log(body)", ["log(brain)"])
+
+
+def test_plain_regression_leads_where_it_is_clearly_best():
+    frame = noise(70, 24, seed=3)
+    frame = frame.assign(**{f"x{n}": frame.x1 + 0.02 * frame[f"x{n}"] for n in range(2, 25)})
+    frame["y"] = 0.3 * frame.y + 15 * frame.filter(like="x") @ np.resize([1, -1], 24)
+    validation = modelsearch.search(frame, "y").validation
+    assert validation.cv_rmse < 1.15 * validation.baseline_cv_rmse
+
+
+def test_a_clear_term_is_kept_however_many_the_rows():
+    random = np.random.default_rng(0)
+    a, b, c = random.normal(size=(3, 50_000))
+    y = random.random(50_000) < 1 / (1 + np.exp(-0.6 * a - 0.2 * b**2))
+    assert {"a", "b^2"} <= set(search(pd.DataFrame({"a": a, "b": b, "c": c, "y": y}), "y").model.terms)
+
+
+@settings(max_examples=8, deadline=None, derandomize=True)
+@given(
+    st.sampled_from([("mtcars", "mpg"), ("swiss", "Fertility"), ("attitude", "rating"), ("mtcars", "vs")]),
+    st.integers(0, 99),
+)
+def test_neither_the_order_of_the_rows_nor_the_names_change_the_result(table, seed):
+    frame, target = real("datasets", table[0]), table[1]
+    names = {name: f"{'zyxwvutsrqp'[at]}_{name}" for at, name in enumerate(frame) if name != target}
+    other = frame.sample(frac=1, random_state=seed).rename(columns=names)
+    one, two = (search(rows, target, series=False) for rows in (frame, other))
+    np.testing.assert_allclose(
+        two.model.predict(other).prediction, one.model.predict(frame).prediction[other.index]
+    )
+    assert two.validation.cv_rmse == pytest.approx(one.validation.cv_rmse)
+    assert two.validation.model_chance_p == one.validation.model_chance_p
+
+
+def test_rows_sorted_by_their_residuals_are_no_series():
+    validation = search(real("COUNT", "badhealth"), "numvisit", folds=5).validation
+    assert validation.scores.dependence.kind == "independent"
+    assert not validation.verdict.poor
+
+
+def test_giant_stars_are_named_with_the_answer_without_them():
+    frame = real("robustbase", "starsCYG")
+    line = np.polyfit(*frame.drop([10, 19, 29, 33]).to_numpy().T, 1)
+    for result in (search(frame, "log.light"), modelsearch.fit(frame, target="log.light", terms="log.Te")):
+        assert "Rows 11, 20, 30, 34 lie far from the others" in screen(result)
+        assert f"log.light = {line[1]:.4f} + {line[0]:.4f} log.Te" in screen(result)
+        assert result.diagnostics["cooks_distance"].rows == (11, 20, 30, 34)
+        assert result.model.rows == 47
+
+
+def test_ten_outliers_that_mask_each_other_are_all_that_hbk_has():
+    frame = real("robustbase", "hbk")
+    assert search(frame, "Y").diagnostics["cooks_distance"].rows == tuple(range(1, 11))
+    assert search(frame, "Y", robust=True).model.terms == []
+
+
+def test_a_steep_curve_has_no_outliers():
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 10, 100)
+    frame = pd.DataFrame({"x": x, "y": 5 * np.maximum(x - 7, 0) + random.normal(size=100)})
+    assert "far from the others" not in screen(search(frame, "y"))
+
+
+@pytest.mark.parametrize(
+    ("table", "target", "terms", "estimates", "errors", "r2"),
+    [
+        (("robustbase", "starsCYG"), "log.light", "log.Te", [-4.96939, 2.25316], [3.41003, 0.76906], 0.37374),
+        (
+            ("datasets", "stackloss"),
+            "stack.loss",
+            "Air.Flow, Water.Temp, Acid.Conc.",
+            [-41.52462, 0.93885, 0.57955, -0.11292],
+            [5.29780, 0.11743, 0.26296, 0.06989],
+            0.95928,
+        ),
+    ],
+)
+def test_a_robust_fit_is_that_of_lmrob(table, target, terms, estimates, errors, r2):
+    model = modelsearch.fit(real(*table), target=target, terms=terms, robust=True).model
+    np.testing.assert_allclose(model.term_table[["estimate", "std_error"]].T, [estimates, errors], rtol=1e-3)
+    assert model.r2 == pytest.approx(r2, rel=1e-3)
+
+
+def test_a_robust_search_gives_the_main_sequence(tmp_path):
+    result = search(real("robustbase", "starsCYG"), "log.light", robust=True)
+    assert result.term_table.estimate.tolist() == pytest.approx([-4.96939, 2.25316], rel=1e-4)
+    assert "MM estimation" in (result.save(tmp_path / "report") / "report.md").read_text(encoding="utf-8")
+
+
+def test_firth_s_fit_is_that_of_brglm2():
+    table = modelsearch.fit(real("datasets", "mtcars"), target="am", terms="wt, hp", firth=True).term_table
+    expected = [[13.432823, -5.704138, 0.024456], [4.809790, 1.916376, 0.011922]]
+    np.testing.assert_allclose(table[["estimate", "std_error"]].T, expected, rtol=1e-4)
+
+
+def test_one_small_site_does_not_bar_the_sites():
+    frame = real("medicaldata", "indo_rct")
+    result = search(frame, "outcome", predictors="site, risk, rx")
+    again = modelsearch.fit(frame, target="outcome", terms=result.model.terms, firth=True)
+    assert "site[1_UM]" in result.model.terms
+    assert "firth=True" in screen(result)
+    np.testing.assert_allclose(again.term_table.estimate, result.term_table.estimate)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"target": "am", "robust": True}, "is for a measure"),
+        ({"target": "mpg", "firth": True}, "two values"),
+        ({"target": "mpg", "robust": True, "absorb": "cyl"}, "does not work with"),
+        ({"target": "mpg", "robust": True, "validate": False}, "second search"),
+    ],
+)
+def test_an_estimator_that_does_not_apply_is_refused(options, message):
+    with pytest.raises(modelsearch.ModelSearchError, match=message):
+        modelsearch.search(real("datasets", "mtcars"), **options)
+
+
+@pytest.mark.parametrize(
+    "scale", [np.log, np.sqrt, lambda y: 1.8 * y + 32, lambda y: 235 / y, pd.Series.rank]
+)
+def test_a_column_that_restates_the_response_is_left_out(scale):
+    frame = real("datasets", "mtcars")[["mpg", "wt", "hp"]].assign(
+        again=lambda rows: scale(rows.mpg).round(3)
+    )
+    assert "again (it restates the response" in screen(search(frame, "mpg"))
+    assert "again" in search(frame, "mpg", predictors="again, wt").study.predictors
+
+
+def test_a_close_predictor_is_not_taken_for_the_response():
+    assert (
+        search(real("datasets", "women").assign(z=np.arange(15) % 4), "weight").study.predictors[0]
+        == "height"
+    )
+
+
+def test_a_demand_curve_seldom_turns_upward():
+    def turns(seed):
+        random = np.random.default_rng(seed)
+        price = random.uniform(2, 10, 100)
+        frame = pd.DataFrame({"price": price, "y": 300 * np.exp(-0.6 * price) + random.normal(0, 5, 100)})
+        curve = search(frame, "y").model.predict(frame.sort_values("price")).prediction
+        return (curve - curve.cummin()).max() > 1
+
+    assert sum(map(turns, range(12))) <= 2
+
+
+def test_a_bend_or_a_transform_can_be_kept():
+    result = search(real("datasets", "mtcars"), "mpg", keep="above(qsec, 18), log(hp)")
+    for model in (result.model, result.best):
+        assert {"above(qsec, 18)", "log(hp)"} <= set(model.terms)
