@@ -131,7 +131,7 @@ class ReadingOptions(Options):
     encoding: str | None = option(None, READING, "NAME", "A text file's encoding, such as cp1252.")
     header_row: int | None = option(None, READING, "N", "The row with the names; 0 for none.", least=0)
     date_order: str | None = option(None, READING, "dmy|mdy", "How to read 03/04/2024.")
-    missing: Texts = option((), READING, "MARK", "Another mark for a missing value, such as -99.")
+    missing: Texts = option((), READING, "[COLUMN=]MARK", "Another mark for a missing value, such as -99.")
 
 
 class ModelOptions(ReadingOptions):
@@ -153,6 +153,18 @@ class ModelOptions(ReadingOptions):
     where: Texts = option((), DATA, "TEST", "Keep the rows that pass, such as 'year >= 2020'.")
     drop_rows: Texts = option((), DATA, "ROWS", "Leave out rows by number, such as 7,10-12.")
     weights: str | None = option(None, STEERING, "COLUMN", "Weights for weighted least squares, or none.")
+    sampling_weights: str | None = option(None, STEERING, "COLUMN", "Survey weights, with robust errors.")
+    frequency: str | None = option(None, STEERING, "COLUMN", "Each row stands for so many cases.")
+    trials: str | None = option(
+        None, DATA, "COLUMN", "The response is the events, or their share, among these."
+    )
+    gaps: str | None = option(
+        None,
+        DATA,
+        "impute|drop",
+        "Rows that miss a predictor; a search imputes if many do.",
+        choices=("impute", "drop"),
+    )
     group: str | Literal[False] | None = option(
         None,
         DATA,

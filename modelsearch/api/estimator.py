@@ -78,12 +78,16 @@ class _Search(BaseEstimator):  # type: ignore[misc]
                     "sample_weight needs one number for each row, none below zero and not all zero, and no other "
                     "weights."
                 )
-            table, keywords["weights"] = table.assign(**{_WEIGHTS: weights})[weights > 0], _WEIGHTS
+            kind = "sampling_weights" if distribution == "binomial" else "weights"
+            table, keywords[kind] = table.assign(**{_WEIGHTS: weights})[weights > 0], _WEIGHTS
         self.mean_, self.result_, self.model_ = float(np.average(response, weights=weights)), None, None
         if is_constant(table[_RESPONSE].to_numpy()) or (table[frame.columns].nunique() < 2).all():
             return table
         keywords.setdefault("distribution", None if keywords.get("exposure") else distribution)
-        others = [keywords.get(name) for name in ("weights", "time", "exposure")]
+        others = [
+            keywords.get(name)
+            for name in ("weights", "sampling_weights", "frequency", "trials", "time", "exposure")
+        ]
         keywords.setdefault("predictors", [name for name in frame if name not in others])
         self.result_ = search(table, _RESPONSE, **keywords)
         self.model_ = self.result_.model

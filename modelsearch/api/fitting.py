@@ -14,7 +14,6 @@ from modelsearch.engine.workers import Workers
 from modelsearch.errors import ModelSearchError
 from modelsearch.fitted.builder import ModelBuilder
 from modelsearch.fitted.comparison import nestings
-from modelsearch.fitting.fitter import Fitter
 from modelsearch.method.ranking import rank
 from modelsearch.method.rules import most_terms
 from modelsearch.options import CompareOptions, ExplainOptions, FitOptions, opt
@@ -73,13 +72,11 @@ def run_explanation(data: Data | None, options: ExplainOptions) -> ExplanationRe
             f"{opt.parent} takes a number from 1 to {plan.family.parents:,}, as in parents.csv. "
             "Use the same data and options as in the search."
         )
-    sample = ordinary_procedure(plan).sample(study.rows, Workers(), study.design)
+    sample = ordinary_procedure(plan).sample(study.stacked.rows, Workers(), study.stacked.design)
     trace = trace_parent(sample.task, encoding, int(number[1]) - 1)
     if trace.name is None:
         return ExplanationResult(study, trace, None)
     products = resolve_terms(trace.remaining, encoding)
-    builder = ModelBuilder(
-        study, Fitter(study.design, study.rows, sample.compressed), choices_in(sample, plan)
-    )
+    builder = ModelBuilder(study, sample.fitter, choices_in(sample, plan))
     model = builder.finish(trace.name, products, None, trace.wald, adjust=True)[0]
     return ExplanationResult(study, trace, model)

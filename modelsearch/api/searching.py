@@ -11,6 +11,7 @@ from modelsearch.engine.backends import open_backend
 from modelsearch.engine.checkpoint import Checkpoint
 from modelsearch.engine.workers import Progress, Workers
 from modelsearch.fitted.builder import ModelBuilder
+from modelsearch.fitting.fitter import Fitter
 from modelsearch.fitting.residuals import Residuals
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.dispatch import choices_in, choose_procedure
@@ -40,7 +41,7 @@ def run_search(study: Study, options: SearchOptions, progress: Progress | None) 
         workers = Workers(
             stack.enter_context(open_backend(options.jobs, options.scheduler)), progress, checkpoint
         )
-        sample = procedure.sample(study.rows, workers, study.design)
+        sample = procedure.sample(study.stacked.rows, workers, study.stacked.design)
         selection = procedure.run(sample, workers)  # Phases 2 and 3: the steps select, and the criteria vote.
         findings = _rerun(study, options, procedure, sample, selection, workers)
         unfinished = findings.interrupted or selection.stopped
@@ -72,12 +73,19 @@ def _rerun(
         study = _with_order(study, options, sample, winner)
         search = PredictiveSearch.of(procedure.plan, study, options)
         if options.validate:
-            found = search.run(study.rows, study.design)
+            found = search.run(study.stacked.rows, study.stacked.design)
             validation = validate(study, options, (procedure, sample, winner), (search, found), workers)
             findings = Findings(study, (search, found), validation)
         if options.bootstrap:
             best = [str(sample.design.encoding.term(one)) for one in winner.products] if winner else []
-            stability = bootstrap(procedure, sample, best, options.bootstrap, search.resampling, workers)
+            stability = bootstrap(
+                procedure,
+                _one_table(study, procedure, sample, workers),
+                best,
+                options.bootstrap,
+                search.resampling,
+                workers,
+            )
             findings = findings._replace(stability=stability)
     except RerunError as error:
         return findings._replace(skipped=str(error))
@@ -88,13 +96,18 @@ def _rerun(
     return findings
 
 
+def _one_table(study: Study, procedure: Procedure, sample: Sample, workers: Workers) -> Sample:
+    return procedure.sample(study.stacked.rows.completion(0), workers) if study.imputation else sample
+
+
 def _with_order(study: Study, options: SearchOptions, sample: Sample, winner: Candidate | None) -> Study:
     """Whether rows with no time are a series shows only in the residuals of a model that misses no curve."""
-    if study.dependence.kind != "independent" or not options.series:
+    if study.dependence.kind != "independent" or not options.series or study.dataset.frequency:
         return study
     rows, columns = study.rows, study.dataset.predictors
-    solution = sample.fitter.solve(winner.products if winner else ())
-    serial = is_series(Residuals.of(solution, sample.design, rows), columns)
+    products = winner.products if winner else ()
+    fitter = Fitter.of(study.design, rows, products) if study.imputation else sample.fitter
+    serial = is_series(Residuals.of(fitter.solve(fitter.independent(products)), study.design, rows), columns)
     if serial and (options.robust or sorted_by_number(rows, columns)):
         fit = PredictiveSearch.of(sample.plan, study, options).run(rows, study.design).fit
         serial = is_series(Residuals.of(fit.solution, fit.fitter.design, rows), columns)

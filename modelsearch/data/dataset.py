@@ -28,6 +28,9 @@ class Dataset:
     predictors: tuple[str, ...]
     time: str | None = None
     weights: str | None = None
+    sampled: bool = False
+    """Whether the weights are a survey's. Their mean is then 1."""
+    frequency: str | None = None
     exposure: str | None = None
     distribution: Distribution = NORMAL
     classes: tuple[str, ...] = ()
@@ -47,6 +50,8 @@ class Dataset:
     rows_missing: int = 0
     incomplete_rows: tuple[int, ...] = ()
     missing_by_column: Mapping[str, int] = field(default_factory=dict)
+    imputed: tuple[str, ...] = ()
+    """The predictors whose gaps stay in the frame, to be imputed."""
 
 
 def drop_incomplete(dataset: Dataset) -> Dataset:
@@ -54,7 +59,7 @@ def drop_incomplete(dataset: Dataset) -> Dataset:
     frame = dataset.frame
     in_use = {
         dataset.target,
-        *dataset.predictors,
+        *(name for name in dataset.predictors if name not in dataset.imputed),
         dataset.time,
         dataset.weights,
         dataset.exposure,
@@ -67,9 +72,14 @@ def drop_incomplete(dataset: Dataset) -> Dataset:
     costs = zip(frame.columns[columns], missing.sum(axis=0).tolist(), strict=True)
     if incomplete.any():
         frame = frame[~incomplete]
-    for flag, name in ((opt.weights, dataset.weights), (opt.exposure, dataset.exposure)):
+    for flag, name in (
+        (opt.sampling_weights if dataset.sampled else opt.weights, dataset.weights),
+        (opt.exposure, dataset.exposure),
+    ):
         if name is not None:
             _check_positive(frame[name], flag)
+    if dataset.sampled and dataset.weights:
+        frame = frame.assign(**{dataset.weights: frame[dataset.weights] / frame[dataset.weights].mean()})
     for flag, name in ((opt.group, dataset.group), (opt.absorb, dataset.absorb)):
         if name:
             check_groups(frame[name], flag)
@@ -98,7 +108,7 @@ def _check_positive(values: pd.Series, flag: Option) -> None:
         raise ModelSearchError(f"{flag} needs a column of numbers, and {quoted(values.name)} is not one.")
     wrong = values[values <= 0]
     if len(wrong):
-        what = flag.keyword.removesuffix("s")
+        what = flag.keyword.removesuffix("s").replace("_", " ")
         raise ModelSearchError(
             f"Row {wrong.index[0]}, column {quoted(values.name)} holds the {what} {wrong.iloc[0]:g}, and "
             f"{flag} must be above 0. Leave such rows out with {opt.where(f'{values.name} > 0', quoted=True)}."
@@ -106,7 +116,7 @@ def _check_positive(values: pd.Series, flag: Option) -> None:
 
 
 def _lone_level_notes(cells: pd.Series) -> list[str]:
-    lone = cells[~cells.duplicated(keep=False)]
+    lone = cells[~cells.duplicated(keep=False)].dropna()
     if lone.empty:
         return []
     places = listed(f"{quoted(level)} (row {row})" for row, level in lone.items())

@@ -1,10 +1,12 @@
-"""Choosing the columns to give up when few rows are complete."""
+"""The columns to give up for their gaps: there are too many, or they give away the response."""
 
 from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from modelsearch.arrays import Flags, Ints
+from modelsearch.arrays import Flags, Floats, Ints
+
+_NEARLY_ALL, _FEWEST, _BEYOND_CHANCE = 0.95, 5, 15.0  # The last is chi-squared at p = 0.0001.
 
 
 def costliest_columns(missing: Mapping[str, Flags], needed: Collection[str]) -> dict[str, str]:
@@ -32,3 +34,30 @@ def costliest_columns(missing: Mapping[str, Flags], needed: Collection[str]) -> 
             per_row += gaps[name]
             given_up.remove(name)
     return {name: f"it is missing in {costs[name]:,} of {len(per_row):,} rows" for name in given_up}
+
+
+def emptiest_columns(
+    missing: Mapping[str, Flags], needed: Collection[str], named: Collection[str]
+) -> dict[str, str]:
+    """Those that are too empty to impute, unless that is all of them."""
+    usable = ~np.any([missing[name] for name in needed], axis=0)
+    costs = {name: int(gaps[usable].sum()) for name, gaps in missing.items() if name not in needed}
+    empty = [name for name, cost in costs.items() if 2 * cost > usable.sum() and name not in named]
+    return {
+        name: f"it is missing in {costs[name]:,} of {usable.sum():,} rows"
+        for name in empty
+        if len(empty) < len(costs)
+    }
+
+
+def gaps_give_away(gaps: Flags, response: Floats) -> bool:
+    """Whether nearly all the rows with some response are blank, and few others: too neatly for chance."""
+    known = ~np.isnan(response)
+    gaps, response = gaps[known], response[known]
+    if not 0 < gaps.sum() < len(gaps):
+        return False
+    values, counts = np.unique(response[gaps], return_counts=True)
+    alike = response == values[counts.argmax()]
+    if alike.all() or gaps[alike].mean() < _NEARLY_ALL or gaps[~alike].mean() > 0.5:
+        return False
+    return bool(np.corrcoef(gaps, alike)[0, 1] ** 2 * len(gaps) > _BEYOND_CHANCE and counts.max() >= _FEWEST)

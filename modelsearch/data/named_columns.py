@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from modelsearch.data.weights import weight_columns
 from modelsearch.errors import ModelSearchError
 from modelsearch.messages import Option
 from modelsearch.names import listed, matches, quoted
 from modelsearch.options import ModelOptions, opt
-from modelsearch.reading.cells.numbers import read_numbers
 from modelsearch.reading.table import Table
 
 # The options that may not name the same column.
@@ -24,14 +24,19 @@ _EXCLUSIVE = {
 def resolved(
     table: Table, options: ModelOptions, predictors: Sequence[str], exclude: Sequence[str]
 ) -> ModelOptions:
-    """The same options with each column named as the table has it, checked for contradictions."""
+    """The same options with each column named as the table has it, checked for contradictions.
+
+    `weights` is then the column of any kind of weight.
+    """
     if options.target is None:
         raise ModelSearchError(
             f"Name the response with {opt.target}. The columns are: {listed(table.names, 60)}."
         )
     target = table.find(options.target, opt.target)
     time = None if options.time is None else table.find(options.time, opt.time)
-    weights = _weights(table, options.weights, exclude)
+    kinds = weight_columns(table, options, exclude)
+    weights = next(iter(kinds.values()), None)
+    _check_marks(table, options.missing)
     exposure = None if options.exposure is None else table.find(options.exposure, opt.exposure)
     categorical = find_all(table, options.categorical, opt.categorical)
     numeric = find_all(table, options.numeric, opt.numeric)
@@ -50,7 +55,10 @@ def resolved(
     named |= {keyword: [name] if name else [] for keyword, name in single.items()}
     for keyword, others in _EXCLUSIVE.items():
         for other in others.split():
-            _refuse_overlap(getattr(opt, keyword), named[keyword], getattr(opt, other), named[other])
+            flags = (
+                getattr(opt, next(iter(kinds), one) if one == "weights" else one) for one in (keyword, other)
+            )
+            _refuse_overlap(*flags, names=named[keyword], others=named[other])
     if group and options.errors != "classical":
         raise ModelSearchError(f"{opt.group} and {opt.errors} are two ways to get standard errors. Use one.")
     return replace(
@@ -58,6 +66,9 @@ def resolved(
         target=target,
         time=time,
         weights=weights,
+        sampling_weights=kinds.get("sampling_weights"),
+        frequency=kinds.get("frequency"),
+        trials=kinds.get("trials"),
         exposure=exposure,
         categorical=categorical,
         numeric=numeric,
@@ -84,23 +95,14 @@ def find_all(table: Table, items: Sequence[str], flag: Option) -> tuple[str, ...
     return tuple(dict.fromkeys(found))
 
 
-def _weights(table: Table, stated: str | None, exclude: Sequence[str]) -> str | None:
-    """The column of weights. A file's own frequency weight is neither used nor ignored unasked."""
-    declared = table.frequency_weight
-    if stated is not None:
-        ignored = stated.lower() == "none" and not matches(stated, table.names)
-        return None if ignored else table.find(stated, opt.weights)
-    if declared is None or declared in exclude or (read_numbers(table, declared).values == 1).all():
-        return None
-    raise ModelSearchError(
-        f"The file is weighted by {quoted(declared)}, so SPSS counts each row as that many cases. Choose: "
-        f"{opt.weights(declared)} gives SPSS's coefficients, with tests that count the {len(table.row_numbers):,} "
-        f"rows and not the cases; {opt.weights('none')} gives every row the same weight."
-    )
+def _check_marks(table: Table, marks: Sequence[str]) -> None:
+    for mark in marks:
+        if column := mark.rpartition("=")[0]:
+            table.find(column, opt.missing)
 
 
 def _refuse_overlap(
-    flag: Option, names: Sequence[str], other_flag: Option, others: Sequence[str | None]
+    flag: Option, other_flag: Option, *, names: Sequence[str], others: Sequence[str | None]
 ) -> None:
     for name in names:
         if name in others:

@@ -1,10 +1,10 @@
-"""Numbers that may not be quantities: labelled codes and small sets of codes."""
+"""Numbers that may not be quantities: codes for a missing value, and small sets of codes."""
 
 from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from modelsearch.arrays import Floats
+from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted
 from modelsearch.options import opt
@@ -12,6 +12,18 @@ from modelsearch.reading.table import Table
 
 _MOST_CODES = 7
 _SAMPLE = 64
+_NINES = [
+    9,
+    *(10**digits - less for digits in range(2, 10) for less in (1, 2, 3)),
+    99.9,
+    99.99,
+    999.9,
+    999.99,
+    9999.9,
+]
+_HIGH_CODES = np.array([*_NINES, 88, 888, 8888, 77, 777, 7777])
+_LOW_CODES = -np.array([1, 2, 3, 7, 8, *_HIGH_CODES, 100, 200, 1000, 32767, 32768])
+_FEWEST_VALUES = 3
 
 
 def numeric_code_notes(
@@ -19,10 +31,10 @@ def numeric_code_notes(
 ) -> list[str]:
     """Notes on these numeric columns. Those in `vouched` were named by --numeric."""
     notes, coded = [], []
+    _refuse_missing_codes({name: values for name, values in columns.items() if name not in vouched}, table)
     for name, values in columns.items():
         if name in vouched:
             continue
-        _refuse_stray_label(table, name, values)
         if len({value for value in values[:_SAMPLE].tolist() if value == value}) > _MOST_CODES:
             continue
         distinct = np.unique(values[~np.isnan(values)])
@@ -34,6 +46,60 @@ def numeric_code_notes(
             f"If the numbers stand for groups, name the column with {opt.categorical}."
         )
     return notes
+
+
+def missing_codes(values: Floats) -> dict[float, int]:
+    """The repeated values that look like codes and lie far outside all the others, with how often each occurs."""
+    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    if not (np.isclose(high, _HIGH_CODES, 1e-7).any() or np.isclose(low, _LOW_CODES, 1e-7).any()):
+        return {}
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    rounded = distinct.round(2)
+    # Only a run of such values at either end can be codes.
+    above = np.logical_and.accumulate(np.isin(rounded, _HIGH_CODES)[::-1])[::-1]
+    below = np.logical_and.accumulate(np.isin(rounded, _LOW_CODES))
+    rest = distinct[~above & ~below]
+    if len(rest) < _FEWEST_VALUES - 1:
+        return {}
+    # Beside a narrow range, such as the years 92 to 95, the next value is further off than the range is wide.
+    reach = np.maximum(rest[-1] - rest[0] + 2 * (np.abs(distinct) < 10), np.abs(distinct) / 5)
+    far = above & (distinct - rest[-1] > reach) & ~_has_a_long_tail(rest, counts[~above & ~below], distinct)
+    far |= below & (rest[0] - distinct > reach)
+    if rest[0] >= 0 and len(rest) >= _FEWEST_VALUES:  # Where nothing else is negative, it need not be as far.
+        far |= below & (rest[0] - distinct > 5 * np.diff(rest[:10]).mean())
+    return {
+        float(code): int(count) for code, count in zip(rounded[far], counts[far], strict=True) if count > 1
+    }
+
+
+def _has_a_long_tail(rest: Floats, counts: Ints, codes: Floats) -> Flags:
+    """Whether each code is no further above the others, by ratio, than their highest is above their median."""
+    median = rest[np.searchsorted(np.cumsum(counts), counts.sum() / 2)]
+    return np.asarray((median > 0) & (codes * median < rest[-1] ** 2))
+
+
+def _refuse_missing_codes(columns: Mapping[str, Floats], table: Table) -> None:
+    for name, values in columns.items():
+        _refuse_stray_label(table, name, values)
+    found = [
+        (name, code, count)
+        for name, values in columns.items()
+        for code, count in missing_codes(values).items()
+    ]
+    if not found:
+        return
+    places = listed((f"{quoted(name)} holds {code:.10g} in {count:,} rows" for name, code, count in found), 6)
+    codes = {code for _, code, _ in found}
+    shared = len(found) > 2 * len(codes)
+    marks = (
+        [f"{code:.10g}" for code in sorted(codes)]
+        if shared
+        else [f"{name}={code:.10g}" for name, code, _ in found]
+    )
+    raise ModelSearchError(
+        f"{places}, far from all other values there. If that means missing, add {opt.missing(marks, quoted=True)}; "
+        f"if it is real, add {opt.numeric(','.join(dict.fromkeys(name for name, _, _ in found)), quoted=True)}."
+    )
 
 
 def _refuse_stray_label(table: Table, name: str, values: Floats) -> None:

@@ -1,6 +1,6 @@
 """Deciding how each column enters the analysis, and typing it accordingly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -18,12 +18,23 @@ from modelsearch.reading.cells.dates import holds_dates
 from modelsearch.reading.cells.identifiers import counts_rows, is_identifier, name_words
 from modelsearch.reading.cells.labels import level_names
 from modelsearch.reading.cells.levels import ParsedLevels, read_levels
-from modelsearch.reading.cells.numbers import ParsedNumbers, checked, read_numbers
+from modelsearch.reading.cells.numbers import LIMITS_RULE, ParsedNumbers, checked, read_numbers, with_limits
 from modelsearch.reading.cells.texts import cell_text
 from modelsearch.reading.cells.typed import times
 from modelsearch.reading.table import Table
 
-Role = Literal["response", "numeric", "categorical", "time", "weights", "exposure", "group", "left out"]
+Role = Literal[
+    "response",
+    "numeric",
+    "categorical",
+    "time",
+    "weights",
+    "frequency",
+    "trials",
+    "exposure",
+    "group",
+    "left out",
+]
 Override = Literal["numeric", "categorical"] | None
 
 ROW_NUMBER = "it numbers the rows"
@@ -50,9 +61,11 @@ def left_out(name: str, reason: str) -> TypedColumn:
     return TypedColumn(Treatment(name, "left out", reason))
 
 
-def treat_measure(table: Table, name: str, role: Role, flag: Option) -> TypedColumn:
+def treat_measure(table: Table, name: str, role: Role, flag: Option, *, limits: bool = False) -> TypedColumn:
     """The response, weights or exposure, which can only be numbers."""
     reading = read_numbers(table, name)
+    if limits and reading.stray.any():
+        return _with_limits(table, name, reading, role)
     if reading.stray.any() and np.isnan(reading.values).all():
         kinds = " or of two values" if role == "response" else ""
         raise ModelSearchError(
@@ -72,6 +85,8 @@ def treat_listed(table: Table, name: str, override: Override) -> TypedColumn:
     if override == "categorical":
         return _categorical(table, name, read_levels(table, name))
     content = infer_type(table, name)
+    if override == "numeric" and content.numbers.stray.any():
+        return _with_limits(table, name, content.numbers, "numeric")
     if override == "numeric" or content.kind == "numbers":
         return _numeric(table, name, content.numbers, "numeric")
     if content.kind == "dates":
@@ -127,6 +142,11 @@ def _unlisted_numbers(table: Table, name: str, content: ColumnType) -> TypedColu
 def _is_free_text(reading: ParsedLevels) -> bool:
     count, filled = len(reading.levels), int((reading.codes >= 0).sum())
     return count > limits.MAX_LEVELS or count == filled or count > max(4, filled / 2)
+
+
+def _with_limits(table: Table, name: str, reading: ParsedNumbers, role: Role) -> TypedColumn:
+    note = f"In {quoted(name)}, {reading.stray.sum():,} of the cells give only a limit: {LIMITS_RULE}."
+    return replace(_numeric(table, name, with_limits(table, name, reading), role), notes=(note,))
 
 
 def _numeric(table: Table, name: str, reading: ParsedNumbers, role: Role) -> TypedColumn:

@@ -1,7 +1,7 @@
 """Typed columns as plain arrays, cheap to resample."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,10 +17,14 @@ _SCRAMBLE = 1000.0
 
 @dataclass(frozen=True)
 class Rows:
-    """Each column is a float array or a `pandas.Categorical`; `numbers` are the rows the user sees."""
+    """Each column is a float array or a `pandas.Categorical`; `numbers` are the rows the user sees.
+
+    A case with gaps may have a row for each imputation. `draws` numbers those, and is -1 for a complete case.
+    """
 
     columns: Mapping[str, Any]
     numbers: Ints
+    draws: Ints | None = None
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> "Rows":
@@ -39,10 +43,44 @@ class Rows:
 
     def take(self, positions: Ints | slice) -> "Rows":
         columns = {name: values[positions] for name, values in self.columns.items()}
-        return Rows(columns, self.numbers[positions])
+        return Rows(columns, self.numbers[positions], None if self.draws is None else self.draws[positions])
 
     def with_columns(self, columns: Mapping[str, Any]) -> "Rows":
-        return Rows({**self.columns, **columns}, self.numbers)
+        return Rows({**self.columns, **columns}, self.numbers, self.draws)
+
+    @cached_property
+    def imputations(self) -> int:
+        return 1 if self.draws is None else max(int(self.draws.max(initial=0)) + 1, 1)
+
+    @cached_property
+    def shares(self) -> Floats | None:
+        """How much of a case each row is."""
+        return None if self.draws is None else np.where(self.draws < 0, 1.0, 1 / self.imputations)
+
+    @property
+    def case_of(self) -> Ints:
+        return np.arange(len(self)) if self.draws is None else np.cumsum(self.draws <= 0) - 1
+
+    @property
+    def cases(self) -> int:
+        return len(self) if self.draws is None else int(np.sum(self.draws <= 0))
+
+    def in_completion(self, draw: int) -> Ints:
+        """The positions of one imputation's table."""
+        return (
+            np.arange(len(self))
+            if self.draws is None
+            else np.flatnonzero((self.draws < 0) | (self.draws == draw))
+        )
+
+    def completion(self, draw: int) -> "Rows":
+        return self if self.draws is None else replace(self.take(self.in_completion(draw)), draws=None)
+
+    def weights(self, column: str | None) -> Floats | None:
+        """That column's, times the shares."""
+        if column is None or self.shares is None:
+            return self.shares if column is None else self.columns[column]
+        return np.asarray(self.shares * self.columns[column])
 
     @property
     def places(self) -> Ints:

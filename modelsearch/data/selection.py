@@ -1,13 +1,14 @@
 """From a table and the options to a Dataset: choosing the rows, and each column's role."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 
 from modelsearch.data.dataset import Dataset
 from modelsearch.data.filters import chosen_rows
-from modelsearch.data.gaps import costliest_columns
+from modelsearch.data.gaps import costliest_columns, emptiest_columns, gaps_give_away
 from modelsearch.data.groups import group_columns, is_named, treat_group
 from modelsearch.data.named_columns import find_all, resolved
 from modelsearch.data.numeric_codes import numeric_code_notes
@@ -16,6 +17,7 @@ from modelsearch.data.restating import restating_columns
 from modelsearch.data.roles import (
     ROW_NUMBER,
     Override,
+    Treatment,
     TypedColumn,
     left_out,
     treat_listed,
@@ -23,6 +25,7 @@ from modelsearch.data.roles import (
     treat_time,
     treat_unlisted,
 )
+from modelsearch.data.weights import treat_weights, written_out
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted, tidy
 from modelsearch.options import ModelOptions, opt
@@ -46,7 +49,12 @@ _GAPS = (
 
 
 def select(
-    table: Table, options: ModelOptions, predictors: Sequence[str] = (), exclude: Sequence[str] = ()
+    table: Table,
+    options: ModelOptions,
+    predictors: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    *,
+    imputing: bool = False,
 ) -> Dataset:
     """Choose the rows, and type the columns in use. Missing values are still there.
 
@@ -55,9 +63,17 @@ def select(
     predictors = find_all(table, predictors, opt.predictors)
     exclude = find_all(table, exclude, opt.exclude)
     options = resolved(table, options, predictors, exclude)
-    assert options.target is not None
     chosen, rows_read, row_notes = chosen_rows(table, options.drop_rows, options.where)
+    filtered, frequency = rows_read - len(chosen.row_numbers), options.frequency
+    if frequency:
+        counters = [
+            name for name in chosen.names if treat_unlisted(chosen, name).treatment.detail == ROW_NUMBER
+        ]
+        exclude = (*exclude, *(name for name in counters if not is_named(name, options, _STEERING)))
+        chosen = written_out(chosen, frequency, options)
+        rows_read, options = filtered + len(chosen.row_numbers), replace(options, weights=None)
 
+    assert options.target is not None
     response = treat_response(chosen, options.target, options)
     treated = {options.target: response.column}
     treat = partial(_treat_predictors, chosen, options, predictors, exclude)
@@ -68,8 +84,10 @@ def select(
     treated |= candidates
     if options.time is not None and options.time not in candidates:
         treated[options.time] = treat_time(chosen, options.time)
+    if frequency:
+        treated[frequency] = TypedColumn(Treatment(frequency, "frequency", "each case counts as a row"))
     if options.weights is not None and options.weights not in candidates:
-        treated[options.weights] = treat_measure(chosen, options.weights, "weights", opt.weights)
+        treated[options.weights] = treat_weights(chosen, options.weights, options, response.distribution)
     if options.exposure is not None and options.exposure not in candidates:
         treated[options.exposure] = treat_measure(chosen, options.exposure, "exposure", opt.exposure)
     treated |= groups.typed
@@ -79,7 +97,7 @@ def select(
 
     restating = {} if predictors else _restating(treated, options)
     treated |= {name: left_out(name, reason) for name, reason in restating.items()}
-    gappy = {} if predictors else _gappy_columns(treated, options)
+    gappy = {} if predictors else _gappy_columns(treated, options, imputing)
     treated |= {name: left_out(name, reason) for name, reason in gappy.items()}
     gap_notes = [_GAPS.format(listed(map(quoted, gappy)))] if gappy else []
 
@@ -105,6 +123,12 @@ def select(
         ),
         time=options.time,
         weights=options.weights,
+        sampled=bool(
+            options.weights
+            and not options.trials
+            and (options.sampling_weights or response.distribution.iterative)
+        ),
+        frequency=frequency,
         exposure=options.exposure,
         distribution=response.distribution,
         classes=response.classes,
@@ -116,7 +140,7 @@ def select(
         treatments=tuple(column.treatment for column in treated.values()),
         notes=tuple(notes),
         rows_read=rows_read,
-        rows_filtered=rows_read - len(chosen.row_numbers),
+        rows_filtered=filtered,
     )
 
 
@@ -129,7 +153,15 @@ def _treat_predictors(
 ) -> dict[str, TypedColumn]:
     overrides: dict[str, Override] = dict.fromkeys(options.numeric, "numeric")
     overrides |= dict.fromkeys(options.categorical, "categorical")
-    taken = (options.target, options.time, options.weights, options.exposure, options.group, options.absorb)
+    taken = (
+        options.target,
+        options.time,
+        options.weights,
+        options.exposure,
+        options.group,
+        options.absorb,
+        options.frequency,
+    )
     treated = {}
     for name in predictors or [name for name in table.names if name not in taken]:
         if name in exclude:
@@ -161,18 +193,23 @@ def _restating(treated: Mapping[str, TypedColumn], options: ModelOptions) -> dic
         for name, one in treated.items()
         if one.treatment.role in ("numeric", "categorical")
     }
-    free = [
-        name for name, role in roles.items() if role == "numeric" and not is_named(name, options, _STEERING)
-    ]
-    found = dict(
-        restating_columns(treated[options.target or ""].values, {name: treated[name].values for name in free})
+    free, response = (
+        [name for name in roles if not is_named(name, options, _STEERING)],
+        treated[options.target or ""].values,
     )
-    return {
-        name: f"it restates the response {scale}" for name, scale in found.items() if len(found) < len(roles)
+    numbers = {name: treated[name].values for name in free if roles[name] == "numeric"}
+    found = {
+        name: f"it restates the response {scale}" for name, scale in restating_columns(response, numbers)
     }
+    for name in free:
+        if gaps_give_away(pd.isna(treated[name].values), response):
+            found[name] = "its gaps give away the response"
+    return found if len(found) < len(roles) else {}
 
 
-def _gappy_columns(treated: Mapping[str, TypedColumn], options: ModelOptions) -> dict[str, str]:
+def _gappy_columns(
+    treated: Mapping[str, TypedColumn], options: ModelOptions, imputing: bool
+) -> dict[str, str]:
     """The columns that cost too many rows. One that an option names is wanted, whatever it costs."""
     measures = (
         options.target,
@@ -188,7 +225,12 @@ def _gappy_columns(treated: Mapping[str, TypedColumn], options: ModelOptions) ->
         if name in measures or column.treatment.role in ("numeric", "categorical")
     }
     named = (name for name in missing if is_named(name, options, _STEERING))
-    return costliest_columns(missing, [*(name for name in missing if name in measures), *named])
+    needed = [name for name in missing if name in measures]
+    return (
+        emptiest_columns(missing, needed, list(named))
+        if imputing
+        else costliest_columns(missing, [*needed, *named])
+    )
 
 
 def _refuse_repeated_header(table: Table, name: str, excluded: Sequence[str]) -> None:

@@ -10,14 +10,17 @@ import pandas as pd
 
 from modelsearch.arrays import Flags
 from modelsearch.data.filters import chosen_rows, meets
+from modelsearch.data.named_columns import resolved
+from modelsearch.data.response import treat_response
 from modelsearch.data.rows import Rows
+from modelsearch.data.weights import written_out
 from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
 from modelsearch.fitted.model import Model
 from modelsearch.fitted.prediction import read_rows
 from modelsearch.model.forecast import Forecast
 from modelsearch.model.origin import fingerprint
-from modelsearch.options import ReadingOptions, opt
+from modelsearch.options import ModelOptions, ReadingOptions, opt
 from modelsearch.reading import read_table
 from modelsearch.reading.cells.typed import levels, times
 from modelsearch.reading.layout.observations import observations
@@ -40,8 +43,17 @@ def fitted_rows(model: Model) -> Rows:
     with suppress(ModelSearchError):
         table = read_table(file, ReadingOptions.of(ReadingOptions.among(model.options)))
         table = chosen_rows(table, model.options.get("drop_rows", ()), model.options.get("where", ()))[0]
-        needed = [model.target, *origin.predictors, *filter(None, [model.equation.encoding.weights])]
-        rows = origin.inputs.read(table, model.equation, needed)
+        options = resolved(
+            table,
+            ModelOptions.of(ModelOptions.among(model.options) | {"target": model.target}),
+            (),
+            model.options.get("exclude", ()),
+        )
+        table = written_out(table, options.frequency, options) if options.frequency else table
+        needed = [*origin.predictors, *filter(None, [model.equation.encoding.weights])]
+        rows = origin.filled(origin.inputs.read(table, model.equation, needed), table)
+        response = treat_response(table, model.target, options).column.values
+        rows, needed = rows.with_columns({model.target: response}), [model.target, *needed]
         usable = complete(rows, needed)
         if time := origin.inputs.time:
             rows = rows.with_columns({time.column: times(table, table.find(time.column, "The model"))})

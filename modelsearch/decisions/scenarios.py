@@ -56,7 +56,11 @@ class Scenarios:
         else:
             self.runs = Runs.of(rows, focals, self._tail(rows), most)
         self._predictions = Predictions(model.uncertainty, self.runs.rows, floor=floor)
-        self._each = np.full(len(self.runs.rows), 1 / self.runs.size)
+        encoding = model.equation.encoding  # A survey's weights and trials say how many each row stands for.
+        counted = encoding.weights if encoding.sampled or encoding.distribution.of_trials else None
+        sizes = np.nan_to_num(self.runs.rows.columns.get(counted or "", np.ones(len(self.runs.rows))))
+        sizes = sizes if sizes[self.runs.real].any() else np.ones(len(sizes))
+        self._each = sizes / sizes[self.runs.real].sum()
         self._real = np.where(self.runs.real, self._each, 0.0)
         self._curves = [name for focal in spends for name in focals.columns_of(focal)]
         self.is_sampled = self.runs.size < len(rows)
@@ -122,6 +126,7 @@ class Scenarios:
         path, predictors = np.zeros(len(runs.rows)), self.focals.model.equation.encoding.predictors
         curved = {one.columns[0] for one in predictors if getattr(one, "transform", None)}
         positive = [one.name for one in self.focals.feedback if one.name in curved]
+        least, closing = np.inf, True
         for early in np.arange(_MOST_ITERATIONS) < 5:
             lags = {f.name: base.rows.columns[f.name] + runs.carried(f, path) for f in self.focals.feedback}
             # A row that was far below its mean cannot lose all that the mean does, and still have a logarithm.
@@ -135,7 +140,9 @@ class Scenarios:
                 break
             # Far from the path, rates above 1 would compound into a step that overshoots without bound.
             steady = {lag: np.clip(rate, -1.0, 1.0) for lag, rate in rates.items()}
-            path += runs.accumulated(steady if early else rates, gap)
+            # Where even that does not close the gap, each step just passes the change on to the next row.
+            least, closing = min(least, np.abs(gap).max()), closing and np.abs(gap).max() < 10 * least
+            path += runs.accumulated(steady if early else rates, gap) if closing else gap
         weights = runs.accumulated(rates, self._each, backward=True)
         change = self._predictions.total(after, weights) - self._predictions.total(base, weights)
         return self._impact(after, change, self._predictions.at(columns), columns | lags)
@@ -187,7 +194,7 @@ class Scenarios:
 
     def _mean(self, by_row: Floats, quantity: Quantity) -> Quantity:
         runs = self.runs
-        estimate, unseen = float(by_row.sum()) / runs.size, 1 - runs.size / runs.count
+        estimate, unseen = float(by_row @ self._each), 1 - runs.size / runs.count
         if not unseen:
             return quantity.at(estimate)
         misses = np.bincount(runs.owners, by_row - estimate * runs.real).astype(np.float64)

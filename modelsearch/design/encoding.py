@@ -31,6 +31,12 @@ class Encoding:
     distribution: Distribution = NORMAL
     exposure: str | None = None
     nonnegative: bool = False  # Whether predictions stop at 0.
+    sampled: bool = False  # Whether the weights are a survey's, which say nothing of a row's variance.
+
+    @property
+    def precisions(self) -> str | None:
+        """The column that divides a row's variance."""
+        return None if self.sampled else self.weights
 
     @cached_property
     def variables(self) -> tuple[tuple[int, str | None], ...]:

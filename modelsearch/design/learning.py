@@ -34,6 +34,7 @@ class Recipe:
     exposure: str | None = None  # The column to which a count's mean is proportional.
     nonnegative: bool = False
     estimator: str = ""  # "robust" or "firth", in place of the distribution's own.
+    sampled: bool = False  # Whether the weights are a survey's.
 
     def find(self, name: str) -> Shape | Dummies | None:
         """The predictor meant by its own name, or by that of the column whose place it takes."""
@@ -57,6 +58,11 @@ class Design:
     distribution: Distribution = NORMAL
     offset: Floats | None = None
     estimator: str = ""
+    shares: Floats | None = None  # Those of stacked imputations, which `weights` include.
+
+    @property
+    def cases(self) -> int:
+        return self.outcome.cases
 
     @property
     def singles(self) -> list[Product]:
@@ -65,17 +71,25 @@ class Design:
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome(self.distribution, self.response, self.weights, self.offset, self.estimator == "firth")
+        return Outcome(
+            self.distribution,
+            self.response,
+            self.weights,
+            self.offset,
+            self.estimator == "firth",
+            self.shares,
+        )
 
     def on(self, rows: Rows) -> "Design":
-        """The same encoding of other rows, which are in no absorbed groups and have no exposure."""
+        """The same encoding of other rows, which are in no absorbed groups."""
         encoding = self.encoding
-        weights = rows.columns[encoding.weights] if encoding.weights else None
         return replace(
             self,
             deviations=encoding.deviations(rows),
             response=encoding.response.values(rows),
-            weights=weights,
+            weights=rows.weights(encoding.weights),
+            offset=np.log(rows.columns[encoding.exposure]) if encoding.exposure else None,
+            shares=rows.shares,
         )
 
 
@@ -95,7 +109,7 @@ def learn_design(recipe: Recipe, rows: Rows, *, screen: bool = True) -> Design:
             predictor.name: f"it is constant within each {recipe.absorbed}" for predictor in lost
         } | left_out
     predictors = tuple(predictor for predictor in learnt if predictor.name not in left_out)
-    weights = rows.columns[recipe.weights] if recipe.weights else None
+    weights = rows.weights(recipe.weights)
     response = recipe.response
     encoding = Encoding(
         Numeric(response.name, response),
@@ -105,6 +119,7 @@ def learn_design(recipe: Recipe, rows: Rows, *, screen: bool = True) -> Design:
         recipe.distribution,
         recipe.exposure,
         recipe.nonnegative,
+        recipe.sampled,
     )
     deviations = encoding.deviations(rows)
     if isinstance(response, Transformed):
@@ -121,6 +136,7 @@ def learn_design(recipe: Recipe, rows: Rows, *, screen: bool = True) -> Design:
         recipe.distribution,
         offset,
         recipe.estimator,
+        rows.shares,
     )
 
 

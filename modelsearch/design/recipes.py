@@ -79,6 +79,7 @@ def make_recipe(
         dataset.absorb,
         dataset.distribution,
         dataset.exposure,
+        sampled=dataset.sampled,
     )
 
 
@@ -125,7 +126,9 @@ def check_recipe(recipe: Recipe, rows: Rows) -> None:
                 raise ModelSearchError(
                     f"{quoted(column)} holds dates. Use {opt.trend} or {opt.season} in its place."
                 )
-            elif (size := float(np.abs(values).max())) and not 1 / _LARGEST_VALUE <= size <= _LARGEST_VALUE:
+            elif (
+                size := float(np.fmax.reduce(np.abs(values)))
+            ) and not 1 / _LARGEST_VALUE <= size <= _LARGEST_VALUE:
                 raise ModelSearchError(
                     f"The values of {quoted(column)} reach {size:g}; a column's largest must lie between "
                     "1e-100 and 1e100. Change its units."

@@ -21,7 +21,7 @@ def separation(residuals: Residuals, setting: Setting) -> Check:
 
 
 def overdispersion(residuals: Residuals, setting: Setting) -> Check:
-    """Dean and Lawless's (1989) score test of a Poisson model against a negative binomial."""
+    """Dean and Lawless's (1989) score test of a Poisson model, or for shares of trials Pearson's test."""
     fit = likelihood_of(residuals.solution)
     diagnostic = Diagnostic("overdispersion", "Overdispersion", "Pearson χ²/df")
     if reason := obstacle(residuals):
@@ -29,15 +29,21 @@ def overdispersion(residuals: Residuals, setting: Setting) -> Check:
     ratio, response, mean = fit.pearson / fit.df_residual, residuals.observed, residuals.fitted
     if fit.distribution.theta:
         return diagnostic.answered(ratio, None, True, "The negative binomial's theta allows for it.", "")
-    z = np.sum((response - mean) ** 2 - response + residuals.leverage * mean) / np.sqrt(2 * (mean @ mean))
-    p = special.ndtr(-z)
+    name, kind = ("a binomial", "shares") if fit.distribution.of_trials else ("a Poisson", "counts")
+    if fit.distribution.of_trials:
+        p = special.chdtrc(fit.df_residual, fit.pearson)
+    else:
+        weights = np.ones(len(mean)) if fit.outcome.weights is None else fit.outcome.weights
+        excess = weights @ ((response - mean) ** 2 - response + residuals.leverage * mean)
+        p = special.ndtr(-excess / np.sqrt(2 * np.sum(np.square(weights * mean))))
     passed = p > setting.alpha or ratio <= 1
-    verdict = "The counts vary no more than Poisson counts do."
+    verdict = f"The {kind} vary no more than {name[2:]} {kind} do."
     if not passed:
-        verdict = f"The counts have {ratio:,.2f} times a Poisson's variance. Tests and intervals are widened for it."
-    check = diagnostic.answered(
-        ratio, p, passed, verdict, f"{opt.distribution('negative-binomial')} models it."
-    )
+        verdict = (
+            f"The {kind} have {ratio:,.2f} times {name}'s variance. Tests and intervals are widened for it."
+        )
+    advice = "" if fit.distribution.of_trials else f"{opt.distribution('negative-binomial')} models it."
+    check = diagnostic.answered(ratio, p, passed, verdict, advice)
     return check.excused(TOO_SLIGHT, when=ratio < _MILD_DISPERSION)
 
 

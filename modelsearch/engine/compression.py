@@ -76,7 +76,7 @@ def compress(
     means = factor[0, 1:] / factor[0, 0]
     return Compressed(
         products=products,
-        rows=rows,
+        rows=rows if design.shares is None else design.cases,
         total_weight=float(factor[0, 0] ** 2),
         terms=factor[1:, 1 : 1 + count].T,
         responses=factor[1:, 1 + count :].T,

@@ -56,7 +56,7 @@ class Counts(Distribution):
 
 @dataclass(frozen=True)
 class Poisson(Counts):
-    name = "poisson"
+    name, quasi = "poisson", True
 
     def variance(self, mean: Floats) -> Floats:
         return mean
@@ -72,10 +72,6 @@ class Poisson(Counts):
 
     def kernel_form(self, response: Floats) -> KernelForm:
         return KernelForm(False, special.xlogy(response, response) - response)
-
-    def dispersion(self, pearson: float, df_residual: int) -> float:
-        """As in a quasi-Poisson model, but never below 1."""
-        return max(pearson / max(df_residual, 1), 1.0)
 
 
 @dataclass(frozen=True)

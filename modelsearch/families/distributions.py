@@ -36,9 +36,16 @@ class Distribution(ABC):
     iterative: ClassVar[bool] = True  # Whether it is fitted by maximum likelihood, and not by least squares.
     multiplies: ClassVar[bool] = False  # Whether terms multiply the mean, as an exposure does.
     binary: ClassVar[bool] = False
+    of_trials: ClassVar[bool] = False  # Whether it is a share, whose weights are its trials.
+    quasi: ClassVar[bool] = False  # Whether its variance is scaled to the residuals.
     limits: ClassVar[tuple[float, float]] = (0.0, np.inf)
 
     theta: float | None = None  # The one shape parameter, if it has one.
+
+    @property
+    def key(self) -> str:
+        """Unlike `name`, it tells a share of trials from a yes/no response."""
+        return "proportion" if self.of_trials else self.name
 
     @abstractmethod
     def link(self, mean: Floats) -> Floats: ...
@@ -73,12 +80,16 @@ class Distribution(ABC):
         mean, slope = self.mean(linear), self.slope(linear)
         return slope * (slope / self.variance(mean)), (response - mean) / slope
 
+    def constant(self, response: Floats, weights: Floats | None) -> Floats | float:
+        """The part of each row's log-likelihood that is not proportional to its weight."""
+        return 0.0
+
     def starting_mean(self, response: Floats) -> Floats:
         return response
 
     def dispersion(self, pearson: float, df_residual: int) -> float:
-        """What variances are multiplied by, and likelihood-ratio statistics divided by."""
-        return 1.0
+        """What variances are multiplied by, and likelihood-ratio statistics divided by. Never below 1."""
+        return max(pearson / max(df_residual, 1), 1.0) if self.quasi else 1.0
 
     def pilot_dispersion(self, pearson: float) -> float:
         """What the second search takes the variance to be multiplied by, from Pearson's statistic over its df."""
@@ -148,6 +159,15 @@ class Outcome:
     weights: Floats | None = None
     offset: Floats | None = None
     firth: bool = False  # Whether its likelihood is penalised by Jeffreys's prior.
+    shares: Floats | None = None  # How much of a case each row is, where imputations are stacked.
+
+    @property
+    def cases(self) -> int:
+        return len(self.response) if self.shares is None else round(self.shares.sum())
+
+    @property
+    def effective_rows(self) -> int:
+        return round(self.distribution.effective_rows(self.response) * self.cases / len(self.response))
 
     def total(self, values: Floats) -> float:
         return float(values.sum() if self.weights is None else values @ self.weights)

@@ -15,7 +15,7 @@ from modelsearch.fitting.residuals import Residuals
 from modelsearch.fitting.solution import Goodness, Solution
 from modelsearch.inference.adjustment import Adjustment
 from modelsearch.inference.akaike import Choices, doubts
-from modelsearch.inference.covariance import with_clustered_errors, with_robust_errors
+from modelsearch.inference.covariance import with_errors
 from modelsearch.inference.refitting import adjustment_for
 from modelsearch.method.ftest import FTest
 from modelsearch.model.origin import Origin
@@ -37,12 +37,18 @@ class ModelBuilder:
         self.choices = choices
         self._options = study.options.given()
         file = None if study.source in (None, "-") else os.path.realpath(str(study.source))
-        self._origin = Origin(file, study.dataset.predictors, study.inputs, rows=study.rows)
+        self._origin = Origin(
+            file,
+            study.dataset.predictors,
+            study.inputs,
+            filling=study.imputation.filling if study.imputation else None,
+            rows=study.rows,
+        )
 
     @classmethod
     def of(cls, study: Study, products: Sequence[Product]) -> "ModelBuilder":
         """For models made of these terms."""
-        return cls(study, Fitter.of(study.design, study.rows, products))
+        return cls(study, Fitter.of(study.stacked.design, study.stacked.rows, products))
 
     def build(
         self, name: str, products: Sequence[Product], wins: int | None = None, wald: FTest | None = None
@@ -69,21 +75,22 @@ class ModelBuilder:
             self._study.options.errors,
         )
         model = self._model(name, solution, wins, wald)
-        residuals = Residuals.of(solution, self._fitter.design, self._study.rows)
+        residuals = Residuals.of(solution, self._fitter.design, self._study.stacked.rows)
         if solution.separated:  # Its separated rows have residuals of 0, which would pass for certainty.
             return model, residuals
-        if errors != "classical":
-            model = replace(model, equation=with_robust_errors(residuals, errors), errors=errors)
-        elif (clusters := self._study.dependence.clusters) and solution.deviance:
-            equation = with_clustered_errors(residuals, clusters)
-            model = replace(model, equation=equation, errors="clustered", clusters=clusters)
+        clusters = self._study.dependence.clusters if solution.deviance else None
+        if errors == "classical" and (clusters or self._study.dataset.sampled):
+            errors = "clustered" if clusters else "hc1"
+        if errors != "classical" or (self._study.imputation and solution.deviance):
+            equation, pooling = with_errors(residuals, errors, clusters)
+            model = replace(model, equation=equation, errors=errors, clusters=clusters, pooling=pooling)
         rated = any(one.fitted for one in model.inputs.features)
         if adjust and solution.deviance and (self.choices or rated):
-            model = replace(model, adjustment=adjustment_for(self._study, residuals, self.choices))
+            model = replace(model, adjustment=adjustment_for(self._study.stacked, residuals, self.choices))
         return model, residuals
 
     def _model(self, name: str, solution: Solution, wins: int | None, wald: FTest | None) -> Model:
-        goodness = solution.goodness(self._study.rows, self.shared)
+        goodness = solution.goodness(self._fitter.rows, self.shared)
         return Model(
             id=name,
             equation=solution.equation,

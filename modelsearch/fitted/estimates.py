@@ -12,6 +12,7 @@ from modelsearch.families.distributions import Distribution
 from modelsearch.fitting.solution import Goodness
 from modelsearch.inference.adjustment import Adjustment, RateError
 from modelsearch.inference.covariance import joint_test
+from modelsearch.inference.pooling import Pooling
 from modelsearch.inference.uncertainty import Margins, Uncertainty, critical_value
 from modelsearch.method.criteria import CRITERIA, mean_multiplier, multipliers
 from modelsearch.method.ftest import FTest
@@ -67,6 +68,7 @@ class Estimates:
     options: dict[str, Any] = field(default_factory=dict)
     adjustment: Adjustment | None = None
     clusters: Clusters | None = None
+    pooling: Pooling | None = None
     origin: Origin | None = field(default=None, compare=False)
 
     @cached_property
@@ -111,9 +113,16 @@ class Estimates:
     @property
     def df(self) -> int | None:
         """The degrees of freedom of the standard errors; None where t is z."""
+        if self.pooling:
+            return self.pooling.df
         if self.clusters:
             return min(self.clusters.df, self.df_residual)
         return self.distribution.test_df(self.df_residual)
+
+    @property
+    def has_classical_tests(self) -> bool:
+        """Whether its sums of squares or deviances may be compared as the textbooks do."""
+        return not (self.pooling or self.equation.encoding.sampled or self.goodness.estimator == "robust")
 
     @property
     def separated(self) -> bool:
@@ -142,7 +151,7 @@ class Estimates:
         if self.exact or not self.terms:
             return None
         fit, count, alpha = self.goodness, len(self.terms), self.options.get("alpha", 0.05)
-        if self.clusters or fit.estimator:
+        if self.clusters or fit.estimator or not self.has_classical_tests:
             return joint_test(self.equation, range(count), self.df, alpha)
         return FTest.of((fit.null_deviance - fit.deviance) / fit.dispersion / count, count, self.df, alpha)
 

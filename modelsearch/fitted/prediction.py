@@ -15,7 +15,7 @@ from modelsearch.reading import Data
 from modelsearch.reading.table import Table
 
 OUTSIDE = "outside the fitted range"
-_BLOCK_ROWS = 2**14
+_BLOCK_ROWS, _DRAWS = 2**14, 60
 
 
 def predict_rows(
@@ -34,7 +34,31 @@ def aligned(frame: pd.DataFrame, table: Table, data: Data) -> pd.DataFrame:
 
 
 def read_rows(model: Estimates, table: Table) -> Rows:
-    return model.all_inputs.completed(model.inputs.read(table, model.equation), table)
+    rows = model.all_inputs.completed(model.inputs.read(table, model.equation), table)
+    return model.origin.filled(rows, table) if model.origin else rows
+
+
+def _gap_variances(model: Estimates, table: Table, notes: np.typing.NDArray[np.object_]) -> Floats:
+    """How much each row's linear predictor varies with the values that its gaps could have."""
+    variances, origin = np.zeros(len(notes)), model.origin
+    if origin is None or origin.filling is None:
+        return variances
+    rows = origin.inputs.completed(model.inputs.read(table, model.equation), table)
+    gaps = {
+        name: np.asarray(pd.isna(rows.columns[name]))
+        for name in model.equation.encoding.columns
+        if name in origin.filling.names
+    }
+    for name, where in gaps.items():
+        _note(notes, where, f"{name} is missing, and estimated from the other columns")
+    if gaps and len(at := np.flatnonzero(np.any(list(gaps.values()), axis=0))):
+        random, some = np.random.default_rng(0), rows.take(at)
+        variances[at] = np.var(
+            [model.equation.linear(origin.filling.filled(some, random)) for _ in range(_DRAWS)],
+            axis=0,
+            ddof=1,
+        )
+    return variances
 
 
 def predict_table(model: Estimates, table: Table, level: float, average: bool) -> pd.DataFrame:
@@ -58,6 +82,7 @@ def predict_table(model: Estimates, table: Table, level: float, average: bool) -
             capped = transform.invert(linear) > equation.link.limits[1]
             _note(notes, capped, "the equation runs away here, so the prediction is capped")
         margins = _margins(model, forecast, rows, linear)
+        margins = margins._replace(error=np.sqrt(margins.error**2 + _gap_variances(model, table, notes)))
         if forecast.waves:
             growth = forecast.growth(equation.link.slopes(linear) / np.sqrt(weights))
             weights = weights / np.where(forecast.is_ahead & np.isfinite(growth), growth, 1.0) ** 2
@@ -162,7 +187,7 @@ def _input_notes(model: Estimates, rows: Rows) -> np.typing.NDArray[np.object_]:
 
 
 def _weights(model: Estimates, rows: Rows, notes: np.typing.NDArray[np.object_]) -> Floats:
-    name = model.equation.encoding.weights
+    name = model.equation.encoding.precisions
     if name is None:
         return np.ones(len(rows))
     given = rows.columns.get(name, np.full(len(rows), np.nan))

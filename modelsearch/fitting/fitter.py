@@ -60,10 +60,10 @@ class Fitter:
                 f"{opt.absorb} gives each group an intercept, and {opt.intercept(False)} none. Use one."
             )
         if df_residual < 1:
-            needed = len(self.rows) - df_residual
+            needed = self.rows.cases - df_residual
             raise ModelSearchError(
                 f"A model with {needed} coefficients needs at least {needed + 1} rows, and "
-                f"{len(self.rows)} are usable. Add rows or name fewer terms."
+                f"{self.rows.cases} are usable. Add rows or name fewer terms."
             )
         chosen = np.array([self._position[product] for product in products], dtype=int)
         level, root_weight = float(compressed.response_means[0]), np.sqrt(compressed.total_weight)

@@ -50,7 +50,7 @@ class LikelihoodFit:
 
     @property
     def df_residual(self) -> int:
-        return len(self.linear) - len(self.coefficients)
+        return self.outcome.cases - len(self.coefficients)
 
     @property
     def pearson(self) -> float:
@@ -62,7 +62,13 @@ class LikelihoodFit:
 
     @property
     def log_likelihood(self) -> float:
-        return self.outcome.total(self.distribution.log_likelihoods(self.outcome.response, self.linear))
+        outcome, shares = self.outcome, 1.0 if self.outcome.shares is None else self.outcome.shares
+        constant = shares * self.distribution.constant(
+            outcome.response, None if outcome.weights is None else outcome.weights / shares
+        )
+        return outcome.total(self.distribution.log_likelihoods(outcome.response, self.linear)) + float(
+            np.sum(constant)
+        )
 
 
 def fit_likelihood(

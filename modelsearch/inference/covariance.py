@@ -1,4 +1,4 @@
-"""The robust standard errors that users ask for by name: clustered, HC3 and Newey-West."""
+"""A fit's standard errors where they are not classical: clustered, HC1, HC3, Newey-West and pooled."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,9 +7,11 @@ import numpy as np
 
 from modelsearch.arrays import Floats
 from modelsearch.data.membership import Groups, groups_in
+from modelsearch.data.rows import Rows
 from modelsearch.errors import ModelSearchError
 from modelsearch.fitting.residuals import FULL_LEVERAGE, Residuals
 from modelsearch.fitting.solution import Solution
+from modelsearch.inference.pooling import Pooling, between, mean_within
 from modelsearch.method.ftest import FTest
 from modelsearch.model.equation import Equation
 from modelsearch.options import opt
@@ -68,27 +70,45 @@ def long_run_covariance(scores: Floats, lags: int) -> Floats:
     return total
 
 
-def with_robust_errors(residuals: Residuals, errors: str) -> Equation:
-    """The equation with an HC3 or Newey-West covariance (with the n / (n - K) adjustment)."""
-    scores, solution = residuals.basis * residuals.weighted, residuals.solution
-    if errors == "hc3":
-        if (alone := residuals.rows.numbers[residuals.leverage >= FULL_LEVERAGE]).size:
-            raise ModelSearchError(
-                f"HC3 errors do not exist when a row has a coefficient to itself, as row {alone[0]} has. "
-                f"Leave it out with {opt.drop_rows(alone[0])}, or merge its level with another."
-            )
-        middle = long_run_covariance(scores / (1 - residuals.leverage), 0)
+def with_errors(
+    residuals: Residuals, errors: str, clusters: Clusters | None
+) -> tuple[Equation, Pooling | None]:
+    """The equation with a covariance of this kind, and with what imputations add to it.
+
+    All but HC3 have the factor n / (n - K), and clustered errors Stata's (n - 1) / (n - K). K counts absorbed
+    intercepts, as it would their dummies.
+    """
+    rows, solution, scores = residuals.rows, residuals.solution, residuals.basis * residuals.weighted
+
+    def in_one_table(table: Rows, own: Floats) -> Floats:
+        if clusters:
+            ways = [groups_in(table, column) for column in clusters.columns]
+            return clustered_products(own, ways) * (len(table) - 1) / residuals.df_residual
+        lags = newey_west_lags(len(table)) if errors == "newey-west" else 0
+        return long_run_covariance(own, lags) * (
+            1.0 if errors == "hc3" else len(table) / residuals.df_residual
+        )
+
+    if errors == "classical":
+        middle = solution.dispersion * np.eye(len(scores))
     else:
-        rows = len(residuals.rows)
-        middle = long_run_covariance(scores, newey_west_lags(rows)) * rows / residuals.df_residual
-    return _sandwiched(solution, middle)
+        middle = mean_within(
+            rows, scores / _free_shares(residuals) if errors == "hc3" else scores, in_one_table
+        )
+    if rows.imputations < 2:
+        return _sandwiched(solution, middle), None
+    equations = [_sandwiched(solution, one) for one in (middle, middle + between(rows, scores))]
+    within, total = (np.square(one.covariance_root).sum(axis=1) for one in equations)
+    return equations[1], Pooling.of(rows, within, total, clusters.df if clusters else residuals.df_residual)
 
 
-def with_clustered_errors(residuals: Residuals, clusters: Clusters) -> Equation:
-    """With Stata's correction, (n - 1) / (n - K). K counts absorbed intercepts, as it would their dummies."""
-    ways = [groups_in(residuals.rows, column) for column in clusters.columns]
-    middle = clustered_products(residuals.basis * residuals.weighted, ways)
-    return _sandwiched(residuals.solution, middle * (len(residuals.rows) - 1) / residuals.df_residual)
+def _free_shares(residuals: Residuals) -> Floats:
+    if (alone := residuals.rows.numbers[residuals.leverage >= FULL_LEVERAGE]).size:
+        raise ModelSearchError(
+            f"HC3 errors do not exist when a row has a coefficient to itself, as row {alone[0]} has. "
+            f"Leave it out with {opt.drop_rows(alone[0])}, or merge its level with another."
+        )
+    return 1 - residuals.leverage
 
 
 def _sandwiched(solution: Solution, middle: Floats) -> Equation:

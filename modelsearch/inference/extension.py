@@ -13,6 +13,7 @@ from scipy import linalg, special
 from modelsearch.arrays import Floats
 from modelsearch.fitting.residuals import Residuals
 from modelsearch.inference.akaike import scaled_statistic
+from modelsearch.inference.pooling import Pooling, between
 from modelsearch.inference.sums import covariance_of_sums, df_of_sums
 from modelsearch.study.dependence import Dependence
 
@@ -77,16 +78,30 @@ class ExtendedFit:
         self.df_residual = residuals.df_residual - len(added)
         self.df = df_of_sums(dependence, residuals.rows, self.df_residual)
         free = 1 - residuals.term_leverage - np.einsum("ij,ij->j", added, added)
+        if (shares := residuals.rows.shares) is not None:  # A case's leverage is spread over its rows.
+            free = 1 - (1 - free) / shares
         usual = max(float(self.residuals @ self.residuals) / self.df_residual, 1e-12 * solution.dispersion)
         # A row that is fitted to itself shows no error, but has one like the others'.
-        self.errors = np.where(free > 1e-6, self.residuals / np.maximum(free, 0.1), np.sqrt(usual))
+        self.errors = np.where(
+            free > 1e-6,
+            self.residuals / np.maximum(free, 0.1),
+            np.sqrt(usual * (1.0 if shares is None else shares)),
+        )
         self.least_variance = usual * (_LEAST_SHARE if self.independent else _LEAST_SHARE_IF_DEPENDENT)
         values, vectors = np.linalg.eigh(self.covariance_of(self.basis * self.errors))
         if not self.independent:
             # A fit takes more out of rows that are alike: leverage counts as many times as variances are inflated.
-            leverage = count / len(free)
-            inflated = np.clip(values.sum() / usual / len(free), leverage, max(leverage, 0.5))
+            leverage = count / residuals.rows.cases
+            inflated = np.clip(values.sum() / usual / residuals.rows.cases, leverage, max(leverage, 0.5))
             values *= ((1 - leverage) / (1 - inflated)) ** 2
+        if residuals.rows.imputations > 1:
+            missed = between(residuals.rows, self.basis * self.errors)
+            total = vectors * values @ vectors.T
+            variances = [
+                np.einsum("ij,ij->j", self.moves, one @ self.moves)[: len(solution.equation.parameters)]
+                for one in (total - missed, total)
+            ]
+            self.df = Pooling.of(residuals.rows, variances[0], variances[1], self.df).df
         self.root = vectors * np.sqrt(np.maximum(values, self.least_variance))
         self.covariance = self.root @ self.root.T
 

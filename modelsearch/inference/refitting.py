@@ -84,7 +84,9 @@ class _Refit:
     def __init__(self, study: Study, residuals: Residuals) -> None:
         self._study, self._residuals, self._own = study, residuals, residuals.solution.equation
         self.neighbours, self.extension = Neighbours(study, self._own), Extension(residuals)
-        rows = self._own.encoding.distribution.effective_rows(residuals.observed)
+        rows = self._own.encoding.distribution.effective_rows(
+            residuals.observed[residuals.rows.in_completion(0)]
+        )
         self._room = min(min(residuals.df_residual, rows - len(self._own.parameters)) // 2, _MOST_ADDED)
         self.terms: list[_Term] = []
         self.variants: list[int] = []
@@ -136,10 +138,11 @@ class _Refit:
         self, fit: ExtendedFit, omitted: Omitted, added: Added | None, rivals: Sequence[Rival]
     ) -> LeftOut:
         """Its p is the lowest: beside the model, beside all the others, or in a rival that outweighs the model."""
+        classical = fit.independent and self._residuals.rows.draws is None and not self._own.encoding.sampled
         if added is None:
-            return LeftOut(omitted.predictor, omitted.p if fit.independent else None, False, None)
+            return LeftOut(omitted.predictor, omitted.p if classical else None, False, None)
         tests = [fit.p(fit.beside_the_model(added)), fit.p(fit.beside_the_rest(added.parameters))]
-        tests += [omitted.p] if fit.independent and omitted.p is not None else []
+        tests += [omitted.p] if classical and omitted.p is not None else []
         encoding = self.neighbours.encoding
         for term, rival in zip(self.terms[::-1], rivals[::-1], strict=False):
             if rival.weight > 0.5 and omitted.predictor in encoding.columns_in(term.product):

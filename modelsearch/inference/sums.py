@@ -1,16 +1,23 @@
 """The variance of sums over rows that may depend on each other, and the degrees of freedom on which it rests."""
 
+from functools import partial
+
 import numpy as np
 
 from modelsearch.arrays import Floats
 from modelsearch.data.membership import groups_in
 from modelsearch.data.rows import Rows
 from modelsearch.inference.covariance import long_run_covariance, newey_west_lags
+from modelsearch.inference.pooling import between, mean_within
 from modelsearch.study.dependence import Dependence
 
 
 def covariance_of_sums(dependence: Dependence, rows: Rows, scores: Floats) -> Floats:
     """Of the sum of each row of `scores`, which are distances from their mean."""
+    return mean_within(rows, scores, partial(_in_one_table, dependence)) + between(rows, scores)
+
+
+def _in_one_table(dependence: Dependence, rows: Rows, scores: Floats) -> Floats:
     if dependence.kind == "serial":
         return _serial_covariance(scores)
     sums, correction = scores, dependence.absorbed_share(rows)
@@ -31,7 +38,7 @@ def covariance_of_sums(dependence: Dependence, rows: Rows, scores: Floats) -> Fl
 def df_of_sums(dependence: Dependence, rows: Rows, df_residual: int) -> int:
     limits = [groups_in(rows, dependence.whole).count - 1] if dependence.whole else []
     if dependence.kind in ("serial", "panel"):
-        steps = groups_in(rows, dependence.time).count if dependence.panel and dependence.time else len(rows)
+        steps = groups_in(rows, dependence.time).count if dependence.panel and dependence.time else rows.cases
         limits.append(max(steps // (newey_west_lags(steps) + 1), 2))
     return min([df_residual, *limits])
 

@@ -12,7 +12,9 @@ import numpy as np
 import pandas as pd
 
 from modelsearch.data.rows import Rows
+from modelsearch.imputation.filling import Filling
 from modelsearch.model.inputs import DataSummary
+from modelsearch.reading.table import Table
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,6 +28,7 @@ class Origin:
     predictors: tuple[str, ...]
     inputs: DataSummary
     fingerprint: str = ""
+    filling: Filling | None = None  # If gaps were imputed.
     rows: Rows | None = field(default=None, metadata={"saved": False})
 
     @property
@@ -33,6 +36,10 @@ class Origin:
         """The columns of the user's table behind the predictors."""
         sources = {feature.name: feature.source for feature in self.inputs.features}
         return list(dict.fromkeys(sources.get(name, name) for name in self.predictors))
+
+    def filled(self, rows: Rows, table: Table) -> Rows:
+        """With a best guess in each gap, for which the table's other predictors are read too."""
+        return self.filling.filled(self.inputs.completed(rows, table)) if self.filling else rows
 
     def saved_in(self, folder: Path | None, target: str) -> "Origin":
         file = None

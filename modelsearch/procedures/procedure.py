@@ -53,7 +53,7 @@ class Sample:
     @property
     def searchable(self) -> bool:
         return (
-            len(self.rows) >= FEWEST_ROWS
+            self.rows.cases >= FEWEST_ROWS
             and bool(self.design.encoding.predictors)
             and not is_constant(self.design.response)
         )

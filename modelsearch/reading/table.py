@@ -25,7 +25,7 @@ class Conventions:
     """Whether 1.234 could be a thousand and more, as in a file separated by semicolons."""
     date_order: str | None = None
     missing: tuple[str, ...] = ()
-    """The marks for a missing value that the user added."""
+    """The marks for a missing value that the user added. One like `age=999` is for that column alone."""
     evident_missing: tuple[str, ...] = ()
     """Marks such as NA that the table is seen to use for a missing value."""
 
@@ -70,6 +70,21 @@ class Table:
                 "Export it again, or leave it out."
             )
         raise ModelSearchError(no_such("column", name, self.names, flag))
+
+    def marks(self, name: str) -> tuple[str, ...]:
+        """Those of --missing that hold in this column."""
+        pairs = ((mark, *mark.rpartition("=")[::2]) for mark in self.conventions.missing)
+        return tuple(
+            own.strip() if column else mark
+            for mark, column, own in pairs
+            if not column or matches(column, [name])
+        )
+
+    def repeated(self, counts: NDArray[np.int64]) -> "Table":
+        """With each row written out so many times."""
+        at = np.repeat(np.arange(len(counts)), counts)
+        columns = {name: cells.iloc[at].reset_index(drop=True) for name, cells in self.columns.items()}
+        return replace(self, columns=columns, row_numbers=self.row_numbers[at])
 
     def keep_rows(self, kept: Flags) -> "Table":
         if kept.all():

@@ -16,6 +16,7 @@ from modelsearch.inference.anova import TermTest
 from modelsearch.inference.deviance import DevianceTest
 from modelsearch.inference.fit_statistics import FitStatistics
 from modelsearch.inference.omitted import Omitted
+from modelsearch.inference.pooling import Pooling
 from modelsearch.inference.uncertainty import Interval
 from modelsearch.messages import worded
 from modelsearch.method.family import Family
@@ -53,6 +54,7 @@ _KEYS: dict[type, str] = {
     Round: "name terms correlations pairs counts with_response case removed",
     Trace: "parent degree order predictors terms constant rounds dependent inflated unrestricted_name "
     "unrestricted_sse global_test eliminations not_needed restricted_sse wald status name remaining",
+    Pooling: "imputations rows_imputed df",
     Verdict: "poor text",
     Deciding: "rows what without",
     dueto.Period: "label rows actual predicted",
@@ -86,6 +88,7 @@ def study_record(study: Study) -> Record:
         "predictors": study.predictors,
         "absorbed": study.dependence.absorbed,
         "rows_used": len(study.rows),
+        "rows_imputed": len(study.imputation.numbers) if study.imputation else 0,
         "rows_dropped": dataset.rows_missing + dataset.rows_filtered,
         "rows_filtered": dataset.rows_filtered,
         "missing_by_column": dict(dataset.missing_by_column),
@@ -123,7 +126,7 @@ def checks_record(examined: Examined | None) -> Record:
 
 def _model(model: Model) -> Record:
     record = entries(model, "id terms sse r2 adj_r2 wins criteria coefficients wald global_test")
-    record |= entries(model, "residual_se df_residual exact errors clusters confidence carry_over")
+    record |= entries(model, "residual_se df_residual exact errors clusters confidence carry_over pooling")
     record |= {"distribution": model.distribution.name, "estimator": model.goodness.estimator or None}
     record |= words_for(model).record(model)
     centers = {

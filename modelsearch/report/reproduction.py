@@ -77,8 +77,10 @@ def refit(study: Study, model: Model) -> Refit:
         keywords["group"] = dependence.unit
     if model.distribution.name != study.dataset.distribution.name:
         keywords["distribution"] = model.distribution.name
-    differences = []
-    if study.dataset.missing_by_column.keys() - {*encoding.columns, model.target}:
+    differences, keywords["gaps"] = [], "impute" if study.imputation else None
+    if study.imputation:
+        differences.append("it imputes afresh, so its estimates can differ a little")
+    elif study.dataset.missing_by_column.keys() - {*encoding.columns, model.target}:
         ranges = _ranges(study.dataset.incomplete_rows)
         if kinds - {"season"} or len(ranges) > _MOST_RANGES:  # Dropping rows would shift a lag or a trend.
             differences.append("it may use rows that the search dropped for a gap in another column")

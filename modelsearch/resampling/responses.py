@@ -19,6 +19,10 @@ def shuffler_for(design: Design, rows: Rows, resampling: Resampling) -> Callable
     response = design.response
     if not design.distribution.iterative:
         return resampling.shuffler(rows, response, design.weights)
+    if design.distribution.of_trials and design.weights is not None:  # A share of few trials varies more.
+        mean, roots = np.average(response, weights=design.weights), np.sqrt(design.weights)
+        permuted = resampling.permuter(rows, (response - mean) * roots)
+        return lambda draw: np.clip(mean + permuted(draw) / roots, 0.0, 1.0)
     if design.offset is None:
         return resampling.permuter(rows, response)
     null = fit_likelihood(np.ones((1, len(rows))), Outcome(NegativeBinomial(), response, None, design.offset))

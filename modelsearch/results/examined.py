@@ -1,6 +1,6 @@
 """One model with what is worked out from its residuals on first use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ from modelsearch.inference.deviance import deviance_by_term
 from modelsearch.inference.fit_statistics import FitStatistics, fit_statistics
 from modelsearch.inference.omitted import Omitted, omitted_predictors
 from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
+from modelsearch.results.complete_rows import refitted
 from modelsearch.results.outliers import Deciding, deciding_rows
 from modelsearch.study.series import is_series
 from modelsearch.study.study import Study
@@ -41,7 +42,12 @@ class Examined:
     @cached_property
     def is_series(self) -> bool:
         study = self.study
-        if study.dependence.serial or self.validated or not getattr(study.options, "series", True):
+        if (
+            study.dependence.serial
+            or self.validated
+            or study.dataset.frequency
+            or not getattr(study.options, "series", True)
+        ):
             return study.dependence.serial
         with one_blas_thread():
             return is_series(self.residuals, study.dataset.predictors)
@@ -74,7 +80,7 @@ class Examined:
 
     @cached_property
     def statistics(self) -> FitStatistics:
-        if self.model.goodness.estimator:  # A robust fit has no likelihood, and no sums of squares.
+        if not self.model.has_classical_tests:
             return FitStatistics()
         with one_blas_thread():
             return fit_statistics(self.residuals, self.study.design)
@@ -82,12 +88,18 @@ class Examined:
     @cached_property
     def term_tests(self) -> tuple[Any, ...]:
         with one_blas_thread():
-            return () if self.model.goodness.estimator else anova_by_term(self.residuals.solution)
+            return anova_by_term(self.residuals.solution) if self.model.has_classical_tests else ()
 
     @cached_property
     def omitted(self) -> tuple[Omitted, ...]:
         with one_blas_thread():
-            return omitted_predictors(self.residuals, self.study)
+            rows = self.residuals.rows
+            return omitted_predictors(
+                self.residuals,
+                replace(self.study, design=self.study.design.on(rows))
+                if self.study.imputation
+                else self.study,
+            )
 
     @cached_property
     def effects(self) -> Effects:
@@ -101,6 +113,8 @@ class Examined:
     def calibration(self) -> Calibration:
         residuals = self.residuals
         variance = residuals.solution.dispersion * self.model.distribution.variance(residuals.fitted)
+        precisions = self.model.equation.encoding.precisions
+        variance = variance / residuals.rows.columns[precisions] if precisions else variance
         return Calibration.of(residuals.observed, residuals.fitted, variance)
 
     @cached_property
@@ -113,6 +127,8 @@ class _ByLikelihood(Examined):
     @cached_property
     def row_table(self) -> pd.DataFrame:
         residuals, seed = self.residuals, getattr(self.study.options, "seed", 0)
+        if self.model.distribution.of_trials:
+            return super().row_table
         quantiles = self.model.distribution.quantile_residuals(residuals.observed, residuals.fitted, seed)
         return super().row_table.assign(quantile=quantiles)
 
@@ -125,7 +141,7 @@ class _ByLikelihood(Examined):
     @cached_property
     def term_tests(self) -> tuple[Any, ...]:
         with one_blas_thread():
-            return deviance_by_term(self.residuals)
+            return deviance_by_term(self.residuals) if self.model.has_classical_tests else ()
 
 
 def examine(
@@ -136,5 +152,7 @@ def examine(
     *,
     validated: bool = False,
 ) -> Examined:
+    if study.imputation:  # Rows are examined one by one, so in the first completed table.
+        residuals = refitted(study, model, residuals.rows.completion(0))[1]
     kind = _ByLikelihood if model.distribution.iterative else Examined
     return kind(study, model, residuals, validated or bool(second), second)

@@ -37,7 +37,7 @@ def fit_leaders(
     best = winner and builder.finish(winner.name, winner.products, winner.wins, winner.wald, adjust=True)
     if validation is None or second is None or (best is None and validation.lead == MEAN):
         return best and best[0], best and examine(study, *best)
-    model = best and _validated(best[0], validation, METHOD, validation.best_verdict)
+    model = best and _validated(study, best[0], validation, METHOD, validation.best_verdict)
     if best and model and validation.lead == METHOD:
         return model, examine(study, model, best[1], second)
     if validation.lead == SECOND:
@@ -46,7 +46,11 @@ def fit_leaders(
         builder = ModelBuilder(study, second[1].fit.fitter, choices)
         name, products, label = "second-search", second[1].fit.products, SAME_SCALE
     elif validation.lead == PLAIN:
-        (fitter, singles), name, label = plain_terms(study.design, study.rows), "plain-regression", PLAIN
+        (fitter, singles), name, label = (
+            plain_terms(study.stacked.design, study.stacked.rows),
+            "plain-regression",
+            PLAIN,
+        )
         builder, products = ModelBuilder(study, fitter, builder.choices), tuple(singles)
     else:
         name, products, label = "mean", (), MEAN
@@ -57,11 +61,16 @@ def fit_leaders(
                 builder.choices,
             )
     other, residuals = builder.finish(name, products, adjust=True)
-    return model, examine(study, _validated(other, validation, label, validation.verdict), residuals, second)
+    return model, examine(
+        study, _validated(study, other, validation, label, validation.verdict), residuals, second
+    )
 
 
-def _validated(model: Model, validation: Validation, label: str, verdict: Verdict) -> Model:
+def _validated(study: Study, model: Model, validation: Validation, label: str, verdict: Verdict) -> Model:
     adjustment = model.adjustment and replace(
-        model.adjustment, errors=held_out_errors(model, validation, label)
+        model.adjustment,
+        errors=held_out_errors(
+            model, validation, label, study.imputation.numbers if study.imputation else study.rows.numbers[:0]
+        ),
     )
     return replace(model, verdict=verdict, adjustment=adjustment)

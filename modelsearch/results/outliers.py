@@ -38,7 +38,13 @@ def deciding_rows(
     """With a `second` search the other rows are searched again. Otherwise they get the model's own terms."""
     rows, encoding = study.rows, model.equation.encoding
     plain = not (model.distribution.iterative or model.goodness.estimator or model.exact or encoding.absorbed)
-    if not plain or len(rows) > MOST_ROWS or model.equation.intercept is None:
+    if (
+        not plain
+        or len(rows) > MOST_ROWS
+        or model.equation.intercept is None
+        or study.imputation
+        or study.dataset.frequency
+    ):
         return None
     with suppress(ModelSearchError):  # The other rows may be unable to hold the terms.
         if fit := _searched(*second) if second else _refitted(study, model):

@@ -17,8 +17,10 @@ from modelsearch.families.transforms import Transform
 from modelsearch.fitted.estimates import Verdict
 from modelsearch.fitted.model import Model
 from modelsearch.fitting.solution import Goodness
+from modelsearch.imputation.filling import Filling
 from modelsearch.inference.adjustment import Adjustment, LeftOut, RateError, Rival
 from modelsearch.inference.held_out import HeldOutErrors
+from modelsearch.inference.pooling import Pooling
 from modelsearch.method.ftest import FTest
 from modelsearch.model.equation import Equation
 from modelsearch.model.extrapolation import Range
@@ -31,7 +33,7 @@ from modelsearch.study.dependence import Clusters
 _CLASSES = (
     *(Transform, Plain, Transformed, Bend, Indicator, Composite, Numeric, Categorical, Encoding),
     *(Offsets, Intercepts, Range, Smearing, Equation, Goodness, FTest, Verdict, Clusters, Origin, Model),
-    *(ColumnSummary, Timeline, Derived, Panel, TimeFeatures, DataSummary),
+    *(ColumnSummary, Timeline, Derived, Panel, TimeFeatures, DataSummary, Filling, Pooling),
     *(Rival, LeftOut, RateError, HeldOutErrors, Adjustment),
 )
 # Each record has its class's name, and the same fields.
@@ -42,7 +44,7 @@ _BY_RECORD: dict[type, Any] = {record: cls for cls, record in _RECORDS.items()}
 def to_stored(value: Any) -> Any:
     """Plain JSON values, with exactly the schema's keys."""
     if isinstance(value, Distribution):
-        return {"name": value.name, "theta": value.theta}
+        return {"name": value.key, "theta": value.theta}
     if record := _RECORDS.get(type(value)):
         return {key: to_stored(getattr(value, key)) for key in _keys(record)}
     return [to_stored(item) for item in value] if isinstance(value, tuple) else value

@@ -72,7 +72,7 @@ class Categorical(Record):
 
 
 class Distribution(Record):
-    name: Literal["normal", "binomial", "poisson", "negative-binomial"]
+    name: Literal["normal", "binomial", "proportion", "poisson", "negative-binomial"]
     theta: float | None
 
 
@@ -84,6 +84,7 @@ class Encoding(Record):
     distribution: Distribution
     exposure: str | None
     nonnegative: bool
+    sampled: bool
 
 
 class Range(Record):
@@ -171,6 +172,16 @@ class TimeFeatures(Record):
     panel: Panel | None
 
 
+class Filling(Record):
+    names: Texts
+    levels: tuple[Texts, ...]
+    lows: Numbers
+    highs: Numbers
+    means: Numbers
+    spreads: Numbers
+    precision: tuple[Numbers, ...]
+
+
 class DataSummary(Record):
     columns: tuple[ColumnSummary, ...]
     time: TimeFeatures | None
@@ -235,6 +246,7 @@ class Origin(Record):
     predictors: Texts
     inputs: DataSummary
     fingerprint: str
+    filling: Filling | None
 
 
 class Goodness(Record):
@@ -249,6 +261,12 @@ class Goodness(Record):
     separated_rows: int
     unbounded: Texts
     estimator: Literal["", "robust", "firth"]
+
+
+class Pooling(Record):
+    imputations: int
+    rows_imputed: int
+    df: int
 
 
 class Model(Record):
@@ -266,4 +284,5 @@ class Model(Record):
     options: dict[str, Any]
     adjustment: Adjustment | None
     clusters: Clusters | None
+    pooling: Pooling | None
     origin: Origin | None

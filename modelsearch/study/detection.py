@@ -38,7 +38,7 @@ def find_dependence(
     shocks = time is not None and time in (*alike, dataset.group)
     unit = next((name for name in (dataset.group, *alike) if name and name != time), None)
     absorbed = dataset.absorb
-    may_absorb = searching and not getattr(options, "robust", False)
+    may_absorb = searching and not (getattr(options, "robust", False) or dataset.imputed)
     if may_absorb and not absorbed and unit in dataset.codes and dataset.frame[unit].notna().all():
         absorbed = unit if unit and _may_absorb(design, groups[unit]) else None
     whole = unit or (absorbed if looking and absorbed and groups[absorbed].count >= _MANY_GROUPS else None)

@@ -1,6 +1,7 @@
 """From what the user gave to a Study: reading, choosing rows and columns, and learning the encoding."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
@@ -17,6 +18,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
 from modelsearch.expressions import TRANSFORMS, Call, Expression, parse_expression
 from modelsearch.fitting.rates import RateGrid
+from modelsearch.imputation.imputer import given_predictors, may_impute, with_gaps_kept
 from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.names import listed, matches, quoted
 from modelsearch.options import FamilyOptions, ModelOptions, opt
@@ -37,7 +39,9 @@ def study_for_search(command: str, data: Data | None, options: FamilyOptions) ->
     if predictors:  # What the other options name is wanted too.
         others = kept.columns()
         predictors = (*find_all(table, predictors, opt.predictors), *others)
-    selected = select(table, settled, predictors, options.exclude)
+    imputing = may_impute(options)
+    selected = select(table, settled, predictors, options.exclude, imputing=imputing)
+    selected = with_gaps_kept(selected, options) if imputing else selected
 
     def at_rates(rates: Mapping[str, float]) -> Study:
         carried = [*carried_features(options, table.names, rates), *kept.features()]
@@ -75,6 +79,11 @@ def study_for_terms(
         () if columns else tuple(name for name in table.names if not matches(settled.target or "", [name]))
     )
     selected = select(table, settled, columns, unused)
+    if may_impute(options):
+        with suppress(ModelSearchError):  # Other columns only help, so one that cannot be read is no fault.
+            others = given_predictors(select(table, settled, imputing=True))
+            selected = select(table, settled, (*columns, *others)) if columns else selected
+        selected = with_gaps_kept(selected, options)
 
     def at_rates(rates: Mapping[str, float]) -> tuple[Study, list[tuple[Product, ...]]]:
         carried = [*carried_features(options, table.names, rates), *formula.features()]

@@ -8,9 +8,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import PurePath
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from modelsearch.arrays import Ints
 from modelsearch.data.dataset import Dataset
 from modelsearch.data.membership import groups_in
 from modelsearch.data.roles import Treatment
@@ -22,6 +25,8 @@ from modelsearch.design.learning import Design, Recipe, is_constant, learn_desig
 from modelsearch.design.recipes import check_recipe
 from modelsearch.errors import ModelSearchError
 from modelsearch.families.counts import Poisson
+from modelsearch.imputation.filling import Filling
+from modelsearch.imputation.imputer import Imputer, given_predictors
 from modelsearch.model.inputs import ColumnSummary, DataSummary
 from modelsearch.names import listed, quoted
 from modelsearch.options import FamilyOptions, ModelOptions, opt
@@ -34,9 +39,27 @@ from modelsearch.study.detection import find_dependence
 VERSION = version("modelsearch")
 
 
+class Imputation(NamedTuple):
+    """`gappy` are the rows as they were, and `design` is of the `stack`."""
+
+    imputer: Imputer
+    gappy: Rows
+    stack: Rows
+    design: Design
+    filling: Filling
+
+    @property
+    def numbers(self) -> Ints:
+        """Of the rows with a gap."""
+        return np.asarray(self.stack.numbers[self.stack.draws == 0])
+
+
 @dataclass(frozen=True, repr=False)
 class Study:
-    """`source` is the file as the user named it, or None for an example or a DataFrame."""
+    """`source` is the file as the user named it, or None for an example or a DataFrame.
+
+    With an `imputation`, the gaps in `rows` are filled without the response, as a new row's would be.
+    """
 
     command: str
     source: str | None
@@ -48,7 +71,14 @@ class Study:
     inputs: DataSummary
     calendar: Calendar | None
     notes: tuple[str, ...]
+    imputation: Imputation | None = None
     dependence: Dependence = field(default_factory=Dependence)
+
+    @cached_property
+    def stacked(self) -> "Study":
+        """As models are fitted to it."""
+        found = self.imputation
+        return replace(self, rows=found.stack, design=found.design, imputation=None) if found else self
 
     @property
     def free_rows(self) -> int:
@@ -87,7 +117,8 @@ class Study:
 
     @cached_property
     def description(self) -> Description:
-        return describe(self.design, self.rows)
+        rows = self.stacked.rows.completion(0)
+        return describe(self.design.on(rows) if self.imputation else self.design, rows)
 
 
 def make_study(
@@ -110,12 +141,18 @@ def make_study(
             f"row used), so there is nothing to explain. Choose another {opt.target}."
         )
     searching, response = isinstance(options, FamilyOptions), rows.columns[dataset.target]
-    count = not dataset.classes and options.distribution != "normal" and Poisson().allows(response)
+    count = (
+        not (dataset.classes or options.trials)
+        and options.distribution != "normal"
+        and Poisson().allows(response)
+    )
     # A named fit of a measure predicts as any other program's would.
     nonnegative = count or (searching and options.distribution != "normal" and bool(response.min() >= 0))
     estimator = _estimator(options, dataset)  # A search uses it only for the model that it ends with.
     recipe = replace(recipe, nonnegative=nonnegative, estimator="" if searching else estimator)
-    design = learn_design(recipe, rows, screen=searching)
+    given, imputation = rows, _imputation(dataset, options, recipe, rows, screen=searching)
+    rows = imputation.filling.filled(rows) if imputation else rows
+    design = imputation.design.on(rows) if imputation else learn_design(recipe, rows, screen=searching)
     if design.absorbed and design.absorbed.within_share(design.response) < 1e-24:
         raise ModelSearchError(
             f"The response {quoted(dataset.target)} is constant within each {recipe.absorbed}, so {opt.absorb} leaves "
@@ -123,7 +160,7 @@ def make_study(
         )
     labels = [dataset.time, *(one.column for one in dataset.treatments if one.role == "group")]
     described = [name for name in rows.columns if name not in labels or name in dataset.predictors]
-    summaries = {name: ColumnSummary.of(name, rows) for name in described}
+    summaries = {name: ColumnSummary.of(name, given) for name in described}
     summaries[dataset.target] = replace(summaries[dataset.target], classes=dataset.classes, count=count)
     inputs = DataSummary(tuple(summaries.values()), time)
     notes = (
@@ -142,7 +179,20 @@ def make_study(
         inputs,
         find_calendar(table, dataset, time),
         notes,
+        imputation,
     )
+
+
+def _imputation(
+    dataset: Dataset, options: ModelOptions, recipe: Recipe, rows: Rows, *, screen: bool
+) -> Imputation | None:
+    needed = {column for shape in recipe.predictors for column in shape.columns}
+    if not any(pd.isna(rows.columns[name]).any() for name in dataset.imputed if name in needed):
+        return None
+    known = tuple(filter(None, (dataset.target, dataset.exposure, dataset.weights)))
+    imputer = Imputer(tuple(given_predictors(dataset)), known, getattr(options, "seed", 0))
+    stack, filling = imputer.learn(rows)
+    return Imputation(imputer, rows, stack, learn_design(recipe, stack, screen=screen), filling)
 
 
 def _estimator(options: ModelOptions, dataset: Dataset) -> str:

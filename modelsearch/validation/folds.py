@@ -9,6 +9,7 @@ import numpy as np
 from modelsearch.arrays import Arrays, Floats, Ints
 from modelsearch.data.rows import Rows
 from modelsearch.engine.workers import Workers
+from modelsearch.imputation.imputer import IN_A_FOLD, Imputer
 from modelsearch.model.equation import Equation
 from modelsearch.procedures.procedure import Procedure, Sample
 from modelsearch.resampling.rows import Resampling
@@ -30,12 +31,13 @@ class Step(Protocol):
 
 @dataclass(frozen=True)
 class CrossValidator:
-    """In each fold it learns the `steps` in turn, then the `procedure`'s encoding, and then runs the `learners`."""
+    """In each fold it imputes, learns the `steps` and the `procedure`'s encoding, and then runs the `learners`."""
 
     procedure: Procedure
     resampling: Resampling
     learners: Sequence[Learner]
     steps: Sequence[Step] = ()
+    imputer: Imputer | None = None
 
     def predictions(self, rows: Rows, folds: Ints, workers: Workers) -> dict[str, Floats]:
         """By label. NaN for a row that is never held out, or whose fold gave no model of that label."""
@@ -52,6 +54,9 @@ def _predict_fold(shared: tuple[CrossValidator, Rows, Ints], number: int) -> Arr
     validator, rows, folds = shared
     training = rows.take(np.flatnonzero(validator.resampling.training(folds, number)))
     held_out = rows.take(np.flatnonzero(folds == number))
+    if validator.imputer:
+        training, filling = validator.imputer.learn(training, IN_A_FOLD)
+        held_out = filling.filled(held_out)
     for step in validator.steps:
         training, held_out = map(step(training), (training, held_out))
     sample = validator.procedure.sample(training, Workers())

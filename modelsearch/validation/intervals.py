@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from modelsearch.arrays import Ints
 from modelsearch.fitted.model import Model
 from modelsearch.inference.held_out import FEWEST_ERRORS, HeldOutErrors
 from modelsearch.validation.verdict import Validation
 
 
-def held_out_errors(model: Model, validation: Validation, label: str) -> HeldOutErrors | None:
+def held_out_errors(model: Model, validation: Validation, label: str, imputed: Ints) -> HeldOutErrors | None:
     """For the model whose held-out predictions are under `label`."""
     rows, equation, encoding = validation.scores.rows, model.equation, model.equation.encoding
     if len(rows) < FEWEST_ERRORS or model.distribution.iterative or model.exact:
@@ -18,7 +19,11 @@ def held_out_errors(model: Model, validation: Validation, label: str) -> HeldOut
         predicted = np.maximum(predicted, observed.min())
     predicted = equation.link.of(predicted)
     errors = equation.link.of(observed) - predicted
-    errors *= np.sqrt(rows.columns[encoding.weights]) if encoding.weights else 1.0
+    errors *= np.sqrt(rows.columns[encoding.precisions]) if encoding.precisions else 1.0
+    if (
+        ~(filled := np.isin(rows.numbers, imputed))
+    ).sum() >= FEWEST_ERRORS:  # `predict` adds what a gap costs.
+        rows, errors, predicted = rows.take(np.flatnonzero(~filled)), errors[~filled], predicted[~filled]
     numeric = {name: rows.columns[name] for name in encoding.columns if not rows.is_categorical(name)}
     return (
         HeldOutErrors.of(errors, predicted, numeric) if np.isfinite(errors).all() and errors.any() else None

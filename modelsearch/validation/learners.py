@@ -27,7 +27,7 @@ def mean_learner(training: Sample) -> dict[str, Predict]:
 def plain_learner(training: Sample) -> dict[str, Predict]:
     """Every predictor straight, as any other program would fit it, with no floor under its predictions."""
     design = training.design
-    if len(design.singles) > len(training.rows) - 2:
+    if len(design.singles) > training.rows.cases - 2:
         return {}
     return {
         PLAIN: _fitted(

@@ -13,7 +13,7 @@ from modelsearch.procedures.predictive.forms import Kind, skewness
 from modelsearch.procedures.predictive.moves.descent import descend
 from modelsearch.procedures.predictive.penalties import term_costs
 from modelsearch.procedures.predictive.regression import Regression
-from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
+from modelsearch.procedures.predictive.search import PredictiveSearch, Prepared
 from modelsearch.resampling.responses import shuffler_for
 
 SHUFFLES = 199
@@ -23,7 +23,7 @@ _OVERWHELMING, _FIRST = 1e-4, 1e7
 _SECOND_SHARE = 0.8
 
 
-def second_chance_p(search: PredictiveSearch, found: Exploration, shuffles: int) -> float:
+def second_chance_p(search: PredictiveSearch, found: Prepared, shuffles: int) -> float:
     """The predictors must not help to choose what is tested, so it takes the least skewed scale and no screening."""
     rows, design, regression, resampling = found.rows, found.design, found.regression, search.resampling
     predictors = design.encoding.predictors
@@ -44,7 +44,9 @@ def second_chance_p(search: PredictiveSearch, found: Exploration, shuffles: int)
         def shuffle(draw: int) -> Floats:
             return counts(draw) / exposure
 
-    inflation = design_effects(resampling.dependence, rows, regression, scores)
+    inflation = design_effects(
+        resampling.dependence, rows, regression, scores, sampled=design.encoding.sampled
+    )
     penalties = 1.5 * term_costs(regression.dictionary, found.screened_from, inflation)[None]
 
     def score(responses: list[Floats]) -> Floats:

@@ -41,10 +41,20 @@ def validate(
     """Each search comes with what it found in all the rows."""
     (procedure, sample, winner), (search, found), rows = method, second, study.rows
     resampling, fitted = search.resampling, [feature for feature in study.timed if feature.fitted]
-    chance = winner and run_chance_test(
-        procedure, sample, winner.score, options.shuffles, resampling, workers
+    tested, score = sample, winner and winner.score
+    if study.imputation and winner:  # Imputations carry the response, which shuffles would not take out.
+        tested = procedure.sample(rows, workers, study.design)
+        score = again.score if (again := procedure.winner(tested.task)) else None
+    chance = (
+        None
+        if score is None
+        else run_chance_test(procedure, tested, score, options.shuffles, resampling, workers)
     )
-    second_p = second_chance_p(search, found, max(options.shuffles or 0, SHUFFLES))
+    second_p = second_chance_p(
+        search,
+        search.prepared(rows, study.design) if study.imputation else found,
+        max(options.shuffles or 0, SHUFFLES),
+    )
     # The method's shuffles keep a fitted rate as it is, so then only the second search's can vouch for a signal.
     # Nor can they under --robust, since outliers may be all that the winner fits.
     chance_p = combined_p(chance.p if chance and not (fitted or options.robust) else None, second_p)
@@ -54,9 +64,19 @@ def validate(
         partial(second_learner, search, found.scale.name),
     ]
     steps = [partial(rates_step, study.recipe, fitted)] if fitted else []
-    validator = CrossValidator(procedure, resampling, [*learners, mean_learner, plain_learner], steps)
+    validator = CrossValidator(
+        procedure,
+        resampling,
+        [*learners, mean_learner, plain_learner],
+        steps,
+        study.imputation.imputer if study.imputation else None,
+    )
     folds = resampling.folds(rows, options.folds, options.holdout)
-    everywhere = _scores(study, validator.predictions(rows, folds, workers), folds >= 0)
+    everywhere = _scores(
+        study,
+        validator.predictions(study.imputation.gappy if study.imputation else rows, folds, workers),
+        folds >= 0,
+    )
     # No model could predict a robust fit's outliers, and their errors would drown the others'.
     kept = np.zeros(len(rows), np.bool_)
     kept[found.fit.solution.kept] = True
@@ -115,7 +135,7 @@ def _plain(study: Study, options: SearchOptions, scores: Scores) -> Equation | N
         return None
     if not scores.leads(PLAIN, SECOND):
         return None
-    fitter, products = plain_terms(study.design, study.rows)
+    fitter, products = plain_terms(study.stacked.design, study.stacked.rows)
     return None if (solution := fitter.solve(products)).separated else solution.equation
 
 

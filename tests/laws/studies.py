@@ -18,16 +18,25 @@ _LAGS = {"binomial": "lag1(y)", **dict.fromkeys(COUNTS, "log1p(lag1(y))")}
 
 class Mix(NamedTuple):
     response: str = "y"
-    weights: bool = False
+    weights: str | None = None  # The keyword of its kind.
     exposure: bool = False
     groups: str | None = None
     time: str | None = None
     searched: bool = False
+    gaps: bool = False
     estimator: bool = False  # Firth's for a yes/no response, and a robust one for a measure.
 
     @property
     def is_offered(self):
         by_least_squares = self.groups == "absorb" or self.time == "fitted rate"
+        if self.gaps and (
+            self.time or self.groups == "absorb" or self.estimator or self.weights == "frequency"
+        ):
+            return False
+        if self.response == "trials" and (self.weights or self.estimator or self.time == "feedback"):
+            return False
+        if self.weights == "frequency" and self.time:
+            return False
         if self.estimator and (self.response in COUNTS or self.groups == "absorb"):
             return False
         return (self.response in MEASURES or not by_least_squares) and (
@@ -37,12 +46,13 @@ class Mix(NamedTuple):
 
 MIXES = st.builds(
     Mix,
-    st.sampled_from([*MEASURES, "binomial", *COUNTS]),
-    st.booleans(),
+    st.sampled_from([*MEASURES, "binomial", "trials", *COUNTS]),
+    st.sampled_from([None, None, "weights", "sampling_weights", "frequency"]),
     st.booleans(),
     st.sampled_from([None, "group", "absorb"]),
     st.sampled_from([None, "carry-over", "fitted rate", "feedback"]),
     st.booleans(),
+    st.sampled_from([False, False, True]),
     st.sampled_from([False, False, True]),
 ).filter(lambda mix: mix.is_offered)
 
@@ -81,6 +91,10 @@ def table(mix):
         "poisson": random.poisson(mean),
         "negative-binomial": random.poisson(mean * random.gamma(4, 1 / 4, count)),
     }
+    frame["cases"], frame["tries"] = 1 + np.arange(count) % 2, 5 + np.arange(count) % 20
+    draws["trials"] = random.binomial(frame.tries, 1 / (1 + np.exp(-linear)))
+    if mix.gaps:
+        frame = frame.assign(z=frame.z.mask(frame.index % 7 == 6), junk=frame.junk.mask(frame.index % 9 == 8))
     return frame.assign(y=draws[mix.response])
 
 
@@ -88,7 +102,9 @@ def options(mix):
     chosen = {
         "target": mix.response if mix.response in MEASURES else "y",
         "distribution": mix.response if mix.response in COUNTS else None,
-        "weights": "w" if mix.weights else None,
+        mix.weights: mix.weights and ("cases" if mix.weights == "frequency" else "w"),
+        "trials": "tries" if mix.response == "trials" else None,
+        "gaps": "impute" if mix.gaps else None,
         "exposure": "years" if mix.exposure else None,
         "time": "week" if mix.time else None,
         "adstock": {"carry-over": "tv=0.5", "fitted rate": "tv", "feedback": "tv=0.5"}.get(mix.time),

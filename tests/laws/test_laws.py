@@ -10,7 +10,7 @@ import modelsearch
 from modelsearch.fitted.prediction import read_rows
 from modelsearch.storage import files as storage
 from modelsearch.validation.folds import predictions_of
-from tests.laws.studies import COUNTS, MIXES, Mix, options, study
+from tests.laws.studies import COUNTS, MEASURES, MIXES, Mix, options, study
 
 law = settings(max_examples=60, deadline=None, derandomize=True)
 ENDS = ["prediction", "ci_low", "ci_high"]
@@ -29,12 +29,18 @@ def inside(estimate, low, high):
 @given(MIXES, st.sampled_from([0.5, 1.1, 4.0]), st.sampled_from([-9.0, 0.3]))
 def test_a_what_if_is_the_difference_of_two_predictions(mix, factor, step):
     result, frame = study(mix)
+    assume(not mix.gaps)  # A change in one column would move the guesses at another.
     factor = 1.0 if "x" in result.model.inputs.carried else factor  # Else the effect outlasts the rows.
     model, changed = result.model, frame.assign(x=frame.x * factor, z=frame.z + step, kind="b")
     found = modelsearch.whatif(model, {"x": f"{100 * factor - 100:+.12f}%", "z": f"{step:+}", "kind": "b"})
     before, after = (model.predict(rows).prediction[result.row_table.index - 1] for rows in (frame, changed))
-    assert (found.at_once or found.effect).estimate == pytest.approx((after - before).mean(), rel=1e-8)
-    assert found.before.estimate == pytest.approx(before.mean(), rel=1e-10)
+    surveyed = mix.weights == "sampling_weights" or (
+        mix.weights == "weights" and mix.response not in MEASURES
+    )
+    sizes = frame.tries if mix.response == "trials" else frame.w if surveyed else 0 * frame.w + 1
+    change, mean = (np.average(one, weights=sizes[before.index]) for one in (after - before, before))
+    assert (found.at_once or found.effect).estimate == pytest.approx(change, rel=1e-8)
+    assert found.before.estimate == pytest.approx(mean, rel=1e-10)
 
 
 @law

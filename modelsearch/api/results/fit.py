@@ -29,7 +29,7 @@ class FitResult(StudyReport, NamedFit):
     def _sections(self) -> list[Block]:
         study, legend = self.study, Legend(self.study)
         blocks = results_sections(self.examined)
-        blocks += data.data_section(study, legend) + data.description_section(study, legend)
+        blocks += data.data_section(study, legend, self.model) + data.description_section(study, legend)
         return blocks + methods.methods_section(study)
 
     def _record(self) -> Record:

@@ -52,7 +52,7 @@ class SearchResult(StudyReport, ModelSearch):
             *phases_sections(self, legend),
             *validation.validation_section(self),
             *validation.stability_section(self),
-            *data.data_section(study, legend),
+            *data.data_section(study, legend, self.model),
             *data.description_section(study, legend),
             *methods_section(study, self),
         ]

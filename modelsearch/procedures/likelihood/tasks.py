@@ -83,7 +83,7 @@ class TermColumns:
 
     def task(self, linear: Task, response: Floats) -> LikelihoodTask:
         outcome = replace(self.design.outcome, response=response)
-        effective_rows = outcome.distribution.effective_rows(response)
+        effective_rows = outcome.effective_rows
         # As 2K < n does for two equally common outcomes, this asks for K below the count of the rarer.
         problem = linear.problem._replace(
             most_terms=max(min(linear.problem.most_terms, effective_rows - 2), 0)
@@ -120,10 +120,12 @@ class TermColumns:
         separating[self.sparse] = distribution.is_one_sided(events, np.count_nonzero(self.away, axis=1))
         return Observations(
             rows=rows,
+            cases=outcome.cases,
             length=padded(rows),
             columns=self.columns,
             outcome=table,
             logistic=form.logistic,
+            quasi=distribution.quasi,
             null_intercept=intercept,
             null_deviance=null_deviance,
             rounding=1e-12 * null_deviance + 1e-14 * float(weights @ abs(form.saturated)),

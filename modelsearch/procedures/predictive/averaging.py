@@ -66,7 +66,7 @@ class Folds:
             self.observed
         )
         evidence = self.judge.distribution.evidence(losses)
-        shares = np.exp(-TEMPER * len(self.observed) * (evidence - evidence.min()))
+        shares = np.exp(-TEMPER * self.judge.regression.cases * (evidence - evidence.min()))
         shares /= shares.sum()
         means = np.tensordot(shares, [one.fitted for one in descents])
         means += SMOOTHER_SHARE * (shares.sum(axis=1) @ smoothers - means)

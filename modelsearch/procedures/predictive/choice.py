@@ -55,7 +55,7 @@ def choose(
     scales: Sequence[Scale], costs: Floats, observed: Floats, weights: Floats, partitions: Ints
 ) -> Choice:
     """Each row of `partitions` numbers the fold in which each row is held out."""
-    own, count = scales[0], len(observed)
+    own, count = scales[0], scales[0].regression.cases
     folds, dictionary = Folds.of(own, observed, weights, partitions), own.regression.dictionary
     explained = max(-float(own.descend(own.scores[None], costs[None]).scores[0]), 0.0)
     least = LEAST_GAIN * min(count, explained) * (1 + dictionary.widths) / 2
@@ -91,7 +91,7 @@ def _best_scale(scales: Sequence[Scale], nearest: Sequence[Nearest], observed: F
         *(CURVE_COST if one.link.transform and one.link.transform.power else LOG_COST for one in scales[1:]),
     ]
     totals = (
-        len(observed) * np.array([one.distance for one in nearest])
+        scales[0].regression.cases * np.array([one.distance for one in nearest])
         + TEMPER * misfits
         + np.array(costs)
         - STRAIGHT_COST
@@ -103,8 +103,9 @@ def _best_scale(scales: Sequence[Scale], nearest: Sequence[Nearest], observed: F
 
 
 def _misfits(scales: Sequence[Scale], terms: Iterable[Flags], observed: Floats) -> Floats:
+    share = scales[0].regression.cases / len(observed)
     return np.array(
-        [-2 * scale.log_likelihood(one, observed) for scale, one in zip(scales, terms, strict=True)]
+        [-2 * share * scale.log_likelihood(one, observed) for scale, one in zip(scales, terms, strict=True)]
     )
 
 
@@ -120,7 +121,13 @@ def _fit_folds(scales: Sequence[Scale], penalties: Floats, folds: Folds) -> Iter
         alike = list(group)
         regression, scores, found = alike[0].regression, np.array([scale.scores for scale in alike]), []
         for fold, (gram, products) in zip(folds.held, regression.without(folds.held, scores), strict=True):
-            run = partial(descend, dictionary.grammar, gram, rows=int(np.sum(~fold)), noise=alike[0].noise)
+            run = partial(
+                descend,
+                dictionary.grammar,
+                gram,
+                rows=round(regression.cases * np.mean(~fold)),
+                noise=alike[0].noise,
+            )
             full = run(products, rewards, full_rank=False, duplicates=False).terms
             starts = (full[:, None] & backwards[:, None]).reshape(-1, full.shape[1])
             products = np.repeat(products, len(penalties), axis=0)

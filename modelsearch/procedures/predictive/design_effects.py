@@ -1,24 +1,50 @@
-"""How much more a term of the second search gains by chance when rows come in groups."""
+"""How much more a term of the second search gains by chance when rows come in groups, are weighted or have gaps."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from modelsearch.arrays import Floats
 from modelsearch.data.membership import groups_in
 from modelsearch.data.rows import Rows
+from modelsearch.procedures.predictive.dictionary import Dictionary
 from modelsearch.procedures.predictive.forms import Kind
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.study.dependence import Dependence
 
 
 def design_effects(
-    dependence: Dependence, rows: Rows, regression: Regression, response: Floats
+    dependence: Dependence, rows: Rows, regression: Regression, response: Floats, *, sampled: bool
 ) -> Floats | float:
-    """For each term, its coefficient's clustered variance over the classical one, beside the straight terms.
+    """For each term, its coefficient's variance over the classical one."""
+    effects = (
+        _of_groups(dependence, rows, regression, response)
+        if dependence.ways
+        else dependence.absorbed_share(rows)
+    )
+    if sampled and dependence.weights:  # Kish's.
+        weights = rows.columns[dependence.weights]
+        effects = effects * float(np.mean(weights**2) / weights.mean() ** 2)
+    return effects if rows.draws is None else effects * _of_gaps(rows, regression.dictionary)
 
-    Moulton's formula is steady, but knows only of levels that differ. The scores also show slopes that do.
-    """
-    if not dependence.ways:
-        return dependence.absorbed_share(rows)
+
+def _of_gaps(rows: Rows, dictionary: Dictionary) -> Floats:
+    """A term says less by the share of its variance that lies between imputations."""
+    columns, count = dictionary.columns, rows.imputations
+    assert rows.shares is not None
+    means = np.add.reduceat(columns * rows.shares, np.flatnonzero(np.diff(rows.case_of, prepend=-1)), axis=1)
+    total = np.square(columns - means.mean(axis=1, keepdims=True)) @ rows.shares
+    missed = (1 - means.var(axis=1) * rows.cases / np.maximum(total, 1e-100)) * count / max(count - 1, 1)
+    return np.asarray(1 / (1 - np.clip(np.maximum.reduceat(missed, dictionary.grammar.starts[:-1]), 0, 0.9)))
+
+
+def _of_groups(dependence: Dependence, rows: Rows, regression: Regression, response: Floats) -> Floats:
+    """Moulton's formula is steady, but knows only of levels that differ. The scores also show slopes that do."""
+    if rows.draws is not None:
+        first = rows.in_completion(0)
+        one = replace(regression.dictionary, columns=regression.dictionary.columns[:, first])
+        rows, response = rows.completion(0), response[first]
+        regression = Regression.of(one, rows.weights(dependence.weights))
     dictionary, weighted = regression.dictionary, regression.weighted
     straight = dictionary.columns_of(dictionary.kinds == Kind.STRAIGHT)
     if 2 * straight.sum() > len(response):

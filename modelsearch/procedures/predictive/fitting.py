@@ -62,7 +62,7 @@ def fit_terms(recipe: Recipe, rows: Rows, scale: Scale, chosen: Flags, estimator
 
 
 def _has_few_events(design: Design, terms: int) -> bool:
-    events = design.distribution.effective_rows(design.response)
+    events = design.outcome.effective_rows
     return design.distribution.binary and terms > 0 and events < EVENTS_PER_COEFFICIENT * (terms + 1)
 
 

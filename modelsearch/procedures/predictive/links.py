@@ -38,13 +38,13 @@ class LinkScale(Scale):
         middle = float(fit.distribution.link(np.array(outcome.response.mean() / np.mean(np.exp(offset)))))
         linear = np.clip(linear, middle - PILOT_REACH, max(middle, 0.0) + PILOT_REACH)
         weights, residuals = fit.distribution.working(outcome.response, linear + offset)
-        weights = weights if outcome.weights is None else weights * outcome.weights / outcome.weights.mean()
-        pearson = float(weights @ residuals**2) / max(len(linear) - len(fit.coefficients), 1)
+        weights = weights if outcome.weights is None else weights * outcome.weights
+        pearson = float(weights @ residuals**2) / max(fit.df_residual, 1)
         dispersion = fit.distribution.pilot_dispersion(pearson)
         spread = float(np.sqrt(max(dispersion, 1.0) / weights.mean()))
         return cls(
             shape,
-            Regression.of(dictionary, weights),
+            Regression.of(dictionary, weights, cases=outcome.cases),
             middle,
             spread,
             (linear + residuals - middle) / spread,
@@ -83,11 +83,11 @@ def with_links(scales: list[Scale], design: Design, screened_from: int) -> list[
     """The design's own distribution if it has one. Else the scales, and for counts a count model too."""
     own, outcome = scales[0], design.outcome
     counts = Poisson().allows(design.response) and design.response.min() <= LOWEST_COUNT
-    tried = len(scales) > 1 and counts and not design.absorbed and design.weights is None
+    tried = len(scales) > 1 and counts and not design.absorbed and design.encoding.weights is None
     asked = outcome.distribution.iterative
     if not isinstance(own.shape, Plain) or not (asked or tried):
         return scales
-    regression, rows = own.regression, len(design.response)
+    regression, rows = own.regression, design.cases
     penalties = term_costs(regression.dictionary, screened_from)[None]
     outcome = outcome if asked else replace(outcome, distribution=Poisson())
     scale = LinkScale.about(own.descend(own.scores[None], penalties).terms[0], regression, own.shape, outcome)

@@ -21,14 +21,20 @@ class Regression:
     weights: Floats
     absorbed: Groups | None = None
     between: Floats | None = None  # Each column's mean in each absorbed group.
+    stacked_cases: int = 0
+
+    @property
+    def cases(self) -> int:
+        """Fewer than the rows where imputations are stacked."""
+        return self.stacked_cases or len(self.weights)
 
     @classmethod
     def of(
-        cls, dictionary: Dictionary, weights: Floats | None, absorbed: Groups | None = None
+        cls, dictionary: Dictionary, weights: Floats | None, absorbed: Groups | None = None, cases: int = 0
     ) -> "Regression":
         weights = np.ones(dictionary.columns.shape[1]) if weights is None else weights / weights.mean()
         if absorbed is None:
-            return cls(dictionary, weights)
+            return cls(dictionary, weights, stacked_cases=cases)
         between = absorbed.between(dictionary.columns)
         return cls(
             replace(dictionary, columns=dictionary.columns - between.take(absorbed.codes, axis=1)),

@@ -62,7 +62,7 @@ class Scale:
     def descend(
         self, responses: Floats, penalties: Floats, start: Flags | None = None, *, duplicates: bool = True
     ) -> Descents:
-        regression, rows = self.regression, responses.shape[1]
+        regression, rows = self.regression, self.regression.cases
         products = regression.products(responses)
         return descend(
             regression.dictionary.grammar,

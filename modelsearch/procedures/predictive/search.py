@@ -16,6 +16,7 @@ from modelsearch.engine.problem import Plan
 from modelsearch.engine.screening import screen
 from modelsearch.errors import ModelSearchError
 from modelsearch.fitting.robust import far_rows
+from modelsearch.imputation.imputer import IN_A_FOLD
 from modelsearch.method.steering import forced_products
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.predictive.choice import Choice, choose
@@ -43,14 +44,20 @@ from modelsearch.study.study import Study
 
 
 @dataclass(frozen=True, repr=False)
-class Exploration:
-    """What the search saw and chose on `rows`, which are a sample if there were very many."""
+class Prepared:
+    """What the search sees in `rows`, which are a sample if there were very many."""
 
     rows: Rows
     design: Design
     regression: Regression
     scales: tuple[Scale, ...]
     screened_from: int
+
+
+@dataclass(frozen=True, repr=False)
+class Exploration(Prepared):
+    """With what it chose."""
+
     choice: Choice
     fit: FittedTerms
     separating: tuple[str, ...]  # Predictors that were barred, since they would have infinite coefficients.
@@ -128,7 +135,7 @@ class PredictiveSearch:
                 before, far = far, far_rows(clean.fit.fitter.design.on(rows), rows, clean.fit.products)
         return clean if far.any() else None
 
-    def _explore(self, rows: Rows, design: Design) -> Exploration:
+    def prepared(self, rows: Rows, design: Design) -> Prepared:
         sample, sampled = self.sampled(rows, design)
         count = len(sampled.encoding.predictors)
         order = list(range(count))
@@ -143,20 +150,40 @@ class PredictiveSearch:
         order = list(dict.fromkeys([*kept, *order]))
         order = order[: max(min(STRAIGHT, self.max_predictors), len(kept))]
         regression = self.regression(sample, sampled, order, order)
-        dictionary, screened_from = regression.dictionary, count if count > STRAIGHT else 0
+        screened_from = count if count > STRAIGHT else 0
         scales = scales_for(regression, sampled, sample, curved=self.degree > 1)
         scales = scales if self.estimator == "robust" else with_links(scales, sampled, screened_from)
-        first = scales[0]
-        inflation = design_effects(self.resampling.dependence, sample, first.regression, first.scores)
+        return Prepared(sample, sampled, regression, tuple(scales), screened_from)
+
+    def _explore(self, rows: Rows, design: Design) -> Exploration:
+        seen = self.prepared(rows, design)
+        sample, sampled, regression, screened_from = (
+            seen.rows,
+            seen.design,
+            seen.regression,
+            seen.screened_from,
+        )
+        scales, first, dictionary = list(seen.scales), seen.scales[0], regression.dictionary
+        inflation = design_effects(
+            self.resampling.dependence,
+            sample,
+            first.regression,
+            first.scores,
+            sampled=sampled.encoding.sampled,
+        )
         costs = np.where(first.barred(), np.inf, term_costs(dictionary, screened_from, inflation))
-        repeats = min(ceil(REPEATS * LANDMARKS / len(sample)), REPEATS)
+        cases = sample.completion(0)
+        repeats = min(ceil(REPEATS * LANDMARKS / len(cases)), REPEATS)
         folds = self.resampling.partitions(
-            sample, *((len(sample), 1) if len(sample) < FEW_ROWS else (FOLDS, repeats))
+            cases, *((len(cases), 1) if len(cases) < FEW_ROWS else (FOLDS, repeats))
         )
         observed = sample.columns[self.plan.recipe.response.column]
+        # A likelihood's weights are not relative: more trials say more.
+        prior = sampled.weights if first.distribution.iterative else None
+        weights = regression.weights if prior is None else prior * len(sample) / sample.cases
         separating, firth = list[str](), self.estimator.removeprefix("robust")
         while True:
-            choice = choose(scales, costs, observed, regression.weights, folds)
+            choice = choose(scales, costs, observed, weights, folds[:, sample.case_of])
             fit = fit_terms(self.plan.recipe, rows, scales[choice.scale], choice.terms, firth)
             if fit.solution.separated and choice.scale:
                 # A count model was only tried, and cannot hold these terms.
@@ -182,7 +209,15 @@ class PredictiveSearch:
         )
 
     def sampled(self, rows: Rows, design: Design) -> tuple[Rows, Design]:
-        sample = self.resampling.subsample(rows, MOST_ROWS)
+        if rows.draws is None:
+            sample = self.resampling.subsample(rows, MOST_ROWS)
+        else:  # A few imputations choose as well as many.
+            kept = self.resampling.subsample(
+                replace(rows.completion(0), numbers=np.arange(rows.cases)), MOST_ROWS
+            )
+            sample = rows.take(
+                np.flatnonzero(np.isin(rows.case_of, kept.numbers) & (rows.draws < 2 * IN_A_FOLD))
+            )
         return sample, design if sample is rows else learn_design(self.plan.recipe, sample)
 
     def regression(self, rows: Rows, design: Design, straight: list[int], promising: list[int]) -> Regression:
@@ -190,7 +225,10 @@ class PredictiveSearch:
             self.degree, self.interactions, self.plan.rules.threshold, self._kept(design.encoding), self.timed
         )
         return Regression.of(
-            build_dictionary(design, rows, limits, straight, promising), design.weights, design.absorbed
+            build_dictionary(design, rows, limits, straight, promising),
+            design.weights,
+            design.absorbed,
+            rows.cases,
         )
 
     def _kept(self, encoding: Encoding) -> tuple[tuple[int, ...], ...]:

@@ -30,7 +30,7 @@ def smoothed(regression: Regression, kernel: Floats, responses: Floats) -> Float
     explained = sides**2 @ (1 / (squares + _NOISE_VARIANCES)).T
     left = (np.square(deviations) @ weights)[:, None] - explained
     volumes = np.log1p(squares / _NOISE_VARIANCES).sum(axis=1)
-    noises = _NOISE_VARIANCES[np.argmin(len(weights) * np.log(np.maximum(left, 1e-12)) + volumes, axis=1)]
+    noises = _NOISE_VARIANCES[np.argmin(regression.cases * np.log(np.maximum(left, 1e-12)) + volumes, axis=1)]
     return np.asarray(sides / (squares + noises) @ directions.T @ kernel + levels)
 
 

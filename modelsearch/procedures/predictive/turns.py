@@ -31,7 +31,7 @@ def without_turns(
         others = _shapes(found.terms & ~own, simple, dictionary.grammar.conflicts == RIVAL)
         if len(others := others[_monotone(scale, others, own)]):
             nearest = Candidates.among(scale, others, charges, folds).nearest(reference)
-            if nearest.distance < found.distance + CURVE_COST / len(scale.scores):
+            if nearest.distance < found.distance + CURVE_COST / scale.regression.cases:
                 found = nearest
     return found.terms
 

@@ -81,7 +81,7 @@ def read_dates(table: Table, name: str) -> NDArray[np.datetime64]:
         return np.asarray(_SERIAL_ORIGIN + seconds.astype("timedelta64[s]"))
 
     texts = texts_of(cells)
-    missing = among(texts.distinct, USUAL_MISSING + table.conventions.missing)
+    missing = among(texts.distinct, USUAL_MISSING + table.marks(name))
     parts = [_parts(text) for text in texts.distinct.to_pylist()]
     orders = [table.conventions.date_order] if table.conventions.date_order else ["dmy", "mdy"]
     if not any(part and "first" in part for part in parts):

@@ -20,7 +20,7 @@ def level_names(table: Table, name: str) -> dict[str, str]:
 
 def missing_marks(table: Table, name: str) -> tuple[str, ...]:
     """The marks of --missing, and this column's codes whose labels are among them."""
-    marks = table.conventions.missing
+    marks = table.marks(name)
     if not marks:
         return ()
     wanted = {tidy(mark).casefold() for mark in marks}

@@ -23,6 +23,9 @@ from modelsearch.reading.cells.texts import (
 )
 from modelsearch.reading.table import Conventions, Table
 
+LIMITS_RULE = "a value below a limit counts as half of it, and one above a limit as the limit"
+_LIMIT = r"^\s*(?:([<>≤≥])=?(.+)|(.+)\+\s*)$"
+
 
 @dataclass(frozen=True, eq=False)
 class ParsedNumbers:
@@ -55,6 +58,20 @@ def read_numbers(table: Table, name: str) -> ParsedNumbers:
     return reading
 
 
+def with_limits(table: Table, name: str, reading: ParsedNumbers) -> ParsedNumbers:
+    """With the cells that only state a limit, such as <0.05 and 10+, as numbers by `LIMITS_RULE`."""
+    if not reading.stray.any():
+        return reading
+    parts = table.columns[name][reading.stray].astype(str).str.extract(_LIMIT)
+    limit = parts[1].fillna(parts[2])
+    bare = read_numbers(
+        replace(table, columns={name: limit}, row_numbers=table.row_numbers[reading.stray]), name
+    )
+    values = reading.values.copy()
+    values[reading.stray] = bare.values / np.where(parts[0].isin(["<", "≤"]) & (bare.values > 0), 2, 1)
+    return replace(reading, values=values, stray=reading.stray & np.isnan(values))
+
+
 def as_stored(table: Table, name: str, numbers: Floats) -> Floats:
     """Numbers that the user typed, rounded as the column's own were."""
     with np.errstate(over="ignore"):
@@ -65,6 +82,8 @@ def checked(table: Table, name: str, reading: ParsedNumbers, other_remedy: str =
     """The numbers, or an error that names the first cell at fault."""
     if reading.stray.any():
         first, count = int(reading.stray.argmax()), int(reading.stray.sum())
+        if not with_limits(table, name, reading).stray.any():
+            other_remedy = f" To keep such cells, add {opt.numeric(name)}: {LIMITS_RULE}."
         others = f" ({count:,} cells in the column are not)" if count > 1 else ""
         raise ModelSearchError(
             f"{table.cell(name, first)}, which is not a number{others}. Correct the cell, declare it "
@@ -96,7 +115,7 @@ def _read_mixed(table: Table, name: str, cells: pd.Series) -> ParsedNumbers:
         hours = np.fromiter(map(_hours, cells), dtype=np.float64, count=len(cells))
         if (timed := ~np.isnan(hours)).any():
             texts = texts_of(cells.mask(timed, None))
-            stray = ~among(texts.distinct, USUAL_MISSING + table.conventions.missing)
+            stray = ~among(texts.distinct, USUAL_MISSING + table.marks(name))
             return ParsedNumbers(hours, stray[texts.codes], unit="hours")
     reading = _read_texts(table, name, texts_of(cells.mask(stored, None)), cells[stored].astype(float))
     reading.values[stored] = cells[stored].astype(float)
@@ -112,7 +131,7 @@ def _hours(cell: object) -> float:
 
 def _read_texts(table: Table, name: str, texts: Texts, stored: pd.Series | None = None) -> ParsedNumbers:
     conventions = table.conventions
-    missing = among(texts.distinct, USUAL_MISSING + conventions.missing)
+    missing = among(texts.distinct, USUAL_MISSING + table.marks(name))
     written = texts.distinct.filter(pa.array(~missing))
     values = np.full(len(missing), np.nan)
     point_is_decimal = conventions.decimal == "." or not (conventions.decimal or conventions.point_may_group)

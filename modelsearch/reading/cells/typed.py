@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from modelsearch.arrays import Floats
 from modelsearch.reading.cells.dates import holds_dates, read_dates
 from modelsearch.reading.cells.levels import level_key, read_levels
-from modelsearch.reading.cells.numbers import checked, read_numbers
+from modelsearch.reading.cells.numbers import checked, read_numbers, with_limits
 from modelsearch.reading.table import Table
 
 __all__ = ["level_key", "levels", "numbers", "times"]
@@ -16,7 +16,7 @@ __all__ = ["level_key", "levels", "numbers", "times"]
 
 def numbers(table: Table, name: str) -> Floats:
     """The column as floats, NaN where missing."""
-    return checked(table, name, read_numbers(table, name))
+    return checked(table, name, with_limits(table, name, read_numbers(table, name)))
 
 
 def levels(table: Table, name: str, *, keep_case: bool = False) -> NDArray[np.object_]:

@@ -7,6 +7,7 @@ from modelsearch.report.families.likelihood import (
     LogisticWording,
     NegativeBinomialWording,
     PoissonWording,
+    ProportionWording,
 )
 from modelsearch.report.families.measure import Wording
 from modelsearch.report.families.robust import RobustWording
@@ -14,6 +15,7 @@ from modelsearch.report.families.robust import RobustWording
 _WORDINGS = {
     "normal": Wording(),
     "binomial": LogisticWording(),
+    "proportion": ProportionWording(),
     "poisson": PoissonWording(),
     "negative-binomial": NegativeBinomialWording(),
     "robust": RobustWording(),
@@ -22,7 +24,7 @@ _WORDINGS = {
 
 
 def words(distribution: Distribution, estimator: str = "") -> Wording:
-    return _WORDINGS[estimator or distribution.name]
+    return _WORDINGS[estimator or distribution.key]
 
 
 def words_for(model: Model) -> Wording:
@@ -31,4 +33,6 @@ def words_for(model: Model) -> Wording:
 
 def outcome_name(model: Model) -> str:
     """What a prediction is of."""
+    if model.distribution.of_trials:
+        return f"{model.target} per trial"
     return f"P({model.target} = {model.classes[1]})" if model.classes else model.target

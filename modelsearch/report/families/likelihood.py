@@ -85,7 +85,8 @@ class LikelihoodWording(Wording):
             sentences.append(f"{text}.")
         if (dispersion := model.goodness.dispersion) > 1 and model.errors == "classical":
             sentences.append(
-                f"Standard errors allow for a dispersion of {significant(dispersion, 3)} (quasi-Poisson)."
+                f"Standard errors allow for a dispersion of {significant(dispersion, 3)} "
+                f"(quasi-{'binomial' if model.distribution.of_trials else 'Poisson'})."
             )
         return " ".join(sentences)
 
@@ -216,6 +217,20 @@ class LogisticWording(LikelihoodWording):
             "Brier score": significant((validation.scores.rmse(label) or 0.0) ** 2),
             "R²": fixed(validation.scores.r2(label), 4),
         }
+
+
+class ProportionWording(LikelihoodWording):
+    regression, own_rule = "logistic regression", PoissonWording.own_rule
+    ratio, multiplied, residuals_note = "Odds ratio", "the odds of {} are", "These are Pearson's residuals."
+
+    def fitted_by(self, study: Study) -> str:
+        return f"maximum likelihood (binomial regression, logit link), with the trials in {study.dataset.weights}"
+
+    def left_side(self, model: Model, outcome: str) -> str:
+        return f"logit({outcome})"
+
+    def subject(self, model: Model) -> str:
+        return f"Logistic regression of {model.target} out of {model.equation.encoding.weights}"
 
 
 class FirthWording(LogisticWording):

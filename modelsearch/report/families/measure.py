@@ -78,6 +78,7 @@ class Wording:
             ["PRESS", significant(statistics.press, 5)],
             *information_rows(statistics),
         ]
+        rows = [row for row in rows if model.has_classical_tests or row[1] != DASH]
         if statistics.mallows_cp is not None:
             rows.append(
                 ["Mallows' Cp, against adding every omitted predictor", fixed(statistics.mallows_cp, 2)]

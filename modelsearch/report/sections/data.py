@@ -3,6 +3,7 @@
 from modelsearch.design.encoding import Encoding
 from modelsearch.design.predictors import Categorical, Numeric
 from modelsearch.design.shapes import Composite
+from modelsearch.fitted.model import Model
 from modelsearch.names import listed
 from modelsearch.options import opt
 from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, TableBlock
@@ -10,6 +11,7 @@ from modelsearch.report.families import words
 from modelsearch.report.notation import Legend, labelled, matrix_table
 from modelsearch.report.numbers import DASH, count, fixed, join_words, observed, percent, plural, significant
 from modelsearch.report.sections.dependence import group_notes
+from modelsearch.report.sections.gaps import gap_counts, gaps_section
 from modelsearch.study.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_LIMIT
 from modelsearch.study.study import Study
 
@@ -18,9 +20,16 @@ _MOST_LISTED = 6
 
 
 def rows_sentence(study: Study) -> str:
-    dataset, options = study.dataset, study.options
+    if (imputation := study.imputation) is None:
+        return _rows_used(study)
+    costs = listed((f"{name}: {count(n)}" for name, n in gap_counts(study).items()), 5)
+    return f"{_rows_used(study)} In {count(len(imputation.numbers))} of them a gap is imputed ({costs})."
+
+
+def _rows_used(study: Study) -> str:
+    dataset, options, unit = study.dataset, study.options, "case" if study.dataset.frequency else "row"
     if len(study.rows) == dataset.rows_read:
-        return f"All {plural(dataset.rows_read, 'row')} are used."
+        return f"All {plural(dataset.rows_read, unit)} are used."
     causes = []
     if dataset.rows_filtered:
         flags = [
@@ -31,7 +40,7 @@ def rows_sentence(study: Study) -> str:
     if dataset.rows_missing:
         costs = ", ".join(f"{name}: {count(n)}" for name, n in list(dataset.missing_by_column.items())[:5])
         causes.append(f"{count(dataset.rows_missing)} dropped for missing values ({costs})")
-    return f"{count(len(study.rows))} of {plural(dataset.rows_read, 'row')} are used; {'; '.join(causes)}."
+    return f"{count(len(study.rows))} of {plural(dataset.rows_read, unit)} are used; {'; '.join(causes)}."
 
 
 def study_notes(study: Study) -> list[str]:
@@ -93,7 +102,7 @@ def _treatments(study: Study) -> list[tuple[str, str, str]]:
     return rows
 
 
-def data_section(study: Study, legend: Legend) -> list[Block]:
+def data_section(study: Study, legend: Legend, model: Model | None = None) -> list[Block]:
     encoding = study.design.encoding
     made = _variables_by_column(encoding)
     symbols = {
@@ -125,7 +134,7 @@ def data_section(study: Study, legend: Legend) -> list[Block]:
                 for name, loading, weight in cells
             ]
             blocks.append(TableBlock(caption, ["Column", "Loading", "Weight"], table))
-    return blocks
+    return [*blocks, *gaps_section(study, model)]
 
 
 def description_section(study: Study, legend: Legend) -> list[Block]:

@@ -22,7 +22,7 @@ def value_text(value: float | str) -> str:
 
 def effect_sentence(effects: Effects, focal: str) -> str:
     focals, model = effects.focals, effects.model
-    outcome, in_points = outcome_name(model), bool(model.classes)
+    outcome, in_points = outcome_name(model), model.distribution.name == "binomial"
     if (column := focals.used.get(focal)) is None:
         swing = effects.swing
         rise = _moves(swing.effect, False, in_points)

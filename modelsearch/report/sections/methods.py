@@ -26,6 +26,17 @@ def methods_section(study: Study, search: ModelSearch | None = None) -> list[Blo
     sentences = [
         f"Models were fitted to {plural(len(study.rows), 'row')} by {squares}, with modelsearch {VERSION}."
     ]
+    if imputation := study.imputation:
+        sentences.append(
+            f"Gaps in the predictors of {plural(len(imputation.numbers), 'row')} were imputed "
+            f"{imputation.stack.imputations} times by chained equations that included the response, with predictive "
+            "mean matching for numbers and discriminant analysis for categories. Models were fitted to the stacked "
+            "imputations, and variances pooled by Rubin's rules."
+        )
+    if study.dataset.frequency:
+        sentences.append(f"A row of the file counted as many times as {study.dataset.frequency} says.")
+    if study.dataset.sampled:
+        sentences.append("The weights were taken as sampling weights, with sandwich standard errors.")
     if absorbed := study.dependence.absorbed:
         sentences.append(f"Each {absorbed} had its own intercept (a fixed effect).")
     if clusters := study.dependence.clusters:

@@ -41,9 +41,19 @@ def fit_sentence(model: Model) -> str:
 
 
 def errors_sentence(model: Model) -> str:
+    pooled = (
+        f"Estimates and intervals are pooled over {model.pooling.imputations} imputations."
+        if model.pooling
+        else ""
+    )
+    return " ".join(filter(None, [_kind_of_errors(model), pooled]))
+
+
+def _kind_of_errors(model: Model) -> str:
     if model.clusters:
         return f"Standard errors are {clustered_by(model.clusters)}, on {count(model.df)} df."
     return {
+        "hc1": "Standard errors allow for the sampling weights.",
         "hc3": "Standard errors are HC3.",
         "newey-west": f"Standard errors are Newey-West, with {newey_west_lags(model.rows)} lags.",
     }.get(model.errors, "")

@@ -54,7 +54,7 @@ def use_blocks(examined: Examined, longest: float = inf) -> list[Block]:
     if len(command := refit_command(study, model)) > longest:
         return [Paragraph(f"{guarded}The report has the command that refits this model.")]
     difference = refit(study, model).difference
-    errors = {"hc3": "HC3", "newey-west": "Newey-West"}.get(model.errors, model.errors)
+    errors = {"hc1": "robust", "hc3": "HC3", "newey-west": "Newey-West"}.get(model.errors, model.errors)
     opening = f"{guarded}To refit it, with {errors} intervals{f' ({difference})' if difference else ''}:"
     return [Paragraph(opening), CodeBlock(command)]
 

@@ -16,7 +16,9 @@ def from_3_to_4(model: Stored) -> None:
     encoding, points = equation["encoding"], equation["smearing"]
     target = encoding["response"]["shape"]["column"]
     response = next(column for column in model["inputs"]["columns"] if column["name"] == target)
-    encoding["nonnegative"] = response["count"]
+    encoding["nonnegative"], encoding["sampled"], model["pooling"] = response["count"], False, None
+    if model["origin"]:
+        model["origin"]["filling"] = None
     # The points were the means of bins, the first of which held one row more than the others.
     sizes = [model["rows"] // len(points) + (at < model["rows"] % len(points)) for at in range(len(points))]
     equation["smearing"] = _smearing(points, sizes, equation.pop("ceiling"))

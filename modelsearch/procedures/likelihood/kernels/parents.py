@@ -53,7 +53,7 @@ def run_parents(
         if status == OUTCLASSED and len(pruning.cut) and size <= problem.most_terms:
             cuts = not removed
             # A smaller parent may keep terms that this one removed, so it takes a fit with all of them.
-            if removed and share * (1 - removed / data.rows) > work.cutoff[0]:
+            if removed and share * (1 - removed / data.cases) > work.cutoff[0]:
                 k = without_constants(problem, work, list_terms(constraints, cursor, work))
                 cuts = fit_roughly(work, data, fit, memory, k) == OUTCLASSED
         if cuts:

@@ -48,6 +48,7 @@ def evaluate(data: Observations, fit: Fit, k: int) -> None:
                 most(least(linear, repeat(_LARGEST_LOG)), repeat(-_LARGEST_LOG))
             )
             residual = events - weight
+        if data.quasi:
             pearson = pearson + residual * residual / (weight + repeat(1e-300))
         halves = halves + subtract_product(cost, events, linear) + load(outcome, state.SATURATED, row)
         store(rows, state.WEIGHTS, row, weight)

@@ -25,10 +25,12 @@ class Observations(NamedTuple):
     """
 
     rows: int
+    cases: int  # Fewer than the rows where imputations are stacked.
     length: int
     columns: Floats
     outcome: Floats
     logistic: bool
+    quasi: bool
     null_intercept: float
     null_deviance: float
     rounding: float  # In a deviance.
@@ -83,7 +85,7 @@ def least_deviance(fit: Fit) -> float:
 
 @inlined
 def dispersion(data: Observations, fit: Fit, k: int) -> float:
-    return 1.0 if data.logistic else max(float(fit.figures[PEARSON]) / (data.rows - k - 1), 1.0)
+    return max(float(fit.figures[PEARSON]) / (data.cases - k - 1), 1.0) if data.quasi else 1.0
 
 
 @inlined
@@ -91,4 +93,4 @@ def relative_error(data: Observations, fit: Fit) -> float:
     """In a standard error. No weight changes by more than the factor exp(drift), and so no variance does."""
     drift = float(fit.figures[DRIFT])
     share = drift / 2 + drift * drift
-    return share if data.logistic else 2 * share + float(fit.figures[ERROR])
+    return 2 * share + float(fit.figures[ERROR]) if data.quasi else share
