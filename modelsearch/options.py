@@ -179,10 +179,23 @@ class ModelOptions(ReadingOptions):
     center: bool = option(False, TRANSFORMS, "", "Centre numeric predictors on their means.")
     transform: Texts = option((), TRANSFORMS, "COLUMN=KIND", "log, log1p, sqrt, inverse, boxcox or tukey.")
     composite: Texts = option((), TRANSFORMS, "NAME=KIND(A,B)", "Replace columns by their mean or pca score.")
-    time: str | None = option(None, TIME, "COLUMN", "The dates that order the rows.")
+    time: str | Literal[False] | None = option(
+        None,
+        TIME,
+        "COLUMN",
+        "The dates that order the rows, or year,week; found from the table if absent.",
+        off="Ignore the table's dates.",
+    )
     trend: bool = option(False, TIME, "", "Add a trend.")
     season: str | None = option(
-        None, TIME, "month|quarter", "Add season dummies.", choices=("month", "quarter")
+        None,
+        TIME,
+        "CYCLE",
+        "Add dummies for month, quarter, weekday or hour.",
+        choices=("month", "quarter", "weekday", "hour"),
+    )
+    holidays: str | None = option(
+        None, TIME, "COUNTRY", "Add that country's public holidays, such as US or DE-BY."
     )
     lag: Texts = option((), TIME, "COLUMN=STEPS", "Add a column's earlier value.")
     adstock: Texts = option((), TIME, "COLUMN[=RATE]", "Replace spend by its carry-over; no rate fits one.")

@@ -91,8 +91,8 @@ def predict(model_file: Path, file: str, keywords: dict[str, Any]) -> None:
     _resume_garbage_collection()
     model = functions.load(model_file)
     table = functions.predict(model, file, **keywords)
-    if model.verdict and model.verdict.poor:
-        note(f"Warning: {model.verdict.text}")
+    for text in model.warnings:
+        note(f"Warning: {text}")
     if outside := int(table["note"].str.contains(OUTSIDE).sum()):
         places = plural(outside, "period" if keywords["total"] else "row")
         note(f"Note: a predictor is {OUTSIDE} in {places}; see the note column.")

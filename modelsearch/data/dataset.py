@@ -27,6 +27,8 @@ class Dataset:
     target: str
     predictors: tuple[str, ...]
     time: str | None = None
+    time_parts: tuple[str, ...] = ()
+    """The columns that were joined into the time."""
     weights: str | None = None
     sampled: bool = False
     """Whether the weights are a survey's. Their mean is then 1."""

@@ -46,10 +46,10 @@ def group_columns(
     free = [
         name
         for name in table.names
-        if name not in (options.target, options.time, options.weights, options.exposure)
+        if name not in (options.target, options.time, options.weights, options.exposure, *table.joined)
     ]
     series = None
-    if options.time is not None:
+    if options.time:
         keys = _series_keys(table, treat_time(table, options.time).values, [*stated, *free])
         series = next(keys, options.group if options.group in stated else None)
     typed_predictors = cache(predictors)

@@ -33,7 +33,7 @@ def resolved(
             f"Name the response with {opt.target}. The columns are: {listed(table.names, 60)}."
         )
     target = table.find(options.target, opt.target)
-    time = None if options.time is None else table.find(options.time, opt.time)
+    time = table.find(options.time, opt.time) if options.time else None
     kinds = weight_columns(table, options, exclude)
     weights = next(iter(kinds.values()), None)
     _check_marks(table, options.missing)

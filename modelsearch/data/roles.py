@@ -38,7 +38,7 @@ Role = Literal[
 Override = Literal["numeric", "categorical"] | None
 
 ROW_NUMBER = "it numbers the rows"
-_DATE_WORDS = {"date", "datum", "day", "week", "month", "period"}
+_DATE_WORDS = {"date", "datum", "day", "week", "wk", "yearweek", "month", "period"}
 _FEW_LEVELS = 10
 
 
@@ -80,6 +80,18 @@ def treat_time(table: Table, name: str) -> TypedColumn:
     return TypedColumn(Treatment(name, "time", "dates" if values.dtype.kind == "M" else "numbers"), values)
 
 
+def holds_times(table: Table, name: str) -> bool:
+    """Numbers such as 202403 are dates only under a name that says so."""
+    if not table.headers[name].strip() or (
+        table.columns[name].dtype.kind in "fiub" and not _DATE_WORDS & set(name_words(name))
+    ):
+        return False
+    kind = infer_type(table, name).kind
+    return kind == "dates" or (
+        kind == "numbers" and bool(_DATE_WORDS & set(name_words(name))) and holds_dates(table, name)
+    )
+
+
 def treat_listed(table: Table, name: str, override: Override) -> TypedColumn:
     """A predictor that the user asked for: it is used, or the reason is an error."""
     if override == "categorical":
@@ -106,6 +118,8 @@ def treat_listed(table: Table, name: str, override: Override) -> TypedColumn:
 
 def treat_unlisted(table: Table, name: str) -> TypedColumn:
     """A column that is a predictor only if its content makes sense as one."""
+    if name in table.joined[1:]:
+        return left_out(name, f"it is part of {table.joined[0]}")
     if not table.headers[name].strip():
         return left_out(name, "it has no header")
     content = infer_type(table, name)

@@ -82,7 +82,7 @@ def select(
     )
     candidates = treat(groups.typed)
     treated |= candidates
-    if options.time is not None and options.time not in candidates:
+    if options.time and options.time not in candidates:
         treated[options.time] = treat_time(chosen, options.time)
     if frequency:
         treated[frequency] = TypedColumn(Treatment(frequency, "frequency", "each case counts as a row"))
@@ -121,7 +121,8 @@ def select(
         predictors=tuple(
             name for name in candidates if treated[name].treatment.role in ("numeric", "categorical")
         ),
-        time=options.time,
+        time=options.time or None,
+        time_parts=table.joined[1:],
         weights=options.weights,
         sampled=bool(
             options.weights

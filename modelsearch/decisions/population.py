@@ -13,6 +13,7 @@ from modelsearch.data.filters import chosen_rows, meets
 from modelsearch.data.named_columns import resolved
 from modelsearch.data.response import treat_response
 from modelsearch.data.rows import Rows
+from modelsearch.data.time.finding import with_joined
 from modelsearch.data.weights import written_out
 from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
@@ -22,7 +23,7 @@ from modelsearch.model.forecast import Forecast
 from modelsearch.model.origin import fingerprint
 from modelsearch.options import ModelOptions, ReadingOptions, opt
 from modelsearch.reading import read_table
-from modelsearch.reading.cells.typed import levels, times
+from modelsearch.reading.cells.typed import levels
 from modelsearch.reading.layout.observations import observations
 from modelsearch.reading.table import Table
 
@@ -42,10 +43,11 @@ def fitted_rows(model: Model) -> Rows:
         raise MissingRowsError(f"{file} is no longer there")
     with suppress(ModelSearchError):
         table = read_table(file, ReadingOptions.of(ReadingOptions.among(model.options)))
+        table = with_joined(table, origin.inputs.time.column) if origin.inputs.time else table
         table = chosen_rows(table, model.options.get("drop_rows", ()), model.options.get("where", ()))[0]
         options = resolved(
             table,
-            ModelOptions.of(ModelOptions.among(model.options) | {"target": model.target}),
+            ModelOptions.of(ModelOptions.among(model.options) | {"target": model.target, "time": None}),
             (),
             model.options.get("exclude", ()),
         )
@@ -56,7 +58,7 @@ def fitted_rows(model: Model) -> Rows:
         rows, needed = rows.with_columns({model.target: response}), [model.target, *needed]
         usable = complete(rows, needed)
         if time := origin.inputs.time:
-            rows = rows.with_columns({time.column: times(table, table.find(time.column, "The model"))})
+            rows = rows.with_columns({time.column: time.read(table)})
             usable &= complete(rows, [time.column])
         for name in filter(None, map(model.options.get, ("group", "absorb"))):
             usable &= ~pd.isna(levels(table, table.find(name, "The model")))

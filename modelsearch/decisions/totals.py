@@ -39,6 +39,10 @@ def predict_totals(
         means = [model.uncertainty.of_mean(quantity.at(centre), level, count) for centre in centres]
         low, high = min(one.low for one in means), max(one.high for one in means)
         spread, skew = _summed_noise(noise, weights)
+        memory = model.equation.memory
+        ahead = memory.horizons(rows)[weights != 0] if memory else np.zeros(1, np.int64)
+        if memory and ahead.all():
+            spread = memory.spread_of_sum(ahead, (weights * (noise[1] - noise[0]) / 2)[weights != 0])
         ends = total + skew - hypot(spread, total - low), total + skew + hypot(spread, high - total)
         if model.distribution.iterative:
             ends = round(ends[0]), round(ends[1])
@@ -46,7 +50,7 @@ def predict_totals(
         notes = dict.fromkeys(
             note for notes in each["note"][inside].unique() for note in notes.split("; ") if note
         )
-        if model.inputs.time and count > 1:
+        if model.inputs.time and count > 1 and not ahead.all():
             notes["the prediction interval takes the rows' errors as independent"] = None
         totals.append([label, count, total, low, high, *possible, "; ".join(notes)])
     return pd.DataFrame(totals, columns=_COLUMNS)

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from modelsearch.data.dataset import Dataset
+from modelsearch.data.time.candidates import season_named
+from modelsearch.data.time.cycles import SEASONS
 from modelsearch.data.time.features import carried_features
-from modelsearch.data.time.replay import Derived
+from modelsearch.data.time.replay import HOLIDAYS, Derived
 from modelsearch.design.learning import Recipe
 from modelsearch.design.predictors import Dummies
 from modelsearch.design.recipes import parse_composites
@@ -40,7 +42,17 @@ class Formula:
             for composite in parse_composites(options)
         }
         self._from_time = ["trend"] if options.trend else []
-        self._from_time += ["month", "quarter", "season"] if options.season else []
+        self._from_time += [options.season, "season"] if options.season else []
+        self._from_time += [HOLIDAYS + options.holidays.upper()] if options.holidays else []
+        self._calendar: dict[str, Derived] = {}
+        if time := options.time:  # A term may name what the calendar offers, unless a column has that name.
+            offered = [Derived("trend", "trend", time), *(season_named(cycle, time) for cycle in SEASONS)]
+            self._calendar = {
+                one.name: one
+                for one in offered
+                if not matches(one.name, table.names) and one.name not in self._from_time
+            }
+            self._from_time += self._calendar
         names = list(dict.fromkeys([*table.names, *self._composites, *self._from_time]))
         self._models = [parse_terms(text, names) for text in texts]
         typed = (name for terms in self._models for term in terms for name in term.predictors)
@@ -68,9 +80,10 @@ class Formula:
         return [name for name in columns if name not in target]
 
     def features(self) -> list[Derived]:
-        """The lags, adstocks and waves that the terms spell out."""
+        """What the terms spell out: lags, adstocks, waves, a trend and seasons."""
         calls = (call for expression in self._expressions.values() for call in calls_in(expression))
-        return [
+        named = (self._calendar.get(column_in(one)) for one in self._expressions.values())
+        return [*filter(None, named)] + [
             Derived.of(call.function, str(call.argument), call.number)
             for call in calls
             if call.function in OVER_TIME + WAVES and call.number is not None

@@ -42,6 +42,14 @@ class Check:
         return worded(self.remedy)
 
     @property
+    def name(self) -> str:
+        return self.title.split(" (")[0].lower()
+
+    @property
+    def failure(self) -> str:
+        return f"The model failed its check of {self.name}: {self.verdict}"
+
+    @property
     def matters(self) -> bool:
         return self.passed is False and not self.harmless
 

@@ -69,6 +69,7 @@ class Estimates:
     adjustment: Adjustment | None = None
     clusters: Clusters | None = None
     pooling: Pooling | None = None
+    failed_checks: tuple[str, ...] = ()  # The verdicts of those that bear on predictions and effects.
     origin: Origin | None = field(default=None, compare=False)
 
     @cached_property
@@ -118,6 +119,11 @@ class Estimates:
         if self.clusters:
             return min(self.clusters.df, self.df_residual)
         return self.distribution.test_df(self.df_residual)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is repeated wherever the model is used."""
+        return [*([self.verdict.text] if self.verdict and self.verdict.poor else []), *self.failed_checks]
 
     @property
     def has_classical_tests(self) -> bool:

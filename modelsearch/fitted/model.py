@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from modelsearch.data.time.finding import with_joined
 from modelsearch.fitted.coefficients import Coefficient, Ratio, coefficients_of, ratios_of
 from modelsearch.fitted.estimates import Estimates
 from modelsearch.fitted.prediction import predict_rows
@@ -44,7 +45,8 @@ class Model(Estimates):
         options = ReadingOptions.of(
             earlier | {name: value for name, value in reading.items() if value is not None}
         )
-        return read_table(data, options)
+        table = read_table(data, options)
+        return with_joined(table, time.column) if (time := self.all_inputs.time) else table
 
     def predict(
         self, data: Data, *, level: float | None = None, average: bool = False, **reading: Any

@@ -157,6 +157,9 @@ def _observations(
 ) -> Floats:
     """The prediction interval: from held-out errors where there are any, else classical."""
     equation, variance = model.equation, model.residual_se**2 / weights
+    if memory := equation.memory:
+        ahead = memory.horizons(rows)
+        variance = np.where(ahead > 0, memory.variances(ahead), variance)
     if model.adjustment and (errors := model.adjustment.errors):
         centre = equation.link.of(equation.link.mean(linear))
         # A row far from the fitted ones is less sure than those that were held out.
@@ -178,7 +181,8 @@ def _input_notes(model: Estimates, rows: Rows) -> np.typing.NDArray[np.object_]:
             f"needs earlier values of {derived.source}" if derived and derived.needs_history else "is missing"
         )
         _note(notes, np.asarray(pd.isna(values)), f"{name} {cause}")
-        if not column.levels and name != model.equation.encoding.bare_exposure:
+        calendar = derived and not derived.needs_history  # A forecast is bound to leave the trend's range.
+        if not (column.levels or calendar) and name != model.equation.encoding.bare_exposure:
             _note(notes, column.excludes(values), f"{name} is {OUTSIDE}")
     if intercepts := model.equation.intercepts:
         offsets = intercepts.offsets

@@ -10,7 +10,9 @@ from scipy import special
 from modelsearch.arrays import Floats
 from modelsearch.design.columns import term_columns, term_origins
 from modelsearch.design.encoding import Product
-from modelsearch.design.predictors import Categorical
+from modelsearch.design.predictors import Categorical, Numeric, Predictor
+from modelsearch.design.shapes import Plain
+from modelsearch.expressions import WAVES
 from modelsearch.fitting.residuals import Residuals
 from modelsearch.inference.adjustment import Adjustment, LeftOut, Numbers, RateError, Rival
 from modelsearch.inference.akaike import Choices, doubts, weight_with
@@ -41,7 +43,10 @@ def adjustment_for(study: Study, residuals: Residuals, choices: Choices | None) 
     """A named model has no `choices`, and is refitted only for its rates of carry-over."""
     refit = _Refit(study, residuals)
     omitted = omitted_predictors(residuals, study) if choices else ()
-    predictors = {one: added for one in omitted if (added := refit.add_predictor(one.predictor))}
+    offered = {one.name: one for one in study.design.encoding.predictors}
+    predictors = {one: added for one in omitted if (added := refit.add_predictor(offered[one.predictor]))}
+    for feature in _calendar(study, residuals.solution.equation) if choices else ():
+        refit.add_predictor(Numeric.learn(Plain(feature), study.rows, False))
     features = study.inputs.narrowed(residuals.solution.equation.encoding).features
     rates = {
         one.source: refit.add_rate(one.name) for one in features if one.is_estimated(searched=bool(choices))
@@ -78,6 +83,22 @@ def adjustment_for(study: Study, residuals: Residuals, choices: Choices | None) 
     )
 
 
+def _calendar(study: Study, equation: Equation) -> list[str]:
+    """The trend and the year's first wave, where the model has neither: a predictor may stand in for them."""
+    used = [study.inputs.derived(name) for name in equation.encoding.columns]
+    if all(one and not one.needs_history for one in used):
+        return []
+    yearly = any(
+        one and (one.kind in WAVES or (one.kind == "season" and one.amount in (4, 12))) for one in used
+    )
+    wanted = (
+        one
+        for one in study.timed
+        if one.kind == "trend" or (one.kind in WAVES and one.amount == 1 and not yearly)
+    )
+    return [one.name for one in wanted if one not in used]
+
+
 class _Refit:
     """The terms that are added to a model, in the order that `Adjustment` gives."""
 
@@ -95,16 +116,15 @@ class _Refit:
     def size(self) -> int:
         return len(self._own.parameters) + len(self.terms)
 
-    def add_predictor(self, name: str) -> Added | None:
+    def add_predictor(self, predictor: Predictor) -> Added | None:
         """None if the terms so far determine any of it, or under half of the degrees of freedom would be left."""
-        predictor = next(one for one in self._study.design.encoding.predictors if one.name == name)
         width = len(predictor.levels) if isinstance(predictor, Categorical) else 1
         if len(self.terms) + width > self._room:
             return None
         columns, terms = self._columns(self.neighbours.straight(predictor))
         if added := self.extension.add(columns, np.eye(self.size + width)[self.size :]):
             self.terms += terms
-            self.neighbours.refitted.append(predictor)
+            self.neighbours.refitted += [predictor] * (predictor in self._study.design.encoding.predictors)
         return added
 
     def add_rate(self, column: str) -> Floats | None:

@@ -14,6 +14,7 @@ from modelsearch.families.link import Link
 from modelsearch.families.smearing import Smearing
 from modelsearch.model.extrapolation import Range, guarded, held
 from modelsearch.model.intercepts import Intercepts
+from modelsearch.model.memory import Memory
 
 _BLOCK_ROWS = 2**14
 
@@ -36,6 +37,7 @@ class Equation:
     smearing: Smearing | None = None
     guard: tuple[Range, ...] = ()
     intercepts: Intercepts | None = None
+    memory: Memory | None = None
 
     def expected(self, rows: Rows) -> Floats:
         """The prediction for each row, in the response's own units."""
@@ -48,9 +50,10 @@ class Equation:
         return np.asarray(terms + self.offset(rows))
 
     def offset(self, rows: Rows) -> Floats:
-        """What each row's exposure and absorbed group add to its terms."""
+        """What each row's exposure and absorbed group, and the series' last errors, add to its terms."""
         exposure = self.encoding.exposure
         offset = np.log(rows.columns[exposure]) if exposure else np.zeros(len(rows))
+        offset = offset + self.memory.expected(rows) if self.memory else offset
         return np.asarray(offset + self.intercepts.offsets.at(rows) if self.intercepts else offset)
 
     def columns(self, rows: Rows, products: Sequence[Product] | None = None) -> Floats:

@@ -20,7 +20,7 @@ from modelsearch.families.transforms import check_domain
 from modelsearch.model.equation import Equation
 from modelsearch.names import listed, matches, quoted
 from modelsearch.reading.cells.numbers import read_numbers
-from modelsearch.reading.cells.typed import level_key, levels, numbers, times
+from modelsearch.reading.cells.typed import level_key, levels, numbers
 from modelsearch.reading.table import Table
 
 _TRUTHS = {"1": "true", "yes": "true", "0": "false", "no": "false"}
@@ -116,7 +116,11 @@ class DataSummary:
         encoding, derived, carried = equation.encoding, self.features, self.carried
         plain = [name for name in (*encoding.columns, *also) if not self.derived(name)]
         needed = [*plain, *(name for name in carried if name not in encoding.response.columns)]
-        time = [self.time.column] if self.time and derived else []
+        time = (
+            [self.time.column]
+            if self.time and (derived or (equation.memory and matches(self.time.column, table.names)))
+            else []
+        )
         series = [self.time.panel.column] if self.time and self.time.panel and carried else []
         _require(table, [*needed, *time, *series])
         if encoding.absorbed and matches(encoding.absorbed, table.names):
@@ -125,7 +129,7 @@ class DataSummary:
             )
         optional = [name for name in (*carried, encoding.weights) if name and matches(name, table.names)]
         frame = pd.DataFrame(
-            {name: times(table, table.find(name, "The model")) for name in time}
+            {name: self.time.read(table) for name in time if self.time}
             | {name: pd.Categorical(levels(table, table.find(name, "The model"))) for name in series}
             | {name: self.typed(table, name) for name in (*needed, *optional)},
             index=table.row_numbers,
@@ -151,7 +155,7 @@ class DataSummary:
         time, frame = replace(self.time, derived=features), pd.DataFrame(rows.columns, copy=False)
         with suppress(ModelSearchError):
             if time.column not in frame:
-                frame[time.column] = times(table, table.find(time.column, "The model"))
+                frame[time.column] = time.read(table)
             if time.panel and time.panel.column not in frame:
                 frame[time.panel.column] = pd.Categorical(
                     levels(table, table.find(time.panel.column, "The model"))

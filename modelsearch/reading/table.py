@@ -44,6 +44,8 @@ class Table:
     """The rows under the names that were read as part of the header."""
     frequency_weight: str | None = None
     """The column that the file declares to count each row's cases."""
+    joined: tuple[str, ...] = ()
+    """A column of dates that is not in the file, and then those that it was made from."""
     unreadable: Mapping[str, str] = field(default_factory=dict)
     """Why each column that is in the file, but not here, could not be decoded."""
 
@@ -101,8 +103,9 @@ class Table:
 
     def as_given(self) -> pd.DataFrame:
         """Every column and row as the user wrote them, indexed from 0."""
-        frame = pd.DataFrame({name: cells.reset_index(drop=True) for name, cells in self.columns.items()})
-        return frame.set_axis([self.headers[name] for name in self.columns], axis="columns")
+        given = [name for name in self.columns if name not in self.joined[:1]]
+        frame = pd.DataFrame({name: self.columns[name].reset_index(drop=True) for name in given})
+        return frame.set_axis([self.headers[name] for name in given], axis="columns")
 
     def cell(self, name: str, position: int) -> str:
         """Where a cell is and what it holds, to open a message."""

@@ -61,7 +61,10 @@ def refit(study: Study, model: Model) -> Refit:
         "lag": [],
         "adstock": [f"{one.source}={one.amount!r}" for one in features if one.replaces],
         "trend": "trend" in kinds,
-        "season": study.options.season if "season" in kinds else None,
+        "holidays": study.options.holidays if "holiday" in kinds else None,
+        "season": study.options.season
+        if any(one.kind == "season" and one.name in study.dataset.predictors for one in features)
+        else None,
         "composite": [text for text, composite in composites if composite.name in names],
         "reference": [
             f"{shape.name}={shape.reference}"
@@ -86,6 +89,10 @@ def refit(study: Study, model: Model) -> Refit:
             differences.append("it may use rows that the search dropped for a gap in another column")
         else:
             keywords["drop_rows"] = [",".join([*study.options.drop_rows, *ranges])]
+    if any(one.tried for one in features):
+        differences.append("it drops a row whose lag is unknown")
+    if (time := study.dataset.time) and features and not study.options.time:
+        keywords["time"] = ",".join(study.dataset.time_parts or [time])
     if (transform := encoding.response.transform) and transform.kind not in FIXED_POWERS:
         differences.append("it fits the response's power afresh")
     given = {name: value for name, value in keywords.items() if value is not None and value != []}

@@ -17,11 +17,16 @@ from modelsearch.inference.anova import anova_by_term
 from modelsearch.inference.deviance import deviance_by_term
 from modelsearch.inference.fit_statistics import FitStatistics, fit_statistics
 from modelsearch.inference.omitted import Omitted, omitted_predictors
+from modelsearch.messages import worded
 from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
 from modelsearch.results.complete_rows import refitted
 from modelsearch.results.outliers import Deciding, deciding_rows
 from modelsearch.study.series import is_series
 from modelsearch.study.study import Study
+
+# A model carries these checks' failures with it. Those of a very large table are made only when they are asked for.
+_LASTING = ("seasonality", "carry_over", "reset", "randomness", "durbin_watson", "cooks_distance", "zeros")
+_MOST_ROWS_CHECKED = 100_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,10 +63,10 @@ class Examined:
             return deciding_rows(self.study, self.model, self.second)
 
     @cached_property
-    def checks(self) -> dict[str, Check]:
+    def setting(self) -> Setting:
         study, errors, adjustment = self.study, self.model.errors, self.model.adjustment
         robust = self.model.searched and not self.model.exact
-        setting = Setting(
+        return Setting(
             alpha=study.options.alpha,
             calendar=study.calendar,
             timed=bool(study.dataset.time),
@@ -70,13 +75,17 @@ class Examined:
             shapes_tried=self.validated,
             trend_tried=study.options.trend or (self.validated and bool(study.dataset.time)),
             untried=() if self.validated else study.timed,
-            deciding=self.deciding.rows if self.deciding else (),
             any_spread=robust or self.model.goodness.estimator == "robust" or errors != "classical",
             any_dependence=(robust and study.dependence.serial) or errors in ("newey-west", "clustered"),
             any_distribution=bool(adjustment and adjustment.errors),
         )
+
+    @cached_property
+    def checks(self) -> dict[str, Check]:
         with one_blas_thread():
-            return run_checks(self.residuals, setting)
+            return run_checks(
+                self.residuals, replace(self.setting, deciding=self.deciding.rows if self.deciding else ())
+            )
 
     @cached_property
     def statistics(self) -> FitStatistics:
@@ -155,4 +164,10 @@ def examine(
     if study.imputation:  # Rows are examined one by one, so in the first completed table.
         residuals = refitted(study, model, residuals.rows.completion(0))[1]
     kind = _ByLikelihood if model.distribution.iterative else Examined
-    return kind(study, model, residuals, validated or bool(second), second)
+    examined = kind(study, model, residuals, validated or bool(second), second)
+    if len(study.rows) > _MOST_ROWS_CHECKED or model.separated:
+        return examined
+    with one_blas_thread():
+        checks = run_checks(residuals, examined.setting).values()
+    failed = tuple(worded(one.failure) for one in checks if one.matters and one.key in _LASTING)
+    return replace(examined, model=replace(model, failed_checks=failed)) if failed else examined

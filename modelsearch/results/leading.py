@@ -7,13 +7,14 @@ from modelsearch.fitted.builder import ModelBuilder
 from modelsearch.fitted.estimates import Verdict
 from modelsearch.fitted.model import Model
 from modelsearch.fitting.fitter import Fitter
+from modelsearch.fitting.persistence import with_memory
 from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
 from modelsearch.procedures.selection import Candidate
 from modelsearch.results.examined import Examined, examine
 from modelsearch.study.study import Study
-from modelsearch.validation.intervals import held_out_errors
+from modelsearch.validation.intervals import calibrated, held_out_errors
 from modelsearch.validation.learners import plain_terms
-from modelsearch.validation.scores import MEAN, METHOD, PLAIN, SAME_SCALE, SECOND
+from modelsearch.validation.scores import LEVEL, MEAN, METHOD, PLAIN, SAME_SCALE, SECOND
 from modelsearch.validation.stability import Stability
 from modelsearch.validation.verdict import Validation
 
@@ -36,10 +37,12 @@ def fit_leaders(
     study, second, validation = findings[:3]
     best = winner and builder.finish(winner.name, winner.products, winner.wins, winner.wald, adjust=True)
     if validation is None or second is None or (best is None and validation.lead == MEAN):
-        return best and best[0], best and examine(study, *best)
+        examined = examine(study, *best) if best else None
+        return examined.model if examined else None, examined
     model = best and _validated(study, best[0], validation, METHOD, validation.best_verdict)
     if best and model and validation.lead == METHOD:
-        return model, examine(study, model, best[1], second)
+        examined = examine(study, model, best[1], second)
+        return examined.model, examined
     if validation.lead == SECOND:
         terms = len(second[1].regression.dictionary.keys)
         choices = builder.choices and replace(builder.choices, terms=terms, hierarchical=True)
@@ -67,6 +70,14 @@ def fit_leaders(
 
 
 def _validated(study: Study, model: Model, validation: Validation, label: str, verdict: Verdict) -> Model:
+    equation = (
+        model.equation
+        if label == PLAIN
+        else with_memory(model.equation, study.stacked.rows, study.inputs.time)
+    )
+    if equation.memory:
+        memory = calibrated(equation, validation, LEVEL if label == MEAN else label)
+        return replace(model, verdict=verdict, equation=replace(equation, memory=memory))
     adjustment = model.adjustment and replace(
         model.adjustment,
         errors=held_out_errors(

@@ -26,6 +26,7 @@ from modelsearch.model.equation import Equation
 from modelsearch.model.extrapolation import Range
 from modelsearch.model.inputs import ColumnSummary, DataSummary
 from modelsearch.model.intercepts import Intercepts, Offsets
+from modelsearch.model.memory import Memory
 from modelsearch.model.origin import Origin
 from modelsearch.storage import schema
 from modelsearch.study.dependence import Clusters
@@ -33,7 +34,7 @@ from modelsearch.study.dependence import Clusters
 _CLASSES = (
     *(Transform, Plain, Transformed, Bend, Indicator, Composite, Numeric, Categorical, Encoding),
     *(Offsets, Intercepts, Range, Smearing, Equation, Goodness, FTest, Verdict, Clusters, Origin, Model),
-    *(ColumnSummary, Timeline, Derived, Panel, TimeFeatures, DataSummary, Filling, Pooling),
+    *(ColumnSummary, Timeline, Derived, Panel, TimeFeatures, DataSummary, Filling, Pooling, Memory),
     *(Rival, LeftOut, RateError, HeldOutErrors, Adjustment),
 )
 # Each record has its class's name, and the same fields.

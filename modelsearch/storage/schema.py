@@ -117,6 +117,22 @@ class Clusters(Record):
     counts: tuple[int, ...]
 
 
+class Timeline(Record):
+    unit: Literal["number", "second", "day", "business day", "week", "month"]
+    size: float
+    origin: float
+
+
+class Memory(Record):
+    column: str
+    timeline: Timeline
+    last: float
+    persistence: tuple[float, float]
+    reversal: tuple[float, float]
+    variance: float
+    pending: Numbers
+
+
 class Equation(Record):
     encoding: Encoding
     products: tuple[tuple[int, ...], ...]
@@ -127,6 +143,7 @@ class Equation(Record):
     smearing: Smearing | None
     guard: tuple[Range, ...]
     intercepts: Intercepts | None
+    memory: Memory | None
 
 
 class ColumnSummary(Record):
@@ -141,20 +158,15 @@ class ColumnSummary(Record):
     count: bool
 
 
-class Timeline(Record):
-    unit: Literal["number", "second", "day", "business day", "week", "month"]
-    size: float
-    origin: float
-
-
 class Derived(Record):
     name: str
-    kind: Literal["trend", "season", "sine", "cosine", "lag", "adstock"]
+    kind: Literal["trend", "season", "holiday", "sine", "cosine", "lag", "adstock"]
     source: str
     amount: float
     tail: tuple[float | None, ...]
     replaces: bool
     fitted: bool
+    tried: bool
 
 
 class Panel(Record):
@@ -170,6 +182,7 @@ class TimeFeatures(Record):
     last_position: float
     derived: tuple[Derived, ...]
     panel: Panel | None
+    breaks: Numbers
 
 
 class Filling(Record):
@@ -285,4 +298,5 @@ class Model(Record):
     adjustment: Adjustment | None
     clusters: Clusters | None
     pooling: Pooling | None
+    failed_checks: Texts
     origin: Origin | None

@@ -10,6 +10,7 @@ from modelsearch.data.dataset import drop_incomplete
 from modelsearch.data.named_columns import find_all
 from modelsearch.data.selection import select
 from modelsearch.data.time.features import add_time_features, carried_features
+from modelsearch.data.time.finding import find_time
 from modelsearch.design.encoding import Product
 from modelsearch.design.formula import Formula
 from modelsearch.design.products import resolve_terms
@@ -42,10 +43,12 @@ def study_for_search(command: str, data: Data | None, options: FamilyOptions) ->
     imputing = may_impute(options)
     selected = select(table, settled, predictors, options.exclude, imputing=imputing)
     selected = with_gaps_kept(selected, options) if imputing else selected
+    # With nothing but dates, the method searches the trend.
+    timing = replace(options, trend=options.trend or bool(selected.time and not selected.predictors))
 
     def at_rates(rates: Mapping[str, float]) -> Study:
         carried = [*carried_features(options, table.names, rates), *kept.features()]
-        dataset, time = add_time_features(selected, options, carried, searching=True)
+        dataset, time = add_time_features(selected, timing, carried, searching=True)
         dataset = drop_incomplete(dataset)
         check_row_count(dataset, FEWEST_ROWS)
         recipe = kept.added_to(make_recipe(dataset, time.derived if time else (), target, options), dataset)
@@ -115,7 +118,7 @@ def _fitted_rates(study: Study, products: Sequence[Product], intercept: bool = T
 
 
 def _open(data: Data | None, options: Options) -> tuple[Table, Expression, Options]:
-    """The table, the response as the user wrote it, and the options with the target as a plain column."""
+    """The table, the response as the user wrote it, and the options with the target and time as plain columns."""
     if (data is None) == (options.example is None):
         raise ModelSearchError(
             f"Give either a data file or {opt.example('fresh')}, such as: modelsearch search sales.csv --target demand"
@@ -124,6 +127,9 @@ def _open(data: Data | None, options: Options) -> tuple[Table, Expression, Optio
     table = read_table(example.path if example else data, options)
     typed = options.target or (example.target if example else None)
     target = parse_expression(typed or "", table.names)
-    if isinstance(target, Call) and target.function in TRANSFORMS:
-        return table, target, replace(options, target=str(target.argument))
-    return table, typed or "", replace(options, target=typed)
+    transformed = isinstance(target, Call) and target.function in TRANSFORMS
+    settled = replace(
+        options, target=str(target.argument) if transformed and isinstance(target, Call) else typed
+    )
+    table, time = find_time(table, settled)
+    return table, target if transformed else typed or "", replace(settled, time=time)

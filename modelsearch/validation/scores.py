@@ -14,6 +14,8 @@ from modelsearch.study.dependence import Dependence
 LEAD, METHOD, SECOND = "the model to use", "the method's winner", "the second search"
 # Only prediction intervals use this one.
 SAME_SCALE = "the second search, on the scale that it chose for all rows"
+# What the mean alone predicts once it starts from where a series is.
+LEVEL, NAIVE = "the mean, with errors that last", "the seasonal naive forecast"
 MEAN, PLAIN = "the mean alone", "plain regression"
 # A choice clearly predicts better when its RMSE is lower by this share.
 _CLEAR_MARGIN = 0.02
@@ -33,7 +35,7 @@ class Scores:
 
     @cached_property
     def losses(self) -> dict[str, Floats]:
-        shown = (label for label in self.predictions if label != SAME_SCALE)
+        shown = (label for label in self.predictions if label not in (SAME_SCALE, LEVEL))
         return {
             one: self.weights * self.distribution.losses(self.observed, self.predictions[one])
             for one in shown

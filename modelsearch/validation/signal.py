@@ -6,6 +6,8 @@ import numpy as np
 from scipy import linalg, special
 
 from modelsearch.arrays import Floats
+from modelsearch.data.membership import Groups
+from modelsearch.data.time.cycles import SEASONS, cycles_in, seasons
 from modelsearch.procedures.predictive.constants import PAIRED
 from modelsearch.procedures.predictive.design_effects import design_effects
 from modelsearch.procedures.predictive.dictionary import signature
@@ -15,10 +17,11 @@ from modelsearch.procedures.predictive.penalties import term_costs
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.procedures.predictive.search import PredictiveSearch, Prepared
 from modelsearch.resampling.responses import shuffler_for
+from modelsearch.study.study import Study
 
 SHUFFLES = 199
 _AT_ONCE, _TIE = 50, 1e-6
-_OVERWHELMING, _FIRST = 1e-4, 1e7
+_OVERWHELMING, _CLEAR_SEASON, _FIRST = 1e-4, 1e-6, 1e7
 # Two searches get two tries, so they share the 5%. The second is the one that usually leads.
 _SECOND_SHARE = 0.8
 
@@ -80,6 +83,25 @@ def _plain_tests(regression: Regression, products: Floats) -> tuple[Floats, Floa
     ), left
 
 
-def combined_p(method: float | None, second: float) -> float:
-    """Bonferroni's rule, with weights."""
+def season_p(study: Study) -> float:
+    """Shuffles can imitate a season, so each cycle also has an F test on the series' changes from step to step."""
+    time, rows = study.inputs.time, study.rows
+    if time is None or time.panel or not time.timeline.dated:
+        return 1.0
+    times, found = rows.columns[time.column], [1.0]
+    follows = np.diff(time.timeline.positions(times)) == 1
+    changes = np.diff(np.argsort(np.argsort(study.design.response, stable=True)))[follows]
+    for cycle in cycles_in(np.unique(times), 2.0):
+        groups = Groups.of(np.asarray(seasons(times[1:][follows], len(SEASONS[cycle])).codes))
+        if 1 < groups.count < len(changes) / 1.5:
+            left = groups.within_share(changes.astype(np.float64))
+            found.append(
+                special.betainc((len(changes) - groups.count) / 2, (groups.count - 1) / 2, min(left, 1.0))
+            )
+    return float(min(found))
+
+
+def combined_p(method: float | None, second: float, season: float = 1.0) -> float:
+    """Bonferroni's rule, with weights. An overwhelming season counts as beating every shuffle."""
+    second = min(second, 1 / (SHUFFLES + 1)) if season < _CLEAR_SEASON else second
     return min((method or 1.0) / (1 - _SECOND_SHARE), second / _SECOND_SHARE, 1.0)

@@ -19,13 +19,14 @@ from modelsearch.validation.lead import Contest, same_model
 from modelsearch.validation.learners import (
     mean_learner,
     method_learner,
+    naive_learner,
     plain_learner,
     plain_terms,
     rates_step,
     second_learner,
 )
-from modelsearch.validation.scores import LEAD, MEAN, METHOD, PLAIN, SECOND, Scores
-from modelsearch.validation.signal import SHUFFLES, combined_p, second_chance_p
+from modelsearch.validation.scores import LEAD, LEVEL, MEAN, METHOD, PLAIN, SECOND, Scores
+from modelsearch.validation.signal import SHUFFLES, combined_p, season_p, second_chance_p
 from modelsearch.validation.verdict import Validation
 
 _VERY_STRONG = 10.0  # Kass and Raftery's (1995) name for this much of twice a log-likelihood.
@@ -57,17 +58,23 @@ def validate(
     )
     # The method's shuffles keep a fitted rate as it is, so then only the second search's can vouch for a signal.
     # Nor can they under --robust, since outliers may be all that the winner fits.
-    chance_p = combined_p(chance.p if chance and not (fitted or options.robust) else None, second_p)
+    chance_p = combined_p(
+        chance.p if chance and not (fitted or options.robust) else None, second_p, season_p(study)
+    )
 
+    time = study.inputs.time
     learners: list[Learner] = [
-        partial(method_learner, procedure),
-        partial(second_learner, search, found.scale.name),
+        partial(method_learner, procedure, time),
+        partial(second_learner, search, found.scale.name, time),
+        partial(mean_learner, time),
+        plain_learner,
+        partial(naive_learner, time),
     ]
     steps = [partial(rates_step, study.recipe, fitted)] if fitted else []
     validator = CrossValidator(
         procedure,
         resampling,
-        [*learners, mean_learner, plain_learner],
+        learners,
         steps,
         study.imputation.imputer if study.imputation else None,
     )
@@ -91,7 +98,7 @@ def validate(
     lead = METHOD if same else contest.leader(scores)
     real = chance_p <= CHANCE_LEVEL * (1 + 1e-9) or procedure.plan.steering.keep
     lead = lead if real and equations[lead].products else MEAN
-    chosen = scores.predictions[MEAN] if lead == MEAN else contest.predictions(scores, folds[folds >= 0])
+    chosen = scores.predictions[LEVEL] if lead == MEAN else contest.predictions(scores, folds[folds >= 0])
     if real and found.choice.evidence <= _VERY_STRONG and (plain := _plain(study, options, scores)):
         floor, both = (
             Contest.against_plain(),

@@ -141,7 +141,7 @@ def test_choosing_rows(selection, rows):
     [
         ({"target": None}, "--target. The columns are: y, price, region, day"),
         ({"target": "prise"}, "Did you mean 'price'"),
-        ({"target": "region"}, "--target needs a column of numbers"),
+        ({"target": "region"}, "has 3 classes"),
         ({"predictors": ("y",)}, "both --target and --predictors"),
         ({"predictors": (",",)}, "names no column"),
         ({"predictors": ("day",)}, "--time"),

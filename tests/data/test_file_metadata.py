@@ -164,11 +164,9 @@ def test_missing_takes_a_value_label(mark, left):
     assert np.nanmax(numbers(table, "g")) == len(left)
 
 
-def test_the_user_is_asked_about_a_frequency_weight():
+def test_weight_by_is_a_frequency():
     path = FILES / "spss_weighted.sav"
-    for predictors in ((), ("price",)):
-        with refused(r"weighted by 'wt'.*--weights wt.*--weights none"):
-            dataset_of(path, predictors=predictors)
+    assert len(dataset_of(path).frame) == pyreadstat.read_sav(path)[0].wt.sum()
     unweighted, weighted = dataset_of(path, weights="none"), dataset_of(path, weights="wt")
     assert unweighted.predictors == weighted.predictors == ("price", "adv")
     assert (unweighted.weights, weighted.weights) == (None, "wt")

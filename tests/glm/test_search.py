@@ -63,7 +63,7 @@ def test_steering(rules):
 
 @pytest.mark.parametrize("distribution", NAMES)
 def test_weights_and_exposure(distribution):
-    frame = table(4, distribution, predictors=2).assign(w=1.0 + np.arange(150) % 3)
+    frame = table(4, distribution, predictors=2).assign(w=0.5 + np.arange(150) % 3 / 2)
     if distribution != "binomial":
         frame = frame.assign(t=1.0 + np.arange(150) % 5, y=frame.y * (1 + np.arange(150) % 5))
     assert assert_agrees(frame, distribution, weights="w", exposure="t" if "t" in frame else None)["selected"]

@@ -94,7 +94,9 @@ def test_clustered_errors_weights_and_no_intercept():
         tol=1e-13
     )
     (row,) = modelsearch.fit(frame, "left", "age", weights="years", intercept=False).model.coefficients
-    assert [row.estimate, row.std_error] == close([other.params.age, other.bse.age])
+    scores = other.model.score_obs(other.params)
+    error = np.linalg.norm(scores) * other.cov_params().iloc[0, 0] * np.sqrt(400 / 399)
+    assert [row.estimate, row.std_error] == close([other.params.age, error])
 
 
 def test_separation_is_named_and_leaves_the_other_estimates():

@@ -55,6 +55,9 @@ class ComparisonResult(StudyReport, Comparison):
         header = ["Step", "Terms added", change, statistic, "df", "p"]
         return TableBlock(f"Nested models ({kind} tests)", header, rows, "llrrrr")
 
+    def _rows_lost(self) -> list[Block]:
+        return data.rows_lost(self.study)
+
     def _digest(self, *, notes: bool) -> list[Block]:
         return data.data_digest(self.study, notes=notes)
 

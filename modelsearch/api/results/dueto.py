@@ -23,5 +23,11 @@ class DueToResult(DecisionReport, Decomposition):
 
     def _record(self) -> Record:
         found = entries(self, "level start end parts intervals skipped filtered")
-        record = {"target": self.model.target, "model": self.model.id, **found, "verdict": self.model.verdict}
+        record = {
+            "target": self.model.target,
+            "model": self.model.id,
+            **found,
+            "verdict": self.model.verdict,
+            "warnings": self.model.warnings,
+        }
         return record | entries(self, "change unexplained mostly_unexplained totals from_rows total_change")

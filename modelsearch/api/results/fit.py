@@ -23,6 +23,9 @@ class FitResult(StudyReport, NamedFit):
     def _first_screen(self) -> list[Block]:
         return overview.fit_overview(self.examined)
 
+    def _rows_lost(self) -> list[Block]:
+        return data.rows_lost(self.study)
+
     def _digest(self, *, notes: bool) -> list[Block]:
         return data.data_digest(self.study, notes=notes)
 

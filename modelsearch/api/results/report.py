@@ -36,7 +36,7 @@ class Report(ABC):
 
     def save(self, out: str | os.PathLike[str] | None = None, format: str | Sequence[str] = ()) -> Path:
         """Write the report's folder, by default under `reports/`. `format` adds html or docx."""
-        page = Document(self._title(), self._first_screen() + self._sections())
+        page = Document(self._title(), self._first_screen() + self._rows_lost() + self._sections())
         files = document_files(page, [format] if isinstance(format, str) else format)
         folder = REPORTS / "any" if out is None else Path(out)  # The default ones all lie side by side.
         files |= {"result.json": self.to_json().encode(), **self._files(folder)}
@@ -58,6 +58,10 @@ class Report(ABC):
     @abstractmethod
     def _first_screen(self) -> list[Block]:
         """How both the summary and the report begin. It has no figures."""
+
+    def _rows_lost(self) -> list[Block]:
+        """What the report says early of rows with gaps. A summary has it in its digest."""
+        return []
 
     def _digest(self, *, notes: bool) -> list[Block]:
         """The rest of the summary."""

@@ -41,6 +41,9 @@ class SearchResult(StudyReport, ModelSearch):
     def _first_screen(self) -> list[Block]:
         return overview.search_overview(self)
 
+    def _rows_lost(self) -> list[Block]:
+        return data.rows_lost(self.study)
+
     def _digest(self, *, notes: bool) -> list[Block]:
         steps = account_of(self).steps(Legend(self.study, shorten=False), _MOST_STEPS)
         return steps + overview.brief_refit(self.examined) + data.data_digest(self.study, notes=notes)

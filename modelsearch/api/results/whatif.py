@@ -26,4 +26,10 @@ class WhatIfResult(DecisionReport, WhatIf):
             self, "level over rows rows_used baseline before changes effect at_once total marginals"
         )
         found |= entries(self, "curves return_on_spend returns outside outside_shares")
-        return {"target": self.model.target, "model": self.model.id, **found, "verdict": self.model.verdict}
+        return {
+            "target": self.model.target,
+            "model": self.model.id,
+            **found,
+            "verdict": self.model.verdict,
+            "warnings": self.model.warnings,
+        }

@@ -1,12 +1,12 @@
-"""The month of each row, for the check of seasonality."""
+"""The date of each row, for the check of seasonality."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from modelsearch.arrays import Ints
 from modelsearch.data.dataset import Dataset
 from modelsearch.data.time.replay import TimeFeatures
+from modelsearch.data.time.timeline import Times
 from modelsearch.errors import ModelSearchError
 from modelsearch.reading.cells.dates import holds_dates
 from modelsearch.reading.cells.typed import times
@@ -15,17 +15,21 @@ from modelsearch.reading.table import Table
 
 @dataclass(frozen=True)
 class Calendar:
-    """`months` count from January 1970. `season` names the season predictor, if there is one."""
+    """`seasons` are the season predictors' names, by their number of levels."""
 
     column: str
-    months: Ints
-    season: str | None = None
+    dates: Times
+    seasons: dict[float, str]
 
 
 def find_calendar(table: Table, dataset: Dataset, time: TimeFeatures | None) -> Calendar | None:
     """From the time column, else from the first unused column that holds a date in every row used."""
     if time:
-        season = next((feature.name for feature in time.derived if feature.kind == "season"), None)
+        season = {
+            one.amount: one.name
+            for one in time.derived
+            if one.kind == "season" and one.name in dataset.predictors
+        }
         return _calendar(time.column, dataset.frame[time.column].to_numpy(), season)
     unused = (
         name for name in table.names if name not in dataset.frame and table.columns[name].dtype.kind != "f"
@@ -40,7 +44,7 @@ def find_calendar(table: Table, dataset: Dataset, time: TimeFeatures | None) -> 
     return None
 
 
-def _calendar(column: str, dates: np.ndarray, season: str | None = None) -> Calendar | None:
+def _calendar(column: str, dates: np.ndarray, seasons: dict[float, str] | None = None) -> Calendar | None:
     if dates.dtype.kind != "M" or np.isnat(dates).any():
         return None
-    return Calendar(column, dates.astype("datetime64[M]").astype(np.int64), season)
+    return Calendar(column, dates, seasons or {})

@@ -8,35 +8,53 @@ import pandas as pd
 
 from modelsearch.arrays import Ints
 from modelsearch.data.labels import labelled
+from modelsearch.data.time.history import LONGEST_GAP
 from modelsearch.data.time.timeline import Timeline, time_text
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted
 from modelsearch.options import opt
 
-_SHOWN = 3
+_SHOWN, _MOST_BROKEN = 3, 0.15
 
 
 @dataclass(frozen=True)
 class Faults:
-    """Each is a sentence without its full stop, or empty."""
+    """Each text is a sentence without its full stop, or empty. `breaks` are as in `TimeFeatures`."""
 
     repeats: str
     uneven: str
     gaps: str
+    breaks: tuple[float, ...]
+    share: float  # Of the rows that repeat a time or follow a gap.
+
+    @property
+    def allow_carry_over(self) -> bool:
+        return not self.uneven and self.share <= _MOST_BROKEN
+
+    def assumptions(self) -> list[str]:
+        """Of carry-over."""
+        return [
+            *[
+                f"Carry-over passes a gap of up to {LONGEST_GAP} steps as if it were not there, and starts "
+                "again after a longer one."
+            ]
+            * bool(self.gaps),
+            *["A repeated time carries over the mean of its rows."] * bool(self.repeats),
+        ]
 
     def notes(self) -> list[str]:
         return [f"{fault}." for fault in (self.repeats, self.uneven, self.gaps) if fault]
 
     def refuse(self, kinds: Collection[str]) -> None:
         flag = opt.adstock if "adstock" in kinds else opt.lag if "lag" in kinds else None
-        if flag and self.repeats:
+        if flag and self.repeats and not self.allow_carry_over:
             raise ModelSearchError(
                 f"{self.repeats}. {flag} needs one row for each time: add the rows up, "
                 f"name the column that tells the series apart with {opt.group}, or choose one series with {opt.where}."
             )
         if flag and self.uneven:
             raise ModelSearchError(f"{self.uneven}. {flag} needs even steps: correct the times.")
-        if flag == opt.adstock and self.gaps:
+        if flag == opt.adstock and self.gaps and not self.allow_carry_over:
             raise ModelSearchError(
                 f"{self.gaps}. {opt.adstock} needs the spend at every step: add the missing rows with their "
                 "spend, 0 if none. To keep a row out of the fit, empty its response instead of dropping it."
@@ -71,6 +89,8 @@ def find_faults(times: pd.Series, timeline: Timeline, series: pd.Series | None =
         _sentence(f"Some times in {column} are repeated", repeats, repeated),
         _sentence(f"Some times in {column} are off its step of {step}", uneven, off_step),
         _sentence(f"{column} has gaps in its steps of {step}", gaps, jumps),
+        tuple(np.unique(positions[1:][steps != 1]).tolist()),
+        float(np.mean(steps != 1)) if len(steps) else 0.0,
     )
 
 

@@ -10,9 +10,15 @@ from modelsearch.arrays import Flags, Floats
 from modelsearch.data.dataset import Dataset
 from modelsearch.data.labels import labelled
 from modelsearch.data.roles import Treatment
-from modelsearch.data.time.candidates import carry_overs, rates_to_fit, trend_and_season
+from modelsearch.data.time.candidates import (
+    carry_overs,
+    first_lags,
+    rates_to_fit,
+    season_named,
+    trend_and_season,
+)
 from modelsearch.data.time.faults import find_faults
-from modelsearch.data.time.replay import SEASONS, Derived, Panel, TimeFeatures
+from modelsearch.data.time.replay import HOLIDAYS, Derived, Panel, TimeFeatures
 from modelsearch.data.time.timeline import Timeline, find_timeline, time_text
 from modelsearch.errors import ModelSearchError
 from modelsearch.expressions import WAVES
@@ -58,7 +64,7 @@ def add_time_features(
     """
     column = dataset.time
     if column is None:
-        asked = [kind for kind in ("trend", "season") if getattr(options, kind)]
+        asked = [kind for kind in ("trend", "season", "holidays") if getattr(options, kind)]
         if kinds := [*asked, *(feature.kind for feature in carried)]:
             asker = f"{kinds[0]}()" if kinds[0] in WAVES else f"--{kinds[0]}"
             raise ModelSearchError(f"{asker} needs {opt.time}, the column that holds the dates.")
@@ -80,8 +86,9 @@ def add_time_features(
     _check_spend(frame.loc[times.index], derived)
 
     candidates = rates_to_fit(derived)
-    if not faults.notes():
+    if faults.allow_carry_over:
         candidates += carry_overs(dataset, frame.loc[times.index], derived)
+        candidates += first_lags(dataset, frame.loc[times.index], derived) if searching else []
     if searching and column not in dataset.predictors:
         candidates += trend_and_season(column, distinct, derived)
     wanted, taken = derived, {*frame.columns, *(feature.name for feature in derived)}
@@ -92,16 +99,24 @@ def add_time_features(
     # Rows at the end without a response are a plan, so a forecast starts before them.
     last = float(positions[observed][-1] if observed.any() else positions[-1])
     panel = None if series is None else _panel(series, positions, observed)
-    features = TimeFeatures(column, timeline, last, derived, panel)
+    features = TimeFeatures(
+        column, timeline, last, derived, panel, faults.breaks if faults.allow_carry_over else ()
+    )
     frame = features.replay(frame)
     if any(feature.needs_history for feature in derived):
         history = features.history(frame)
         derived = tuple(features.with_tail(feature, history, frame) for feature in derived)
 
-    notes = faults.notes()
+    notes = faults.notes() if options.time or faults.allow_carry_over else []
+    if any(one.kind == "adstock" for one in (derived if searching else wanted)):
+        notes += faults.assumptions()
+    if searching and not faults.allow_carry_over:
+        notes.append(f"The times in {quoted(column)} are too irregular for carry-over to be tried.")
     if not frame.index.equals(dataset.frame.index):
         notes.insert(0, f"The rows are put in order of {quoted(column)}.")
-    span = f"{time_text(distinct[0])} to {time_text(distinct[-1])} in steps of {timeline.step}"
+    span = f"{time_text(distinct[0])} to {time_text(distinct[-1])}" + f" in steps of {timeline.step}" * bool(
+        options.time or faults.allow_carry_over
+    )
     if panel:
         span += f", for each {panel.column}"
     dataset = replace(
@@ -124,12 +139,17 @@ def _plan(
                 f"{opt.season} needs dates within the year, and {quoted(column)} has none. If another column "
                 f"holds the month or quarter, name it with {opt.categorical}."
             )
-        name = "season" if matches(options.season, [column]) else options.season
-        derived.append(Derived(name, "season", column, float(len(SEASONS[options.season]))))
+        derived.append(season_named(options.season, column))
+    if options.holidays:
+        if not timeline.dated:
+            raise ModelSearchError(
+                f"{opt.holidays} needs dates, and {quoted(column)} holds numbers. Give dates."
+            )
+        derived.append(Derived(HOLIDAYS + options.holidays.upper(), "holiday", column))
     for feature in sorted(carried, key=lambda feature: feature.kind != "lag"):
-        if feature.kind not in WAVES:
+        if feature.needs_history:
             _check_source(dataset, feature)
-        elif feature.source != column or not timeline.dated:
+        elif feature.source != column or not (timeline.dated or feature.kind == "trend"):
             raise ModelSearchError(
                 f"{feature.name} needs the dates that {opt.time} names, in place of {feature.source}."
             )
@@ -205,6 +225,7 @@ def _treatments(
         detail = {
             "trend": f"steps since the first {feature.source}",
             "season": f"from {feature.source}",
+            "holiday": "the public holidays in each step",
             "lag": f"{feature.source}, {feature.amount:g} step{'s' * (feature.amount > 1)} earlier",
             "adstock": f"{feature.source} plus {feature.amount:g} of the adstock one step earlier",
         }.get(feature.kind, f"a yearly wave from {feature.source}")

@@ -1,11 +1,14 @@
 """Looking back from each row, within its own series: lags and carry-over."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
+
+LONGEST_GAP = 4  # In steps. After a longer one, carry-over starts again.
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,9 +24,12 @@ class History:
     steps: Ints
     firsts: Floats
     lasts: Floats
+    breaks: Flags
 
     @classmethod
-    def of(cls, positions: Floats, series: Ints, firsts: Floats, lasts: Floats) -> "History":
+    def of(
+        cls, positions: Floats, series: Ints, firsts: Floats, lasts: Floats, breaks: Sequence[float] = ()
+    ) -> "History":
         """`firsts` and `lasts` are by series. One whose first is NaN is new, and begins with its first row."""
         placed = np.flatnonzero((series >= 0) & (positions == np.round(positions)))
         placed = placed[np.lexsort((positions[placed], series[placed]))]
@@ -33,7 +39,12 @@ class History:
         cells[placed] = np.cumsum(fresh) - 1
         owners, steps = owners[fresh], steps[fresh]
         began = np.where(np.isnan(firsts[owners]), steps[owners.searchsorted(owners)], firsts[owners])
-        return cls(cells, owners, steps, began, lasts[owners])
+        return cls(cells, owners, steps, began, lasts[owners], np.isin(steps, breaks))
+
+    @property
+    def are_starts(self) -> Flags:
+        """The rows before which a series was not observed."""
+        return np.asarray(np.append((self.steps == self.firsts) | self.breaks, False)[self.cells])
 
     def lagged(self, values: Floats, steps: int, tail: Floats | None = None) -> Floats:
         own, disputed = self._agreed(values)
@@ -44,8 +55,11 @@ class History:
     def adstocked(self, values: Floats, rate: float, tail: Floats | None = None) -> Floats:
         """Each value plus `rate` times the result one step earlier. Nothing carries over into a first step."""
         own, disputed = self._agreed(values)
-        stored = np.where(self.steps == self.firsts, 0.0, self._stored(tail, 1))
-        follows = self._follows
+        gaps, same = np.diff(self.steps, prepend=0), np.diff(self.series, prepend=-1) == 0
+        follows = self._follows | (self.breaks & same & (gaps <= LONGEST_GAP + 1))
+        stored = np.where(
+            (self.steps == self.firsts) | (self.breaks & same & ~follows), 0.0, self._stored(tail, 1)
+        )
         carried = _carried(own, rate, follows, stored)
         # Where the rows' own history is incomplete, the saved one takes over.
         resumed = follows & np.isnan(carried) & ~np.isnan(stored) & ~np.roll(disputed, 1)
@@ -83,13 +97,15 @@ class History:
         return stored
 
     def _agreed(self, values: Floats) -> tuple[Floats, Flags]:
-        """Each cell's value. Rows of one cell that disagree, as scenarios do, leave it without one."""
+        """Each cell's value. Rows that disagree, as scenarios do, leave it without one, except at a fitted repeat."""
         given = (self.cells >= 0) & ~np.isnan(values)
         cells, values = self.cells[given], values[given]
         own, disputed = np.full(len(self.steps), np.nan), np.zeros(len(self.steps), np.bool_)
         own[cells] = values
         disputed[cells[own[cells] != values]] = True
-        own[disputed] = np.nan
+        means = np.bincount(cells, values, len(own)) / np.maximum(np.bincount(cells, minlength=len(own)), 1)
+        own[disputed] = np.where(self.breaks, means, np.nan)[disputed]
+        disputed &= ~self.breaks
         return own, disputed
 
     def _by_row(self, values: Floats) -> Floats:

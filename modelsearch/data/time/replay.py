@@ -9,26 +9,28 @@ import pandas as pd
 
 from modelsearch.arrays import Floats
 from modelsearch.data.labels import LabelIndex, labelled
+from modelsearch.data.time.cycles import holidays_in, seasons
 from modelsearch.data.time.history import History
 from modelsearch.data.time.timeline import Timeline, Times
 from modelsearch.errors import ModelSearchError
 from modelsearch.expressions import OVER_TIME, WAVES, Call
 from modelsearch.names import quoted
 from modelsearch.options import opt
-from modelsearch.reading.cells.dates import MONTHS
+from modelsearch.reading.cells.typed import times as read_times
+from modelsearch.reading.table import Table
 
-SEASONS = {"month": MONTHS, "quarter": ("Q1", "Q2", "Q3", "Q4")}
+HOLIDAYS = "holiday_"  # With a country's code after it.
 
 
 @dataclass(frozen=True)
 class Derived:
     name: str
     kind: str
-    """trend, season, sine, cosine, lag or adstock."""
+    """trend, season, holiday, sine, cosine, lag or adstock."""
     source: str
     """The column it is computed from: the time column for a trend or season."""
     amount: float = 0.0
-    """The steps of a lag, the rate of an adstock, or the seasons or cycles in a year."""
+    """The steps of a lag, the rate of an adstock, the seasons in a cycle, or a wave's cycles in a year."""
     tail: tuple[float | None, ...] = ()
     """What the next rows need, up to the last time: a lag's source values, or the last adstock.
 
@@ -38,6 +40,8 @@ class Derived:
     """Whether it takes its source's place among the predictors, as with --adstock."""
     fitted: bool = False
     """Whether its rate comes from the data."""
+    tried: bool = False
+    """Whether it is a lag that a search tried. Where the step before is unknown, it takes the row's own value."""
 
     @classmethod
     def of(cls, kind: str, source: str, amount: float, *, replaces: bool = False) -> "Derived":
@@ -82,6 +86,11 @@ class TimeFeatures:
     last_position: float
     derived: tuple[Derived, ...]
     panel: Panel | None = None
+    breaks: tuple[float, ...] = ()
+    """The fitted steps that are repeated, or that follow a gap. Carry-over passes these."""
+
+    def read(self, table: Table) -> Times:
+        return read_times(table, table.find(self.column, "The model"), counted=not self.timeline.dated)
 
     def replay(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The same rows with the derived columns, which are NaN where their history is unknown."""
@@ -95,7 +104,9 @@ class TimeFeatures:
             if feature.kind == "trend":
                 result[feature.name] = positions
             elif feature.kind == "season":
-                result[feature.name] = _seasons(times, int(feature.amount))
+                result[feature.name] = seasons(times, int(feature.amount))
+            elif feature.kind == "holiday":
+                result[feature.name] = holidays_in(times, feature.name.removeprefix(HOLIDAYS), self.timeline)
             elif feature.kind in WAVES:
                 result[feature.name] = _wave(times, feature.kind, feature.amount)
             elif history:
@@ -111,7 +122,11 @@ class TimeFeatures:
         positions, panel = self.timeline.positions(self._times(frame)), self.panel
         if panel is None:
             return History.of(
-                positions, np.zeros(len(frame), np.int64), np.zeros(1), np.array([self.last_position])
+                positions,
+                np.zeros(len(frame), np.int64),
+                np.zeros(1),
+                np.array([self.last_position]),
+                self.breaks,
             )
         if panel.column not in frame:
             raise ModelSearchError(
@@ -122,13 +137,14 @@ class TimeFeatures:
         new = np.flatnonzero(series < 0)
         series[new] = len(panel.levels) + np.arange(len(new))
         firsts, lasts = (np.append(ends, np.full(len(new), np.nan)) for ends in (panel.firsts, panel.lasts))
-        return History.of(positions, np.append(series, -1)[codes], firsts, lasts)
+        return History.of(positions, np.append(series, -1)[codes], firsts, lasts, self.breaks)
 
     def computed(self, feature: Derived, history: History, values: Floats) -> Floats:
         """A lag or adstock of its source's `values`, going on from its tail."""
         tail = np.array(feature.tail, np.float64).reshape(self._series_count, -1) if feature.tail else None
         if feature.kind == "lag":
-            return history.lagged(values, int(feature.amount), tail)
+            lagged = history.lagged(values, int(feature.amount), tail)
+            return np.where(np.isnan(lagged) & history.are_starts & feature.tried, values, lagged)
         return history.adstocked(values, feature.amount, tail)
 
     def with_tail(self, feature: Derived, history: History, frame: pd.DataFrame) -> Derived:
@@ -153,12 +169,6 @@ class TimeFeatures:
             wanted = "dates such as 2024-03-31" if self.timeline.dated else "numbers"
             raise ModelSearchError(f"Write {quoted(self.column)} as {wanted}, as in the model's own data.")
         return np.asarray(cells.to_numpy())
-
-
-def _seasons(times: Times, per_year: int) -> pd.Categorical:
-    months = times.astype("datetime64[M]").astype(np.int64) % 12
-    codes = np.where(np.isnat(times), -1, months * per_year // 12)
-    return pd.Categorical.from_codes(codes, list(SEASONS["month" if per_year == 12 else "quarter"]))
 
 
 def _wave(times: Times, kind: str, cycles: float) -> Floats:

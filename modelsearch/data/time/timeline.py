@@ -44,6 +44,19 @@ class Timeline:
         name = _STEP_NAMES.get((self.unit, round(self.size))) if self.size % 1 == 0 else None
         return f"1 {name or self.unit}" if name or self.size == 1 else f"{self.size:g} {self.unit}s"
 
+    @property
+    def cycle(self) -> int | None:
+        """The steps in the shortest cycle of the calendar that has several."""
+        lengths = {"month": (12,), "week": (52,), "day": (7, 364), "business day": (5,), "second": (86_400,)}
+        return next(
+            (
+                round(one / self.size)
+                for one in lengths.get(self.unit, ())
+                if one > self.size and not one % self.size
+            ),
+            None,
+        )
+
     def positions(self, times: Times) -> Floats:
         """The steps since the first time: whole for a time on the step, NaN for a missing one."""
         steps = (_in_units(times, self.unit) - self.origin) / self.size

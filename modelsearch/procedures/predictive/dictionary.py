@@ -17,7 +17,7 @@ from modelsearch.design.predictors import Predictor
 from modelsearch.procedures.predictive.constants import CURVED, LANDMARKS, PAIRED, ROWS_PER_CELL, STRAIGHT
 from modelsearch.procedures.predictive.forms import Form, Kind, Offer, offer
 from modelsearch.procedures.predictive.moves.descent import NEAR_DUPLICATE, RIVAL, Grammar
-from modelsearch.procedures.predictive.timed import calendar_offers, carried_forms
+from modelsearch.procedures.predictive.timed import carried_forms, timed_offers
 
 # Numbers of forms in rising order, repeated for powers.
 Key: TypeAlias = tuple[int, ...]
@@ -31,6 +31,7 @@ class Limits(NamedTuple):
     threshold: float
     keep: tuple[tuple[int, ...], ...] = ()
     timed: tuple[Derived, ...] = ()
+    trends: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,12 +78,17 @@ def build_dictionary(
         key=lambda at: signature(predictors[at], rows),
     )
     curved = set(promising[:CURVED]) if limits.degree > 1 else set()
+    curved -= {
+        owner for owner in owners if predictors[owner].name in limits.trends
+    }  # Errors that last do the rest.
     offers = {owner: offer(owner, predictors[owner], rows, curved=owner in curved) for owner in owners}
     for owner in promising[:CURVED]:
         offers[owner].others += carried_forms(
             owner, predictors[owner], rows, limits.timed, curved=owner in curved
         )
-    offers |= calendar_offers(len(predictors), rows, limits.timed)
+    offers |= timed_offers(
+        len(predictors), rows, limits.timed, {predictors[at].name for at in promising[:CURVED]}
+    )
     listed = (
         form for one in offers.values() for form in (one.straight, one.natural, one.levels, *one.others)
     )

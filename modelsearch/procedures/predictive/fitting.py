@@ -10,7 +10,7 @@ from modelsearch.arrays import Flags
 from modelsearch.data.rows import Rows
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design, Recipe, learn_design
-from modelsearch.design.predictors import Numeric
+from modelsearch.design.predictors import Dummies, Numeric
 from modelsearch.fitting.fitter import Fitter
 from modelsearch.fitting.solution import Solution
 from modelsearch.procedures.predictive.constants import EVENTS_PER_COEFFICIENT
@@ -34,7 +34,10 @@ def fit_terms(recipe: Recipe, rows: Rows, scale: Scale, chosen: Flags, estimator
     places = sorted(used, key=lambda form: (forms[form].owner, forms[form].kind, form))
     asked = {shape.name: shape for shape in recipe.predictors}
     parts = [(form, part) for form in places for part in forms[form].parts]
-    shapes = tuple(part.shape if isinstance(part, Numeric) else asked[part.name] for _, part in parts)
+    shapes = tuple(
+        part.shape if isinstance(part, Numeric) else asked.get(part.name, Dummies(part.name))
+        for _, part in parts
+    )
     recipe = replace(
         recipe, response=scale.shape, predictors=shapes, distribution=scale.distribution, estimator=estimator
     )

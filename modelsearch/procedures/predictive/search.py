@@ -89,12 +89,14 @@ class PredictiveSearch:
     interactions: int
     max_predictors: int
     timed: tuple[Derived, ...]
+    trends: tuple[str, ...]
     estimator: str  # "robust" or "firth", if the user asked for it.
 
     @classmethod
     def of(cls, plan: Plan, study: Study, options: SearchOptions) -> "PredictiveSearch":
         order = int(options.interactions) if (options.interactions or "").isdecimal() else 2  # type: ignore[arg-type]
         resampling = resampling_for(study.dependence, options.seed)
+        trends = tuple(one.name for one in study.inputs.features if one.kind == "trend")
         estimator = "robust" if options.robust else "firth" * options.firth
         return cls(
             plan,
@@ -103,6 +105,7 @@ class PredictiveSearch:
             order,
             options.max_predictors or STRAIGHT,
             study.timed,
+            trends,
             estimator,
         )
 
@@ -222,7 +225,12 @@ class PredictiveSearch:
 
     def regression(self, rows: Rows, design: Design, straight: list[int], promising: list[int]) -> Regression:
         limits = Limits(
-            self.degree, self.interactions, self.plan.rules.threshold, self._kept(design.encoding), self.timed
+            self.degree,
+            self.interactions,
+            self.plan.rules.threshold,
+            self._kept(design.encoding),
+            self.timed,
+            self.trends,
         )
         return Regression.of(
             build_dictionary(design, rows, limits, straight, promising),

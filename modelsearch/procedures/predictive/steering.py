@@ -108,6 +108,6 @@ def _moved(
             after[name] = rows.columns[name] + direction * step
             source = next((one.source for one in timed if one.name == name), name)
             for one in timed:
-                if one.kind == "adstock" and one.source == source and one.name != name:
+                if one.needs_history and one.source == source and one.name != name:
                     after[one.name] = rows.columns[one.name] + step
     return Rows(before, rows.numbers), Rows(after, rows.numbers)

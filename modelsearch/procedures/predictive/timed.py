@@ -1,16 +1,18 @@
-"""The forms that time offers: carry-over with diminishing returns, a trend and a smooth yearly season."""
+"""The forms that time offers: carry-over with diminishing returns, first lags, a trend and seasons."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from modelsearch.data.rows import Rows
+from modelsearch.data.time.candidates import HARMONICS
 from modelsearch.data.time.replay import Derived
-from modelsearch.design.predictors import Numeric, Predictor
+from modelsearch.design.predictors import Dummies, Numeric, Predictor
 from modelsearch.design.shapes import Plain, Shape, Transformed
 from modelsearch.expressions import WAVES
-from modelsearch.procedures.predictive.forms import Form, Kind, Offer, form_of
+from modelsearch.procedures.predictive.forms import Form, Kind, Offer, form_of, offer
 
 
 def carried_forms(
@@ -37,17 +39,32 @@ def carried_forms(
     return [form for form in forms if np.isfinite(form.values).all()]
 
 
-def calendar_offers(first: int, rows: Rows, timed: Sequence[Derived]) -> dict[int, Offer]:
-    """The trend and the season, as predictors numbered from `first`. A season has one wave a year, or one and two."""
-    offers = {}
-    for feature in timed:
-        if feature.kind == "trend":
-            trend = form_of(first, Kind.CURVE, [Plain(feature.name)], rows)
-            offers[first] = Offer(trend, trend, None)
+def timed_offers(
+    first: int, rows: Rows, timed: Sequence[Derived], lagged: Collection[str]
+) -> dict[int, Offer]:
+    """The trend, each cycle and the lags of these columns, as predictors numbered from `first`.
+
+    The year's cycle has a level for each month or quarter, or else some waves.
+    """
     waves: list[Shape] = [Plain(one.name) for one in timed if one.kind in WAVES]
-    if waves:
-        season, *finer = (
-            form_of(first + 1, Kind.CARRIED, waves[:n], rows) for n in range(2, len(waves) + 1, 2)
-        )
-        offers[first + 1] = Offer(season, season, None, finer)
+    offers = {}
+    for owner, feature in enumerate(timed, first):
+        forms = []
+        if feature.kind == "trend":
+            forms = [form_of(owner, Kind.CURVE, [Plain(feature.name)], rows)]
+        elif feature.kind == "season" and len(pd.unique(rows.columns[feature.name])) > 1:
+            forms = [
+                replace(
+                    offer(owner, Dummies(feature.name).learn(rows), rows, curved=False).straight,
+                    kind=Kind.CARRIED,
+                )
+            ]
+            counts = (2 * one for one in HARMONICS if 2 * one <= len(waves) and feature.amount in (4, 12))
+            forms = [*(form_of(owner, Kind.CARRIED, waves[:count], rows) for count in counts), *forms]
+        elif feature.tried and feature.source in lagged:
+            shapes: list[Shape] = [Plain(feature.name)]
+            shapes += [Transformed.of(feature.name, "log")] * bool(rows.columns[feature.name].min() > 0)
+            forms = [form_of(owner, Kind.CARRIED_CURVE, [shape], rows) for shape in shapes]
+        if forms:
+            offers[owner] = Offer(forms[0], forms[0], None, forms[1:])
     return offers

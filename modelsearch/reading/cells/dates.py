@@ -29,6 +29,7 @@ _CLOCK = (
     r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
     r" ?(?P<half>[ap]m)? ?(?:Z|UTC|MES?Z|[A-Z]{1,4}T)? ?(?:[-+]\d\d?(?::?\d\d)?)?)?"
 )
+_YEAR_AND_WEEK = re.compile(r"(19|20)\d\d(0[1-9]|[1-4]\d|5[0-3])")
 _FORMS = tuple(
     re.compile(_WEEKDAY + form + _CLOCK, re.IGNORECASE | re.ASCII)
     for form in (
@@ -55,7 +56,7 @@ def holds_dates(table: Table, name: str) -> bool:
     cells = table.columns[name]
     if cells.dtype.kind == "M" or isinstance(cells.dtype, pd.PeriodDtype):
         return True
-    if _holds_serial_dates(name, cells):
+    if _holds_serial_dates(name, cells) or _holds_weeks(name, cells):
         return True
     distinct = texts_of(cells.dropna().iloc[:_SAMPLE]).distinct
     written = np.array(distinct.to_pylist(), dtype=object)[~among(distinct, USUAL_MISSING)]
@@ -82,7 +83,8 @@ def read_dates(table: Table, name: str) -> NDArray[np.datetime64]:
 
     texts = texts_of(cells)
     missing = among(texts.distinct, USUAL_MISSING + table.marks(name))
-    parts = [_parts(text) for text in texts.distinct.to_pylist()]
+    weeks = _holds_weeks(name, cells)
+    parts = [_parts(f"{text[:4]}W{text[4:]}" if weeks else text) for text in texts.distinct.to_pylist()]
     orders = [table.conventions.date_order] if table.conventions.date_order else ["dmy", "mdy"]
     if not any(part and "first" in part for part in parts):
         orders = orders[:1]
@@ -113,6 +115,18 @@ def _holds_serial_dates(name: str, cells: pd.Series) -> bool:
     distinct = texts_of(cells).distinct
     days = plain_values(distinct.filter(pa.array(~among(distinct, USUAL_MISSING))))
     return days is not None and len(days) > 0 and bool(((days >= 30_000) & (days < 60_000)).all())
+
+
+def _holds_weeks(name: str, cells: pd.Series) -> bool:
+    """Whether they are written like 202053. Up to 12 they could be months, and then the name decides."""
+    if cells.dtype.kind == "f" and (cells.iloc[:_SAMPLE] % 1 > 0).any():
+        return False
+    written = [text for text in texts_of(cells.dropna().iloc[: 20 * _SAMPLE]).distinct.to_pylist() if text]
+    if not written or not all(map(_YEAR_AND_WEEK.fullmatch, written)):
+        return False
+    return max(text[4:] for text in written) > "12" or bool(
+        {"week", "wk", "yearweek"} & set(name_words(name))
+    )
 
 
 def _parts(text: str) -> dict[str, Any] | None:

@@ -123,7 +123,7 @@ def _missing_marks(table: Table, name: str, written: list[str]) -> tuple[set[str
         evident = text.casefold() in table.conventions.evident_missing
         if among_numbers or (among_answers and text == "NA"):
             missing.add(text.casefold())
-        elif evident and not (text == "NA" and among_codes):
+        elif evident and not (text == "NA" and among_codes) and text != "na":
             missing.add(text.casefold())
             notes.append(f"In {quoted(name)}, {text} is read as missing, which is how this table marks it.")
         else:

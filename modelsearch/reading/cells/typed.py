@@ -25,9 +25,12 @@ def levels(table: Table, name: str, *, keep_case: bool = False) -> NDArray[np.ob
     return np.array([*reading.levels, None], dtype=object)[reading.codes]
 
 
-def times(table: Table, name: str) -> NDArray[Any]:
-    """The column as datetime64, or as floats if it counts time in numbers such as years or weeks."""
-    if holds_dates(table, name):
+def times(table: Table, name: str, *, counted: bool = False) -> NDArray[Any]:
+    """The column as datetime64, or as floats if it counts time in numbers such as years or weeks.
+
+    If it is known to be `counted`, numbers that look like dates stay numbers.
+    """
+    if holds_dates(table, name) and not (counted and not read_numbers(table, name).stray.any()):
         return read_dates(table, name)
     reading = read_numbers(table, name)
     if reading.stray.any() and np.isnan(reading.values).all():

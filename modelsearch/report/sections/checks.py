@@ -15,19 +15,15 @@ def check_verdicts(examined: Examined) -> list[Text]:
     checks, told = examined.checks, "cooks_distance" if examined.deciding else None
     failed = [check for check in checks.values() if check.matters and check.key != told]
     items: list[Text] = [
-        [Strong(f"Failed check of {_name(check)}:"), f" {check.verdict} {check.remedy}".rstrip()]
+        [Strong(f"Failed check of {check.name}:"), f" {check.verdict} {check.remedy}".rstrip()]
         for check in failed[:_MOST_IN_FULL]
     ]
     if others := failed[_MOST_IN_FULL:]:
-        items.append([Strong("Also failed:"), f" {join_words(map(_name, others))}; see the report."])
+        items.append([Strong("Also failed:"), f" {join_words(one.name for one in others)}; see the report."])
     passed = sum(check.passed is True for check in checks.values())
-    minor = [_name(check) for check in checks.values() if check.harmless]
+    minor = [check.name for check in checks.values() if check.harmless]
     harmless = f" Not met, but minor or allowed for: {', '.join(minor)}." if minor else ""
     return [*items, f"{plural(passed, 'check')} passed.{harmless}"]
-
-
-def _name(check: Check) -> str:
-    return check.title.split(" (")[0].lower()
 
 
 def checks_tables(examined: Examined, caption: str, *, advice: bool = True) -> list[Block]:

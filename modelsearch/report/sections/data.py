@@ -26,6 +26,10 @@ def rows_sentence(study: Study) -> str:
     return f"{_rows_used(study)} In {count(len(imputation.numbers))} of them a gap is imputed ({costs})."
 
 
+def rows_lost(study: Study) -> list[Block]:
+    return [Paragraph(rows_sentence(study))] if study.imputation or study.dataset.rows_missing else []
+
+
 def _rows_used(study: Study) -> str:
     dataset, options, unit = study.dataset, study.options, "case" if study.dataset.frequency else "row"
     if len(study.rows) == dataset.rows_read:

@@ -76,6 +76,10 @@ def poor_verdict(model: Model) -> list[Block]:
     return [Paragraph(Strong(model.verdict.text))] if model.verdict and model.verdict.poor else []
 
 
+def warnings(model: Model) -> list[Block]:
+    return [Paragraph(Strong(text)) for text in model.warnings]
+
+
 def rows_phrase(rows: int, used: int) -> str:
     return (
         f"a fixed sample of {count(used)} of the {plural(rows, 'row')}"

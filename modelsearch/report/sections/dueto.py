@@ -4,7 +4,7 @@ from modelsearch.decisions.dueto import Decomposition
 from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock, Text
 from modelsearch.report.families import outcome_name, words
 from modelsearch.report.numbers import join_words, percent, plural, significant
-from modelsearch.report.sections.decisions import cells, poor_verdict
+from modelsearch.report.sections.decisions import cells, warnings
 from modelsearch.report.sections.model import level_text
 
 
@@ -15,7 +15,9 @@ def dueto_blocks(result: Decomposition) -> list[Block]:
         f"{subject} went from {significant(start.actual, 6)} in {start.label} ({plural(start.rows, 'row')}) "
         f"to {significant(end.actual, 6)} in {end.label} ({plural(end.rows, 'row')})."
     )
-    blocks = [*poor_verdict(result.model), Paragraph(text)]
+    blocks = [*warnings(result.model), Paragraph(text)]
+    if start.rows != end.rows:
+        blocks.append(Paragraph("The periods differ in length, so they are compared per row."))
     if result.mostly_unexplained:
         warning = "Most of this change is unexplained: it is noise, or due to something that the model lacks."
         blocks.append(Paragraph(Strong(warning)))

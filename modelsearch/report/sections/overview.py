@@ -17,6 +17,7 @@ from modelsearch.report.sections.validation import held_out_sentence, validation
 from modelsearch.report.sections.winner import winner_sentences
 from modelsearch.results.examined import Examined
 from modelsearch.results.searches import ModelSearch
+from modelsearch.study.study import Study
 
 _LONGEST_COMMAND, _ALMOST_EXACT = 300, 1 - 1e-6
 _MOST_NAMED_TERMS = 40  # The user asked for each of them.
@@ -35,7 +36,11 @@ def search_title(result: ModelSearch) -> str:
 
 def search_overview(result: ModelSearch) -> list[Block]:
     examined, validation = result.examined, result.validation
-    facts: list[Text] = [*validation_cautions(result), winner_sentences(result)]
+    facts: list[Text] = [
+        *_time(result.study, result.model),
+        *validation_cautions(result),
+        winner_sentences(result),
+    ]
     if result.recommended is None and (family := family_sentence(result)):
         facts.append(family)
     elif result.screened_out:
@@ -73,7 +78,9 @@ def fit_overview(examined: Examined) -> list[Block]:
         Paragraph(fit_sentence(model)),
         *_deciding(examined),
         *_findings(examined, _MOST_NAMED_TERMS),
-        Bullets([*cautions(examined.study.dependence), *check_verdicts(examined)]),
+        Bullets(
+            [*_time(examined.study, model), *cautions(examined.study.dependence), *check_verdicts(examined)]
+        ),
     ]
 
 
@@ -81,6 +88,19 @@ def brief_refit(examined: Examined | None) -> list[Block]:
     if examined is None or not examined.model.terms:
         return []
     return use_blocks(examined, _LONGEST_COMMAND)
+
+
+def _time(study: Study, model: Model | None) -> list[str]:
+    sentences = []
+    if study.dataset.time and not study.options.time:
+        sentences.append(
+            f"The rows are taken as a series in order of {study.dataset.time}; {opt.time(False)} ignores the dates."
+        )
+    if model and model.equation.memory:
+        sentences.append(
+            "The errors last, so forecasts start from where the series is, and widen with the horizon."
+        )
+    return [" ".join(sentences)] if sentences else []
 
 
 def _derived(model: Model | None) -> list[Block]:

@@ -9,7 +9,7 @@ from modelsearch.report.families import words
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
 from modelsearch.report.sections.dependence import cautions, phrases, resampling_text
 from modelsearch.results.searches import ModelSearch
-from modelsearch.validation.scores import LEAD, MEAN, PLAIN
+from modelsearch.validation.scores import LEAD, MEAN, NAIVE, PLAIN
 from modelsearch.validation.verdict import Validation
 
 _MOST_TERMS_SHOWN = 20
@@ -30,7 +30,7 @@ def held_out_error(validation: Validation) -> tuple[str, Callable[[str], float |
 
 def held_out_sentence(validation: Validation) -> str:
     name, error = held_out_error(validation)
-    rivals = [PLAIN] if validation.lead == MEAN else [PLAIN, MEAN]
+    rivals = [PLAIN, NAIVE] if validation.lead == MEAN else [PLAIN, NAIVE, MEAN]
     others = [f"{significant(error(rival))} for {rival}" for rival in rivals if error(rival) is not None]
     against = f", against {join_words(others)}" if others else ""
     auc = f"; AUC is {fixed(validation.cv_auc, 3)}" if validation.cv_auc and validation.lead != MEAN else ""

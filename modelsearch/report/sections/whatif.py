@@ -22,7 +22,7 @@ _CAUTION = (
 
 
 def whatif_blocks(result: WhatIf) -> list[Block]:
-    blocks = [*decisions.poor_verdict(result.model), *_effect_blocks(result)]
+    blocks = [*decisions.warnings(result.model), *_effect_blocks(result)]
     for found in result.returns:
         if (found.amount is not None or result.over == "typical row") and not isnan(found.rate.low):
             blocks.append(_return_paragraph(result, found))

@@ -19,6 +19,11 @@ def from_3_to_4(model: Stored) -> None:
     encoding["nonnegative"], encoding["sampled"], model["pooling"] = response["count"], False, None
     if model["origin"]:
         model["origin"]["filling"] = None
+    equation["memory"], model["failed_checks"] = None, []
+    for time in filter(
+        None, (model["inputs"]["time"], model["origin"] and model["origin"]["inputs"]["time"])
+    ):
+        time.update(breaks=[], derived=[one | {"tried": False} for one in time["derived"]])
     # The points were the means of bins, the first of which held one row more than the others.
     sizes = [model["rows"] // len(points) + (at < model["rows"] % len(points)) for at in range(len(points))]
     equation["smearing"] = _smearing(points, sizes, equation.pop("ceiling"))
@@ -143,5 +148,6 @@ def _equation(fit: Stored, reruns: Stored, own: Stored, response: Stored) -> Sto
         "covariance_root": [],
         "smearing": own["smearing"] if shared else smearing,
         "intercepts": intercepts,
+        "memory": None,
     }
     return equation | {"guard": _ranges(reruns["guard"], equation)}
