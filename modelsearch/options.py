@@ -250,6 +250,7 @@ class ExplainOptions(FamilyOptions):
 
 class SearchOptions(FamilyOptions, EstimatorOptions):
     _: KW_ONLY
+    treatment: Texts = option((), DATA, "COLUMNS", "The columns whose effects are the question.")
     top: int = option(20, FAMILY, "N", "Models in the ranking.", least=1, most=1_000)
     method: str | None = option(
         None,

@@ -10,6 +10,7 @@ from modelsearch.api.results.search import SearchResult
 from modelsearch.engine.backends import open_backend
 from modelsearch.engine.checkpoint import Checkpoint
 from modelsearch.engine.workers import Progress, Workers
+from modelsearch.experiments.layout import factors_of
 from modelsearch.fitted.builder import ModelBuilder
 from modelsearch.fitting.fitter import Fitter
 from modelsearch.fitting.residuals import Residuals
@@ -102,7 +103,12 @@ def _one_table(study: Study, procedure: Procedure, sample: Sample, workers: Work
 
 def _with_order(study: Study, options: SearchOptions, sample: Sample, winner: Candidate | None) -> Study:
     """Whether rows with no time are a series shows only in the residuals of a model that misses no curve."""
-    if study.dependence.kind != "independent" or not options.series or study.dataset.frequency:
+    if (
+        study.dependence.kind != "independent"
+        or not options.series
+        or study.dataset.frequency
+        or factors_of(study.design, study.rows)
+    ):
         return study
     rows, columns = study.rows, study.dataset.predictors
     products = winner.products if winner else ()

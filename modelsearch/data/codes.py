@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import combinations
 from typing import Literal
 
 import numpy as np
@@ -27,7 +28,7 @@ _SERIAL = re.compile(r"[^\W\d]{1,12}[-_ #]?\d+")
 _GLANCE, _MOST_ROWS = 64, 20_000
 _ROWS_PER_CODE = 1.5
 # A panel with fewer series than this is as likely to be of regions or treatments, which are categories.
-_MANY_SERIES = 20
+_MANY_SERIES, _MANY_LABELS = 20, 30
 # Codes are handed out more or less in turn, and each has about as many rows as the next.
 _SPARSEST, _UNEVENEST = 3.0, 0.5
 _SURE = 1e-3
@@ -55,7 +56,9 @@ def find_codes(table: Table, names: Iterable[str], series: str | None, regressio
                 continue
             span = np.nanmax(values, initial=0) - np.nanmin(values, initial=np.inf)
             dense, numbered = span < _SPARSEST * len(distinct), span < len(distinct) < FEWEST_GROUPS
-            if dense and name == series:
+            if (dense and name == series) or (
+                dense and len(distinct) >= FEWEST_GROUPS and labels_combinations(table, name)
+            ):
                 codes.append(name)
             elif names_unit(name, numbered=True):
                 bare = len(name_words(name)) == 1 and not is_identifier(name, values)
@@ -72,6 +75,23 @@ def find_codes(table: Table, names: Iterable[str], series: str | None, regressio
     return codes + categories
 
 
+def labels_combinations(table: Table, name: str) -> list[str]:
+    """The two or more crossed, balanced factors that a column of equally frequent values determines."""
+    codes, distinct = table.columns[name].factorize()
+    if len(distinct) < 4 or codes.min() < 0 or np.ptp(np.bincount(codes)) or len(codes) < 2 * len(distinct):
+        return []
+    firsts, factors = np.unique(codes, return_index=True)[1], {}
+    for other in table.names:
+        if other != name and not holds_fractions(table.columns[other]):
+            own, levels = table.columns[other].factorize()
+            if 2 <= len(levels) <= len(distinct) / 2 and own.min() >= 0 and (own[firsts][codes] == own).all():
+                factors[other] = Groups(own)
+    for a, b in combinations(factors.values(), 2):
+        if (both := a.crossed(b)).count == a.count * b.count and not np.ptp(both.sizes):
+            return list(factors)
+    return []
+
+
 def holds_fractions(cells: pd.Series) -> bool:
     """At a glance."""
     return cells.dtype == np.float64 and any(value % 1 > 0 for value in cells.to_numpy()[:_GLANCE].tolist())
@@ -82,7 +102,9 @@ def _names_units(name: str, labels: np.ndarray, is_series: bool) -> bool:
         return True
     if len(labels) < FEWEST_GROUPS or names_kind(name):
         return False
-    return (is_series and len(labels) >= _MANY_SERIES) or all(_SERIAL.fullmatch(str(one)) for one in labels)
+    return len(labels) >= (_MANY_SERIES if is_series else _MANY_LABELS) or all(
+        _SERIAL.fullmatch(str(one)) for one in labels
+    )
 
 
 def _is_even(values: Floats) -> bool:

@@ -43,6 +43,8 @@ class Dataset:
     """In a panel, the column that says to which series a row belongs."""
     codes: tuple[str, ...] = ()
     """Repeated identifiers, which are groups if their rows turn out to be alike."""
+    nested: tuple[str, ...] = ()
+    """Those of the `codes` that are made from two columns."""
     labels: Mapping[str, str] = field(default_factory=dict)
     treatments: tuple[Treatment, ...] = ()
     notes: tuple[str, ...] = ()

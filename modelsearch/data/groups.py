@@ -60,15 +60,25 @@ def group_columns(
         lambda name: (response, _columns(typed_predictors(), name, len(response))),
     )
 
+    # A table's only predictor is never a group.
+    alone = len(found) == 1 and not any(
+        one.treatment.role in ("numeric", "categorical")
+        for name, one in typed_predictors().items()
+        if name not in found
+    )
     searching, typed, codes = isinstance(options, FamilyOptions), {}, []
     for name in dict.fromkeys([*(name for name in stated if name not in options.numeric), *found]):
         group = treat_group(table, name)
         count, automatic = len(group.values.categories), name not in stated
-        few = count < FEWEST_GROUPS or (automatic and names_kind(name) and count <= limits.MAX_LEVELS)
+        few = count < FEWEST_GROUPS or (
+            automatic and (names_kind(name) or (alone and not options.time)) and count <= limits.MAX_LEVELS
+        )
         offered = name not in exclude and (
             name in listed or (automatic and not listed and (searching or name in options.categorical))
         )
-        insisted = name in options.categorical or is_named(name, options, ("keep", "sign", "reference"))
+        insisted = name in options.categorical or is_named(
+            name, options, ("keep", "sign", "reference", "treatment")
+        )
         if searching and name == options.absorb:
             category = offered and is_named(name, options, ("keep",))
         else:

@@ -6,6 +6,7 @@ from functools import partial
 
 import pandas as pd
 
+from modelsearch.data.codes import labels_combinations
 from modelsearch.data.dataset import Dataset
 from modelsearch.data.filters import chosen_rows
 from modelsearch.data.gaps import costliest_columns, emptiest_columns, gaps_give_away
@@ -29,6 +30,7 @@ from modelsearch.data.weights import treat_weights, written_out
 from modelsearch.errors import ModelSearchError
 from modelsearch.names import listed, quoted, tidy
 from modelsearch.options import ModelOptions, opt
+from modelsearch.reading.cells.identifiers import names_quantity
 from modelsearch.reading.table import Table
 
 _STEERING = (
@@ -41,7 +43,9 @@ _STEERING = (
     "composite",
     "lag",
     "adstock",
+    "treatment",
 )
+_MOST_RUNS = 5_000
 _GAPS = (
     "Over half of the rows miss a value, so the columns with the most gaps are left out: {}. "
     f"To use one, name it in {opt.predictors}."
@@ -95,7 +99,7 @@ def select(
         if name and (name not in treated or treated[name].values is None):
             treated[name] = treat_group(chosen, name)
 
-    restating = {} if predictors else _restating(treated, options)
+    restating = {} if predictors else _restating(chosen, treated, options)
     treated |= {name: left_out(name, reason) for name, reason in restating.items()}
     gappy = {} if predictors else _gappy_columns(treated, options, imputing)
     treated |= {name: left_out(name, reason) for name, reason in gappy.items()}
@@ -187,7 +191,7 @@ def _treat_predictors(
     return treated
 
 
-def _restating(treated: Mapping[str, TypedColumn], options: ModelOptions) -> dict[str, str]:
+def _restating(table: Table, treated: Mapping[str, TypedColumn], options: ModelOptions) -> dict[str, str]:
     """Unless an option names it, or it is the only predictor, as in a calibration."""
     roles = {
         name: one.treatment.role
@@ -203,6 +207,13 @@ def _restating(treated: Mapping[str, TypedColumn], options: ModelOptions) -> dic
         name: f"it restates the response {scale}" for name, scale in restating_columns(response, numbers)
     }
     for name in free:
+        if (
+            not names_quantity(name)
+            and len(response) <= _MOST_RUNS
+            and (factors := labels_combinations(table, name))
+            and set(factors) <= set(roles)
+        ):
+            found[name] = f"it only labels the combinations of {listed(factors)}"
         if gaps_give_away(pd.isna(treated[name].values), response):
             found[name] = "its gaps give away the response"
     return found if len(found) < len(roles) else {}

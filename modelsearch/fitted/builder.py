@@ -11,11 +11,11 @@ from modelsearch.families.distributions import Distribution
 from modelsearch.fitted.estimates import Verdict
 from modelsearch.fitted.model import Model
 from modelsearch.fitting.fitter import Fitter
-from modelsearch.fitting.residuals import Residuals
+from modelsearch.fitting.residuals import FULL_LEVERAGE, Residuals
 from modelsearch.fitting.solution import Goodness, Solution
 from modelsearch.inference.adjustment import Adjustment
 from modelsearch.inference.akaike import Choices, doubts
-from modelsearch.inference.covariance import with_errors
+from modelsearch.inference.covariance import with_errors, with_few_groups
 from modelsearch.inference.refitting import adjustment_for
 from modelsearch.method.ftest import FTest
 from modelsearch.model.origin import Origin
@@ -65,10 +65,12 @@ class ModelBuilder:
         *,
         intercept: bool = True,
         adjust: bool = False,
+        robust: bool = False,
     ) -> tuple[Model, Residuals]:
         """The model at full accuracy, with the standard errors that the user asked for.
 
-        With `adjust`, a refit allows for its search and its rates of carry-over.
+        With `adjust`, a refit allows for its search and its rates of carry-over. With `robust`, errors that
+        would be classical allow for uneven spread and for a series.
         """
         solution, errors = (
             self._fitter.solve(products, intercept=intercept, polish=True),
@@ -81,7 +83,17 @@ class ModelBuilder:
         clusters = self._study.dependence.clusters if solution.deviance else None
         if errors == "classical" and (clusters or self._study.dataset.sampled):
             errors = "clustered" if clusters else "hc1"
-        if errors != "classical" or (self._study.imputation and solution.deviance):
+        if errors == "classical" and robust and self._study.dependence.serial:
+            errors = "newey-west"
+        elif (
+            errors == "classical"
+            and robust
+            and not (model.distribution.iterative or model.goodness.estimator)
+        ):
+            errors = "hc3" if residuals.leverage.max() < FULL_LEVERAGE else errors
+        if clusters and (few := with_few_groups(residuals, clusters)):
+            model = replace(model, equation=few[0], errors=errors, clusters=few[1])
+        elif errors != "classical" or (self._study.imputation and solution.deviance):
             equation, pooling = with_errors(residuals, errors, clusters)
             model = replace(model, equation=equation, errors=errors, clusters=clusters, pooling=pooling)
         rated = any(one.fitted for one in model.inputs.features)

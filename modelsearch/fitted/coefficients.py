@@ -39,20 +39,30 @@ def coefficients_of(model: Estimates) -> Iterator[Coefficient]:
     betas = [None] * len(names) if model.equation.intercept is None else [None, *model.standardised]
     uncertainty = model.uncertainty
     margins = Margins(*(part[-len(names) :] for part in uncertainty.of_coefficients()))
-    lows, highs = (estimates + margins.ends(critical_value(uncertainty.df, model.confidence))).tolist()
+    own = (
+        model.clusters.dfs[-len(names) :]
+        if model.clusters and model.clusters.dfs
+        else [model.df] * len(names)
+    )
+    dfs = (
+        [uncertainty.df] * len(names) if uncertainty.dfs is None else uncertainty.dfs[-len(names) :].tolist()
+    )
+    lows, highs = (
+        estimates + margins.ends(np.array([critical_value(df, model.confidence) for df in dfs]))
+    ).tolist()
     with np.errstate(all="ignore"):
         criticals = margins.critical_at_0(np.array(estimates))
     for at, (name, estimate, error, beta) in enumerate(zip(names, estimates, errors, betas, strict=True)):
         if name in model.goodness.unbounded:
             yield Coefficient(name, estimate)
-        elif not error:
+        elif not error or own[at] == 0:
             yield Coefficient(name, estimate, standardised=beta)
         else:
             t, adjusted = (
                 estimate / error,
-                two_sided_p(criticals[at], uncertainty.df) if model.adjustment else None,
+                two_sided_p(criticals[at], dfs[at]) if model.adjustment else None,
             )
-            p = two_sided_p(t, model.df)
+            p = two_sided_p(t, own[at])
             yield Coefficient(name, estimate, error, t, p, lows[at], highs[at], beta, adjusted)
 
 

@@ -10,7 +10,7 @@ from modelsearch.method.ftest import FTest
 
 @dataclass(frozen=True)
 class Nesting:
-    """The partial F or likelihood-ratio test of what `larger` adds to `smaller`; Wald's if errors are clustered.
+    """The partial F or likelihood-ratio test of what `larger` adds to `smaller`; Wald's if errors are not classical.
 
     It is None if `larger` is exact, or has too few groups.
     """
@@ -29,7 +29,7 @@ def nestings(models: Sequence[Model], alpha: float) -> tuple[Nesting, ...]:
             if set(smaller.terms) < set(larger.terms):
                 added = tuple(term for term in larger.terms if term not in smaller.terms)
                 test = None
-                if larger.clusters:
+                if larger.clusters or not larger.has_classical_tests:
                     test = joint_test(larger.equation, list(map(larger.terms.index, added)), larger.df, alpha)
                 elif not larger.exact:
                     gain = (smaller.goodness.misfit - larger.goodness.misfit) / larger.goodness.dispersion

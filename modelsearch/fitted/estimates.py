@@ -180,7 +180,9 @@ class Estimates:
 
     @cached_property
     def uncertainty(self) -> Uncertainty:
-        return Uncertainty(self.equation, self.adjustment, self.df)
+        return Uncertainty(
+            self.equation, self.adjustment, self.df, self.clusters.dfs if self.clusters else ()
+        )
 
     @cached_property
     def all_inputs(self) -> DataSummary:

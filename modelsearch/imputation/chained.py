@@ -37,6 +37,14 @@ class _Chains:
     """`table` is by chain, coded column and row. Its last column is the intercept."""
 
     def __init__(self, rows: Rows, names: Sequence[str], count: int, random: np.random.Generator) -> None:
+        # Levels in the order of these rows, which is not the file's.
+        levels = (name for name in names if rows.is_categorical(name))
+        rows = rows.with_columns(
+            {
+                one: rows.columns[one].set_categories(rows.columns[one].dropna().unique().tolist())
+                for one in levels
+            }
+        )
         values, spans = Coded.of(rows, names)
         self._random, self._cells = random, {name: rows.columns[name] for name in names}
         self._spans = {

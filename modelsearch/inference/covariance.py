@@ -11,6 +11,7 @@ from modelsearch.data.rows import Rows
 from modelsearch.errors import ModelSearchError
 from modelsearch.fitting.residuals import FULL_LEVERAGE, Residuals
 from modelsearch.fitting.solution import Solution
+from modelsearch.inference.few_groups import FewGroups, are_few
 from modelsearch.inference.pooling import Pooling, between, mean_within
 from modelsearch.method.ftest import FTest
 from modelsearch.model.equation import Equation
@@ -43,19 +44,6 @@ def joint_test(equation: Equation, terms: Sequence[int], df: int | None, alpha: 
     return FTest.of(float(whitened @ whitened) / len(places), len(places), df, alpha)
 
 
-def covariance_root(bread: Floats, middle: Floats) -> Floats:
-    """A square root of `bread @ middle @ bread.T`.
-
-    Two-way clustering can leave negative eigenvalues. They are dropped, and each variance is then restored,
-    unless it was mostly cancelled by them.
-    """
-    values, vectors = np.linalg.eigh(middle)
-    directions = bread @ vectors
-    variances, kept = directions**2 @ values, directions**2 @ np.maximum(values, 0)
-    scales = np.sqrt(np.divide(variances, kept, out=np.ones(len(kept)), where=variances > kept / 4))
-    return np.asarray(directions * np.sqrt(np.maximum(values, 0)) * scales[:, None])
-
-
 def newey_west_lags(rows: int) -> int:
     """Newey and West's (1994) rule for the Bartlett kernel."""
     return int(4 * (rows / 100) ** (2 / 9))
@@ -68,6 +56,23 @@ def long_run_covariance(scores: Floats, lags: int) -> Floats:
         shifted = (1 - lag / (lags + 1)) * scores[:, lag:] @ scores[:, :-lag].T
         total += shifted + shifted.T
     return total
+
+
+def with_few_groups(residuals: Residuals, clusters: Clusters) -> tuple[Equation, Clusters] | None:
+    """With CR2 errors, if there is one kind of group and they are few."""
+    groups, solution = groups_in(residuals.rows, clusters.columns[0]), residuals.solution
+    if (
+        clusters.columns[1:]
+        or residuals.rows.draws is not None
+        or not are_few(groups, len(residuals.basis), absorbed=bool(residuals.absorbed))
+    ):
+        return None
+    few, root = FewGroups(residuals.basis, groups), solution.inverse_root[:, -len(residuals.basis) :]
+    contrasts = solution.equation.printed_contrasts().T @ root
+    if residuals.absorbed:  # The intercept is the groups' average, and theirs are not in doubt here.
+        contrasts[0, 0] = 0.0
+    dfs = tuple(few.df(one) if one.any() else clusters.df for one in contrasts)
+    return _sandwiched(solution, few.middle(residuals.basis * residuals.weighted)), replace(clusters, dfs=dfs)
 
 
 def with_errors(
@@ -83,7 +88,8 @@ def with_errors(
     def in_one_table(table: Rows, own: Floats) -> Floats:
         if clusters:
             ways = [groups_in(table, column) for column in clusters.columns]
-            return clustered_products(own, ways) * (len(table) - 1) / residuals.df_residual
+            alone = np.sum(residuals.absorbed.sizes == 1) if residuals.absorbed else 0
+            return clustered_products(own, ways) * (len(table) - alone - 1) / residuals.df_residual
         lags = newey_west_lags(len(table)) if errors == "newey-west" else 0
         return long_run_covariance(own, lags) * (
             1.0 if errors == "hc3" else len(table) / residuals.df_residual
@@ -112,6 +118,16 @@ def _free_shares(residuals: Residuals) -> Floats:
 
 
 def _sandwiched(solution: Solution, middle: Floats) -> Equation:
+    """Two-way clustering can leave negative eigenvalues, which become 0 among the printed coefficients."""
+    equation, bread = solution.equation, solution.inverse_root[:, -len(middle) :]
+    values, vectors = np.linalg.eigh(middle)
+    if values[0] < -1e-9 * values[-1]:
+        printing = (
+            np.array([equation.in_printed_units(one) for one in equation.printed_contrasts()]).T @ bread
+        )
+        printing = printing[-len(middle) :]
+        values, vectors = np.linalg.eigh(printing @ middle @ printing.T)
+        vectors = np.linalg.solve(printing, vectors)
     root = np.zeros_like(solution.inverse_root)
-    root[:, : len(middle)] = covariance_root(solution.inverse_root[:, -len(middle) :], middle)
-    return replace(solution.equation, covariance_root=tuple(map(tuple, root.tolist())))
+    root[:, : len(middle)] = bread @ vectors * np.sqrt(np.maximum(values, 0))
+    return replace(equation, covariance_root=tuple(map(tuple, root.tolist())))

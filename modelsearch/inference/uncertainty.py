@@ -4,7 +4,7 @@ For a searched model it is the interval of a refit with the omitted predictors, 
 estimate well inside, and then further towards each fit that the data also support.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import nan
@@ -88,7 +88,7 @@ class Margins(NamedTuple):
     below: Floats
     above: Floats
 
-    def ends(self, critical: float) -> Floats:
+    def ends(self, critical: Floats | float) -> Floats:
         """Two rows: the distances from the estimate to the low end, which is negative, and to the high end."""
         reach = critical * self.error
         low, high = np.minimum(self.shift - reach, -reach / 2), np.maximum(self.shift + reach, reach / 2)
@@ -102,12 +102,12 @@ class Margins(NamedTuple):
         )
 
 
-def two_sided_p(t: float, df: int | None) -> float:
+def two_sided_p(t: float, df: float | None) -> float:
     """Without `df`, t is z."""
     return 2 * float(special.ndtr(-abs(t)) if df is None else special.stdtr(df, -abs(t)))
 
 
-def critical_value(df: int | None, level: float) -> float:
+def critical_value(df: float | None, level: float) -> float:
     if not 0 < level < 1:
         raise ModelSearchError(f"{opt.level} is a share between 0 and 1, such as 0.95, not {level}.")
     tail = (1 - level) / 2
@@ -115,11 +115,14 @@ def critical_value(df: int | None, level: float) -> float:
 
 
 class Uncertainty:
-    """A named model is its own refit. `df` is None where t is z."""
+    """A named model is its own refit. `df` is None where t is z. With few groups, each parameter has its own `dfs`."""
 
-    def __init__(self, equation: Equation, adjustment: Adjustment | None, df: int | None) -> None:
+    def __init__(
+        self, equation: Equation, adjustment: Adjustment | None, df: int | None, dfs: Sequence[float] = ()
+    ) -> None:
         self.equation, self._searched = equation, bool(adjustment and adjustment.searched)
         self.df = adjustment.df if adjustment else df
+        self.dfs = np.minimum(dfs, adjustment.df if adjustment else np.inf) if dfs else None
         self._adjustment = adjustment = adjustment or Adjustment(equation, 0)
         self.refit, size = adjustment.refit, len(adjustment.refit.parameters)
         self._root = np.array(self.refit.covariance_root)
@@ -218,9 +221,19 @@ class Uncertainty:
         if self._searched and not estimate and not quantity.gradient.any():
             return Interval(0.0, nan, nan)
         rivals = self._rivals_of(curves)
-        ends = self._like_its_coefficient(quantity, level) if rivals is None else None
-        ends = self._ends(quantity, level, rivals) if ends is None else ends
+        critical = critical_value(self._df_of(quantity), level)
+        ends = self._like_its_coefficient(quantity, critical) if rivals is None else None
+        ends = self._margins(quantity, rivals).ends(critical)[:, 0] if ends is None else ends
         return Interval(estimate, *(estimate + ends).tolist())
+
+    def _df_of(self, change: Quantity) -> float | None:
+        """That of the coefficient which brings it the most error."""
+        if self.dfs is None:
+            return self.df
+        own = slice(1, len(self.dfs))
+        unknown = (self.dfs[own] == 0) & (np.broadcast_to(change.terms, len(self._root))[own] != 0)
+        errors = np.abs(change.gradient[own]) * np.linalg.norm(self._root[own], axis=1)
+        return 0.0 if unknown.any() else float(self.dfs[own][errors.argmax()]) if errors.any() else self.df
 
     def _margins(self, quantity: Quantity, rivals: Flags | None) -> Margins:
         variance = np.sum(quantity.groups**2 * self.group_variances) + np.sum(quantity.misses**2)
@@ -229,7 +242,7 @@ class Uncertainty:
     def _ends(self, quantity: Quantity, level: float, rivals: Flags | None) -> Floats:
         return self._margins(quantity, rivals).ends(critical_value(self.df, level))[:, 0]
 
-    def _like_its_coefficient(self, quantity: Quantity, level: float) -> Floats | None:
+    def _like_its_coefficient(self, quantity: Quantity, critical: float) -> Floats | None:
         """Where one term makes the change, the ends on the power scale on which its test is the coefficient's.
 
         The two intervals then hold 0 together. On the response's own scale the power is 1.
@@ -243,9 +256,9 @@ class Uncertainty:
         if not (contrast and quantity.estimate and inner.error[0] > 0 and outer.error[0] > 0):
             return None
         power = abs(contrast / quantity.estimate) * outer.error[0] / inner.error[0]
-        ratios = 1 + inner.ends(critical_value(self.df, level))[:, 0] / contrast
+        ratios = 1 + inner.ends(critical)[:, 0] / contrast
         near = np.clip(ratios, 0.0, 2.0)
-        with np.errstate(over="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"):
             ends = np.sort(quantity.estimate * (near**power + power * (ratios - near) - 1))
         return np.asarray(ends + np.sort([quantity.held_back, 0.0]))
 

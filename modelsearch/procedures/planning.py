@@ -15,7 +15,7 @@ from modelsearch.names import quoted
 from modelsearch.options import FamilyOptions, opt
 from modelsearch.pairs import single_pairs
 from modelsearch.study.study import Study
-from modelsearch.terms import Factor, Term, parse_terms
+from modelsearch.terms import Factor, Term, parse_terms, quote_name
 
 _SIGNS = {"+": 1, "+1": 1, "1": 1, "positive": 1, "-": -1, "-1": -1, "negative": -1}
 
@@ -27,7 +27,10 @@ def make_plan(study: Study, options: FamilyOptions, *, aside: bool = False) -> P
     family = choose_family(
         shape, len(study.rows), options.degree, interactions, options.max_predictors, aside=aside
     )
-    keep = renamed([term for text in options.keep for term in parse_terms(text)], study.recipe)
+    keep = renamed(
+        [term for text in (*options.keep, *map(quote_name, study.treatments)) for term in parse_terms(text)],
+        study.recipe,
+    )
     steering = Steering(
         keep,
         options.hierarchy,

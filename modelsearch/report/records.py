@@ -169,7 +169,7 @@ def _stability(stability: Stability) -> Record:
 
 
 _WRITERS: dict[type, Any] = {
-    Clusters: lambda one: entries(one, "columns counts") | {"freedom": one.df},
+    Clusters: lambda one: entries(one, "columns counts") | {"freedom": one.df, "freedoms": one.dfs},
     Model: _model,
     Validation: _validation,
     Stability: _stability,

@@ -74,9 +74,15 @@ def refit(study: Study, model: Model) -> Refit:
         + ([f"{model.target}={model.classes[0]}"] if model.classes and study.options.reference else []),
     }
     keywords |= {name: True for name in ("robust", "firth") if model.goodness.estimator == name}
+    keywords |= {"errors": model.errors} if model.errors in ("hc3", "newey-west") else {}
     dependence = study.dependence
     keywords["absorb"] = dependence.absorbed
-    if dependence.clusters and dependence.unit and (dependence.shocks or not study.dataset.time):
+    if (
+        dependence.clusters
+        and dependence.unit
+        and dependence.unit not in study.dataset.nested
+        and (dependence.shocks or not study.dataset.time)
+    ):
         keywords["group"] = dependence.unit
     if model.distribution.name != study.dataset.distribution.name:
         keywords["distribution"] = model.distribution.name

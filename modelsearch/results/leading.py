@@ -14,7 +14,7 @@ from modelsearch.results.examined import Examined, examine
 from modelsearch.study.study import Study
 from modelsearch.validation.intervals import calibrated, held_out_errors
 from modelsearch.validation.learners import plain_terms
-from modelsearch.validation.scores import LEVEL, MEAN, METHOD, PLAIN, SAME_SCALE, SECOND
+from modelsearch.validation.scores import LEVEL, MEAN, METHOD, PLAIN, SAME_SCALE, SECOND, STANDARD
 from modelsearch.validation.stability import Stability
 from modelsearch.validation.verdict import Validation
 
@@ -43,6 +43,17 @@ def fit_leaders(
     if best and model and validation.lead == METHOD:
         examined = examine(study, model, best[1], second)
         return examined.model, examined
+    if study.treatments or (
+        validation.lead == STANDARD and validation.experiment
+    ):  # These take their terms as given.
+        source = (
+            validation.experiment if validation.lead == STANDARD and validation.experiment else second[1].fit
+        )
+        name = "adjusted" if study.treatments else "standard"
+        other, residuals = ModelBuilder(study, source.fitter).finish(
+            name, source.products, robust=bool(study.treatments)
+        )
+        return model, examine(study, replace(other, verdict=validation.verdict), residuals, second)
     if validation.lead == SECOND:
         terms = len(second[1].regression.dictionary.keys)
         choices = builder.choices and replace(builder.choices, terms=terms, hierarchical=True)

@@ -43,6 +43,7 @@ def deciding_rows(
         or len(rows) > MOST_ROWS
         or model.equation.intercept is None
         or study.imputation
+        or study.treatments
         or study.dataset.frequency
     ):
         return None

@@ -22,6 +22,7 @@ from modelsearch.procedures.selection import RIVAL_AIC, Candidate, Ranking, Sele
 from modelsearch.results.examined import Examined, examine
 from modelsearch.results.study import Analysis, model_table
 from modelsearch.results.tables import model_frames, parent_frames
+from modelsearch.results.treatment import Treated
 from modelsearch.terms import Term
 from modelsearch.validation.stability import Stability
 from modelsearch.validation.verdict import Validation
@@ -48,6 +49,12 @@ class ModelSearch(Analysis):
     @property
     def recommended(self) -> Model | None:
         return None if self.model is self.best else self.model
+
+    @cached_property
+    def treated(self) -> tuple[Treated, ...]:
+        with one_blas_thread():
+            examined = self.examined if self.validation else None
+            return tuple(Treated.of(examined, name) for name in self.study.treatments) if examined else ()
 
     @cached_property
     def examined_best(self) -> Examined | None:

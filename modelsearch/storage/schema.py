@@ -115,6 +115,7 @@ class Intercepts(Record):
 class Clusters(Record):
     columns: Texts
     counts: tuple[int, ...]
+    dfs: Numbers
 
 
 class Timeline(Record):

@@ -11,14 +11,18 @@ Kind = Literal["independent", "serial", "absorbed", "grouped", "panel"]
 
 @dataclass(frozen=True)
 class Clusters:
-    """The one or two columns by which errors are clustered, and how many groups each has."""
+    """The one or two columns by which errors are clustered, and how many groups each has.
+
+    With few groups, `dfs` has each parameter's own degrees of freedom: 0 for one that has no clustered error.
+    """
 
     columns: tuple[str, ...]
     counts: tuple[int, ...]
+    dfs: tuple[float, ...] = ()
 
     @property
     def df(self) -> int:
-        return min(self.counts) - 1
+        return max(round(min(filter(None, self.dfs[1:]), default=min(self.counts) - 1)), 1)
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class Dependence:
     series: str | None = None  # What tells them apart.
     weights: str | None = None
     clusters: Clusters | None = None
+    too_few: str | None = None  # A group that was named, but has only two values.
     found: tuple[str, ...] = ()  # The columns among these that no option named.
 
     @property

@@ -17,7 +17,7 @@ from modelsearch.study.intraclass import intraclass
 _LEAST_WITHIN = 0.01
 # With this many absorbed groups, keeping them whole costs little power and assumes nothing about their rows.
 _MANY_GROUPS = 30
-_MOST_ROWS = 20_000
+_FEWEST_CLUSTERS, _MOST_ROWS = 3, 20_000
 
 
 def find_dependence(
@@ -36,17 +36,26 @@ def find_dependence(
     }
     alike = [name for name in sorted(evidence, key=lambda name: -evidence[name]) if evidence[name] > 1]
     shocks = time is not None and time in (*alike, dataset.group)
-    unit = next((name for name in (dataset.group, *alike) if name and name != time), None)
+    unit = next((name for name in (dataset.group, *dataset.nested, *alike) if name and name != time), None)
     absorbed = dataset.absorb
     may_absorb = searching and not (getattr(options, "robust", False) or dataset.imputed)
-    if may_absorb and not absorbed and unit in dataset.codes and dataset.frame[unit].notna().all():
+    if (
+        may_absorb
+        and not absorbed
+        and unit in dataset.codes
+        and not dataset.nested
+        and dataset.frame[unit].notna().all()
+    ):
         absorbed = unit if unit and _may_absorb(design, groups[unit]) else None
     whole = unit or (absorbed if looking and absorbed and groups[absorbed].count >= _MANY_GROUPS else None)
     over_time = time and (absorbed or (looking and dataset.series)) and groups[time].count >= FEWEST_GROUPS
     ways = tuple(
         name for name in (unit, time if shocks or (dataset.group and time in repeated) else None) if name
     )
-    clustered = ways and options.errors == "classical"
+    # A row that has an intercept to itself says nothing.
+    counts = tuple(int(np.sum(groups[name].sizes > (name == absorbed))) for name in ways)
+    too_few = next((name for name, count in zip(ways, counts, strict=True) if count < _FEWEST_CLUSTERS), None)
+    clustered = ways and options.errors == "classical" and not too_few
     return Dependence(
         unit=unit,
         absorbed=absorbed,
@@ -57,7 +66,8 @@ def find_dependence(
         shocks=shocks,
         series=dataset.series,
         weights=dataset.weights,
-        clusters=Clusters(ways, tuple(groups[name].count for name in ways)) if clustered else None,
+        clusters=Clusters(ways, counts) if clustered else None,
+        too_few=too_few,
         found=() if dataset.group else ways,
     )
 

@@ -26,6 +26,7 @@ from modelsearch.options import FamilyOptions, ModelOptions, opt
 from modelsearch.reading import Data, read_table
 from modelsearch.reading.table import Table
 from modelsearch.study.study import Study, check_row_count, make_study, with_dependence
+from modelsearch.terms import quote_name
 
 Options = TypeVar("Options", bound=ModelOptions)
 
@@ -36,7 +37,8 @@ def study_for_search(command: str, data: Data | None, options: FamilyOptions) ->
     predictors = options.predictors
     if example and not (predictors or options.exclude) and matches(settled.target or "", [example.target]):
         predictors = example.predictors
-    kept = Formula(options.keep, table, settled)
+    treatments = find_all(table, getattr(options, "treatment", ()), opt.treatment)
+    kept = Formula([*options.keep, *map(quote_name, treatments)], table, settled)
     if predictors:  # What the other options name is wanted too.
         others = kept.columns()
         predictors = (*find_all(table, predictors, opt.predictors), *others)
@@ -52,13 +54,22 @@ def study_for_search(command: str, data: Data | None, options: FamilyOptions) ->
         dataset = drop_incomplete(dataset)
         check_row_count(dataset, FEWEST_ROWS)
         recipe = kept.added_to(make_recipe(dataset, time.derived if time else (), target, options), dataset)
-        study = make_study(command, data, options, table, dataset, recipe, time)
+        study = replace(
+            make_study(command, data, options, table, dataset, recipe, time), treatments=treatments
+        )
         return with_dependence(study, study.design.singles)
 
     study = at_rates({})
     if rates := _fitted_rates(study, study.design.singles):
         study = at_rates(rates)
     dataset = study.dataset
+    for name in treatments:
+        if (shape := study.recipe.find(name)) is None or shape.name not in study.predictors:
+            reasons = [one.detail for one in dataset.treatments if one.column == name]
+            raise ModelSearchError(
+                f"{opt.treatment(name)} is not a predictor: {study.design.left_out.get(name) or ' '.join(reasons)}. "
+                f"Name it in {opt.categorical} or {opt.numeric}, or choose another."
+            )
     if not study.predictors:
         reasons = [f"{t.column} ({t.detail})" for t in dataset.treatments if t.role in ("left out", "group")]
         reasons += [f"{name} ({reason})" for name, reason in study.design.left_out.items()]

@@ -35,6 +35,7 @@ from modelsearch.reading.table import Table
 from modelsearch.study.dependence import Dependence
 from modelsearch.study.description import Description, describe
 from modelsearch.study.detection import find_dependence
+from modelsearch.study.nesting import with_nested_unit
 
 VERSION = version("modelsearch")
 
@@ -72,6 +73,7 @@ class Study:
     calendar: Calendar | None
     notes: tuple[str, ...]
     imputation: Imputation | None = None
+    treatments: tuple[str, ...] = ()
     dependence: Dependence = field(default_factory=Dependence)
 
     @cached_property
@@ -205,9 +207,12 @@ def _estimator(options: ModelOptions, dataset: Dataset) -> str:
     if robust and (dataset.absorb or options.errors == "hc3"):
         other = opt.absorb if dataset.absorb else opt.errors(options.errors)
         raise ModelSearchError(f"{opt.robust} does not work with {other}. Leave out one of them.")
-    if (robust or firth) and not getattr(options, "validate", True):
+    asked = [name for name in ("robust", "firth", "treatment") if getattr(options, name, None)]
+    if robust and "treatment" in asked:
+        raise ModelSearchError(f"{opt.robust} does not work with {opt.treatment}. Leave out one of them.")
+    if asked and not getattr(options, "validate", True):
         raise ModelSearchError(
-            f"{opt.robust if robust else opt.firth} is for the second search, which {opt.validate(False)} skips. "
+            f"{getattr(opt, asked[0])} is for the second search, which {opt.validate(False)} skips. "
             "Leave out one of them."
         )
     return "robust" if robust else "firth" * firth
@@ -216,6 +221,11 @@ def _estimator(options: ModelOptions, dataset: Dataset) -> str:
 def with_dependence(study: Study, products: Sequence[Product]) -> Study:
     """The study with the groups that were asked for, or that the residuals of these terms show."""
     dataset, recipe, design = study.dataset, study.recipe, study.design
+    if study.options.group is None and not study.imputation:
+        dataset = with_nested_unit(dataset, study.rows, design)
+        study = replace(
+            study, rows=study.rows.with_columns({one: dataset.frame[one].array for one in dataset.nested})
+        )
     dependence = find_dependence(dataset, study.rows, design, products, study.options)
     if absorbed := dependence.absorbed:
         groups = design.absorbed or groups_in(study.rows, absorbed, recipe.weights)

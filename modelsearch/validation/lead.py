@@ -6,7 +6,7 @@ import numpy as np
 
 from modelsearch.arrays import Floats, Ints
 from modelsearch.model.equation import Equation
-from modelsearch.validation.scores import LEAD, METHOD, PLAIN, SECOND, Scores
+from modelsearch.validation.scores import LEAD, METHOD, PLAIN, SECOND, STANDARD, Scores
 
 # The method's winner predicts as well unless its RMSE is higher by this share.
 _WORSE = 0.01
@@ -45,6 +45,11 @@ class Contest(NamedTuple):
     def against_plain(cls) -> "Contest":
         """Plain regression is a floor under whichever model leads."""
         return cls(LEAD, PLAIN, _BETTER, _ERRORS_FOR_EQUALS)
+
+    @classmethod
+    def against_standard(cls) -> "Contest":
+        """An experiment's own model is the favourite."""
+        return cls(STANDARD, LEAD, _BETTER, _ERRORS_FOR_FACTORS)
 
     def leader(self, scores: Scores) -> str:
         return (

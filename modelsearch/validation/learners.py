@@ -11,14 +11,16 @@ from modelsearch.data.rows import Rows
 from modelsearch.data.time.replay import Derived, TimeFeatures
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design, Recipe, learn_design
+from modelsearch.design.products import resolve_terms
 from modelsearch.errors import ModelSearchError
 from modelsearch.fitting.fitter import Fitter
 from modelsearch.fitting.persistence import with_memory
 from modelsearch.fitting.rates import RateGrid, with_steps
 from modelsearch.procedures.predictive.search import PredictiveSearch
 from modelsearch.procedures.procedure import Procedure, Sample
+from modelsearch.terms import Term
 from modelsearch.validation.folds import Predict, predictions_of
-from modelsearch.validation.scores import LEVEL, MEAN, METHOD, NAIVE, PLAIN, SAME_SCALE, SECOND
+from modelsearch.validation.scores import LEVEL, MEAN, METHOD, NAIVE, PLAIN, SAME_SCALE, SECOND, STANDARD
 
 
 def mean_learner(time: TimeFeatures | None, training: Sample) -> dict[str, Predict]:
@@ -76,6 +78,16 @@ def second_learner(
             second = first if other is own else with_memory(other.solution.equation, training.rows, time)
             return {SECOND: partial(predictions_of, first), SAME_SCALE: partial(predictions_of, second)}
     return dict.fromkeys((SECOND, SAME_SCALE), _fitted(training.fitter, (), time))
+
+
+def standard_learner(terms: Sequence[Term], training: Sample) -> dict[str, Predict]:
+    """A fold of an experiment is no experiment, so only the coefficients are learnt again."""
+    products: list[Product] = []
+    for term in terms:
+        with suppress(ModelSearchError):
+            products += resolve_terms([term], training.design.encoding)
+    fitter = Fitter.of(training.design, training.rows, products)
+    return {STANDARD: _fitted(fitter, fitter.independent(products))}
 
 
 def rates_step(recipe: Recipe, features: Sequence[Derived], training: Rows) -> Callable[[Rows], Rows]:

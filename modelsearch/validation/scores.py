@@ -16,6 +16,7 @@ LEAD, METHOD, SECOND = "the model to use", "the method's winner", "the second se
 SAME_SCALE = "the second search, on the scale that it chose for all rows"
 # What the mean alone predicts once it starts from where a series is.
 LEVEL, NAIVE = "the mean, with errors that last", "the seasonal naive forecast"
+STANDARD = "the experiment's standard model"
 MEAN, PLAIN = "the mean alone", "plain regression"
 # A choice clearly predicts better when its RMSE is lower by this share.
 _CLEAR_MARGIN = 0.02

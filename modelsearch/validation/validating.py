@@ -7,6 +7,7 @@ import numpy as np
 
 from modelsearch.arrays import Flags, Floats
 from modelsearch.engine.workers import Workers
+from modelsearch.experiments.analysis import find_experiment
 from modelsearch.model.equation import Equation
 from modelsearch.options import SearchOptions
 from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
@@ -24,8 +25,9 @@ from modelsearch.validation.learners import (
     plain_terms,
     rates_step,
     second_learner,
+    standard_learner,
 )
-from modelsearch.validation.scores import LEAD, LEVEL, MEAN, METHOD, PLAIN, SECOND, Scores
+from modelsearch.validation.scores import LEAD, LEVEL, MEAN, METHOD, PLAIN, SECOND, STANDARD, Scores
 from modelsearch.validation.signal import SHUFFLES, combined_p, season_p, second_chance_p
 from modelsearch.validation.verdict import Validation
 
@@ -58,9 +60,11 @@ def validate(
     )
     # The method's shuffles keep a fitted rate as it is, so then only the second search's can vouch for a signal.
     # Nor can they under --robust, since outliers may be all that the winner fits.
+    experiment = find_experiment(study, options)
     chance_p = combined_p(
         chance.p if chance and not (fitted or options.robust) else None, second_p, season_p(study)
     )
+    chance_p = combined_p(second_p, experiment.p) if experiment else chance_p
 
     time = study.inputs.time
     learners: list[Learner] = [
@@ -70,6 +74,7 @@ def validate(
         plain_learner,
         partial(naive_learner, time),
     ]
+    learners += [partial(standard_learner, experiment.terms)] if experiment and experiment.terms else []
     steps = [partial(rates_step, study.recipe, fitted)] if fitted else []
     validator = CrossValidator(
         procedure,
@@ -93,8 +98,8 @@ def validate(
     best = sample.fitter.solve(winner.products if winner else ()).equation
     equations = {METHOD: best, SECOND: found.fit.solution.equation, MEAN: sample.fitter.solve(()).equation}
     contest = Contest.between(best, equations[SECOND], wrong_scale=_on_wrong_scale(best, found, everywhere))
-    contest = Contest(SECOND, METHOD) if search.estimator else contest
-    same = same_model(best, equations[SECOND]) and not found.fit.fitter.design.estimator
+    contest = Contest(SECOND, METHOD) if search.estimator or study.treatments else contest
+    same = same_model(best, equations[SECOND]) and not (found.fit.fitter.design.estimator or study.treatments)
     lead = METHOD if same else contest.leader(scores)
     real = chance_p <= CHANCE_LEVEL * (1 + 1e-9) or procedure.plan.steering.keep
     lead = lead if real and equations[lead].products else MEAN
@@ -107,6 +112,11 @@ def validate(
         if floor.leader(both) == PLAIN:
             lead, equations[PLAIN] = PLAIN, plain
         chosen = chosen if lead == MEAN else floor.predictions(both, folds[folds >= 0])
+    if experiment and real and experiment.terms and found.choice.evidence <= _VERY_STRONG:
+        both = replace(scores, predictions={LEAD: chosen, **scores.predictions})
+        if lead == MEAN or Contest.against_standard().leader(both) == STANDARD:
+            lead, chosen = STANDARD, scores.predictions[STANDARD]
+            equations[STANDARD] = experiment.fitter.solve(experiment.products).equation
 
     observed, weights = everywhere.observed, everywhere.weights
     square = float(np.mean(weights * (observed - predictions_of(equations[lead], rows)) ** 2))
@@ -124,6 +134,8 @@ def validate(
         r2=1 - square / total,
         separating=found.separating,
         chosen=found.chosen(study.inputs.source),
+        experiment=experiment,
+        treated=bool(study.treatments),
         without_outliers=not kept.all(),
     )
 
@@ -132,6 +144,7 @@ def _plain(study: Study, options: SearchOptions, scores: Scores) -> Equation | N
     """Plain regression, if it predicts better than the mean and breaks none of the user's rules."""
     ruled_out = (
         options.keep
+        or options.treatment
         or options.sign
         or options.vif
         or options.max_predictors

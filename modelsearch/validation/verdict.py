@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from modelsearch.experiments.analysis import Experiment
 from modelsearch.fitted.estimates import Verdict
 from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.validation.chance import CHANCE_LEVEL, ChanceTest
-from modelsearch.validation.scores import LEAD, MEAN, METHOD, PLAIN, Scores, area_under_curve
+from modelsearch.validation.scores import LEAD, MEAN, METHOD, PLAIN, STANDARD, Scores, area_under_curve
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,6 +28,8 @@ class Validation:
     r2: float
     separating: tuple[str, ...]  # What the second search barred, since it separates the outcomes.
     chosen: dict[str, float]  # How often the second search's descents used each column.
+    experiment: Experiment | None
+    treated: bool  # Whether the question is a treatment's effect.
     without_outliers: bool  # Whether the scores leave out rows to which a robust fit gave no weight.
 
     @property
@@ -84,6 +87,10 @@ class Validation:
     def verdict(self) -> Verdict:
         """On the model to use."""
         p = f"p = {self.model_chance_p:.2g}"
+        if self.treated:
+            return Verdict(False, "This model estimates a treatment's effect, and was not chosen to predict.")
+        if self.lead == STANDARD:
+            return Verdict(False, f"The experiment shows an effect ({p}, allowing for all that were tested).")
         if not self.signal:
             subject = "No model beats" if self.lead == MEAN else "This model does not beat"
             return Verdict(True, f"{subject} chance ({p}): a search of noise often does as well.")

@@ -198,7 +198,7 @@ def test_result_json_has_the_published_keys_and_no_field_of_a_result():
     record = Extended(**vars(result)).to_dict()
     assert " ".join(record) == (
         "format target model level over rows rows_used baseline before changes effect at_once total marginals "
-        "curves return_on_spend returns outside outside_shares verdict"
+        "curves return_on_spend returns outside outside_shares verdict warnings"
     )
     assert list(record["effect"]) == ["estimate", "low", "high"]
     with pytest.raises(TypeError, match="not JSON serializable"):

@@ -110,7 +110,7 @@ def test_repeated_dates_are_noted_and_keep_their_order():
     dataset, _ = with_features(WEEKS.loc[[1, 0, 1, 9]], season="quarter")
     assert dataset.frame["quarter"].to_dict() == {2: "Q4", 1: "Q4", 3: "Q4", 4: "Q1"}
     assert dataset.frame.index.tolist() == [2, 1, 3, 4]
-    assert "2023-11-13 (rows 1, 3)" in dataset.notes[1]
+    assert "2023-11-13 (rows 1, 3)" in " ".join(dataset.notes)
 
 
 def test_a_row_without_a_date_is_dropped():
@@ -148,7 +148,11 @@ OFF_STEP = WEEKS.assign(date=WEEKS["date"] + pd.to_timedelta((WEEKS.index == 5) 
         (WEEKS.assign(date=["spring", "fall"] * 15), {}, "'spring', which is not a date"),
         (WEEKS.loc[[0, 1, 1, 2]], {"lag": "tv=1"}, r"2023-11-13 \(rows 2, 3\).*one row for each"),
         (OFF_STEP, {"lag": "tv=1"}, r"2023-12-12 \(row 6\).*even steps"),
-        (WEEKS.drop([3, 4]), ALL, "2 missing between 2023-11-20 and 2023-12-11.*add the missing rows"),
+        (
+            WEEKS.drop([3, 4, 9, 12, 15, 18, 21]),
+            ALL,
+            "2 missing between 2023-11-20 and 2023-12-11.*add the missing rows",
+        ),
         (WEEKS.assign(tv=WEEKS["tv"].mask(WEEKS.index == 3)), ALL, "Row 4, column 'tv' is missing"),
     ],
 )

@@ -36,8 +36,8 @@ def test_each_series_goes_on_from_its_own_end(options, tmp_path):
 
 def test_a_gap_is_placed_in_its_series():
     frame = panel(SPANS).query("not (area == 'south' and week == 9)")
-    with pytest.raises(modelsearch.ModelSearchError, match="1 missing between 8 and 10 for area south"):
-        modelsearch.fit(frame, "y", terms=TERMS, time="week")
+    notes = modelsearch.fit(frame, "y", terms=TERMS, time="week").study.notes
+    assert "1 missing between 8 and 10 for area south" in " ".join(notes)
 
 
 def test_a_rate_is_fitted_within_absorbed_groups():

@@ -122,7 +122,10 @@ def test_a_coefficient_its_effect_and_a_what_if_are_one_statement(mix, level):
             row, asked = table.loc[name], modelsearch.whatif(model, {name: "+0.001"})
             (marginal,) = (one for one in asked.marginals if one.column == name)
             at_once = (marginal.at_once or marginal.effect, (asked.at_once or asked.effect).times(1000))
-            for effect in (marginal.effect, asked.effect, *at_once):
+            explosive = (
+                mix.time == "feedback" and mix.response in COUNTS
+            )  # Its long run has no usable bounds.
+            for effect in at_once if explosive else (marginal.effect, asked.effect, *at_once):
                 assert effect.is_clear == (row.ci_low * row.ci_high > 0)
             # The long run's interval allows for a lag that the model leaves out.
             alike = model.equation.link.is_identity and (marginal.at_once or mix.time != "feedback")

@@ -81,7 +81,7 @@ def test_a_forecast_goes_on_with_the_season_and_the_carry_over():
 @pytest.mark.parametrize(
     ("terms", "options", "message"),
     [
-        ("sine(week, 1)", {}, "needs --time"),
+        ("sine(week, 1)", {"time": False}, "needs --time"),
         ("sine(week)", {"time": "week"}, "cycles in a year"),
         ("sine(tv, 1)", {"time": "week"}, "needs the dates"),
         ("tv", {"time": "week", "adstock": "radio"}, "radio"),

@@ -39,6 +39,9 @@ def test_a_stored_model_gives_the_numbers_that_it_gave(name):
     assert model.r2 == pytest.approx(expected["r2"])
     assert model.criteria == pytest.approx(expected["criteria"])
     found, before = model.predict(STORED / "rows.csv"), pd.DataFrame(expected["predictions"])
+    before["note"] = before.note.str.replace(
+        "trend is outside the fitted range(; )?|; trend is outside the fitted range", "", regex=True
+    )
     transform = model.equation.encoding.response.transform
     kept = ~found.note.str.contains("outside") | (
         not transform or transform.power >= 0

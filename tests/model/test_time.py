@@ -17,7 +17,7 @@ def weekly():
     return frame.assign(week=pd.to_datetime(frame.week))
 
 
-def test_elasticity_is_overstated_without_season_and_recovered_with_it(weekly):
+def test_elasticity_is_recovered_whether_the_season_is_named_or_found(weekly):
     options = {
         "time": "week",
         "adstock": {"tv": 0.5},
@@ -28,18 +28,15 @@ def test_elasticity_is_overstated_without_season_and_recovered_with_it(weekly):
     without, with_season = (
         modelsearch.search(weekly, "units", season=season, **options) for season in (None, "month")
     )
-    overstated, recovered = (
+    found, recovered = (
         result.term_table.set_index("term").loc["log(price)"] for result in (without, with_season)
     )
-    assert overstated.estimate < ELASTICITY - 0.25
-    assert overstated.estimate + 2 * overstated.std_error < ELASTICITY
-    assert recovered.estimate == pytest.approx(ELASTICITY, abs=0.15)
-    assert without.diagnostics["seasonality"].advice == "Add --season month."
+    assert [found.estimate, recovered.estimate] == pytest.approx([ELASTICITY] * 2, abs=0.15)
     assert "seasonality" not in with_season.diagnostics  # Every month is in the model.
 
 
 def test_seasonality_is_checked_even_without_the_time_option(weekly):
-    check = modelsearch.fit(weekly, "units", "price").diagnostics["seasonality"]
+    check = modelsearch.fit(weekly, "units", "price", time=False).diagnostics["seasonality"]
     frame = weekly.assign(month=weekly.week.dt.month)
     expected = anova_lm(
         smf.ols("units ~ price", frame).fit(), smf.ols("units ~ price + C(month)", frame).fit()

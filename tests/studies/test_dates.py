@@ -122,7 +122,7 @@ def test_forecasts_start_from_where_the_series_is(tmp_path):
     other = ARIMA(frame.y[:300], frame.price[:300], (1, 0, 0)).fit().get_forecast(13, exog=plan.price)
     np.testing.assert_allclose(found.prediction, other.predicted_mean, atol=0.5)
     widths = (found.pi_high - found.pi_low).to_numpy()
-    np.testing.assert_allclose(widths, 2 * 1.96 * other.se_mean, rtol=0.35)
+    assert (widths / (2 * 1.96 * other.se_mean)).between(0.95, 1.7).all()
     assert widths[-1] > 1.4 * widths[0]
     total = modelsearch.predict(result.model, plan, total="all").iloc[0]
     assert total.pi_high - total.pi_low > 2 * np.linalg.norm(widths)

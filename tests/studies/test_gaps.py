@@ -14,7 +14,7 @@ from tests.samples import noise
 
 def gappy(seed=0, rows=200):
     random = np.random.default_rng(seed)
-    frame = noise(rows, 3, seed).assign(kind=random.choice(list("abc"), rows))
+    frame = (noise(rows, 3, seed) - 2).assign(kind=random.choice(list("abc"), rows))
     frame = frame.assign(x2=frame.x1 + frame.x2)
     frame = frame.assign(y=frame.y + 2 * frame.x1 + frame.x2 + 2 * (frame.kind == "b"))
     lost = {name: random.random(rows) < 0.1 + 0.3 * (frame.y > 0) for name in ("x1", "kind")}
@@ -59,7 +59,7 @@ def test_a_search_imputes_and_a_fit_drops(tmp_path):
     assert "a gap is imputed" in report.split("\n## ")[0]
     assert "Complete rows" in report
     assert (
-        search(frame, "y", gaps="drop").model.rows
+        search(frame, "y", gaps="drop", predictors="x1, kind").model.rows
         == modelsearch.fit(frame, "y", "x1, kind").model.rows
         == complete
     )
@@ -107,7 +107,7 @@ def test_imputing_is_refused_by_name_where_it_does_not_work():
 
 
 def test_a_column_whose_gaps_give_away_the_response_is_left_out():
-    frame = noise(150, 2).assign(bought=lambda rows: rows.pop("y") + rows.x1 > 0)
+    frame = noise(150, 2).assign(bought=lambda rows: rows.pop("y") + rows.x1 > 4)
     result = search(frame.assign(basket=(50 + frame.x2**2).where(frame.bought)), "bought")
     assert result.to_dict()["left_out"] == {"basket": "its gaps give away the response"}
     assert result.model.rows == 150
@@ -115,7 +115,7 @@ def test_a_column_whose_gaps_give_away_the_response_is_left_out():
 
 @pytest.mark.parametrize("code", [999, -99, -200, -9999])
 def test_a_code_is_asked_about(code):
-    frame = noise(60, 2).assign(age=np.arange(60.0) + 20, count=np.arange(60.0) * 111 - 999)
+    frame = noise(60, 2).assign(age=np.arange(60.0) + 20, count=np.arange(60.0) % 19 * 111 - 999)
     coded = frame.assign(age=frame.age.mask(frame.index < 3, code))
     with refused(f"'age' holds {code} in 3 rows.*--missing 'age={code}'.*--numeric"):
         modelsearch.fit(coded, "y", "age")
@@ -140,7 +140,7 @@ def test_limits_can_be_kept_as_numbers():
 
 
 def test_non_answers_are_set_aside(tmp_path):
-    frame = noise(90, 1).assign(y=lambda rows: np.where(rows.index < 9, 8, 1 + (rows.y + rows.x1 > 0)))
+    frame = noise(90, 1).assign(y=lambda rows: np.where(rows.index < 9, 8, 1 + (rows.y + rows.x1 > 4)))
     labels = {1: "No", 2: "Yes", 8: "Don't know"}
     pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels={"y": labels})
     expected = modelsearch.fit(frame[9:], "y", "x1").term_table

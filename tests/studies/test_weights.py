@@ -36,7 +36,7 @@ def test_sampling_weights_give_sandwich_errors_on_any_scale(scale):
     frame = noise(100, 2).assign(w=lambda rows: scale * np.exp(rows.x2))
     model, other = (
         modelsearch.fit(frame, "y", "x1", sampling_weights="w").model,
-        smf.wls("y ~ x1", frame, frame.w),
+        smf.wls("y ~ x1", frame, weights=frame.w),
     )
     np.testing.assert_allclose(model.term_table.std_error, other.fit(cov_type="HC1").bse)
     light, heavy = model.predict(pd.DataFrame({"x1": 0.0, "w": [1, 100]})).pi_high

@@ -67,9 +67,9 @@ def test_nothing_is_learnt_from_held_out_rows(resampling):
     sample = procedure.sample(result.study.rows, Workers())
     search = PredictiveSearch.of(procedure.plan, result.study, result.options)
     learners = (
-        partial(method_learner, procedure),
-        partial(second_learner, search, ""),
-        mean_learner,
+        partial(method_learner, procedure, None),
+        partial(second_learner, search, "", None),
+        partial(mean_learner, None),
         plain_learner,
     )
     validator = CrossValidator(procedure, resampling, learners)

@@ -50,8 +50,8 @@ class ComparisonResult(StudyReport, Comparison):
                 [f"{step.smaller} to {step.larger}", ", ".join(step.added), fixed(step.r2_change, 4), *cells]
             )
         kind, change, statistic = words(self.best.distribution).nested
-        if self.study.dependence.clusters:
-            kind, statistic = "clustered Wald", "F"
+        if self.best.clusters or not self.best.has_classical_tests:
+            kind, statistic = "clustered Wald" if self.best.clusters else "Wald", "F"
         header = ["Step", "Terms added", change, statistic, "df", "p"]
         return TableBlock(f"Nested models ({kind} tests)", header, rows, "llrrrr")
 

@@ -11,10 +11,12 @@ from modelsearch.report.folder import Run
 from modelsearch.report.notation import Legend
 from modelsearch.report.records import Record, checks_record, examined_record, models_record
 from modelsearch.report.sections import data, overview, validation
+from modelsearch.report.sections.experiment import experiment_section
 from modelsearch.report.sections.methods import methods_section
 from modelsearch.report.sections.phases import phases_sections
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.results import results_sections
+from modelsearch.report.sections.treatment import treatment_record, treatment_section
 from modelsearch.report.spreadsheet import csv_chunks
 from modelsearch.results.searches import ModelSearch
 from modelsearch.results.tables import model_frames, parent_frames
@@ -51,6 +53,8 @@ class SearchResult(StudyReport, ModelSearch):
     def _sections(self) -> list[Block]:
         study, legend = self.study, Legend(self.study)
         return [
+            *treatment_section(self),
+            *experiment_section(self),
             *(results_sections(self.examined) if self.examined else []),
             *phases_sections(self, legend),
             *validation.validation_section(self),
@@ -63,6 +67,7 @@ class SearchResult(StudyReport, ModelSearch):
     def _record(self) -> Record:
         shared = models_record(self.study, self.best, self.models) | examined_record(self.examined)
         return shared | {
+            "treatment_effects": treatment_record(self),
             "family": self.family,
             "screened_out": self.screened_out,
             "status_counts": self.status_counts if self.selection.ordinary else {},

@@ -107,7 +107,8 @@ def add_time_features(
         history = features.history(frame)
         derived = tuple(features.with_tail(feature, history, frame) for feature in derived)
 
-    notes = faults.notes() if options.time or faults.allow_carry_over else []
+    # Dates that were only found, and are as irregular as dates of sale, have no faults.
+    notes = faults.notes() if options.time or not searching or faults.allow_carry_over else []
     if any(one.kind == "adstock" for one in (derived if searching else wanted)):
         notes += faults.assumptions()
     if searching and not faults.allow_carry_over:

@@ -22,7 +22,17 @@ from modelsearch.reading.table import Table
 _PARTS = {"year": "year", "yr": "year", "week": "week", "wk": "week", "month": "month", "day": "day"}
 _PARTS |= {"quarter": "quarter", "qtr": "quarter"}
 _JOINS = (("year", "month", "day"), ("year", "week"), ("year", "month"), ("year", "quarter"))
-_NAMING = ("predictors", "exclude", "categorical", "numeric", "keep", "terms", "models", "reference")
+_NAMING = (
+    "predictors",
+    "exclude",
+    "categorical",
+    "numeric",
+    "keep",
+    "treatment",
+    "terms",
+    "models",
+    "reference",
+)
 _MOST_UNDATED = 0.05
 
 

@@ -56,7 +56,8 @@ def fit_terms(recipe: Recipe, rows: Rows, scale: Scale, chosen: Flags, estimator
         for choice in product(*(variables[form] for form in sorted(dictionary.keys[term], key=places.index)))
     }
     fitter = Fitter.of(design, rows, list(origins), guarded=True)
-    products = tuple(fitter.independent(list(origins)))
+    kept = set(fitter.independent(sorted(origins, key=lambda one: not dictionary.forced[origins[one]])))
+    products = tuple(one for one in origins if one in kept)
     solution = None if _has_few_events(design, len(products)) else fitter.solve(products)
     if solution is None or (solution.separated and design.distribution.binary):
         fitter = Fitter.of(replace(design, estimator="firth"), rows, products, guarded=True)

@@ -32,6 +32,7 @@ from modelsearch.procedures.predictive.constants import (
 )
 from modelsearch.procedures.predictive.design_effects import design_effects
 from modelsearch.procedures.predictive.dictionary import Limits, build_dictionary
+from modelsearch.procedures.predictive.double_selection import Adjusted, select_twice
 from modelsearch.procedures.predictive.fitting import FittedTerms, fit_terms, refitted
 from modelsearch.procedures.predictive.links import with_links
 from modelsearch.procedures.predictive.penalties import term_costs
@@ -61,6 +62,7 @@ class Exploration(Prepared):
     choice: Choice
     fit: FittedTerms
     separating: tuple[str, ...]  # Predictors that were barred, since they would have infinite coefficients.
+    adjusted: Adjusted | None = None  # Why a treatment's effect is adjusted for each term.
 
     @property
     def scale(self) -> Scale:
@@ -90,6 +92,7 @@ class PredictiveSearch:
     max_predictors: int
     timed: tuple[Derived, ...]
     trends: tuple[str, ...]
+    treatments: tuple[str, ...]
     estimator: str  # "robust" or "firth", if the user asked for it.
 
     @classmethod
@@ -106,6 +109,7 @@ class PredictiveSearch:
             options.max_predictors or STRAIGHT,
             study.timed,
             trends,
+            study.treatments,
             estimator,
         )
 
@@ -175,6 +179,16 @@ class PredictiveSearch:
             sampled=sampled.encoding.sampled,
         )
         costs = np.where(first.barred(), np.inf, term_costs(dictionary, screened_from, inflation))
+        if owners := [
+            at for at, one in enumerate(sampled.encoding.predictors) if one.columns[0] in self.treatments
+        ]:
+            adjusted = select_twice(first, regression, costs, owners)
+            terms = adjusted.terms[None]
+            fit = fit_terms(self.plan.recipe, rows, first, terms[0], self.estimator)
+            only = Choice(0, terms, terms, np.ones(1), 0.0)
+            return Exploration(
+                sample, sampled, regression, seen.scales, screened_from, only, fit, (), adjusted
+            )
         cases = sample.completion(0)
         repeats = min(ceil(REPEATS * LANDMARKS / len(cases)), REPEATS)
         folds = self.resampling.partitions(
@@ -205,7 +219,7 @@ class PredictiveSearch:
         """What the search would have fitted if this scale were given, where it was among those tried."""
         names = [scale.name for scale in found.scales]
         number = names.index(name) if name in names else found.choice.scale
-        if number == found.choice.scale:
+        if number == found.choice.scale or found.adjusted:
             return found.fit
         return fit_terms(
             self.plan.recipe, rows, found.scales[number], found.choice.nearest[number], self.estimator

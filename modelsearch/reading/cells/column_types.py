@@ -8,12 +8,14 @@ import pandas as pd
 import pyarrow as pa
 
 from modelsearch.reading.cells.dates import holds_dates
+from modelsearch.reading.cells.identifiers import is_identifier, names_nominal, names_quantity, names_unit
 from modelsearch.reading.cells.number_formats import lists_codes
 from modelsearch.reading.cells.numbers import ParsedNumbers, read_numbers
 from modelsearch.reading.cells.texts import USUAL_MISSING, among, cell_text, matching, texts_of
 from modelsearch.reading.table import Table
 
 _MOST_KINDS_OF_SLIP = 10
+_FEW_LEVELS, _NO_VALUE = 12, "(?i)missing|unknown|none|nil|refused|dk|x|m|error|[0-9]*[OoIl]"
 _SAMPLE = 2_000
 
 
@@ -37,7 +39,24 @@ def infer_type(table: Table, name: str) -> ColumnType:
         return ColumnType("category" if _fully_labelled(table, name, reading) else "numbers", reading)
     if holds_dates(table, name):
         return ColumnType("dates", reading)
-    return ColumnType("numbers" if _numbers_with_slips(cells, reading) else "text", reading)
+    slips = _numbers_with_slips(cells, reading) and not _holds_labels(name, cells, reading)
+    return ColumnType("numbers" if slips else "text", reading)
+
+
+def _holds_labels(name: str, cells: pd.Series, reading: ParsedNumbers) -> bool:
+    """Whether whole numbers with an odd one, such as 7p or rotary, are identifiers or a few repeated levels."""
+    numbers, odd = reading.values[np.isfinite(reading.values)], texts_of(cells[reading.stray]).distinct
+    if (numbers % 1).any() or not matching(odd, "[0-9]*[A-Za-z]+").all():
+        return False
+    lettered, distinct = matching(odd, "[0-9]+[A-Za-z]").all(), len(np.unique(numbers))
+    if lettered and (names_unit(name, numbered=True) or is_identifier(name, numbers) or names_nominal(name)):
+        return True
+    return bool(
+        distinct <= _FEW_LEVELS
+        and len(numbers) >= 5 * distinct
+        and not names_quantity(name)
+        and not matching(odd, _NO_VALUE).any()
+    )
 
 
 def _holds_ticked_answers(table: Table, cells: pd.Series, reading: ParsedNumbers) -> bool:

@@ -119,7 +119,7 @@ def _holds_serial_dates(name: str, cells: pd.Series) -> bool:
 
 def _holds_weeks(name: str, cells: pd.Series) -> bool:
     """Whether they are written like 202053. Up to 12 they could be months, and then the name decides."""
-    if cells.dtype.kind == "f" and (cells.iloc[:_SAMPLE] % 1 > 0).any():
+    if cells.dtype.kind == "f" and (cells.iloc[:_SAMPLE].to_numpy(np.float64, na_value=0) % 1 > 0).any():
         return False
     written = [text for text in texts_of(cells.dropna().iloc[: 20 * _SAMPLE]).distinct.to_pylist() if text]
     if not written or not all(map(_YEAR_AND_WEEK.fullmatch, written)):

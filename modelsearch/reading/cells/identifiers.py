@@ -1,6 +1,7 @@
 """Recognising columns that name or count rows instead of measuring something."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -38,6 +39,7 @@ _NOMINAL = {
     "treatment", "trt", "condition", "arm", "diet", "variety", "breed", "type", "category", "method",
     "race", "ethnicity", "religion", "occupation", "industry", "sector", "segment", "department", "colour", "color",
 }  # fmt: skip
+_BLOCKS = {"block", "blocks", "blk", "rep", "replicate", "batch"}
 _FEWEST_ROWS = 5
 
 
@@ -63,6 +65,16 @@ def names_unit(name: str, *, numbered: bool) -> bool:
 def may_name_unit(name: str) -> bool:
     """Whether numbers under this name are codes as often as not."""
     return " ".join(name_words(name)) in _UNITS_IN_WORDS | {"class", "family", "group", "unit"}
+
+
+def names_blocks(name: str, levels: Iterable[object]) -> bool:
+    """By its name, or by levels that are Roman numerals."""
+    roman = (
+        all(re.fullmatch("[IVX]+", str(level)) for level in levels)
+        and not names_kind(name)
+        and not names_quantity(name)
+    )
+    return " ".join(name_words(name)) in _BLOCKS or (roman and len(name) <= 2)
 
 
 def names_quantity(name: str) -> bool:

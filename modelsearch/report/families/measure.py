@@ -57,9 +57,9 @@ class Wording:
             f"{scale}R² = {fixed(model.r2, 4)}{about} (adjusted {fixed(model.adj_r2, 4)}); residual SE "
             f"{significant(model.residual_se)} on {count(model.df_residual)} df"
         )
-        if (
-            test := model.global_test
-        ) and not model.searched:  # After a search it would overstate the evidence.
+        if (test := model.global_test) and not (
+            model.searched or model.verdict
+        ):  # After a search it would overstate the evidence.
             text += f"; F({test.df1}, {test.df2}) = {significant(test.f)}, {p_clause(test.p)}"
         return f"{text}."
 

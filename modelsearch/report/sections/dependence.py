@@ -26,6 +26,11 @@ def clustered_by(clusters: Clusters) -> str:
 
 def cautions(dependence: Dependence) -> list[str]:
     """What the first screen must say, because the user did not ask for it."""
+    if dependence.too_few:
+        return [
+            f"There are under three groups of {dependence.too_few}, so no clustered error exists. These errors take "
+            "the rows as independent, and cannot tell an effect from any other difference between the groups."
+        ]
     if dependence.kind == "serial" and not dependence.time:
         return [
             "Validation treats the rows as a series, since neighbouring residuals are alike, which makes it "
@@ -55,7 +60,7 @@ def group_notes(dependence: Dependence) -> list[str]:
         )
     if dependence.clusters and (fewest := min(dependence.clusters.counts)) < FEWEST_GROUPS:
         notes.append(
-            f"With only {fewest} groups, clustered errors are unreliable and tests are "
+            f"With only {fewest} groups, tests are "
             f"weak. So few groups are usually better as a category among the predictors, or with {opt.absorb}."
         )
     return notes

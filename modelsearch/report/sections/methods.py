@@ -11,6 +11,7 @@ from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.validation import scheme
 from modelsearch.results.searches import ModelSearch
 from modelsearch.study.study import VERSION, Study
+from modelsearch.validation.scores import STANDARD
 
 _CITATION = "Zainodin, Abdullah and Khuneswari (2014), Science International 2(3):64-71"
 _INTERVALS = (
@@ -41,7 +42,8 @@ def methods_section(study: Study, search: ModelSearch | None = None) -> list[Blo
         sentences.append(f"Each {absorbed} had its own intercept (a fixed effect).")
     if clusters := study.dependence.clusters:
         sentences.append(
-            f"Standard errors were {clustered_by(clusters)}, with the CR1 small-sample correction."
+            f"Standard errors were {clustered_by(clusters)}, with the CR2 correction and Bell and McCaffrey's degrees "
+            "of freedom where the groups were few or uneven, and otherwise with CR1."
         )
     if search:
         sentences += _search_sentences(search)
@@ -120,7 +122,19 @@ def _validation_sentences(result: ModelSearch) -> list[str]:
         f"weighted Bonferroni rule. Both were also repeated within {scheme(validation)}, and the model reported "
         "was chosen by its held-out error and its length.",
     ]
-    sentences += [_INTERVALS] if model else []
+    if result.treated:
+        sentences[0] = (
+            "The treatment's effect was adjusted by double selection (Belloni, Chernozhukov and Hansen, 2014): for the "
+            "terms that predict the response, for those that predict the treatment and, with ten rows for each, for "
+            "every other predictor."
+        )
+        del sentences[1]
+    elif validation.lead == STANDARD:
+        sentences.append(
+            "The model reported is the experiment's standard one: its blocks, and its significant effects with "
+            "those that they contain."
+        )
+    sentences += [_INTERVALS] if model and model.searched else []
     return [*sentences, f"The seed was {result.options.seed}."]
 
 

@@ -7,6 +7,7 @@ from modelsearch.fitted.coefficients import Coefficient
 from modelsearch.fitted.model import Model
 from modelsearch.inference.covariance import newey_west_lags
 from modelsearch.method.ftest import FTest
+from modelsearch.names import listed
 from modelsearch.report.document import Block, Paragraph, TableBlock
 from modelsearch.report.families import words, words_for
 from modelsearch.report.numbers import DASH, alike, count, fixed, p_value, significant
@@ -50,6 +51,17 @@ def errors_sentence(model: Model) -> str:
 
 
 def _kind_of_errors(model: Model) -> str:
+    if model.clusters and (dfs := model.clusters.dfs):
+        known = sorted(
+            fixed(df, 1) for df in (min(filter(None, dfs[1:]), default=0), max(dfs[1:], default=0)) if df
+        )
+        text = f"Standard errors are {clustered_by(model.clusters)} by CR2"
+        text += f", on {' to '.join(sorted(set(known), key=float))} df." if known else "."
+        if lacking := [term for term, df in zip(model.terms, dfs[1:], strict=True) if not df]:
+            text += (
+                f" No clustered error exists for {listed(lacking, 3)}: one group alone cannot show an effect."
+            )
+        return text
     if model.clusters:
         return f"Standard errors are {clustered_by(model.clusters)}, on {count(model.df)} df."
     return {

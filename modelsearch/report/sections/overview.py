@@ -9,15 +9,18 @@ from modelsearch.report.numbers import capitalised, fixed, join_words
 from modelsearch.report.sections.checks import check_verdicts
 from modelsearch.report.sections.decisions import effect_sentences, poor_verdict
 from modelsearch.report.sections.dependence import cautions
+from modelsearch.report.sections.experiment import experiment_sentences
 from modelsearch.report.sections.model import MOST_TERMS, brief_coefficients, fit_sentence
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.ranking import family_sentence
 from modelsearch.report.sections.results import use_blocks
+from modelsearch.report.sections.treatment import treatment_blocks, treatment_title
 from modelsearch.report.sections.validation import held_out_sentence, validation_cautions, verdict_blocks
 from modelsearch.report.sections.winner import winner_sentences
 from modelsearch.results.examined import Examined
 from modelsearch.results.searches import ModelSearch
 from modelsearch.study.study import Study
+from modelsearch.validation.scores import STANDARD
 
 _LONGEST_COMMAND, _ALMOST_EXACT = 300, 1 - 1e-6
 _MOST_NAMED_TERMS = 40  # The user asked for each of them.
@@ -25,6 +28,8 @@ _MOST_NAMED_TERMS = 40  # The user asked for each of them.
 
 def search_title(result: ModelSearch) -> str:
     model, response = result.model, labelled(result.study, result.study.response)
+    if result.treated:
+        return treatment_title(result, response)
     if model is None or not model.terms:
         return f"No model found for {response}"
     if result.validation and not result.validation.signal:
@@ -36,6 +41,9 @@ def search_title(result: ModelSearch) -> str:
 
 def search_overview(result: ModelSearch) -> list[Block]:
     examined, validation = result.examined, result.validation
+    if result.treated and examined:
+        notes = [*check_verdicts(examined), *_time(result.study, None), *cautions(result.study.dependence)]
+        return [*treatment_blocks(result), Bullets(notes)]
     facts: list[Text] = [
         *_time(result.study, result.model),
         *validation_cautions(result),
@@ -46,14 +54,19 @@ def search_overview(result: ModelSearch) -> list[Block]:
     elif result.screened_out:
         facts.append(f"Screening left out {listed(result.screened_out, 5)} from the method's search.")
     blocks = [*_derived(result.model), *verdict_blocks(result)]
+    blocks += [Paragraph(" ".join(sentences))] if (sentences := experiment_sentences(result)) else []
     if examined is None:
         return [*blocks, Bullets(facts)]
     model = examined.model
     fit = [fit_sentence(model)]
-    if validation and not model.exact:
+    if validation and not model.exact and validation.lead != STANDARD:
         fit.append(held_out_sentence(validation))
     if model.terms and not model.exact:
-        fit.append("Intervals and p allow for the search.")
+        fit.append(
+            "Intervals and p allow for the search."
+            if model.searched
+            else "Intervals and p take the terms as given."
+        )
     blocks += [CodeBlock(equation_text(model, MOST_TERMS)), Paragraph(" ".join(fit)), *_deciding(examined)]
     if not model.terms:
         return [*blocks, Bullets(facts)]

@@ -27,7 +27,7 @@ def results_sections(examined: Examined) -> list[Block]:
     blocks: list[Block] = [Heading("The model")]
     if (equation := equation_text(model)) != equation_text(model, MOST_TERMS):
         blocks.append(CodeBlock(equation))
-    if model.searched:
+    if examined.study.command == "search":
         blocks += use_blocks(examined)
     if model.equation.guard:
         blocks.append(Paragraph(_GUARD))

@@ -9,7 +9,7 @@ from modelsearch.report.families import words
 from modelsearch.report.numbers import count, fixed, join_words, percent, plural, significant
 from modelsearch.report.sections.dependence import cautions, phrases, resampling_text
 from modelsearch.results.searches import ModelSearch
-from modelsearch.validation.scores import LEAD, MEAN, NAIVE, PLAIN
+from modelsearch.validation.scores import LEAD, MEAN, NAIVE, PLAIN, STANDARD
 from modelsearch.validation.verdict import Validation
 
 _MOST_TERMS_SHOWN = 20
@@ -67,7 +67,7 @@ def validation_cautions(result: ModelSearch) -> list[str]:
         return cautions(result.study.dependence)
     sentences = [f"The bootstrap was skipped: {result.skipped}."] if result.skipped else []
     sentences += cautions(result.study.dependence)
-    if validation.blow_up and validation.lead != MEAN:
+    if validation.blow_up and validation.lead not in (MEAN, STANDARD):
         rows = join_words(f"row {row} ({percent(share)})" for row, share in validation.blow_up)
         sentences.append(f"Most of the held-out error comes from {rows}. Check for an extreme value there.")
     return sentences
@@ -99,6 +99,9 @@ def _chance_text(validation: Validation) -> str:
             f" In {count(chance.as_good)} of {plural(chance.shuffles, 'shuffle')} the method's winner was as good "
             f"as on the data: p = {chance.p:.3g}{least}."
         )
+    if validation.experiment:
+        together = "The experiment's own test and the second search's together give"
+        return f"{text} {together} p = {validation.model_chance_p:.3g}."
     return f"{text} For the two searches together, allowing for the two tries, p = {validation.model_chance_p:.3g}."
 
 
@@ -119,6 +122,8 @@ def _held_out_blocks(validation: Validation, target: str) -> list[Block]:
     )
     if units:
         text += f" On the rows that it was fitted to, the model has RMSE {significant(validation.rmse)}."
+    if STANDARD in scores.losses:
+        text += " The standard model's terms were chosen on all the runs, which flatters it here."
     if PLAIN not in scores.losses:
         text += " Plain regression has too many terms for these rows."
     return [Paragraph(text), TableBlock("Error on held-out rows", ["Choice", *columns[LEAD]], rows)]

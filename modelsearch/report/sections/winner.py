@@ -10,18 +10,19 @@ from modelsearch.report.sections.validation import held_out_error
 from modelsearch.results.searches import ModelSearch
 from modelsearch.validation.chance import CHANCE_LEVEL
 from modelsearch.validation.lead import lacks_intercepts
-from modelsearch.validation.scores import LEAD, MEAN, METHOD, PLAIN, SECOND
+from modelsearch.validation.scores import LEAD, MEAN, METHOD, PLAIN, SECOND, STANDARD
 from modelsearch.validation.verdict import Validation
 
 _SECOND = "This model comes from a second search, built to predict."
 _PLAIN = "This model is plain regression on every predictor, which predicts clearly better than the searches' models."
+_STANDARD = "This is the experiment's standard model."
 _MOST_TERMS_NAMED = 4
 _ALIKE = 0.01  # Held-out errors that differ by less than this share.
 
 
 def winner_sentences(result: ModelSearch) -> str:
     best, model, validation, account = result.best, result.model, result.validation, account_of(result)
-    origin = _PLAIN if validation and validation.lead == PLAIN else _SECOND
+    origin = {PLAIN: _PLAIN, STANDARD: _STANDARD}.get(validation.lead if validation else "", _SECOND)
     if best is None:
         sentences = [account.sentence() or _why_none(result)]
         if model and model.terms:
@@ -41,7 +42,10 @@ def winner_sentences(result: ModelSearch) -> str:
         )
         opening = f"{origin} " if model.terms else ""
         subject = f"{opening}{account.subject(best)} ({size})"
-        sentences = [f"{subject} {_comparison(best, model, validation)}.", account.sentence()]
+        comparison = (
+            "is in the report" if validation.lead == STANDARD else _comparison(best, model, validation)
+        )
+        sentences = [f"{subject} {comparison}.", account.sentence()]
     if result.stability and best:
         resamples = plural(result.stability.resamples, "bootstrap resample")
         sentences.append(f"{percent(result.stability.winner)} of {resamples} chose the same winner.")

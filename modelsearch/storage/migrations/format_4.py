@@ -19,6 +19,8 @@ def from_3_to_4(model: Stored) -> None:
     encoding["nonnegative"], encoding["sampled"], model["pooling"] = response["count"], False, None
     if model["origin"]:
         model["origin"]["filling"] = None
+    if model["clusters"]:
+        model["clusters"]["dfs"] = []
     equation["memory"], model["failed_checks"] = None, []
     for time in filter(
         None, (model["inputs"]["time"], model["origin"] and model["origin"]["inputs"]["time"])

@@ -1,0 +1,1 @@
+"""Designed experiments: recognising one, its standard analysis, and its response surface."""
