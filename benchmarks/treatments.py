@@ -30,9 +30,7 @@ def covers(seed: int, kind: str) -> bool:
         y = 1.0 * (random.random(300) < special.expit(truth * treated + push))
         truth = np.mean(special.expit(truth + push) - special.expit(push))
     frame = pd.DataFrame(x).add_prefix("x").assign(treated=treated, y=y)
-    result = modelsearch.search(
-        frame, "y", treatment="treated", degree=2, interactions=0, shuffles=19, folds=2, jobs=1
-    )
+    result = modelsearch.search(frame, "y", treatment="treated", shuffles=19, folds=2, jobs=1)
     effect = result.treated[0].effects[0].effect
     return bool(effect.low <= truth <= effect.high)
 

@@ -11,7 +11,17 @@ from modelsearch.errors import ModelSearchError, ModelSearchWarning
 if TYPE_CHECKING:
     from modelsearch.api.estimator import ModelSearchClassifier as ModelSearchClassifier
     from modelsearch.api.estimator import ModelSearchRegressor as ModelSearchRegressor
-    from modelsearch.api.functions import compare, dueto, explain, fit, load, predict, search, whatif
+    from modelsearch.api.functions import (
+        compare,
+        dueto,
+        explain,
+        fit,
+        load,
+        optimize,
+        predict,
+        search,
+        whatif,
+    )
     from modelsearch.api.results.fit import FitResult
     from modelsearch.api.results.search import SearchResult
     from modelsearch.fitted.model import Model
@@ -28,6 +38,7 @@ __all__ = [
     "explain",
     "fit",
     "load",
+    "optimize",
     "predict",
     "search",
     "whatif",

@@ -306,6 +306,29 @@ class WhatIfOptions(ReadingOptions):
     level: float | None = option(None, INFERENCE, "SHARE", _LEVEL)
 
 
+class OptimizeOptions(ReadingOptions):
+    _: KW_ONLY
+    spend: Texts = option((), DATA, "COLUMNS", "Split a budget over these.")
+    budget: float | None = option(
+        None, DATA, "AMOUNT", "What to split; by default what the rows spent.", above=0
+    )
+    value: float | None = option(
+        None, DATA, "AMOUNT", "The value or margin of one unit of the response.", above=0
+    )
+    price: str | None = option(None, DATA, "COLUMN", "Choose this price for profit.")
+    cost: Converted[str | float | None, str | None] = option(
+        None, DATA, "AMOUNT|COLUMN", "The cost of one unit."
+    )
+    vary: Texts = option((), DATA, "COLUMNS", "Choose these settings.")
+    goal: Converted[str | float, str] = option(
+        "max", DATA, "max|min|VALUE", "What the settings should reach."
+    )
+    bounds: Texts = option((), DATA, "COLUMN=LOW..HIGH", "Such as temp=160..190, or tv=-50%..+100%.")
+    at: Pairs = option((), DATA, "COLUMN=VALUE", "Give every row this value first.")
+    data: Converted[Any, str | None] = option(None, DATA, "FILE", "A plan's rows, in place of those fitted.")
+    level: float | None = option(None, INFERENCE, "SHARE", _LEVEL)
+
+
 class DueToOptions(ReadingOptions):
     start: Period = option(MISSING, DATA, "PERIOD", "A row (12), rows (2..14) or dates (2024Q1).")
     end: Period = option(MISSING, DATA, "PERIOD", "The row, rows or dates to compare with.")

@@ -12,6 +12,7 @@ from modelsearch.api.results.compare import ComparisonResult
 from modelsearch.api.results.dueto import DueToResult
 from modelsearch.api.results.explain import ExplanationResult
 from modelsearch.api.results.fit import FitResult
+from modelsearch.api.results.optimize import OptimizeResult
 from modelsearch.api.results.search import SearchResult
 from modelsearch.api.results.whatif import WhatIfResult
 from modelsearch.api.searching import run_search
@@ -25,12 +26,15 @@ from modelsearch.engine.workers import Progress
 from modelsearch.errors import ModelSearchError
 from modelsearch.fitted.model import Model
 from modelsearch.fitted.prediction import aligned, predict_rows
+from modelsearch.optimizing.answer import optimise
+from modelsearch.optimizing.budget import marginal_returns
 from modelsearch.options import (
     RUNNING,
     CompareOptions,
     DueToOptions,
     ExplainOptions,
     FitOptions,
+    OptimizeOptions,
     Pairs,
     PredictOptions,
     ReadingOptions,
@@ -125,7 +129,7 @@ def whatif(model: ModelSource, *, data: Data | None = None, **keywords: Any) -> 
     changes, at = _pairs(options.changes, fitted), _pairs(options.at, fitted)
     question = Question(changes, at, options.spend, options.value, level, options.typical)
     table = None if data is None else fitted.read(data, **ReadingOptions.among(keywords))
-    return answer(WhatIfResult, fitted, question, table)
+    return answer(WhatIfResult, fitted, question, table, marginal_returns)
 
 
 @of_model_and_data(DueToOptions)
@@ -135,6 +139,17 @@ def dueto(model: ModelSource, data: Data, **keywords: Any) -> DueToResult:
     table = fitted.read(data, **ReadingOptions.among(keywords))
     level = fitted.confidence if options.level is None else options.level
     return decompose(DueToResult, fitted, table, options.start, options.end, options.time, level)
+
+
+@of_model(OptimizeOptions)
+def optimize(model: ModelSource, *, data: Data | None = None, **keywords: Any) -> OptimizeResult:
+    """The best split of a budget over `spend`, the best `price` at a `cost`, or the best values of `vary`."""
+    fitted, options = load(model), OptimizeOptions.of(keywords)
+    level = fitted.confidence if options.level is None else options.level
+    question = Question((), _pairs(options.at, fitted), options.spend, None, level, typical=False)
+    table = None if data is None else fitted.read(data, **ReadingOptions.among(keywords))
+    with one_blas_thread():
+        return optimise(OptimizeResult, fitted, options, question, table)
 
 
 def _pairs(pairs: Pairs, model: Model) -> Sequence[str]:

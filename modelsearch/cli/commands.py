@@ -99,3 +99,10 @@ def whatif(model: ModelFile, changes: Changes = None, **flags: Any) -> None:
 def dueto(model: ModelFile, file: NewRows, **flags: Any) -> None:
     """Split a change in the response among the predictors."""
     _run("dueto", model, file, **flags)
+
+
+@app.command()
+@with_flags(options.OptimizeOptions)
+def optimize(model: ModelFile, **flags: Any) -> None:
+    """Find the best split of a budget, the best price, or the best settings."""
+    _run("optimize", model, **flags)

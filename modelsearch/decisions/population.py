@@ -32,17 +32,26 @@ class MissingRowsError(ModelSearchError):
     """Its text says what became of the fitted rows."""
 
 
-def fitted_rows(model: Model) -> Rows:
-    origin, example = model.origin, EXAMPLES.get(model.options.get("example", ""))
-    if origin and origin.rows:
-        return origin.rows
-    file = example.path if example else origin and origin.file
-    if origin is None or not file:
+def fitted_table(model: Model) -> Table:
+    """The file as it is now."""
+    example = EXAMPLES.get(model.options.get("example", ""))
+    if not (file := example.path if example else model.origin and model.origin.file):
         raise MissingRowsError("the model does not say which file they are in")
     if not Path(file).is_file():
         raise MissingRowsError(f"{file} is no longer there")
+    try:
+        return read_table(file, ReadingOptions.of(ReadingOptions.among(model.options)))
+    except ModelSearchError:
+        raise MissingRowsError(f"{file} has changed since") from None
+
+
+def fitted_rows(model: Model) -> Rows:
+    if (origin := model.origin) is None:
+        raise MissingRowsError("the model does not say which file they are in")
+    if origin.rows:
+        return origin.rows
+    table = fitted_table(model)
     with suppress(ModelSearchError):
-        table = read_table(file, ReadingOptions.of(ReadingOptions.among(model.options)))
         table = with_joined(table, origin.inputs.time.column) if origin.inputs.time else table
         table = chosen_rows(table, model.options.get("drop_rows", ()), model.options.get("where", ()))[0]
         options = resolved(
@@ -51,12 +60,16 @@ def fitted_rows(model: Model) -> Rows:
             (),
             model.options.get("exclude", ()),
         )
+        labels = [origin.inputs.time.panel.column] if origin.inputs.time and origin.inputs.time.panel else []
         table = written_out(table, options.frequency, options) if options.frequency else table
         needed = [*origin.predictors, *filter(None, [model.equation.encoding.weights])]
         rows = origin.filled(origin.inputs.read(table, model.equation, needed), table)
         response = treat_response(table, model.target, options).column.values
         rows, needed = rows.with_columns({model.target: response}), [model.target, *needed]
         usable = complete(rows, needed)
+        rows = rows.with_columns(
+            {name: pd.Categorical(levels(table, table.find(name, "The model"))) for name in labels}
+        )
         if time := origin.inputs.time:
             rows = rows.with_columns({time.column: time.read(table)})
             usable &= complete(rows, [time.column])
@@ -65,7 +78,7 @@ def fitted_rows(model: Model) -> Rows:
         rows = rows.take(np.flatnonzero(usable))
         if fingerprint(rows, [model.target, *origin.given]) == origin.fingerprint:
             return rows
-    raise MissingRowsError(f"{file} has changed since")
+    raise MissingRowsError(f"{origin.file} has changed since")
 
 
 def given_rows(model: Model, table: Table, wanted: Sequence[str]) -> Rows:

@@ -1,7 +1,7 @@
 """The return on spend, and each column's contribution over time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isfinite
 
 import numpy as np
@@ -33,6 +33,17 @@ class Return:
     spend: float
     contribution: Interval | None
     average: Interval | None
+    saturating: float | None = None  # The marginal return if every spend has diminishing returns.
+
+    def allowing(self, response: Interval) -> "Return":
+        """With the marginal return's interval extended to hold this response to 1 more spent."""
+        other, own = response.times(self.value, -1.0), self.marginal
+        wider = Interval(
+            own.estimate, float(np.fmin(own.low, other.low)), float(np.fmax(own.high, other.high))
+        )
+        return replace(
+            self, marginal=wider, rate=self.rate if self.amount else wider, saturating=other.estimate
+        )
 
 
 def return_on(scenarios: Scenarios, move: Move, value: float, count: int, *, whole: bool) -> Return:

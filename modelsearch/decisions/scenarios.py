@@ -51,7 +51,7 @@ class Scenarios:
         width = len(model.uncertainty.refit.parameters) + (len(smearing.shares) if smearing else 0)
         most = int(effort * np.clip(_CELLS / width, _FEWEST_ROWS, _MOST_ROWS))
         self.focals, self.settles, self._settled, self._level = focals, True, settled, level
-        undated = (
+        undated = len(rows) > 1 and (
             focals.time is None or focals.time.column not in rows.columns
         )  # Only the intervals looked back.
         if settled or undated or not (focals.carried or focals.feedback):

@@ -1,6 +1,6 @@
 """What if: the effect of changes and the return on spend, over real rows or one typical row."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from math import isfinite
 from typing import TypeVar
@@ -89,7 +89,14 @@ class WhatIf:
 Result = TypeVar("Result", bound=WhatIf)
 
 
-def answer(kind: type[Result], model: Model, question: Question, table: Table | None) -> Result:
+def answer(
+    kind: type[Result],
+    model: Model,
+    question: Question,
+    table: Table | None,
+    other_curves: Callable[[Situation, float], Mapping[str, Interval]],
+) -> Result:
+    """`other_curves` gives the marginal response to each spend under shapes that the model lacks."""
     situation = Situation.of(model, question, table)
     focals, rows, moves = situation.focals, situation.rows, situation.moves
     effects = Effects(focals, rows, question.level, typical=question.typical)
@@ -109,6 +116,8 @@ def answer(kind: type[Result], model: Model, question: Question, table: Table | 
         return_on(scenarios, asked.get(name, Move(name)), situation.value, count, whole=not question.typical)
         for name in situation.spends
     ]
+    allowed = other_curves(situation, question.level) if returns else {}
+    returns = [one.allowing(allowed[one.column]) if one.column in allowed else one for one in returns]
     removable = [found.column for found in returns if found.contribution and situation.has_real_rows]
     delayed, has_a_mean = any(focals.has_delays(move.column) for move in moves), situation.has_a_mean
     return kind(

@@ -103,10 +103,22 @@ def find_experiment(study: Study, options: SearchOptions) -> Experiment | None:
     else:
         return None
     surface = all(one.settings > 2 for one in factors if not one.is_block) and options.degree > 1
-    keys = _standard_model(effects, factors, options.alpha, surface=surface)
-    products = [tuple(sorted(one)) for key in keys for one in product(*(factors[at].variables for at in key))]
-    fitter = Fitter.of(design, rows, products, guarded=True)
-    kept = tuple(fitter.independent(list(dict.fromkeys(products))))
+    for largest in (
+        len(factors),
+        2,
+        1,
+    ):  # A high interaction, with all that it contains, may use up the runs.
+        keys = _standard_model(
+            [one for one in effects if len(one.key) <= largest], factors, options.alpha, surface=surface
+        )
+        products = [
+            tuple(sorted(one)) for key in keys for one in product(*(factors[at].variables for at in key))
+        ]
+        fitter = Fitter.of(design, rows, products, guarded=True)
+        if len(kept := tuple(fitter.independent(list(dict.fromkeys(products))))) < len(rows) - 1:
+            break
+    else:
+        return None
     misfit = _lack_of_fit(factors, fitter, kept, options.alpha)
     return Experiment(tuple(factors), tuple(effects), error_df, p, fitter, kept, misfit, surface)
 

@@ -20,14 +20,14 @@ def clustered(model, groups):
 
 @pytest.mark.parametrize("options", [{}, {"group": "subject_id"}, {"weights": "w"}])
 def test_one_way(options):
-    frame = repeated_measures()[:180].assign(w=np.arange(180) % 3 + 1.0)
+    frame = repeated_measures(groups=60)[:450].assign(w=np.arange(450) % 3 + 1.0)
     weights = frame["w"] if "weights" in options else 1.0
     expected = clustered(smf.wls("y ~ x + trait", frame, weights=weights), frame["subject_id"])
     result = modelsearch.fit(frame, "y", terms="x, trait", **options)
     found = result.term_table[["std_error", "p", "ci_low", "ci_high"]]
     np.testing.assert_allclose(found, np.column_stack([expected.bse, expected.pvalues, expected.conf_int()]))
     assert result.model.global_test.f == pytest.approx(expected.fvalue)
-    assert "clustered by subject_id (25 groups)" in " ".join(result.summary().split())
+    assert "clustered by subject_id (60 groups)" in " ".join(result.summary().split())
 
 
 @pytest.mark.parametrize("options", [{}, {"group": "store"}])
@@ -47,14 +47,14 @@ def test_independent_rows_keep_their_classical_errors(frame, options):
 
 
 def test_nested_models_are_compared_by_a_clustered_test():
-    frame = repeated_measures()
+    frame = repeated_measures(groups=60)
     expected = clustered(smf.ols("y ~ x + z + trait", frame), frame["subject_id"]).f_test("z = 0, trait = 0")
     (nesting,) = modelsearch.compare(frame, "y", models=["x", "x, z, trait"]).nestings
     assert (nesting.test.f, nesting.test.p) == pytest.approx((expected.fvalue, expected.pvalue))
 
 
 def test_a_slope_that_varies_shows_beside_absorbed_intercepts():
-    frame = repeated_measures(slope_spread=1.0)
+    frame = repeated_measures(groups=60, slope_spread=1.0)
     expected = clustered(smf.ols("y ~ x + C(subject_id)", frame), frame["subject_id"])
     slope = modelsearch.fit(frame, "y", terms="x", absorb="subject_id").model.coefficients[1]
     assert slope.std_error == pytest.approx(expected.bse["x"])
@@ -67,10 +67,11 @@ def test_orange_juice():
     model = smf.ols(f"log(units) ~ {terms} + C(store)".replace("log", "np.log"), frame)
     expected = clustered(model, np.column_stack([frame["store"], frame["date"].factorize()[0]]))
     price = modelsearch.fit(
-        ORANGE_JUICE, "log(units)", terms=f"{terms} + store", time="date"
+        ORANGE_JUICE, "log(units)", terms=f"{terms} + store", time="date", reference="store=2"
     ).model.coefficients[1]
     at = model.exog_names.index("np.log(price)")
-    assert price.std_error == pytest.approx(expected.cov_params().iloc[at, at] ** 0.5)
+    values, vectors = np.linalg.eigh(expected.cov_params())
+    assert price.std_error == pytest.approx(np.sqrt(vectors[at] ** 2 @ np.maximum(values, 0)))
 
 
 @pytest.mark.parametrize(

@@ -163,3 +163,17 @@ def test_a_held_out_row_is_predicted_by_a_search_of_the_others(mix):
     winner = modelsearch.search(frame.drop(held), validate=False, **keywords).best
     errors = winner.predict(frame.loc[held]).prediction - frame.y[held]
     assert validation.best_cv_rmse == pytest.approx(np.sqrt(np.mean(errors**2)), rel=1e-8)
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(MIXES)
+def test_no_setting_beats_the_best_one_and_a_budget_is_spent_whole(mix):
+    result, frame = study(mix)
+    best = modelsearch.optimize(result.model, vary="x")
+    other = modelsearch.optimize(result.model, vary="x", bounds="x=4..4")
+    assert best.predicted.estimate >= other.predicted.estimate
+    assert inside(best.predicted.estimate, best.predicted.low, best.predicted.high)
+    if mix.time and mix.time != "feedback":
+        plan = modelsearch.optimize(result.model, spend="x, tv")
+        assert sum(plan.settings.values()) == pytest.approx(frame.x.sum() + frame.tv.sum())
+        assert plan.gain.estimate >= -1e-6

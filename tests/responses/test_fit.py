@@ -84,8 +84,8 @@ def test_a_product_is_tested_after_its_main_effects_and_they_without_it():
 
 
 def test_clustered_errors_weights_and_no_intercept():
-    frame = customers().assign(branch=[f"b{row % 25}" for row in range(400)])
-    other = logistic(frame, "left ~ age", cov_type="cluster", cov_kwds={"groups": np.arange(400) % 25})
+    frame = customers().assign(branch=[f"b{row % 80}" for row in range(400)])
+    other = logistic(frame, "left ~ age", cov_type="cluster", cov_kwds={"groups": np.arange(400) % 80})
     assert modelsearch.fit(frame, "left", "age", group="branch").term_table.std_error.tolist() == close(
         other.bse.tolist()
     )

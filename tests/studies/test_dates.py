@@ -65,12 +65,12 @@ def test_carry_over_survives_a_missing_or_repeated_week(rows):
 
 def test_a_promotion_is_not_credited_with_its_weekday():
     random, days = np.random.default_rng(0), pd.date_range("2023-01-01", periods=300)
-    promo = 1.0 * ((days.dayofweek == 4) & (random.random(300) < 0.5))
+    promo = 1.0 * ((days.day_of_week == 4) & (random.random(300) < 0.5))
     frame = pd.DataFrame(
         {
             "date": days,
             "promo": promo,
-            "y": 100 + 10 * promo + 40 * (days.dayofweek == 4) + random.normal(0, 3, 300),
+            "y": 100 + 10 * promo + 40 * (days.day_of_week == 4) + random.normal(0, 3, 300),
         }
     )
     result = search(frame, "y")

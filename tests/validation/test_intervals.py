@@ -83,7 +83,7 @@ def test_a_mean_is_covered_where_a_curve_was_missed():
     ("source", "target", "sentence"),
     [
         ("MASS/cement", "y", "x2 and x4 carry much the same information; one of them is needed."),
-        ("mosaicData/Alcohol", "alcohol", "Left out, though the data show some effect: country."),
+        ("mosaicData/Alcohol", "alcohol", "each country has its own intercept"),
     ],
 )
 def test_only_a_weak_predictor_has_no_detectable_effect(source, target, sentence):

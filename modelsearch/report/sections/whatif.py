@@ -20,6 +20,8 @@ _CAUTION = (
     "the predictors."
 )
 
+_LARGEST_RATE = 10.0  # Above it, a percentage is hard to read.
+
 
 def whatif_blocks(result: WhatIf) -> list[Block]:
     blocks = [*decisions.warnings(result.model), *_effect_blocks(result)]
@@ -159,6 +161,8 @@ def _return_paragraph(result: WhatIf, found: Return) -> Paragraph:
         else:
             spend += ", so that change could be a gain or a loss"
     once = f" At once the return is {_rate(found.at_once)}." if found.at_once else ""
+    if in_model and max(abs(found.rate.low), abs(found.rate.high)) <= _LARGEST_RATE:
+        once = f" That is {significant(1 + found.rate.estimate, 2)} for each 1 spent.{once}"
     return Paragraph([Strong("Return on spend:"), f" {_rate(found.rate, in_model)} on {spend}.{once}"])
 
 
@@ -184,6 +188,13 @@ def _budget(result: WhatIf) -> list[Block]:
         f"The contribution is the {result.model.target} that would be lost without that spend, and the average "
         "return is on all of it. The marginal return is on a little more, spread as it was."
     )
+    if curved := [
+        f"{r.column} {r.saturating:+z,.0%}"
+        for r in result.returns
+        if r.saturating is not None and abs(r.saturating) <= _LARGEST_RATE
+    ]:
+        text += " With diminishing returns in every channel, as optimize assumes, it would be: "
+        text += f"{', '.join(curved)}. The intervals allow for that."
     if absent := [r.column for r in result.returns if r.column not in used]:
         text += f" The search left out {join_words(absent)}, so at most an interval is given."
     columns = result.effects.focals.columns
@@ -199,7 +210,15 @@ def _rate(rate: Interval, in_model: bool = True) -> str:
     """The model's -100% for a column that it left out is no finding, so only the interval is given."""
     if isnan(rate.low):
         return DASH
-    estimate, low, high = (f"{value:+z,.0%}" for value in (rate.estimate, rate.low, rate.high))
+    ends = rate.estimate, rate.low, rate.high
+    if max(map(abs, ends)) > _LARGEST_RATE:
+        estimate, low, high = (significant(1 + value, 3) for value in ends)
+        return (
+            f"{estimate} for each 1 spent ({low} to {high})"
+            if in_model
+            else f"{low} to {high} for each 1 spent"
+        )
+    estimate, low, high = (f"{value:+z,.0%}" for value in ends)
     return f"{estimate} ({low} to {high})" if in_model else f"{low} to {high}"
 
 
