@@ -85,7 +85,7 @@ def _in_the_coefficients(model: modelsearch.Model, record: dict) -> Iterator[str
     for row in terms.values():
         if not row.ci_low < row.estimate < row.ci_high:
             yield "a coefficient on the end of its interval"
-        if (row.p_adjusted < 0.05) != (row.ci_low * row.ci_high > 0):
+        if ((row.p if row.p_adjusted is None else row.p_adjusted) < 0.05) != (row.ci_low * row.ci_high > 0):
             yield "a p that its interval belies"
     encoding = equation.encoding
     wholes = {encoding.term(one).without_levels(): encoding.columns_in(one) for one in equation.products}
@@ -104,6 +104,8 @@ def _in_the_coefficients(model: modelsearch.Model, record: dict) -> Iterator[str
 
 
 def _in_what_is_left_out(result: modelsearch.SearchResult, record: dict, screen: str) -> Iterator[str]:
+    if not result.model.searched:  # An experiment's standard model says nothing of what it leaves out.
+        return
     clear = any(one.p_adjusted < 0.05 for one in result.model.coefficients[1:] if one.p_adjusted is not None)
     if not (clear or re.search(r"No one effect is clear|(higher|lower) \(| until about ", screen)):
         yield "a model with no clear effect, and no word on why"

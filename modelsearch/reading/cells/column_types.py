@@ -46,9 +46,9 @@ def infer_type(table: Table, name: str) -> ColumnType:
 def _holds_labels(name: str, cells: pd.Series, reading: ParsedNumbers) -> bool:
     """Whether whole numbers with an odd one, such as 7p or rotary, are identifiers or a few repeated levels."""
     numbers, odd = reading.values[np.isfinite(reading.values)], texts_of(cells[reading.stray]).distinct
-    if (numbers % 1).any() or not matching(odd, "[0-9]*[A-Za-z]+").all():
+    if (numbers % 1).any() or not matching(odd, "[0-9]*[A-Za-z]+|[A-Za-z][0-9]+").all():
         return False
-    lettered, distinct = matching(odd, "[0-9]+[A-Za-z]").all(), len(np.unique(numbers))
+    lettered, distinct = matching(odd, "[0-9]+[A-Za-z]|[A-Za-z][0-9]+").all(), len(np.unique(numbers))
     if lettered and (names_unit(name, numbered=True) or is_identifier(name, numbers) or names_nominal(name)):
         return True
     return bool(

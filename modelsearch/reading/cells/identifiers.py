@@ -24,7 +24,7 @@ _UNITS = {
     "teacher", "doctor", "rater", "judge", "worker", "employee", "operator", "player", "user", "customer",
     "client", "household", "store", "shop", "outlet", "firm", "company", "hospital", "clinic", "village",
     "animal", "chick", "rat", "mouse", "cow", "pig", "dog", "bird", "herd", "plant", "tree", "batch", "block",
-    "plot", "site", "cluster", "classroom", "pid", "sid", "prof", "professor",
+    "plot", "site", "cluster", "classroom", "pid", "sid", "prof", "professor", "station",
 }  # fmt: skip
 # As text these are ordinary categories, but as numbers they can only be codes.
 _PLACES = {"state", "county", "country", "district", "city", "town", "region", "province", "brand"}
