@@ -24,7 +24,7 @@ from benchmarks.common import show
 
 ROWS, COLUMNS = range(12, 5_001), range(2, 26)
 NUMBER = r"-?\d[\d,]*\.?\d*(?:e-?\d+)?"
-REFUSED = "refused with a message"
+REFUSED, LONG = "refused with a message", "over 30 lines"
 
 
 def draws(seed: int) -> Iterator[tuple[str, str, str]]:
@@ -72,9 +72,9 @@ def _in_the_words(screen: str) -> Iterator[str]:
             yield "a fall of over 100%"
         if unit == " percentage points" and "long run" not in screen and max(-low, high) > 100:
             yield "a probability that moves by over 100 points"
-    if re.search(r"predicts 0% |not a clear gain: [^:]*? (\S+) against \1\.\s", screen):
+    if "predicts 0% " in screen:
         yield "a difference between equal errors"
-    held = re.search(rf"Held-out [^.]*? is ({NUMBER}), against .*?({NUMBER}) for the mean alone", screen)
+    held = re.search(rf"its error [^.]*? is ({NUMBER}), against .*?({NUMBER}) for the mean alone", screen)
     if held and "new rows better than the mean" in screen and _number(held[1]) > _number(held[2]):
         yield "a verdict that its errors belie"
 
@@ -154,6 +154,7 @@ def examine(package: str, item: str, target: str, folder: Path | None) -> set[st
             result = modelsearch.search(load(package, item), target, jobs=1)
             screen = result.summary(10_000)
         found = set(faults(result, screen))
+        found |= {LONG} if len(result.summary(notes=False).splitlines()) > 30 else set()
     except modelsearch.ModelSearchError as error:
         screen, found = str(error), {REFUSED}
     except Exception as error:
@@ -171,9 +172,10 @@ def main(count: str = "400", seed: str = "0", folder: str = "") -> None:
         kind: ["/".join(one) for one, own in zip(chosen, found, strict=True) if kind in own] for kind in kinds
     }
     rows = [
-        [kind, len(names), "" if kind == REFUSED else " ".join(names[:8])] for kind, names in where.items()
+        [kind, len(names), "" if kind in (REFUSED, LONG) else " ".join(names[:8])]
+        for kind, names in where.items()
     ]
-    rows.append(["**screens with a fault**", sum(bool(own - {REFUSED}) for own in found), ""])
+    rows.append(["**screens with a fault**", sum(bool(own - {REFUSED, LONG}) for own in found), ""])
     show(f"Default searches of {len(chosen)} tables", ["outcome", "tables", "examples"], rows)
 
 

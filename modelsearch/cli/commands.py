@@ -22,6 +22,14 @@ DataFile = Annotated[str | None, typer.Argument(metavar="FILE", help=_FILES, sho
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model.json that search or fit wrote.")]
 NewRows = Annotated[str, typer.Argument(metavar="FILE", help=_NEW_ROWS)]
 Changes = Annotated[list[str] | None, typer.Argument(metavar="[CHANGES]...", help=_CHANGES)]
+_OUT = "Save in this new .csv or .xlsx file, or in this folder."
+TableOut = Annotated[Path | None, typer.Option(metavar="FILE", help=_OUT, rich_help_panel="Output")]
+TableFormat = Annotated[
+    str | None,
+    typer.Option(
+        metavar="csv|xlsx", help="Save in this format; by default under reports/.", rich_help_panel="Output"
+    ),
+]
 
 
 def _show_version(wanted: bool) -> None:
@@ -80,11 +88,13 @@ def compare(file: DataFile = None, **flags: Any) -> None:
 
 @app.command()
 @with_flags(options.PredictOptions, reports=False)
-def predict(model: ModelFile, file: NewRows, **flags: Any) -> None:
+def predict(
+    model: ModelFile, file: NewRows, out: TableOut = None, format: TableFormat = None, **flags: Any
+) -> None:
     """Print predictions for new rows as CSV, with their intervals."""
     from modelsearch.cli import running
 
-    running.predict(model, file, flags)
+    running.predict(model, file, out, format, flags)
 
 
 @app.command()

@@ -18,7 +18,12 @@ Command: TypeAlias = Callable[..., None]
 _OUTPUT: dict[str, Any] = {"rich_help_panel": "Output"}
 _OUT = typer.Option(metavar="FOLDER", help="The report's folder; by default one under reports/.", **_OUTPUT)
 _FORMAT = typer.Option(
-    "--format", metavar="html|docx", help="Write the report in this format too.", **_OUTPUT
+    "--format", metavar="html|docx|xlsx", help="Write the report in this format too.", **_OUTPUT
+)
+_REPORT = typer.Option(
+    metavar="short|full|method",
+    help="Results only; everything; or a search's four phases. By default full, but short in Word.",
+    **_OUTPUT,
 )
 _JSON = typer.Option("--json", help="Print result.json; write files only with --out.", **_OUTPUT)
 
@@ -33,6 +38,7 @@ def with_flags(options: type[Options], *, reports: bool = True) -> Callable[[Com
         if reports:
             parameters.append(_parameter("out", Path | None, None, _OUT))
             parameters.append(_parameter("formats", list[str] | None, None, _FORMAT))
+            parameters.append(_parameter("report", str | None, None, _REPORT))
             parameters.append(_parameter("as_json", bool, False, _JSON))
 
         @wraps(command)

@@ -15,9 +15,10 @@ from modelsearch.api.results.search import SearchResult
 from modelsearch.cli.console import compile_notice, note, progress_display, warnings_as_notes, width
 from modelsearch.errors import ModelSearchError
 from modelsearch.fitted.prediction import OUTSIDE
-from modelsearch.report.files import check_output
+from modelsearch.report.files import Output, check_output
 from modelsearch.report.folder import REPORTS
 from modelsearch.report.numbers import plural
+from modelsearch.report.predictions import save_predictions, table_format
 from modelsearch.report.spreadsheet import to_csv
 
 
@@ -26,16 +27,17 @@ def run(
     *arguments: Any,
     out: Path | None,
     formats: list[str] | None,
+    report: str | None,
     as_json: bool,
     saves: bool = True,
     **keywords: Any,
 ) -> None:
     """`saves` is whether the command writes a report without being asked to."""
     _resume_garbage_collection()
-    saving = bool(out or formats) or (saves and not as_json)
+    saving = bool(out or formats or report) or (saves and not as_json)
     if saving:
         with warnings_as_notes():
-            check_output(command, out, formats or ())
+            check_output(command, out, Output.of(command, formats or (), report))
     if command == "search" and (out or not as_json or keywords["resume"]):
         keywords["checkpoint"] = keywords["checkpoint"] or out or REPORTS
     compute: Any = _search if command == "search" else getattr(functions, command)
@@ -46,7 +48,7 @@ def run(
     # Saved first, so that a closed pipe cannot cost the report; printed even if saving fails.
     with warnings_as_notes():
         try:
-            folder = result.save(out, formats or ()) if saving else None
+            folder = result.save(out, formats or (), report) if saving else None
         except ModelSearchError:
             _print(result, as_json)
             raise
@@ -87,8 +89,11 @@ def _interruptibly(run: Callable[[], SearchResult]) -> SearchResult:
     return future.result()
 
 
-def predict(model_file: Path, file: str, keywords: dict[str, Any]) -> None:
+def predict(
+    model_file: Path, file: str, out: Path | None, format: str | None, keywords: dict[str, Any]
+) -> None:
     _resume_garbage_collection()
+    ending = table_format(out, format) if out or format else None
     model = functions.load(model_file)
     table = functions.predict(model, file, **keywords)
     for text in model.warnings:
@@ -98,4 +103,8 @@ def predict(model_file: Path, file: str, keywords: dict[str, Any]) -> None:
         note(f"Note: a predictor is {OUTSIDE} in {places}; see the note column.")
     if blank := int(table["prediction"].isna().sum()):
         note(f"Note: {plural(blank, 'row')} could not be predicted; see the note column.")
-    print(to_csv(table), end="", flush=True)
+    if ending is None:
+        print(to_csv(table), end="", flush=True)
+        return
+    with warnings_as_notes():
+        note(f"The predictions are in {save_predictions(table, model.target, out, ending)}")

@@ -108,9 +108,16 @@ class Effects:
     @cached_property
     def swing(self) -> Marginal:
         """The smooth season's highest month in place of its lowest."""
-        months = {month: self._in_month(month) for month in MONTHS}
+        months = self._months
         low, *_, high = sorted(months, key=lambda month: months[month].estimate)
         return Marginal(SEASON, high, self._few.difference(months[high] - months[low]), reference=low)
+
+    def share_of(self, contrast: Marginal) -> Interval | None:
+        """A contrast between two levels, or the season's swing, in proportion."""
+        levels = str(contrast.reference), str(contrast.level)
+        if contrast.column not in self.focals.used:
+            return self._few.share(*(self._months[month] for month in levels))
+        return self._free.share(*(self._free.effect([Move.to(contrast.column, level)]) for level in levels))
 
     @cached_property
     def pairs(self) -> tuple[Marginal, ...]:
@@ -149,7 +156,7 @@ class Effects:
         points = {}
         column = self.focals.used.get(focal)
         for value in _values(column) if column else MONTHS:
-            effect = few.effect([*given, Move.to(focal, value)]) if column else self._in_month(str(value))
+            effect = few.effect([*given, Move.to(focal, value)]) if column else self._months[str(value)]
             if isfinite(effect.estimate):
                 outcome = replace(effect, misses=0.0) + replace(before, misses=0.0)
                 points[value] = few.outcome(outcome)
@@ -200,6 +207,10 @@ class Effects:
     @cached_property
     def _few(self) -> Scenarios:
         return Scenarios(self.focals, self.rows, self.level, _CURVE_EFFORT, settled=True)
+
+    @cached_property
+    def _months(self) -> dict[str, Quantity]:
+        return {month: self._in_month(month) for month in MONTHS}
 
     def _in_month(self, month: str) -> Quantity:
         """The effect of giving every row the waves of the middle of this month."""

@@ -15,33 +15,22 @@ from modelsearch.diagnostics.check import (
 from modelsearch.fitting.residuals import Residuals
 from modelsearch.inference.omitted import explained
 from modelsearch.options import opt
+from modelsearch.study.normality import SHAPIRO_ROWS, Normality
 
-SHAPIRO_ROWS = 5_000
 # Within these, a 95% prediction interval still covers about 95%.
 _MILD_SKEWNESS, _MILD_KURTOSIS = 0.5, 1.5
 
 
 def normality(residuals: Residuals, setting: Setting) -> Check:
-    count = len(residuals.rows)
-    small = count <= SHAPIRO_ROWS
     diagnostic = (
         Diagnostic("shapiro_wilk", "Normality (Shapiro-Wilk)", "W")
-        if small
+        if len(residuals.rows) <= SHAPIRO_ROWS
         else Diagnostic("jarque_bera", "Normality (Jarque-Bera)", "JB")
     )
     values = residuals.standardised - residuals.standardised.mean()
     if reason := obstacle(residuals) or (np.ptp(values) < 1e-9 and "the residuals are all equal"):
         return diagnostic.skipped(reason)
-    squares = values * values
-    skewness = float(np.mean(squares * values) / squares.mean() ** 1.5)
-    kurtosis = float(np.mean(squares * squares) / squares.mean() ** 2 - 3)
-    if small:
-        from scipy.stats import shapiro
-
-        statistic, p = shapiro(values)
-    else:
-        statistic = count * (skewness**2 / 6 + kurtosis**2 / 24)
-        p = special.chdtrc(2, statistic)
+    statistic, p, skewness, kurtosis = Normality.of(values)
     verdict = "The residuals look normal."
     if p <= setting.alpha:
         verdict = f"The residuals are not normal (skewness {skewness:z.1f}, excess kurtosis {kurtosis:z.1f})."

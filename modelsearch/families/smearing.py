@@ -19,13 +19,19 @@ class Smearing:
     largest: float
 
     @classmethod
-    def of(cls, transform: Transform, residuals: Floats, largest: float) -> "Smearing":
+    def of(
+        cls, transform: Transform, residuals: Floats, largest: float, cases: Floats | None = None
+    ) -> "Smearing":
+        """`cases` is how much of a case each residual is, where gaps have a row for each imputation."""
+        cases = np.ones(len(residuals)) if cases is None else cases
         if transform.power == 0:  # One point then stands for them all, exactly.
-            return cls((float(np.log(np.mean(np.exp(residuals)))),), (1.0,), largest)
-        bins = np.array_split(np.sort(residuals), min(len(residuals), _MOST_POINTS))
-        sizes = np.array([len(one) for one in bins])
-        means = np.add.reduceat(np.concatenate(bins), np.cumsum(sizes) - sizes) / sizes
-        return cls(tuple(means.tolist()), tuple((sizes / len(residuals)).tolist()), largest)
+            return cls((float(np.log(np.average(np.exp(residuals), weights=cases))),), (1.0,), largest)
+        order = np.argsort(residuals)
+        counts = np.array([len(one) for one in np.array_split(order, min(len(order), _MOST_POINTS))])
+        sums, sizes = np.add.reduceat(
+            [(cases * residuals)[order], cases[order]], np.cumsum(counts) - counts, axis=1
+        )
+        return cls(tuple((sums / sizes).tolist()), tuple((sizes / sizes.sum()).tolist()), largest)
 
     def ceiling(self, transform: Transform) -> float:
         """A negative power has a pole, near which a prediction would be as large as one likes.

@@ -36,7 +36,7 @@ class Transform:
             return np.log1p(inside)
         if self.kind == "boxcox" or self.power == 0:
             return np.asarray(special.boxcox(inside / self.unit, self.power))
-        return np.asarray(self._sign * inside**self.power)
+        return np.asarray(self.sign * inside**self.power)
 
     def invert(self, values: Floats) -> Floats:
         """Back to the original scale. Values beyond the transform's reach give 0 or infinity."""
@@ -46,7 +46,7 @@ class Transform:
                     np.asarray(np.expm1(values) if self.kind == "log1p" else self.unit * np.exp(values))
                     - self.shift
                 )
-            powered = 1 + self.power * values if self.kind == "boxcox" else self._sign * values
+            powered = 1 + self.power * values if self.kind == "boxcox" else self.sign * values
             return np.asarray(self.unit * np.maximum(powered, 0.0) ** (1 / self.power)) - self.shift
 
     def smeared(
@@ -68,7 +68,7 @@ class Transform:
         with np.errstate(all="ignore"):
             if self.kind == "log1p":
                 return 1 / (1 + values)
-            factor = 1.0 if self.kind == "boxcox" or self.power == 0 else self._sign * self.power
+            factor = 1.0 if self.kind == "boxcox" or self.power == 0 else self.sign * self.power
             return np.asarray(factor * (values / self.unit) ** (self.power - 1) / self.unit)
 
     def formula(self, name: str) -> str:
@@ -94,7 +94,7 @@ class Transform:
         return self.kind != "inverse"
 
     @property
-    def _sign(self) -> float:
+    def sign(self) -> float:
         # Tukey negates negative powers so that order is kept.
         return -1.0 if self.kind == "tukey" and self.power < 0 else 1.0
 

@@ -127,7 +127,8 @@ class Fitter:
         if transform:
             residuals = self.design.response - equation.linear(self.rows)
             largest = float(self.rows.columns[encoding.response.columns[0]].max())
-            equation = replace(equation, smearing=Smearing.of(transform, residuals[kept], largest))
+            cases = None if self.rows.shares is None else self.rows.shares[kept]
+            equation = replace(equation, smearing=Smearing.of(transform, residuals[kept], largest, cases))
         return (
             replace(equation, guard=guard_for(encoding, equation.products, self.rows))
             if self._guarded

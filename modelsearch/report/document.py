@@ -45,6 +45,7 @@ class Paragraph:
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[Text]
+    opening: str = ""
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ def with_keywords(block: Block) -> Block:
         ]
 
     if isinstance(block, Bullets):
-        return Bullets([text(item) for item in block.items])
+        return Bullets([text(item) for item in block.items], block.opening)
     return Paragraph(text(block.text)) if isinstance(block, Paragraph) else block
 
 

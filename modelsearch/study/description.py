@@ -9,8 +9,8 @@ from modelsearch.arrays import Floats, Ints
 from modelsearch.data.rows import Rows
 from modelsearch.design.learning import Design
 from modelsearch.design.predictors import Numeric
+from modelsearch.study.normality import Normality
 
-SKEWNESS_LIMIT, KURTOSIS_LIMIT = 0.4472, 0.8944
 MOST_POINTS = 2_000
 
 
@@ -26,12 +26,7 @@ class Variable:
     maximum: float
     skewness: float | None
     kurtosis: float | None
-
-    @property
-    def normal(self) -> bool | None:
-        if self.skewness is None or self.kurtosis is None:
-            return None
-        return abs(self.skewness) <= SKEWNESS_LIMIT and abs(self.kurtosis) <= KURTOSIS_LIMIT
+    normality_p: float | None
 
 
 @dataclass(frozen=True)
@@ -89,7 +84,7 @@ def plotted_rows(count: int) -> Ints:
 
 def _variable(name: str, values: Floats) -> Variable:
     n, sd = len(values), float(values.std(ddof=1))
-    skewness = kurtosis = None
+    skewness = kurtosis = normality_p = None
     if n > 3 and sd > 0:
         scores = (values - values.mean()) / sd
         squares = scores * scores
@@ -97,8 +92,9 @@ def _variable(name: str, values: Floats) -> Variable:
         kurtosis = float(
             (n * (n + 1) / (n - 1) * (squares @ squares) - 3 * (n - 1) ** 2) / ((n - 2) * (n - 3))
         )
+        normality_p = Normality.of(values).p
     low, median, high = np.quantile(values, [0, 0.5, 1]).tolist()
-    return Variable(name, float(values.mean()), sd, low, median, high, skewness, kurtosis)
+    return Variable(name, float(values.mean()), sd, low, median, high, skewness, kurtosis, normality_p)
 
 
 def _scatter(predictor: Numeric, x: Floats, y: Floats) -> Scatter:

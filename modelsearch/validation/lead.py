@@ -60,6 +60,10 @@ class Contest(NamedTuple):
 
     def predictions(self, scores: Scores, folds: Ints) -> Floats:
         """Each fold is predicted by the one that the other folds would have chosen, so the choice is scored too."""
+        leader = self.leader(scores)
+        # With no real choice to score, the loser's failure in one fold would be reported as the leader's.
+        if scores.overwhelms(leader, self.rival if leader == self.favourite else self.favourite):
+            return scores.predictions[leader]
         parts = folds if folds.any() else np.arange(len(folds)) % _PARTS_OF_A_HOLDOUT
         chosen = scores.predictions[self.favourite].copy()
         for part in np.unique(parts):

@@ -72,8 +72,11 @@ class Scores:
         variance = max(
             covariance_of_sums(self.dependence, self.rows, (gains - gains.mean())[None])[0, 0], 0.0
         )
-        overwhelming = ours.mean() < theirs.mean() / 16  # A quarter of the RMSE needs no test.
-        return bool(gains.sum() > errors * np.sqrt(variance) or overwhelming)
+        return bool(gains.sum() > errors * np.sqrt(variance)) or self.overwhelms(choice, other)
+
+    def overwhelms(self, choice: str, other: str) -> bool:
+        """A quarter of the RMSE needs no test."""
+        return bool(self.losses[choice].mean() < self.losses[other].mean() / 16)
 
     def blow_up(self, in_sample_rmse: float) -> tuple[tuple[int, float], ...]:
         """When the held-out error far exceeds the fit's: the few rows behind most of it, with their shares."""

@@ -85,20 +85,17 @@ class Validation:
 
     @property
     def verdict(self) -> Verdict:
-        """On the model to use."""
-        p = f"p = {self.model_chance_p:.2g}"
+        """On the model to use. The chance test's p is left out, since it would be read as the model's."""
         if self.treated:
             return Verdict(False, "This model estimates a treatment's effect, and was not chosen to predict.")
         if self.lead == STANDARD:
-            return Verdict(False, f"The experiment shows an effect ({p}, allowing for all that were tested).")
+            return Verdict(False, "The experiment shows an effect, even allowing for all that were tested.")
         if not self.signal:
             subject = "No model beats" if self.lead == MEAN else "This model does not beat"
-            return Verdict(True, f"{subject} chance ({p}): a search of noise often does as well.")
+            return Verdict(True, f"{subject} chance: a search of noise often does as well.")
         if self.lead == MEAN:
-            return Verdict(
-                True, f"The predictors carry some signal ({p}), but no term is clear enough to keep."
-            )
-        real = f"This model beats chance ({p})"
+            return Verdict(True, "The predictors carry some signal, but no term is clear enough to keep.")
+        real = "This model beats chance"
         if self.fewest_training_rows < FEWEST_ROWS:
             return Verdict(True, f"{real}, but there are too few rows to test how it predicts.")
         if not self.scores.leads(LEAD, MEAN):

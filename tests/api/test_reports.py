@@ -23,7 +23,7 @@ MODEL_KEYS = {"id", "terms", "sse", "r2", "adj_r2", "wins", "criteria", "coeffic
 @pytest.fixture(scope="module")
 def fresh(tmp_path_factory):
     return modelsearch.search(example="fresh", bootstrap=5).save(
-        tmp_path_factory.mktemp("fresh"), ["html", "docx"]
+        tmp_path_factory.mktemp("fresh"), ["html", "docx", "xlsx"], "full"
     )
 
 
@@ -90,7 +90,7 @@ def test_the_csv_files_list_everything(fresh):
 
 
 def test_a_rerun_gives_the_same_bytes(fresh, tmp_path):
-    modelsearch.search(example="fresh", bootstrap=5, jobs=1).save(tmp_path, "html,docx")
+    modelsearch.search(example="fresh", bootstrap=5, jobs=1).save(tmp_path, "html,docx,xlsx", "full")
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {
         path.name: path.read_bytes() for path in fresh.iterdir()
     }
@@ -101,7 +101,8 @@ def test_a_large_search_has_a_short_report_that_says_what_was_left_out(tmp_path)
     report = (result.save(tmp_path) / "report.md").read_text()
     assert len(pd.read_csv(tmp_path / "parents.csv")) == 49_107
     assert len(report.splitlines()) < 700
-    assert "Widen it with --interactions 2" in report.split("\n## ")[0]
+    assert "Not every possible model was tried" in report.split("\n## ")[0]
+    assert "Widen it with --interactions 2" in report
 
 
 def test_users_names_stay_text(tmp_path):

@@ -63,3 +63,8 @@ def test_the_example_reports_are_current(name, tmp_path):
     folder = modelsearch.search(example=name).save(tmp_path)
     committed = ROOT / "reports" / f"{name}-{EXAMPLES[name].target}-search"
     assert (folder / "report.md").read_text() == (committed / "report.md").read_text()
+
+
+def test_the_example_of_a_method_report_is_current(tmp_path):
+    folder = modelsearch.search(example="fresh").save(tmp_path, report="method")
+    assert (folder / "report.md").read_text() == (ROOT / "reports/fresh-demand-method/report.md").read_text()

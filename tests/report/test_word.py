@@ -61,7 +61,7 @@ def test_characters_that_xml_forbids_are_marked():
     assert read_back(Document("\x00", [Paragraph("a\x08\uffff")])).paragraphs[1].text == "a\ufffd\ufffd"
 
 
-SMALL_PRINT = TableBlock("", WIDE_TABLE.header[:9], [row[:9] for row in WIDE_TABLE.rows])
+SMALL_PRINT = TableBlock("", WIDE_TABLE.header[:8], [row[:8] for row in WIDE_TABLE.rows])
 
 
 @pytest.mark.parametrize(("table", "is_split"), [(SMALL_PRINT, False), (WIDE_TABLE, True), (MATRIX, True)])
@@ -99,3 +99,12 @@ def test_a_number_fits_its_cell_in_a_wider_font_than_times(number):
         for panel in read_back(Document("t", [table])).tables:
             size = panel.cell(1, 1).paragraphs[0].style.font.size.pt
             assert size * font.getlength(number) / 1000 <= panel.columns[1].width.pt - 2 * CELL_MARGIN.pt
+
+
+@pytest.mark.parametrize("word", ["Outcome", "SCHWARZ", "Maximum", "Kurtosis", "Elasticity"])
+def test_a_header_does_not_break_inside_a_word(word):
+    font = ImageFont.truetype(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSerif-Bold.ttf", 1000)
+    table = TableBlock("", ["Term", *[word] * 5], [["a long name " * 30, *"1" * 5]])
+    (panel,) = read_back(Document("t", [table])).tables
+    size = panel.cell(0, 1).paragraphs[0].style.font.size.pt
+    assert size * font.getlength(word) / 1000 <= panel.columns[1].width.pt - 2 * CELL_MARGIN.pt

@@ -158,3 +158,12 @@ def test_three_classes_are_refused_as_such(tmp_path):
     with refused("has 3 classes.*--numeric y"):
         modelsearch.fit(tmp_path / "a.sav", "y", "x1")
     assert modelsearch.fit(tmp_path / "a.sav", "y", "x1", numeric="y").model.distribution.name == "normal"
+
+
+@pytest.mark.parametrize("target", ["sqrt(y)", "log(y)"])
+def test_an_imputed_row_counts_once_in_the_smearing(target):
+    """The rows with gaps lie far below the others, so counting each imputation would pull every mean down."""
+    x, z, errors = np.random.default_rng(0).normal(size=(3, 200))
+    frame = pd.DataFrame({"x": x, "z": np.where(errors < -1.3, np.nan, z), "y": (6 + x + errors) ** 2})
+    model = modelsearch.fit(frame, target, "x, z", gaps="impute").model
+    assert model.predict(frame).prediction.mean() == pytest.approx(frame.y.mean(), rel=0.02)

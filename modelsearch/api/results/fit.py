@@ -1,9 +1,10 @@
 """The report of `fit`."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from modelsearch.api.results.report import StudyReport
-from modelsearch.report.document import Block
+from modelsearch.report.document import Block, Document
 from modelsearch.report.families import words
 from modelsearch.report.files import Files, model_files
 from modelsearch.report.notation import Legend, labelled
@@ -11,6 +12,8 @@ from modelsearch.report.numbers import capitalised
 from modelsearch.report.records import Record, examined_record, models_record
 from modelsearch.report.sections import data, methods, overview
 from modelsearch.report.sections.results import results_sections
+from modelsearch.report.sections.versions import short_report
+from modelsearch.results.examined import Examined
 from modelsearch.results.study import NamedFit
 
 
@@ -34,6 +37,14 @@ class FitResult(StudyReport, NamedFit):
         blocks = results_sections(self.examined)
         blocks += data.data_section(study, legend, self.model) + data.description_section(study, legend)
         return blocks + methods.methods_section(study)
+
+    def _version(self, version: str, full: Callable[[], Document]) -> Document:
+        if version == "short":
+            return short_report(full(), overview.fit_overview(self.examined, whole=True), self.study, None)
+        return full()
+
+    def _subject(self, version: str) -> Examined:
+        return self.examined
 
     def _record(self) -> Record:
         return models_record(self.study, self.best, [self.best]) | examined_record(self.examined)

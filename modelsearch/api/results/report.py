@@ -4,18 +4,20 @@ import hashlib
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
 from modelsearch.fitted.model import Model
 from modelsearch.report.document import Block, CodeBlock, Document, Heading, Paragraph, with_keywords
-from modelsearch.report.files import Files, document_files
+from modelsearch.report.files import Files, Output
 from modelsearch.report.folder import REPORTS, Run, save_files
-from modelsearch.report.formats import to_html_fragment, to_text
+from modelsearch.report.formats import to_docx, to_html, to_html_fragment, to_markdown, to_text
 from modelsearch.report.notation import equation_text
 from modelsearch.report.records import Record, strict_json
 from modelsearch.report.sections.model import fit_sentence
+from modelsearch.results.examined import Examined
 from modelsearch.study.study import Study
 
 
@@ -34,13 +36,45 @@ class Report(ABC):
         """The content of result.json."""
         return dict(json.loads(self.to_json()))
 
-    def save(self, out: str | os.PathLike[str] | None = None, format: str | Sequence[str] = ()) -> Path:
-        """Write the report's folder, by default under `reports/`. `format` adds html or docx."""
-        page = Document(self._title(), self._first_screen() + self._rows_lost() + self._sections())
-        files = document_files(page, [format] if isinstance(format, str) else format)
+    def save(
+        self,
+        out: str | os.PathLike[str] | None = None,
+        format: str | Sequence[str] = (),
+        report: str | None = None,
+    ) -> Path:
+        """Write the report's folder, by default under `reports/`. `format` adds html, docx or xlsx.
+
+        `report` is short, full or method. By default it is full, but short in Word.
+        """
+        run = self._run()
+        versions = Output.of(run.command, format, report).versions
+        full = cache(
+            lambda: Document(self._title(), self._first_screen() + self._rows_lost() + self._sections())
+        )
+        pages = {version: self._version(version, full) for version in set(versions.values())}
+        files: Files = {**pages[versions["md"]].figure_files}
+        for ending, version in versions.items():
+            files[f"report.{ending}"] = self._written(pages[version], ending, version)
         folder = REPORTS / "any" if out is None else Path(out)  # The default ones all lie side by side.
         files |= {"result.json": self.to_json().encode(), **self._files(folder)}
-        return save_files(files, self._run(), None if out is None else Path(out))
+        return save_files(files, run, None if out is None else Path(out))
+
+    def _written(self, page: Document, ending: str, version: str) -> bytes:
+        if ending == "xlsx":
+            from modelsearch.report.workbook import to_xlsx
+
+            return to_xlsx(page, self._subject(version))
+        return (
+            to_docx(page) if ending == "docx" else {"md": to_markdown, "html": to_html}[ending](page).encode()
+        )
+
+    def _version(self, version: str, full: Callable[[], Document]) -> Document:
+        """Most commands have only one report, which is short."""
+        return full()
+
+    def _subject(self, version: str) -> Examined | None:
+        """The model that a workbook has a calculator for."""
+        return None
 
     def __repr__(self) -> str:
         return self.summary()

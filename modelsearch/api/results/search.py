@@ -1,11 +1,11 @@
 """The report of `search`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from modelsearch.api.results.report import StudyReport
-from modelsearch.report.document import Block
+from modelsearch.report.document import Block, Document
 from modelsearch.report.files import Files, model_files
 from modelsearch.report.folder import Run
 from modelsearch.report.notation import Legend
@@ -17,7 +17,9 @@ from modelsearch.report.sections.phases import phases_sections
 from modelsearch.report.sections.procedures import account_of
 from modelsearch.report.sections.results import results_sections
 from modelsearch.report.sections.treatment import treatment_record, treatment_section
+from modelsearch.report.sections.versions import method_report, short_report
 from modelsearch.report.spreadsheet import csv_chunks
+from modelsearch.results.examined import Examined
 from modelsearch.results.searches import ModelSearch
 from modelsearch.results.tables import model_frames, parent_frames
 
@@ -27,8 +29,13 @@ _MOST_STEPS = 12
 class SearchResult(StudyReport, ModelSearch):
     """What `search` returns."""
 
-    def save(self, out: str | os.PathLike[str] | None = None, format: str | Sequence[str] = ()) -> Path:
-        folder = super().save(out, format)
+    def save(
+        self,
+        out: str | os.PathLike[str] | None = None,
+        format: str | Sequence[str] = (),
+        report: str | None = None,
+    ) -> Path:
+        folder = super().save(out, format, report)
         self.discard_checkpoint()
         return folder
 
@@ -48,7 +55,7 @@ class SearchResult(StudyReport, ModelSearch):
 
     def _digest(self, *, notes: bool) -> list[Block]:
         steps = account_of(self).steps(Legend(self.study, shorten=False), _MOST_STEPS)
-        return steps + overview.brief_refit(self.examined) + data.data_digest(self.study, notes=notes)
+        return steps + data.data_digest(self.study, notes=notes)
 
     def _sections(self) -> list[Block]:
         study, legend = self.study, Legend(self.study)
@@ -63,6 +70,14 @@ class SearchResult(StudyReport, ModelSearch):
             *data.description_section(study, legend),
             *methods_section(study, self),
         ]
+
+    def _version(self, version: str, full: Callable[[], Document]) -> Document:
+        if version == "short":
+            return short_report(full(), overview.search_overview(self, whole=True), self.study, self)
+        return method_report(self) if version == "method" else full()
+
+    def _subject(self, version: str) -> Examined | None:
+        return self.examined_best if version == "method" else self.examined
 
     def _record(self) -> Record:
         shared = models_record(self.study, self.best, self.models) | examined_record(self.examined)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from modelsearch.arrays import Floats
+from modelsearch.arrays import Floats, Ints
 from modelsearch.reading.cells.texts import cell_text
 
 Times = NDArray[Any]
@@ -61,6 +62,22 @@ class Timeline:
         """The steps since the first time: whole for a time on the step, NaN for a missing one."""
         steps = (_in_units(times, self.unit) - self.origin) / self.size
         return np.where(np.abs(steps - np.round(steps)) < _SLACK, np.round(steps), steps)
+
+    def after(self, time: Any, steps: Ints) -> Times:
+        """The times these steps after one that is on the step."""
+        if not self.dated:
+            return np.asarray(time + self.size * steps)
+        start, units = pd.Timestamp(time), np.round(self.size * steps).astype(np.int64).tolist()
+        if self.unit == "week":
+            weeks = (divmod(min((start.day_of_year - 1) // 7, 51) + count, 52) for count in units)
+            times = [
+                pd.Timestamp(start.year + years, 1, 1) + pd.Timedelta(weeks=week) for years, week in weeks
+            ]
+        else:
+            month = pd.offsets.MonthEnd() if start.is_month_end else pd.DateOffset(months=1)
+            unit = {"month": month, "business day": pd.offsets.BDay(), "day": pd.offsets.Day()}
+            times = [start + count * unit.get(self.unit, pd.offsets.Second()) for count in units]
+        return np.array(times, "datetime64[us]")
 
 
 def find_timeline(times: Times) -> Timeline:

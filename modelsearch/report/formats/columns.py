@@ -2,10 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from modelsearch.report.document import TableBlock, plain
 
 _LONGEST_UNBROKEN_WORD = 24
+# Upper bounds in ems, for bold DejaVu Serif: the widest font that commonly stands in for one that a machine lacks.
+_WIDEST = 1.15
+_CHARACTER_WIDTHS = {
+    **dict.fromkeys("0123456789bdgpq$", 0.7),
+    **dict.fromkeys("acekosvxyz_*–rJ", 0.66),
+    **dict.fromkeys("hnuEFLPSTZ", 0.77),
+    **dict.fromkeys("ABCDGKOQRUVXYw<>=+−^", 0.88),
+    **dict.fromkeys("HN%", 0.96),
+    **dict.fromkeys(" .,", 0.35),
+    **dict.fromkeys(":;|/fijltI²-()[]", 0.48),
+}
 
 
 @dataclass(frozen=True)
@@ -44,3 +56,18 @@ def share_width(columns: Sequence[ColumnWidths], available: float) -> list[float
     lacking = sum(column.most - column.least for column in columns)
     share = min(1, spare / lacking) if lacking else 0
     return [column.least + share * (column.most - column.least) for column in columns]
+
+
+def fit_to_page(
+    table: TableBlock, sizes: Sequence[int], margins: float, available: float
+) -> tuple[int, list[list[ColumnWidths]]]:
+    """The first of these font sizes at which the table fits or else the last, and its panels at that size."""
+    for size in sizes:
+        panels = split_into_panels(measure_columns(table, partial(_printed_width, size, margins)), available)
+        if len(panels) == 1:
+            break
+    return size, panels
+
+
+def _printed_width(size: int, margins: float, text: str) -> float:
+    return size * sum(_CHARACTER_WIDTHS.get(character, _WIDEST) for character in text) + margins

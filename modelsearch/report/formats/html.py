@@ -6,6 +6,7 @@ from html import escape
 from importlib.resources import files
 
 from modelsearch.report import document as model
+from modelsearch.report.formats.columns import ColumnWidths, fit_to_page
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
@@ -29,7 +30,9 @@ body { color: #1c1c1c; background: #fff; font: 17px Charter, Cambria, Georgia, s
 """
 # MathJax 2 and 3 each skip an element of their own class.
 _ROOT = '<div class="modelsearch-report tex2jax_ignore mathjax_ignore">'
-_LONGEST_UNBROKEN_CELL = 24
+_LONGEST_UNBROKEN_CELL, _FEWEST_LISTED = 24, 5
+# In pixels. The last size is that of a table in several panels, and the width is that in a window of 900.
+_TABLE_SIZES, _CELL_MARGINS, _PAGE_WIDTH = (15, 13, 12, 13), 14, 840
 
 
 def to_html(document: model.Document) -> str:
@@ -44,7 +47,21 @@ def to_html(document: model.Document) -> str:
 def to_html_fragment(document: model.Document) -> str:
     """One element for a notebook. Its styles apply only inside it, and it takes the notebook's colours."""
     style = files(__package__).joinpath("report.css").read_text(encoding="utf-8")
-    blocks = (_block(block, label) for block, label in document.labelled_blocks())
+    blocks = [_block(block, label) for block, label in document.labelled_blocks()]
+    sections = {
+        at: block.text
+        for at, block in enumerate(document.blocks)
+        if isinstance(block, model.Heading) and block.level == 1
+    }
+    if len(sections) >= _FEWEST_LISTED:
+        links = []
+        for number, (at, text) in enumerate(sections.items(), 1):
+            blocks[at] = f'<h2 id="section-{number}">{_inline(text)}</h2>'
+            links.append(f'<li><a href="#section-{number}">{_inline(text)}</a></li>')
+        blocks.insert(
+            min(sections),
+            f'<nav aria-label="Contents"><strong>Contents</strong><ul>{"".join(links)}</ul></nav>',
+        )
     parts = [_ROOT, f"<style>\n{style}</style>", _element("h1", document.title), *blocks, "</div>\n"]
     return "\n".join(filter(None, parts))
 
@@ -55,11 +72,15 @@ def _block(block: model.Block, label: str) -> str:
             return _element(f"h{level + 1}", text)
         case model.Paragraph(text):
             return _element("p", text)
-        case model.Bullets(items):
-            return "\n".join(["<ul>", *(_element("li", item) for item in items), "</ul>"])
+        case model.Bullets(items, opening):
+            return "\n".join(
+                [f"{_element('p', opening)}<ul>", *(_element("li", item) for item in items), "</ul>"]
+            )
         case model.TableBlock():
             caption = _element("figcaption", model.full_caption(block, label))
-            return f'<figure>{caption}<div class="scrolls">\n{_table(block)}\n</div></figure>'
+            size, panels = fit_to_page(block, _TABLE_SIZES, _CELL_MARGINS, _PAGE_WIDTH)
+            tables = "\n".join(_table(block, panel, size) for panel in panels)
+            return f'<figure>{caption}<div class="scrolls">\n{tables}\n</div></figure>'
         case model.Figure(_, description, png):
             source = f"data:image/png;base64,{b64encode(png).decode()}"
             image = f'<img alt="{escape(model.plain(description))}" src="{source}">'
@@ -68,17 +89,18 @@ def _block(block: model.Block, label: str) -> str:
             return "<pre><code>" + escape("\n".join(block.lines)) + "</code></pre>"
 
 
-def _table(table: model.TableBlock) -> str:
-    head = _row("th", table.header, table.alignments)
-    body = "\n".join(_row("td", row, table.alignments) for row in table.rows)
-    return f"<table>\n<thead>{head}</thead>\n<tbody>\n{body}\n</tbody>\n</table>"
+def _table(table: model.TableBlock, columns: Sequence[ColumnWidths], size: int) -> str:
+    shown = {column.position: table.alignments[column.position] for column in columns}
+    body = "\n".join(_row("td", row, shown) for row in table.rows)
+    head = _row("th", table.header, shown)
+    return f'<table class="size-{size}">\n<thead>{head}</thead>\n<tbody>\n{body}\n</tbody>\n</table>'
 
 
-def _row(tag: str, cells: Sequence[model.Text], alignments: Sequence[str]) -> str:
+def _row(tag: str, cells: Sequence[model.Text], alignments: dict[int, str]) -> str:
     written = []
-    for cell, alignment in zip(cells, alignments, strict=True):
-        wraps = " wraps" if len(model.plain(cell)) > _LONGEST_UNBROKEN_CELL else ""
-        written.append(f'<{tag} class="{alignment}{wraps}">{_inline(cell)}</{tag}>')
+    for at, alignment in alignments.items():
+        wraps = " wraps" if len(model.plain(cells[at])) > _LONGEST_UNBROKEN_CELL else ""
+        written.append(f'<{tag} class="{alignment}{wraps}">{_inline(cells[at])}</{tag}>')
     return f"<tr>{''.join(written)}</tr>"
 
 

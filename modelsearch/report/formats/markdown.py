@@ -53,8 +53,9 @@ def _block(block: Block, label: str) -> str:
             return _heading(text, level + 1)
         case Paragraph(text):
             return _paragraph(text)
-        case Bullets(items):
-            return "\n".join(f"- {_paragraph(item)}" for item in items)
+        case Bullets(items, opening):
+            listing = "\n".join(f"- {_paragraph(item)}" for item in items)
+            return "\n\n".join(filter(None, [opening and _paragraph(opening), listing]))
         case TableBlock():
             return f"{_paragraph(full_caption(block, label))}\n\n{_table(block)}".lstrip()
         case Figure(file_name):

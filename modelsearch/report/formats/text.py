@@ -22,8 +22,9 @@ def _block(block: model.Block, label: str, width: int) -> str:
             return _underlined(text, "-", width) if level == 1 else _wrapped(text, width)
         case model.Paragraph(text):
             return _wrapped(text, width)
-        case model.Bullets(items):
-            return "\n".join(_wrapped(item, width, marker="- ") for item in items)
+        case model.Bullets(items, opening):
+            lines = [_wrapped(opening, width), *(_wrapped(item, width, marker="- ") for item in items)]
+            return "\n".join(filter(None, lines))
         case model.TableBlock():
             panels = split_into_panels(measure_columns(block, _padded_length), width + _GAP)
             parts = [_panel(block, columns, width) for columns in panels]

@@ -1,7 +1,9 @@
 """The checks of a model, and its residual plots."""
 
+from collections.abc import Sequence
+
 from modelsearch.diagnostics import Check
-from modelsearch.report.document import Block, Figure, Paragraph, Strong, TableBlock, Text
+from modelsearch.report.document import Block, Bullets, Figure, Paragraph, Strong, TableBlock, Text
 from modelsearch.report.families import words_for
 from modelsearch.report.numbers import DASH, count, fixed, join_words, p_value, plural, significant
 from modelsearch.results.examined import Examined
@@ -10,8 +12,8 @@ from modelsearch.study.description import MOST_POINTS
 _MOST_IN_FULL = 3
 
 
-def check_verdicts(examined: Examined) -> list[Text]:
-    """For the first screen: the failures that matter, and a count of the rest."""
+def check_verdicts(examined: Examined, cautions: Sequence[Text]) -> Bullets:
+    """For the first screen: a count of the checks that passed, the failures that matter, and other cautions."""
     checks, told = examined.checks, "cooks_distance" if examined.deciding else None
     failed = [check for check in checks.values() if check.matters and check.key != told]
     items: list[Text] = [
@@ -23,7 +25,7 @@ def check_verdicts(examined: Examined) -> list[Text]:
     passed = sum(check.passed is True for check in checks.values())
     minor = [check.name for check in checks.values() if check.harmless]
     harmless = f" Not met, but minor or allowed for: {', '.join(minor)}." if minor else ""
-    return [*items, f"{plural(passed, 'check')} passed.{harmless}"]
+    return Bullets([*items, *cautions], f"{plural(passed, 'check')} passed.{harmless}")
 
 
 def checks_tables(examined: Examined, caption: str, *, advice: bool = True) -> list[Block]:
@@ -39,7 +41,7 @@ def checks_tables(examined: Examined, caption: str, *, advice: bool = True) -> l
     ]
     header = ["Check", "Statistic", "p", "Outcome", "Verdict"]
     blocks: list[Block] = [
-        TableBlock(f"{caption}, at α = {examined.study.options.alpha:g}", header, rows, "lrrll"),
+        TableBlock(f"{caption}, at α = {examined.study.options.alpha:g}", header, rows, "llrll"),
         Paragraph(
             "A minor outcome is a check that is not met, but gives no good reason to doubt the results."
         ),

@@ -9,10 +9,20 @@ from modelsearch.options import opt
 from modelsearch.report.document import Block, Bullets, Figure, Heading, Paragraph, TableBlock
 from modelsearch.report.families import words
 from modelsearch.report.notation import Legend, labelled, matrix_table
-from modelsearch.report.numbers import DASH, count, fixed, join_words, observed, percent, plural, significant
+from modelsearch.report.numbers import (
+    count,
+    fixed,
+    join_words,
+    observed,
+    p_value,
+    percent,
+    plural,
+    significant,
+)
 from modelsearch.report.sections.dependence import group_notes
 from modelsearch.report.sections.gaps import gap_counts, gaps_section
-from modelsearch.study.description import KURTOSIS_LIMIT, MOST_POINTS, SKEWNESS_LIMIT
+from modelsearch.study.description import MOST_POINTS
+from modelsearch.study.normality import SHAPIRO_ROWS
 from modelsearch.study.study import Study
 
 _WIDEST_MATRIX = 13
@@ -51,12 +61,12 @@ def study_notes(study: Study) -> list[str]:
     return [*study.notes, *group_notes(study.dependence)]
 
 
-def column_sentences(study: Study) -> list[str]:
-    """How each column was treated, in a sentence for each kind. Levels are counted, not listed."""
+def column_sentences(study: Study, *, levels: bool = True) -> list[str]:
+    """How each column was treated, in a sentence for each kind. Any `levels` are counted, not listed."""
     by_role: dict[str, list[str]] = {}
     categories = {p.name: p for p in study.design.encoding.predictors if isinstance(p, Categorical)}
     for name, role, detail in _treatments(study):
-        brief = _levels_in_brief(categories[name]) if name in categories else detail
+        brief = _levels_in_brief(categories[name]) * levels if name in categories else detail
         if role != "response" or study.dataset.classes:
             by_role.setdefault(role, []).append(f"{name} ({brief})" if brief else name)
     return [f"{role.capitalize()}: {listed(names, _MOST_LISTED)}." for role, names in by_role.items()]
@@ -151,17 +161,18 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
             *map(observed, (v.mean, v.sd, v.minimum, v.median, v.maximum)),
             fixed(v.skewness, 4),
             fixed(v.kurtosis, 4),
-            {True: "yes", False: "no", None: DASH}[v.normal],
+            p_value(v.normality_p),
         ]
         for v in description.variables
     ]
-    header = ["Variable", "Mean", "SD", "Min", "Median", "Max", "Skewness", "Kurtosis", "Normal"]
+    test = "Shapiro-Wilk" if len(study.rows) <= SHAPIRO_ROWS else "Jarque-Bera"
+    header = ["Variable", "Mean", "SD", "Min", "Median", "Max", "Skewness", "Kurtosis", "Normality p"]
     blocks: list[Block] = [
         Heading("Descriptive statistics", 2),
         TableBlock("Descriptive statistics" + " (unweighted)" * bool(study.dataset.weights), header, rows),
         Paragraph(
-            f"A variable is called normal when its skewness is within ±{SKEWNESS_LIMIT} and its excess kurtosis "
-            f"within ±{KURTOSIS_LIMIT}. Regression does not need normal variables"
+            f"The kurtosis is the excess over a normal distribution's. A small p, by the {test} test, "
+            "says that a variable is not normal. Regression does not need normal variables"
             f"{words(study.design.distribution).normal_residuals}."
         ),
     ]
@@ -203,5 +214,5 @@ def description_section(study: Study, legend: Legend) -> list[Block]:
 
 def data_digest(study: Study, *, notes: bool) -> list[Block]:
     """How the data was treated, for a summary."""
-    treated = Paragraph(" ".join([rows_sentence(study), *column_sentences(study)]))
+    treated = Paragraph(" ".join([rows_sentence(study), *column_sentences(study, levels=False)]))
     return [treated, Bullets(study_notes(study))] if notes and study_notes(study) else [treated]

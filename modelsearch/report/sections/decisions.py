@@ -15,20 +15,20 @@ from modelsearch.report.sections.left_out import LEFT_OUT, NO_EFFECT, is_weak, l
 from modelsearch.report.sections.model import level_text
 from modelsearch.results.examined import Examined
 
-_MOST_SENTENCES, _MOST_ROWS = 4, 60
+_MOST_ROWS = 60
 _NONE_CLEAR = (
     "No one effect is clear by itself: the predictors overlap, or the rows are too few to tell them apart."
 )
 
 
-def effect_sentences(examined: Examined, barred: Collection[str] = ()) -> list[str]:
+def effect_sentences(examined: Examined, most: int, barred: Collection[str] = ()) -> list[str]:
     """The largest effects, and then the predictors that the search left out, unless it had them `barred`."""
     effects, model = examined.effects, examined.model
-    sentences = [effect_sentence(effects, focal) for focal in effects.ranked[:_MOST_SENTENCES]]
+    sentences = [effect_sentence(effects, focal) for focal in effects.ranked[:most]]
     sentences += floor_sentences(effects)
     if model.searched and not model.exact and not _has_a_clear_effect(effects):
         sentences.append(_NONE_CLEAR)
-    smaller = effects.ranked[_MOST_SENTENCES:]
+    smaller = effects.ranked[most:]
     rest = [f"Smaller effects: {', '.join(named(smaller))}."] if smaller else []
     rest += left_out_sentences(effects.focals, barred)
     return [*sentences, " ".join(rest)] if rest else sentences

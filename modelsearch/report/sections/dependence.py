@@ -33,7 +33,7 @@ def cautions(dependence: Dependence) -> list[str]:
         ]
     if dependence.kind == "serial" and not dependence.time:
         return [
-            "Validation treats the rows as a series, since neighbouring residuals are alike, which makes it "
+            "Neighbouring residuals are alike, so the model was tested as a forecast, which is "
             f"stricter. If the file is only sorted by group, add the group as a predictor, or add {opt.series(False)}."
         ]
     if not dependence.found:

@@ -23,16 +23,23 @@ def value_text(value: float | str) -> str:
 def effect_sentence(effects: Effects, focal: str) -> str:
     focals, model = effects.focals, effects.model
     outcome, in_points = outcome_name(model), model.distribution.name == "binomial"
+    response = model.equation.encoding.response.transform
+    in_percent = bool(response and response.proportional)
     if (column := focals.used.get(focal)) is None:
         swing = effects.swing
-        rise = _moves(swing.effect, False, in_points)
+        share = effects.share_of(swing) if in_percent else None
+        rise = _moves(share or swing.effect, bool(share), in_points)
         return f"From its seasonal low in {swing.reference} to its peak in {swing.level}, {outcome} {rise}."
-    remarks, relative = [], False
+    remarks = []
     if column.levels:
         rows = [row for row in effects.marginals if row.column == focal]
         row = max(rows, key=lambda row: abs(row.effect.estimate))
-        change, effect = f"{focal} {row.level} in place of {row.reference}", row.effect
-        remarks += [f"the largest of {len(rows)} contrasts"] if len(rows) > 1 else []
+        change, share = (
+            f"{focal} {row.level} in place of {row.reference}",
+            effects.share_of(row) if in_percent else None,
+        )
+        effect, relative = share or row.effect, bool(share)
+        remarks += [f"the largest of {len(rows)} comparisons"] if len(rows) > 1 else []
     else:
         if turn := focal in focals.curved and effects.turn(focal):
             partners = (
@@ -41,8 +48,8 @@ def effect_sentence(effects: Effects, focal: str) -> str:
             first, second = ("rises", "falls") if turn.peaks else ("falls", "rises")
             place = value_text(round(turn.place, -floor(log10(turn.spacing))))
             return f"As {focal} grows, {outcome} {first} until about {place} and then {second}{partners}."
-        step, response = effects.step(focal), model.equation.encoding.response.transform
-        relative = bool(response and response.proportional and step.share)
+        step = effects.step(focal)
+        relative = in_percent and bool(step.share)
         effect = step.share if relative and step.share else step.effect
         if column.switch is not None:
             change = f"{focal} {value_text(column.high)} in place of {value_text(column.low)}"

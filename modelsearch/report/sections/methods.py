@@ -21,7 +21,21 @@ _INTERVALS = (
 )
 
 
-def methods_section(study: Study, search: ModelSearch | None = None) -> list[Block]:
+def methods_section(
+    study: Study, search: ModelSearch | None = None, *, of_winner: bool = False
+) -> list[Block]:
+    blocks: list[Block] = [Heading("Methods"), Paragraph(methods_text(study, search, of_winner=of_winner))]
+    if search:
+        blocks += [
+            Paragraph("Points that the paper leaves open, and that modelsearch settled in this run:"),
+            Bullets(_own_rules(search)),
+        ]
+    return blocks + reproduction(study)
+
+
+def methods_text(study: Study, search: ModelSearch | None = None, *, of_winner: bool = False) -> str:
+    """Of the model to use, unless it is `of_winner`."""
+    model = search and (search.best if of_winner else search.model)
     distribution = study.design.distribution
     squares = words(distribution, study.design.estimator).fitted_by(study)
     sentences = [
@@ -47,13 +61,12 @@ def methods_section(study: Study, search: ModelSearch | None = None) -> list[Blo
         )
     if search:
         sentences += _search_sentences(search)
-    if search and search.model and search.model.distribution.name != distribution.name:
-        sentences.append(
-            f"The model to use is a {words_for(search.model).regression}, by maximum likelihood."
-        )
-    if search and search.model and search.model.goodness.estimator:
-        sentences.append(f"The model to use was fitted by {words_for(search.model).fitted_by(study)}.")
-    response = search.model.response if search and search.model else study.response
+        sentences += [_INTERVALS] * bool(model) if of_winner else _validation_sentences(search)
+    if model and model.distribution.name != distribution.name:
+        sentences.append(f"The model reported is a {words_for(model).regression}, by maximum likelihood.")
+    if model and model.goodness.estimator:
+        sentences.append(f"The model reported was fitted by {words_for(model).fitted_by(study)}.")
+    response = model.response if model else study.response
     if response != study.dataset.target:
         sentences.append(
             f"The model's figures of fit refer to {response} and cannot be compared with those on another scale; "
@@ -61,13 +74,7 @@ def methods_section(study: Study, search: ModelSearch | None = None) -> list[Blo
         )
     if study.options.example:
         sentences.append(f"The data are {EXAMPLES[study.options.example].credit}")
-    blocks: list[Block] = [Heading("Methods"), Paragraph(" ".join(sentences))]
-    if search:
-        blocks += [
-            Paragraph("Points that the paper leaves open, and that modelsearch settled in this run:"),
-            Bullets(_own_rules(search)),
-        ]
-    return blocks + reproduction(study)
+    return " ".join(sentences)
 
 
 def reproduction(study: Study) -> list[Block]:
@@ -105,7 +112,7 @@ def _search_sentences(result: ModelSearch) -> list[str]:
         sentences.append(f"The search {join_words(steering)}.")
     if sentence := account_of(result).methods_sentence:
         sentences.append(sentence)
-    return sentences + _validation_sentences(result)
+    return sentences
 
 
 def _validation_sentences(result: ModelSearch) -> list[str]:

@@ -72,7 +72,7 @@ def _kind_of_errors(model: Model) -> str:
 
 
 def brief_coefficients(model: Model, most: int) -> list[Block]:
-    """For the first screen. Of too many coefficients it keeps single terms before a category's many levels."""
+    """For a named model's first screen. Of too many coefficients it keeps single terms before a category's levels."""
     if model.exact:
         return []
     encoding, rows = model.equation.encoding, list(model.coefficients)
@@ -86,20 +86,10 @@ def brief_coefficients(model: Model, most: int) -> list[Block]:
     interval = f"{level_text(model.confidence)} interval"
     if columns := words_for(model).ratio_columns(model):
         ratio, ratios = columns
-        tests = ["p"] if model.searched else ["SE", _statistic(model), "p"]
-        header = ["Term", "Estimate", *tests, ratio, interval]
+        header = ["Term", "Estimate", "SE", _statistic(model), "p", ratio, interval]
         cells = [
-            [
-                row.term,
-                _estimate_cells(model, row)[0],
-                *([p_value(row.p_adjusted)] if model.searched else _test_cells(row)),
-                *ratios[row.term],
-            ]
-            for row in shown
+            [row.term, _estimate_cells(model, row)[0], *_test_cells(row), *ratios[row.term]] for row in shown
         ]
-    elif model.searched:
-        header = ["Term", "Estimate", interval, "p"]
-        cells = [[row.term, *_estimate_cells(model, row), p_value(row.p_adjusted)] for row in shown]
     else:
         header = ["Term", "Estimate", interval, "SE", "t", "p"]
         cells = [[row.term, *_estimate_cells(model, row), *_test_cells(row)] for row in shown]
@@ -110,7 +100,8 @@ def brief_coefficients(model: Model, most: int) -> list[Block]:
     return [TableBlock("", header, cells), *([Paragraph(note)] if note else [])]
 
 
-def coefficient_table(model: Model, caption: str = "Coefficients") -> TableBlock:
+def coefficient_table(model: Model, caption: str = "Coefficients", *, ratios: bool = False) -> TableBlock:
+    """With `ratios`, a model that has odds or rate ratios shows them in place of the standardised coefficients."""
     if model.exact:
         exact = [[row.term, significant(row.estimate, needed_digits(model))] for row in model.coefficients]
         return TableBlock(caption, ["Term", "Estimate"], exact)
@@ -121,6 +112,10 @@ def coefficient_table(model: Model, caption: str = "Coefficients") -> TableBlock
         for row in model.coefficients
     ]
     notes = [f"Beta is {words_for(model).beta}.", errors_sentence(model)]
+    if ratios and (columns := words_for(model).ratio_columns(model)):
+        header[-1:] = [columns[0], header[2]]
+        rows = [[*cells[:-1], *columns[1][cells[0]]] for cells in rows]
+        del notes[0]
     if model.searched:
         header[5:6] = ["Classical p"]
         header.insert(3, "Adjusted p")

@@ -10,10 +10,14 @@ from modelsearch.report.sections.checks import check_verdicts
 from modelsearch.report.sections.decisions import effect_sentences, poor_verdict
 from modelsearch.report.sections.dependence import cautions
 from modelsearch.report.sections.experiment import experiment_sentences
-from modelsearch.report.sections.model import MOST_TERMS, brief_coefficients, fit_sentence
+from modelsearch.report.sections.model import (
+    MOST_TERMS,
+    brief_coefficients,
+    coefficient_table,
+    fit_sentence,
+    level_text,
+)
 from modelsearch.report.sections.procedures import account_of
-from modelsearch.report.sections.ranking import family_sentence
-from modelsearch.report.sections.results import use_blocks
 from modelsearch.report.sections.treatment import treatment_blocks, treatment_title
 from modelsearch.report.sections.validation import held_out_sentence, validation_cautions, verdict_blocks
 from modelsearch.report.sections.winner import winner_sentences
@@ -22,7 +26,7 @@ from modelsearch.results.searches import ModelSearch
 from modelsearch.study.study import Study
 from modelsearch.validation.scores import STANDARD
 
-_LONGEST_COMMAND, _ALMOST_EXACT = 300, 1 - 1e-6
+_MOST_EFFECTS, _ALMOST_EXACT = 6, 1 - 1e-6
 _MOST_NAMED_TERMS = 40  # The user asked for each of them.
 
 
@@ -35,24 +39,28 @@ def search_title(result: ModelSearch) -> str:
     if result.validation and not result.validation.signal:
         return f"The best model for {response} does not beat chance"
     if model is result.best:
-        return account_of(result).title(response, model)
+        return account_of(result).title(response)
     return f"Recommended model for {response}"
 
 
-def search_overview(result: ModelSearch) -> list[Block]:
+def search_overview(result: ModelSearch, *, whole: bool = False) -> list[Block]:
+    """If `whole`, it has every term and effect, and the table of coefficients."""
     examined, validation = result.examined, result.validation
     if result.treated and examined:
-        notes = [*check_verdicts(examined), *_time(result.study, None), *cautions(result.study.dependence)]
-        return [*treatment_blocks(result), Bullets(notes)]
+        notes = [*_time(result.study, None), *cautions(result.study.dependence)]
+        table = [coefficient_table(examined.model, ratios=True)] if whole else []
+        return [*treatment_blocks(result), *table, check_verdicts(examined, notes)]
     facts: list[Text] = [
         *_time(result.study, result.model),
         *validation_cautions(result),
         winner_sentences(result),
     ]
-    if result.recommended is None and (family := family_sentence(result)):
-        facts.append(family)
-    elif result.screened_out:
-        facts.append(f"Screening left out {listed(result.screened_out, 5)} from the method's search.")
+    if result.screened_out:
+        facts.append(f"To save time, that method left out {listed(result.screened_out, 5)}.")
+    elif (
+        result.recommended is None and result.best and account_of(result).is_ordinary and _is_narrowed(result)
+    ):
+        facts.append("Not every possible model was tried; the report says how to widen the search.")
     blocks = [*_derived(result.model), *verdict_blocks(result)]
     blocks += [Paragraph(" ".join(sentences))] if (sentences := experiment_sentences(result)) else []
     if examined is None:
@@ -61,46 +69,35 @@ def search_overview(result: ModelSearch) -> list[Block]:
     fit = [fit_sentence(model)]
     if validation and not model.exact and validation.lead != STANDARD:
         fit.append(held_out_sentence(validation))
-    if model.terms and not model.exact:
-        fit.append(
-            "Intervals and p allow for the search."
-            if model.searched
-            else "Intervals and p take the terms as given."
-        )
-    blocks += [CodeBlock(equation_text(model, MOST_TERMS)), Paragraph(" ".join(fit)), *_deciding(examined)]
+    blocks += [_equation(model, whole), Paragraph(" ".join(fit)), *_deciding(examined)]
     if not model.terms:
         return [*blocks, Bullets(facts)]
     barred = validation.separating if validation else ()
     return [
         *blocks,
-        *_findings(examined, MOST_TERMS, barred),
-        Bullets([*check_verdicts(examined), *facts]),
+        *([] if model.searched and not whole else _coefficients(model, whole)),
+        *_effects(examined, whole, barred),
+        check_verdicts(examined, facts),
     ]
 
 
-def fit_overview(examined: Examined) -> list[Block]:
+def fit_overview(examined: Examined, *, whole: bool = False) -> list[Block]:
     model = examined.model
     if model.separated:
-        return [
-            *poor_verdict(model),
-            Paragraph(fit_sentence(model)),
-            *brief_coefficients(model, _MOST_NAMED_TERMS),
-        ]
+        return [*poor_verdict(model), Paragraph(fit_sentence(model)), *_coefficients(model, whole)]
     return [
-        CodeBlock(equation_text(model, MOST_TERMS)),
+        _equation(model, whole),
         Paragraph(fit_sentence(model)),
         *_deciding(examined),
-        *_findings(examined, _MOST_NAMED_TERMS),
-        Bullets(
-            [*_time(examined.study, model), *cautions(examined.study.dependence), *check_verdicts(examined)]
-        ),
+        *_coefficients(model, whole),
+        *_effects(examined, whole),
+        check_verdicts(examined, [*_time(examined.study, model), *cautions(examined.study.dependence)]),
     ]
 
 
-def brief_refit(examined: Examined | None) -> list[Block]:
-    if examined is None or not examined.model.terms:
-        return []
-    return use_blocks(examined, _LONGEST_COMMAND)
+def _is_narrowed(result: ModelSearch) -> bool:
+    family = result.family
+    return family.max_predictors < family.predictors or family.interactions < family.max_predictors - 1
 
 
 def _time(study: Study, model: Model | None) -> list[str]:
@@ -144,11 +141,25 @@ def _deciding(examined: Examined) -> list[Block]:
     return [Paragraph([Strong(text), f"{remedy}:"]), CodeBlock(equation_text(found.without, MOST_TERMS))]
 
 
-def _findings(examined: Examined, most: int, barred: tuple[str, ...] = ()) -> list[Block]:
-    return [
-        *brief_coefficients(examined.model, most + 1),
-        Bullets([*effect_sentences(examined, barred), *_carry_over(examined.model)]),
-    ]
+def _equation(model: Model, whole: bool) -> Block:
+    return CodeBlock(equation_text(model, _MOST_NAMED_TERMS if whole else MOST_TERMS))
+
+
+def _coefficients(model: Model, whole: bool) -> list[Block]:
+    return (
+        [coefficient_table(model, ratios=True)] if whole else brief_coefficients(model, _MOST_NAMED_TERMS + 1)
+    )
+
+
+def _effects(examined: Examined, whole: bool, barred: tuple[str, ...] = ()) -> list[Block]:
+    model = examined.model
+    sentences = effect_sentences(examined, _MOST_NAMED_TERMS if whole else _MOST_EFFECTS, barred)
+    sentences += _carry_over(model)
+    if model.exact or not examined.effects.ranked:
+        return [Bullets(sentences)]
+    level = level_text(model.confidence)
+    allowing = " that allow for the search" if model.searched else ""
+    return [Bullets(sentences, f"Average effects, with {level} intervals{allowing}:")]
 
 
 def _carry_over(model: Model) -> list[str]:

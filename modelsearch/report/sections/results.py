@@ -1,7 +1,5 @@
 """The model to use in full: its equation and fit, coefficients, effects, fitted values and checks."""
 
-from math import inf
-
 from modelsearch.report.document import Block, CodeBlock, Figure, Heading, Paragraph, TableBlock
 from modelsearch.report.families import outcome_name, words_for
 from modelsearch.report.notation import equation_text
@@ -13,10 +11,10 @@ from modelsearch.results.examined import Examined
 from modelsearch.study.description import MOST_POINTS
 
 _MOST_OMITTED = 30
-_GUARDED = "Predictions outside the fitted range are guarded."
 _GUARD = (
-    "Beyond its fitted range, a predictor that enters through a curve is held at the edge. For d ranges beyond, the "
-    "fit then goes on along its chord over the last half of the range, for d / (1 + d) of a range."
+    "Predictions outside the fitted range are guarded. A predictor that enters through a curve is held at the edge of "
+    "its range. For d ranges beyond, the fit then goes on along its chord over the last half of the range, for "
+    "d / (1 + d) of a range."
 )
 
 
@@ -28,7 +26,7 @@ def results_sections(examined: Examined) -> list[Block]:
     if (equation := equation_text(model)) != equation_text(model, MOST_TERMS):
         blocks.append(CodeBlock(equation))
     if examined.study.command == "search":
-        blocks += use_blocks(examined)
+        blocks += _refit_blocks(examined)
     if model.equation.guard:
         blocks.append(Paragraph(_GUARD))
     return [
@@ -47,16 +45,12 @@ def results_sections(examined: Examined) -> list[Block]:
     ]
 
 
-def use_blocks(examined: Examined, longest: float = inf) -> list[Block]:
-    """How a searched model predicts, and how to fit it again, unless that command is longer than `longest`."""
+def _refit_blocks(examined: Examined) -> list[Block]:
     study, model = examined.study, examined.model
-    guarded = f"{_GUARDED} " if model.equation.guard else ""
-    if len(command := refit_command(study, model)) > longest:
-        return [Paragraph(f"{guarded}The report has the command that refits this model.")]
     difference = refit(study, model).difference
     errors = {"hc1": "robust", "hc3": "HC3", "newey-west": "Newey-West"}.get(model.errors, model.errors)
-    opening = f"{guarded}To refit it, with {errors} intervals{f' ({difference})' if difference else ''}:"
-    return [Paragraph(opening), CodeBlock(command)]
+    opening = f"To refit it, with {errors} intervals{f' ({difference})' if difference else ''}:"
+    return [Paragraph(opening), CodeBlock(refit_command(study, model))]
 
 
 def _fit_table(examined: Examined) -> Block:

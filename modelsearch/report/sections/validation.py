@@ -30,13 +30,20 @@ def held_out_error(validation: Validation) -> tuple[str, Callable[[str], float |
 
 def held_out_sentence(validation: Validation) -> str:
     name, error = held_out_error(validation)
-    rivals = [PLAIN, NAIVE] if validation.lead == MEAN else [PLAIN, NAIVE, MEAN]
-    others = [f"{significant(error(rival))} for {rival}" for rival in rivals if error(rival) is not None]
+    rivals = {PLAIN: PLAIN, NAIVE: "repeating the last season", MEAN: MEAN}
+    others = [
+        f"{significant(error(rival))} for {text}"
+        for rival, text in rivals.items()
+        if error(rival) is not None and rival != validation.lead
+    ]
     against = f", against {join_words(others)}" if others else ""
-    auc = f"; AUC is {fixed(validation.cv_auc, 3)}" if validation.cv_auc and validation.lead != MEAN else ""
-    again = "" if validation.lead == MEAN else ", searched afresh"
-    again += ", without the outliers" * validation.without_outliers
-    return f"Held-out {name} ({scheme(validation)}{again}) is {significant(error(LEAD))}{against}{auc}."
+    if validation.cv_auc and validation.lead != MEAN:
+        against += f"; the area under the ROC curve is {fixed(validation.cv_auc, 3)}"
+    dependence = validation.scores.dependence
+    rows = "later rows" if dependence.kind in ("serial", "panel") else "rows"
+    rows = "groups" if dependence.kind == "grouped" and not dependence.absorbed else rows
+    aside = ", outliers aside" * validation.without_outliers
+    return f"On {rows} that it was not fitted to{aside}, its error ({name}) is {significant(error(LEAD))}{against}."
 
 
 def verdict_blocks(result: ModelSearch) -> list[Block]:
@@ -69,7 +76,9 @@ def validation_cautions(result: ModelSearch) -> list[str]:
     sentences += cautions(result.study.dependence)
     if validation.blow_up and validation.lead not in (MEAN, STANDARD):
         rows = join_words(f"row {row} ({percent(share)})" for row, share in validation.blow_up)
-        sentences.append(f"Most of the held-out error comes from {rows}. Check for an extreme value there.")
+        sentences.append(
+            f"Most of the error in predicting comes from {rows}. Check for an extreme value there."
+        )
     return sentences
 
 

@@ -30,7 +30,9 @@ def _add_block(word: WordFile, block: model.Block, label: str) -> None:
             styles.add_text(word.add_heading(level=level), text)
         case model.Paragraph(text):
             styles.add_text(word.add_paragraph(), text)
-        case model.Bullets(items):
+        case model.Bullets(items, opening):
+            if opening:
+                _add_block(word, model.Paragraph(opening), "")
             for item in items:
                 styles.add_text(word.add_paragraph(style="List Bullet"), item)
         case model.TableBlock():

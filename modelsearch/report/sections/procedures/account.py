@@ -13,7 +13,7 @@ from modelsearch.results.searches import ModelSearch
 class Account:
     """Of the method's own procedure. The others are set beside it, as the ordinary search."""
 
-    winner = "the method's winner"
+    name, winner = "Zainodin's method", "the winner of Zainodin's method"
     is_ordinary = True
     methods_sentence: str | None = None
 
@@ -24,21 +24,27 @@ class Account:
     def _ordinary_best(self) -> Model | None:
         return self.result.ordinary_best if self.result.selection.ordinary else None
 
-    def title(self, response: str, best: Model) -> str:
+    def title(self, response: str) -> str:
         so_far = "so far " if self.result.proved_optimal is False else ""
-        return f"Best model {so_far}for {response}: {best.id}"
+        return f"Best model {so_far}for {response}"
 
     def subject(self, best: Model) -> str:
-        """To begin a sentence."""
-        return f"{self.winner.capitalize()} {best.id}"
+        """To begin a sentence on how it predicts. Validation scores the procedure, and not this one winner."""
+        return f"{self.name}, whose winner is {best.id}"
+
+    def leading(self, best: Model) -> str:
+        """For a first screen that is about the winner."""
+        return f"This is {self.winner}, named {best.id}: it wins {self._share(best)} criteria."
 
     def standing(self, best: Model) -> str:
         return f"{best.id} is {self.winner}. {self._votes(best)}"
 
+    def _share(self, best: Model) -> str:
+        return "all eight" if best.wins == len(best.criteria) else f"{best.wins} of the eight"
+
     def _votes(self, best: Model) -> str:
         others = [f"{model.id} wins {model.wins}" for model in self.result.models[1:4] if model.wins]
-        share = "all eight" if best.wins == len(best.criteria) else f"{best.wins} of the eight"
-        return f"It wins {share} criteria{f'; {join_words(others)}' if others else ''}."
+        return f"It wins {self._share(best)} criteria{f'; {join_words(others)}' if others else ''}."
 
     def sentence(self) -> str:
         """How the procedure ended, for the first screen."""

@@ -15,7 +15,7 @@ _STOPS = {"time": "the time limit", "interrupt": "Ctrl-C", "nodes": "its limit o
 
 
 class SubsetAccount(Account):
-    winner = "the exact search's winner"
+    name, winner = "The exact search", "the exact search's winner"
     is_ordinary = False
     methods_sentence = "The winner comes from a branch-and-bound search of all subsets of the same terms."
 

@@ -29,22 +29,25 @@ class StepwiseAccount(Account):
 
     def __init__(self, result: ModelSearch, selection: StepwiseSelection) -> None:
         super().__init__(result)
-        self._selection, self._name = selection, _NAMES[selection.method]
+        self._selection, self.name = selection, _NAMES[selection.method]
         self.methods_sentence = (
-            f"{self._name} on the same terms, with α to enter and to leave, chose the winner."
+            f"{self.name} on the same terms, with α to enter and to leave, chose the winner."
         )
 
-    def title(self, response: str, best: Model) -> str:
-        return f"{self._name} for {response}"
+    def title(self, response: str) -> str:
+        return f"{self.name} for {response}"
 
     def subject(self, best: Model) -> str:
-        return f"The model of {self._name.lower()}"
+        return self.name
+
+    def leading(self, best: Model) -> str:
+        return ""
 
     def standing(self, best: Model) -> str:
-        return f"Beside the full search's models, that of {self._name.lower()} wins {best.wins} of the eight criteria."
+        return f"Beside the full search's models, that of {self.name.lower()} wins {best.wins} of the eight criteria."
 
     def sentence(self) -> str:
-        name, selection, ordinary = self._name, self._selection, self._ordinary_best
+        name, selection, ordinary = self.name, self._selection, self._ordinary_best
         if selection.place is None:
             return f"{name} gives no model: {selection.path.failure}." + (
                 f" The full search finds {ordinary.id}." if ordinary else ""
@@ -83,7 +86,7 @@ class StepwiseAccount(Account):
         return [TableBlock("Steps", header, abridged(rows, most), "lllrrr")] if rows else []
 
     def section(self, legend: Legend) -> list[Block]:
-        opening: list[Block] = [Heading(self._name, 2), Paragraph(self.sentence())]
+        opening: list[Block] = [Heading(self.name, 2), Paragraph(self.sentence())]
         return opening + self.steps(legend, None) + beside(self.result, legend)
 
     def record(self) -> dict[str, Any]:
