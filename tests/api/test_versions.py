@@ -62,10 +62,8 @@ def test_the_method_report_has_the_winner_as_its_result(wages, tmp_path):
     assert headings == ["Data", "Phase 1", "Phase 2", "Phase 3", "Phase 4", "Methods"]
     assert wages.best is not wages.model
     assert text.splitlines()[0].endswith(wages.best.id)
-    assert (
-        f"is {wages.validation.best_cv_rmse:#.4g} for the one that chose {wages.best.id} and {wages.validation.cv_rmse:#.4g}"
-        in text
-    )
+    ours, theirs = wages.validation.cv_rmse, wages.validation.best_cv_rmse
+    assert f"is {theirs:#.4g} for the one that chose {wages.best.id} and {ours:#.4g}" in text
     assert f"Checks of {wages.best.id}" in text
 
 

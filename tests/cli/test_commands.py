@@ -92,7 +92,7 @@ def test_predict_prints_csv_and_repeats_a_poor_verdict(tmp_path):
     [
         (["search", "absent.csv", "--target", "y"], "absent.csv"),
         (["search", "--example", "fresh", "--degree", "x"], "--degree"),
-        (["fit", "--example", "andy", "--terms", "price", "--format", "pdf"], "md, html or docx"),
+        (["fit", "--example", "andy", "--terms", "price", "--format", "pdf"], "md, html, docx or xlsx"),
         (["search", "--example", "fresh", "--out", "."], "report.md"),
     ],
 )

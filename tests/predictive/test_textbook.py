@@ -144,7 +144,7 @@ def test_one_small_site_does_not_bar_the_sites():
     result = search(frame, "outcome", predictors="site, risk, rx")
     again = modelsearch.fit(frame, target="outcome", terms=result.model.terms, firth=True)
     assert "site[1_UM]" in result.model.terms
-    assert "firth=True" in screen(result)
+    assert "Firth's method" in screen(result)
     np.testing.assert_allclose(again.term_table.estimate, result.term_table.estimate)
 
 

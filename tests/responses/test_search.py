@@ -32,7 +32,7 @@ def test_a_yes_no_search_reports_in_its_own_terms(tmp_path):
         "Critical χ²",
         "Usual BIC",
         "Quantile",
-        "Held-out log loss",
+        "its error (log loss)",
         "Analysis of deviance",
     ):
         assert expected.lower() in text.lower()

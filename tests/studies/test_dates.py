@@ -111,7 +111,7 @@ def test_a_seasonal_series_alone_gets_a_model():
         pd.DataFrame({"date": pd.date_range("1996-01-01", periods=len(values), freq="MS"), "y": values}), "y"
     )
     assert "month[Aug]" in result.model.terms
-    assert "for the seasonal naive forecast" in screen(result)
+    assert "for repeating the last season" in screen(result)
 
 
 def test_forecasts_start_from_where_the_series_is(tmp_path):

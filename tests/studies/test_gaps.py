@@ -6,6 +6,7 @@ import pyreadstat
 import pytest
 
 import modelsearch
+from modelsearch.report.reproduction import refit_command
 from tests.predictive.test_models import real, search
 from tests.predictive.test_textbook import screen
 from tests.refusals import refused
@@ -50,8 +51,8 @@ def test_a_search_imputes_and_a_fit_drops(tmp_path):
     frame, complete = gappy(), len(gappy().dropna())
     result = search(frame, "y")
     assert (result.to_dict()["rows_used"], result.to_dict()["rows_imputed"]) == (200, 200 - complete)
-    assert "gaps='impute'" in screen(result)
-    assert "drop_rows" not in screen(result)
+    assert "gaps='impute'" in refit_command(result.study, result.model)
+    assert "drop_rows" not in refit_command(result.study, result.model)
     truth = pd.Series({"x1": 2.0, "x2": 1.0})
     found = result.term_table.set_index("term").loc[truth.index]
     assert ((found.ci_low < truth) & (truth < found.ci_high)).all()
