@@ -97,6 +97,8 @@ def test_refusals(options, message):
 )
 def test_the_refit_line_names_the_errors_that_the_refit_has(options, named, tmp_path):
     result = modelsearch.search(repeated_measures(), "y", degree=1, validate=False, jobs=1, **options)
-    assert f"To refit it, with {named} intervals" in (result.save(tmp_path) / "report.md").read_text(encoding="utf-8")
+    assert f"To refit it, with {named} intervals" in (result.save(tmp_path) / "report.md").read_text(
+        encoding="utf-8"
+    )
     again = modelsearch.fit(repeated_measures(), **refit(result.study, result.model).keywords)
     assert again.model.errors == named.lower()
