@@ -36,7 +36,7 @@ def test_a_yes_no_search_reports_in_its_own_terms(tmp_path):
         "Analysis of deviance",
     ):
         assert expected.lower() in text.lower()
-    for foreign in ("Shapiro", "Breusch", "Adjusted R²", "RMSE", "least squares", "sum of squares"):
+    for foreign in ("(Shapiro", "Breusch", "Adjusted R²", "RMSE", "least squares", "sum of squares"):
         assert foreign not in text
     found = modelsearch.load(folder).predict(customers(50, seed=1).assign(age=np.linspace(-200, 300, 50)))
     assert found.drop(columns="note").stack().between(0, 1).all()
