@@ -155,7 +155,7 @@ class Effects:
         few, before = self._few, self.scenarios.expected
         points = {}
         column = self.focals.used.get(focal)
-        for value in _values(column) if column else MONTHS:
+        for value in _values(column) if column else self._months:
             effect = few.effect([*given, Move.to(focal, value)]) if column else self._months[str(value)]
             if isfinite(effect.estimate):
                 outcome = replace(effect, misses=0.0) + replace(before, misses=0.0)
@@ -173,7 +173,8 @@ class Effects:
                 near = {at: few.effect([Move.to(focal, at)]) for at in places}
                 place = max(near, key=lambda at: sign * near[at].estimate)
                 ends = (few.effect([Move.to(focal, end)]) for end in values[[0, -1]])
-                if all(few.interval(near[place] - end).is_clear for end in ends):
+                clear = all(few.interval(near[place] - end).is_clear for end in ends)
+                if clear and self._rows_turn(focal, place, sign):
                     return Turn(float(place), float(values[1] - values[0]), sign > 0)
         return None
 
@@ -191,6 +192,16 @@ class Effects:
                 row, elasticity=scenarios.interval(proportional(scenarios, focal) / scenarios.expected)
             )
         return [row]
+
+    def _rows_turn(self, focal: str, place: float, sign: int) -> bool:
+        """Whether the real rows' own slopes change sign there, as in accumulated local effects (Apley and Zhu 2020).
+
+        A curve gives every row every value, and so can turn only where correlated predictors never meet.
+        """
+        column, runs = self.focals.used[focal], self._few.runs
+        slopes = sign * self._few.play([Move(focal, shift=1e-6 * (column.high - column.low))]).by_row
+        below = runs.rows.columns[focal] < place
+        return bool(slopes[runs.real & below].sum() > 0 > slopes[runs.real & ~below].sum())
 
     @cached_property
     def floored(self) -> bool:
@@ -210,17 +221,15 @@ class Effects:
 
     @cached_property
     def _months(self) -> dict[str, Quantity]:
-        return {month: self._in_month(month) for month in MONTHS}
+        """Those that the rows have, since the waves say nothing of the others."""
+        dates = self.rows.columns.get(self.focals.time.column, ()) if self.focals.time else ()
+        seen = [MONTHS[month - 1] for month in np.unique(pd.DatetimeIndex(dates).dropna().month)]
+        return {month: self._in_month(month) for month in (seen if seen[1:] else MONTHS)}
 
     def _in_month(self, month: str) -> Quantity:
         """The effect of giving every row the waves of the middle of this month."""
-        time, waves = self.focals.time, self.focals.waves
-        assert time is not None
-        day = pd.DataFrame({time.column: [pd.Timestamp(2001, MONTHS.index(month) + 1, 16)]})
-        found = replace(time, derived=tuple(waves.values())).replay(day)
-        return self._few.replacing(
-            {name: np.full(len(self._few.runs.rows), found[name].iloc[0]) for name in waves}
-        ).effect
+        rows, waves = len(self._few.runs.rows), waves_in(self.focals, month)
+        return self._few.replacing({name: np.full(rows, value) for name, value in waves.items()}).effect
 
     def _predicting(self, focals: Iterable[str]) -> list[str]:
         """An exposure's effect is assumed, not found."""
@@ -242,6 +251,14 @@ class Effects:
         cells = self.scenarios.runs.rows.columns[column.name][self.scenarios.runs.real]
         found = np.unique(np.nanquantile(cells, [0.1, 0.5, 0.9], method="nearest"))
         return list((found if len(found) > 1 else np.array([column.low, column.high])).tolist())
+
+
+def waves_in(focals: Focals, month: str) -> dict[str, float]:
+    """The smooth season's columns in the middle of this month."""
+    assert focals.time is not None
+    day = pd.DataFrame({focals.time.column: [pd.Timestamp(2001, MONTHS.index(month) + 1, 16)]})
+    found = replace(focals.time, derived=tuple(focals.waves.values())).replay(day)
+    return {name: float(found[name].iloc[0]) for name in focals.waves}
 
 
 def marginal_table(marginals: Sequence[Marginal]) -> pd.DataFrame:

@@ -106,15 +106,16 @@ class Serial(Resampling):
         return lambda draw: ascending[np.argsort(np.argsort(ranked(draw), stable=True))]
 
     def folds(self, rows: Rows, count: int, holdout: float | None) -> Ints:
-        folds = _blocks(len(rows), 1 if holdout else count, holdout or 0.5)
+        """With a time, the later half. Without, the order may be a sorting, so every run of rows has its turn."""
         if (time := self.dependence.time) is None:
-            return folds
+            return _blocks(len(rows), 1 if holdout else count, holdout)
+        folds = _blocks(len(rows), 1 if holdout else count, holdout or 0.5)
         # Rows of one date stay together, or a fold would learn from the date that it predicts.
         whole = folds[np.searchsorted(rows.columns[time], rows.columns[time])]
         return np.unique(whole, return_inverse=True)[1] - 1 if whole.max() >= 0 else folds
 
     def training(self, folds: Ints, number: int) -> Flags:
-        return np.asarray(folds < number)
+        return np.asarray(folds < number if self.dependence.time else folds != number)
 
     def partitions(self, rows: Rows, count: int, repeats: int) -> Ints:
         """Runs of neighbours, shifted in each repeat, and two to a fold so that no fold is all at one end."""

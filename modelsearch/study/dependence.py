@@ -49,6 +49,11 @@ class Dependence:
         return "serial" if self.serial else "independent"
 
     @property
+    def forward(self) -> bool:
+        """Whether each fold predicts later rows from earlier ones."""
+        return bool(self.time) and self.kind in ("serial", "panel")
+
+    @property
     def ways(self) -> list[str]:
         """The columns whose rows share part of their error."""
         return [name for name in (self.unit, self.time if self.shocks else None) if name]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import linalg, special
+from scipy import special
 
 from modelsearch.arrays import Floats
 from modelsearch.data.membership import Groups
@@ -11,17 +11,18 @@ from modelsearch.data.time.cycles import SEASONS, cycles_in, seasons
 from modelsearch.procedures.predictive.constants import PAIRED
 from modelsearch.procedures.predictive.design_effects import design_effects
 from modelsearch.procedures.predictive.dictionary import signature
-from modelsearch.procedures.predictive.forms import Kind, skewness
+from modelsearch.procedures.predictive.forms import skewness
 from modelsearch.procedures.predictive.moves.descent import descend
 from modelsearch.procedures.predictive.penalties import term_costs
 from modelsearch.procedures.predictive.regression import Regression
 from modelsearch.procedures.predictive.search import PredictiveSearch, Prepared
 from modelsearch.resampling.responses import shuffler_for
 from modelsearch.study.study import Study
+from modelsearch.validation.textbook import plain_scores
 
 SHUFFLES = 199
 _AT_ONCE, _TIE = 50, 1e-6
-_OVERWHELMING, _CLEAR_SEASON, _FIRST = 1e-4, 1e-6, 1e7
+_CLEAR_SEASON = 1e-6
 # Two searches get two tries, so they share the 5%. The second is the one that usually leads.
 _SECOND_SHARE = 0.8
 
@@ -54,33 +55,21 @@ def second_chance_p(search: PredictiveSearch, found: Prepared, shuffles: int) ->
 
     def score(responses: list[Floats]) -> Floats:
         products, grammar = regression.products(np.array(responses)), regression.dictionary.grammar
-        scores = descend(grammar, regression.gram, products, penalties, len(rows)).scores
-        if resampling.dependence.kind != "independent":
-            return scores
-        # An overwhelming F comes before any descent, in the shuffles too, so that p stays exact.
-        p, left = _plain_tests(regression, products)
-        return np.where(p < _OVERWHELMING, left - _FIRST, scores)
+        descent = descend(grammar, regression.gram, products, penalties, len(rows)).scores
+        return np.array([descent, plain_scores(regression, np.array(responses), serial=serial)])
 
-    bar, as_good = score([scores])[0] + _TIE, 0
-    for start in range(0, shuffles, _AT_ONCE):
-        draws = range(start, min(start + _AT_ONCE, shuffles))
-        as_good += int(np.sum(score([shuffle(draw) for draw in draws]) <= bar))
-    return (as_good + 1) / (shuffles + 1)
+    serial = resampling.dependence.kind == "serial"
+    batches = (range(start, min(start + _AT_ONCE, shuffles)) for start in range(0, shuffles, _AT_ONCE))
+    return min_p(np.hstack([score([scores]), *(score([*map(shuffle, draws)]) for draws in batches)]))
 
 
-def _plain_tests(regression: Regression, products: Floats) -> tuple[Floats, Floats]:
-    """For each response, the p of plain regression's F, and the share that it leaves unexplained."""
-    dictionary = regression.dictionary
-    straight = np.flatnonzero(dictionary.columns_of(dictionary.kinds == Kind.STRAIGHT))
-    inverse, rank = linalg.pinvh(regression.gram[np.ix_(straight, straight)], rtol=1e-10, return_rank=True)
-    sides, rows = products[:, straight], len(regression.weights)
-    total = products[:, -1] - sides[:, 0] ** 2 / regression.gram[0, 0]
-    left = np.clip(
-        (products[:, -1] - np.sum(sides @ inverse * sides, axis=1)) / np.maximum(total, 1e-300), 0, 1
-    )
-    return special.betainc((rows - rank) / 2, (rank - 1) / 2, left) if rows > rank else np.ones(
-        len(left)
-    ), left
+def min_p(scores: Floats) -> float:
+    """Westfall and Young's p of the first column, from two rows of scores in which lower is better.
+
+    Each column goes by the better of its two ranks, and then by the other.
+    """
+    better, other = np.sort([np.searchsorted(np.sort(row), row + _TIE, "right") for row in scores], axis=0)
+    return float(np.mean((better < better[0]) | ((better == better[0]) & (other <= other[0]))))
 
 
 def season_p(study: Study) -> float:

@@ -77,7 +77,7 @@ def test_the_report_and_explain_agree_on_what_was_searched():
     assert {"x20", "x25", "x29"} <= searched
     assert result.to_dict()["screened_out"] == [n for n in frame if n not in {*searched, "x0", "x1", "y"}]
     assert all("x0:x1" in terms for terms in result.model_table.terms)
-    assert f"that method left out {result.screened_out[0]}, " in result.summary(999)
+    assert f"possible models left out {result.screened_out[0]}, " in result.summary(999)
     explained = modelsearch.explain(frame, "y", parent=result.best.id, keep="x0:x1")
     assert list(map(str, explained.trace.remaining)) == result.best.terms
     row = result.parent_table.set_index("name").loc[result.best.id]

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 
 import numpy as np
 import pandas as pd
@@ -195,3 +196,24 @@ def test_a_bend_or_a_transform_can_be_kept():
     result = search(real("datasets", "mtcars"), "mpg", keep="above(qsec, 18), log(hp)")
     for model in (result.model, result.best):
         assert {"above(qsec, 18)", "log(hp)"} <= set(model.terms)
+
+
+def test_what_regression_with_autoregressive_errors_shows_is_not_called_chance():
+    """Hildreth and Lu's ice cream, on which statsmodels' GLSAR gives temp a p of 3e-7."""
+    result = modelsearch.search(real("Ecdat", "Icecream"), "cons")
+    assert result.validation.scores.dependence.serial
+    assert "temp" in result.model.equation.encoding.columns
+
+
+def test_a_file_sorted_by_a_missing_group_is_not_scored_as_a_forecast():
+    """Its first half has almost no events, so a forecast of the second half has a log loss above 4."""
+    result = modelsearch.search(real("AER", "HousePrices"), "prefer")
+    assert result.validation.cv_log_loss < 1
+    assert "later rows" not in result.summary(999)
+
+
+def test_no_season_or_turn_is_claimed_where_there_are_no_rows():
+    """The hawks were caught from August to November, and longer wings go with longer tails."""
+    text = modelsearch.search(real("Stat2Data", "Hawks"), "Weight").summary(999)
+    assert re.search(r"seasonal low in (Aug|Sep|Oct|Nov) to its peak in (Aug|Sep|Oct|Nov)", text)
+    assert "falls until" not in text

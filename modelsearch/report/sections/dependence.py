@@ -6,14 +6,15 @@ from modelsearch.study.dependence import Clusters, Dependence
 
 _FORWARD = "{} forward folds", "a holdout of the last {} of the rows", "{} of the rows, drawn in blocks"
 _PHRASES = {
-    "serial": _FORWARD,
-    "panel": _FORWARD,
+    "serial": ("{} folds of neighbouring rows", *_FORWARD[1:]),
     "grouped": ("{} folds of whole groups", "a holdout of {} of the groups", "{} of the groups"),
 }
 
 
 def phrases(dependence: Dependence) -> tuple[str, str, str]:
     """For folds, a holdout and the bootstrap, each with a place for its amount."""
+    if dependence.forward:
+        return _FORWARD
     return _PHRASES.get(dependence.kind, ("{} folds", "a holdout of {} of the rows", "{} of the rows"))
 
 
@@ -33,8 +34,8 @@ def cautions(dependence: Dependence) -> list[str]:
         ]
     if dependence.kind == "serial" and not dependence.time:
         return [
-            "Neighbouring residuals are alike, so the model was tested as a forecast, which is "
-            f"stricter. If the file is only sorted by group, add the group as a predictor, or add {opt.series(False)}."
+            "Neighbouring rows are alike, as in a series or a file sorted by group, so validation held "
+            f"out whole runs of rows. {opt.series(False)} treats the rows as independent."
         ]
     if not dependence.found:
         return []
@@ -77,7 +78,11 @@ def resampling_text(dependence: Dependence) -> str:
     kept = "".join(f"the rows of each {name} together and " for name in dependence.ways)
     return {
         "serial": f"The rows are treated as a series, since {reason}: shuffles keep the serial dependence, and "
-        "each fold predicts later rows from earlier ones.",
+        + (
+            "each fold predicts later rows from earlier ones."
+            if time
+            else "each fold is a run of neighbours."
+        ),
         "panel": f"The rows are treated as a panel: shuffles keep {kept}the serial dependence, and each fold "
         f"predicts later dates from earlier ones.{known}",
         "grouped": f"Shuffles and folds keep the rows of each {whole} together."

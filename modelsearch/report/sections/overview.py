@@ -56,9 +56,12 @@ def search_overview(result: ModelSearch, *, whole: bool = False) -> list[Block]:
         winner_sentences(result),
     ]
     if result.screened_out:
-        facts.append(f"To save time, that method left out {listed(result.screened_out, 5)}.")
+        facts.append(f"To save time, the list of possible models left out {listed(result.screened_out, 5)}.")
     elif (
-        result.recommended is None and result.best and account_of(result).is_ordinary and _is_narrowed(result)
+        result.recommended is None
+        and result.best
+        and account_of(result).is_ordinary
+        and not result.family.complete
     ):
         facts.append("Not every possible model was tried; the report says how to widen the search.")
     blocks = [*_derived(result.model), *verdict_blocks(result)]
@@ -93,11 +96,6 @@ def fit_overview(examined: Examined, *, whole: bool = False) -> list[Block]:
         *_effects(examined, whole),
         check_verdicts(examined, [*_time(examined.study, model), *cautions(examined.study.dependence)]),
     ]
-
-
-def _is_narrowed(result: ModelSearch) -> bool:
-    family = result.family
-    return family.max_predictors < family.predictors or family.interactions < family.max_predictors - 1
 
 
 def _time(study: Study, model: Model | None) -> list[str]:

@@ -40,7 +40,7 @@ def held_out_sentence(validation: Validation) -> str:
     if validation.cv_auc and validation.lead != MEAN:
         against += f"; the area under the ROC curve is {fixed(validation.cv_auc, 3)}"
     dependence = validation.scores.dependence
-    rows = "later rows" if dependence.kind in ("serial", "panel") else "rows"
+    rows = "later rows" if dependence.forward else "rows"
     rows = "groups" if dependence.kind == "grouped" and not dependence.absorbed else rows
     aside = ", outliers aside" * validation.without_outliers
     return f"On {rows} that it was not fitted to{aside}, its error ({name}) is {significant(error(LEAD))}{against}."
