@@ -1,5 +1,7 @@
 """The commands and their flags. Each imports the library only when it runs, so `--help` is quick."""
 
+import gc
+import signal
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -116,3 +118,26 @@ def dueto(model: ModelFile, file: NewRows, **flags: Any) -> None:
 def optimize(model: ModelFile, **flags: Any) -> None:
     """Find the best split of a budget, the best price, or the best settings."""
     _run("optimize", model, **flags)
+
+
+@app.command("app")
+def browser_app(
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="A table or a model.json to open.", show_default=False),
+    ] = None,
+    port: Annotated[
+        int, typer.Option(min=0, max=65_535, metavar="N", help="By default any free one.", show_default=False)
+    ] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+) -> None:
+    """Do the whole job on a page in your browser. The data stay on this machine."""
+    from modelsearch.app.serving import serve
+
+    def announce(address: str) -> None:
+        print(f"modelsearch is at {address}\nKeep this window open. Ctrl-C stops it.", flush=True)
+
+    gc.enable()
+    if hasattr(signal, "SIGHUP"):  # Closing the terminal clears the uploads away too.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    serve(file, port, announce, browser=browser)

@@ -221,10 +221,7 @@ class Effects:
 
     @cached_property
     def _months(self) -> dict[str, Quantity]:
-        """Those that the rows have, since the waves say nothing of the others."""
-        dates = self.rows.columns.get(self.focals.time.column, ()) if self.focals.time else ()
-        seen = [MONTHS[month - 1] for month in np.unique(pd.DatetimeIndex(dates).dropna().month)]
-        return {month: self._in_month(month) for month in (seen if seen[1:] else MONTHS)}
+        return {month: self._in_month(month) for month in months_in(self.focals, self.rows)}
 
     def _in_month(self, month: str) -> Quantity:
         """The effect of giving every row the waves of the middle of this month."""
@@ -251,6 +248,13 @@ class Effects:
         cells = self.scenarios.runs.rows.columns[column.name][self.scenarios.runs.real]
         found = np.unique(np.nanquantile(cells, [0.1, 0.5, 0.9], method="nearest"))
         return list((found if len(found) > 1 else np.array([column.low, column.high])).tolist())
+
+
+def months_in(focals: Focals, rows: Rows | None) -> list[str]:
+    """Those that the rows have, since a smooth season says nothing of the others."""
+    dates = rows.columns.get(focals.time.column, ()) if focals.time and rows else ()
+    seen = [MONTHS[month - 1] for month in np.unique(pd.DatetimeIndex(dates).dropna().month)]
+    return seen if seen[1:] else list(MONTHS)
 
 
 def waves_in(focals: Focals, month: str) -> dict[str, float]:

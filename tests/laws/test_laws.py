@@ -7,6 +7,7 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 import modelsearch
+from modelsearch.decisions.profiler import Profiler
 from modelsearch.fitted.prediction import read_rows
 from modelsearch.storage import files as storage
 from modelsearch.validation.folds import predictions_of
@@ -177,3 +178,19 @@ def test_no_setting_beats_the_best_one_and_a_budget_is_spent_whole(mix):
         plan = modelsearch.optimize(result.model, spend="x, tv")
         assert sum(plan.settings.values()) == pytest.approx(frame.x.sum() + frame.tv.sum())
         assert plan.gain.estimate >= -1e-6
+
+
+@law
+@given(MIXES)
+def test_the_profiler_shows_what_predict_gives_once_the_values_have_settled(mix):
+    model = study(mix)[0].model
+    profiler, given = Profiler(model), {"x": 3.0, "z": 0.5, "kind": "b", "tv": 2.0, "junk": 0.1, "years": 1.5}
+    profile = profiler.at(given)
+    assert set(profile.curves) == {control.name for control in profiler.controls} >= {"x"}
+    assume(set(profile.setting) <= set(given) and not (mix.time and mix.groups))
+    weeks = pd.DataFrame(dict(profile.setting), index=range(200)).assign(week=range(300, 500))
+    expected = model.predict(weeks if mix.time else weeks.drop(columns="week")).iloc[-1]
+    shown = ["prediction"] if mix.time else [*ENDS, "pi_low", "pi_high"]
+    np.testing.assert_allclose(profile.case[shown].astype(float), expected[shown].astype(float), rtol=1e-6)
+    at_the_end = profiler.at(given | {"x": profile.curves["x"].index[-1]}).case
+    assert profile.curves["x"].iloc[-1][ENDS].tolist() == pytest.approx(at_the_end[ENDS].tolist())

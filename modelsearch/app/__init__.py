@@ -1,0 +1,1 @@
+"""The browser app: a thin layer over the public functions and the reports' documents."""
