@@ -103,7 +103,11 @@ def _edit(asked: Asked) -> Answer:
     result: FitResult = functions.fit(**source.data, **after)
     run = Run(source, result.model, result, options.ModelOptions.among(after))
     shared = options.CompareOptions.among(before)
-    if shared.keys() | {"terms"} >= before.keys() and before["terms"]:
+    if asked.run.model and result.model and set(result.model.terms) == set(asked.run.model.terms):
+        key, parts = "These are the run's own terms. Add or remove one to compare two models.", [run.summary]
+    elif not before["terms"]:
+        key, parts = "The run found no model to compare yours with.", [run.summary]
+    elif shared.keys() | {"terms"} >= before.keys():
         both = functions.compare(**source.data, **shared, models=[before["terms"], after["terms"]])
         key, parts = _KEY, [summary_of(both), run.summary]
     else:  # Robust and Firth fits have no criteria to compare.

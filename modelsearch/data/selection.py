@@ -149,6 +149,11 @@ def select(
     )
 
 
+def _with_roles(options: ModelOptions) -> tuple[object, ...]:
+    """The columns that every row needs, and that are no predictors."""
+    return options.target, options.time, options.weights, options.exposure, options.group, options.absorb
+
+
 def _treat_predictors(
     table: Table,
     options: ModelOptions,
@@ -158,15 +163,7 @@ def _treat_predictors(
 ) -> dict[str, TypedColumn]:
     overrides: dict[str, Override] = dict.fromkeys(options.numeric, "numeric")
     overrides |= dict.fromkeys(options.categorical, "categorical")
-    taken = (
-        options.target,
-        options.time,
-        options.weights,
-        options.exposure,
-        options.group,
-        options.absorb,
-        options.frequency,
-    )
+    taken = (*_with_roles(options), options.frequency)
     treated = {}
     for name in predictors or [name for name in table.names if name not in taken]:
         if name in exclude:
@@ -223,14 +220,7 @@ def _gappy_columns(
     treated: Mapping[str, TypedColumn], options: ModelOptions, imputing: bool
 ) -> dict[str, str]:
     """The columns that cost too many rows. One that an option names is wanted, whatever it costs."""
-    measures = (
-        options.target,
-        options.time,
-        options.weights,
-        options.exposure,
-        options.group,
-        options.absorb,
-    )
+    measures = _with_roles(options)
     missing = {
         name: pd.isna(column.values)
         for name, column in treated.items()
