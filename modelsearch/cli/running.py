@@ -13,7 +13,6 @@ from modelsearch.api import functions
 from modelsearch.api.results.report import Report
 from modelsearch.api.results.search import SearchResult
 from modelsearch.cli.console import compile_notice, note, progress_display, warnings_as_notes, width
-from modelsearch.errors import ModelSearchError
 from modelsearch.fitted.prediction import OUTSIDE
 from modelsearch.report.files import Output, check_output
 from modelsearch.report.folder import REPORTS
@@ -45,14 +44,11 @@ def run(
         result: Report = compute(*arguments, **keywords)
     for text in getattr(getattr(result, "study", None), "notes", ()):
         note(f"Note: {text}")
-    # Saved first, so that a closed pipe cannot cost the report; printed even if saving fails.
     with warnings_as_notes():
-        try:
-            folder = result.save(out, formats or (), report) if saving else None
-        except ModelSearchError:
-            _print(result, as_json)
-            raise
-        _print(result, as_json)
+        unprinted = _print(result, as_json)
+        folder = result.save(out, formats or (), report) if saving else None
+    if unprinted:
+        raise unprinted
     if folder:
         note(f"The report is in {folder / 'report.md'}")
     if isinstance(result, SearchResult):
@@ -67,9 +63,14 @@ def _resume_garbage_collection() -> None:
         gc.enable()
 
 
-def _print(result: Report, as_json: bool) -> None:
+def _print(result: Report, as_json: bool) -> OSError | None:
+    """An error is handed back, so that a closed pipe cannot cost the report."""
     text = result.to_json() if as_json else result.summary(width(), notes=False, flags=True)
-    print(text, end="", flush=True)
+    try:
+        print(text, end="", flush=True)
+    except OSError as error:
+        return error
+    return None
 
 
 def _search(file: str | None, **keywords: Any) -> SearchResult:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, optimize, special
+import scipy  # Its larger parts load on first use.
+from scipy import linalg, special
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.errors import ModelSearchError
@@ -142,7 +143,9 @@ def fit_power(kind: str, values: Floats, regressors: Floats, weights: Floats | N
 
     if kind == "tukey":
         return Transform(kind, min(TUKEY_LADDER, key=residual_sum))
-    best = optimize.minimize_scalar(residual_sum, bounds=(-2, 2), method="bounded", options={"xatol": 1e-7})
+    best = scipy.optimize.minimize_scalar(
+        residual_sum, bounds=(-2, 2), method="bounded", options={"xatol": 1e-7}
+    )
     power = round(float(best.x), 4) + 0.0
     drowned = power * log_typical < np.log(_SMALLEST_POWERED)
     return Transform(kind, power, 10.0 ** round(log_typical / np.log(10)) if drowned else 1.0)

@@ -31,17 +31,23 @@ def choose_family(
     *,
     aside: bool = False,
 ) -> Family:
-    """The family asked for. With no limit given it may have fewer predictors than the table, and needs screening.
+    """The family asked for. It may have fewer predictors than the table, and then needs screening.
 
     `aside` says that another search of all the terms is the aim, which many parents must not hold up.
     """
     predictors = len(table.widths)
     given = {opt.interactions: interactions, opt.max_predictors: max_predictors}
     cheap = predictors <= ALWAYS_COMPLETE and max(table.widths, default=1) == 1 and not table.iterative
+    named = [str(flag) for flag, value in given.items() if value is not None]
     if interactions is None and cheap:
         return Family.within(predictors, degree, predictors, max_predictors or predictors)
-    if interactions is None and max_predictors is None and not aside:
-        return _automatic(table, rows, degree)
+    if max_predictors is None and not aside:
+        if interactions is None:
+            return _automatic(table, rows, degree, _orders(predictors))
+        if interactions < predictors - 1 and not cheap:
+            family = _automatic(table, rows, degree, [interactions])
+            _check(table.widest(family.predictors), rows, family, named, aside=False)
+            return family
 
     def within(most: float) -> Callable[[Family], bool]:
         return lambda family: (
@@ -62,14 +68,12 @@ def choose_family(
         for s in ([max_predictors] if max_predictors else sizes)
     )
     family = _widest(families, within(_ASIDE_WORK))
-    _check(
-        table, rows, family, [str(flag) for flag, value in given.items() if value is not None], aside=aside
-    )
+    _check(table, rows, family, named, aside=aside)
     return family
 
 
-def _automatic(table: Dimensions, rows: int, degree: int) -> Family:
-    """All subsets of as many predictors as the budget allows, with interactions unless they leave too few."""
+def _automatic(table: Dimensions, rows: int, degree: int, orders: Iterable[int]) -> Family:
+    """All subsets of as many predictors as the budget allows, at the highest of these orders that leaves enough."""
     predictors = len(table.widths)
     cells = rows * predictors
     budget = _BASE_WORK + _CELL_WORK * min(cells, _MOST_CELLS) + _LATER_CELL_WORK * cells
@@ -91,7 +95,7 @@ def _automatic(table: Dimensions, rows: int, degree: int) -> Family:
 
     fewest = min(predictors, ALWAYS_COMPLETE)
     order = _widest(
-        (family_of(fewest, order) for order in _orders(predictors)),
+        (family_of(fewest, order) for order in orders),
         lambda family: affordable(family) or whole_is_affordable(family.interactions),
     ).interactions
     if whole_is_affordable(order):

@@ -42,9 +42,12 @@ def entry_point(function: Function) -> Function:
     # numba names cache files after the function and misses changes in its callees' files.
     function.__qualname__ += f"_{_sources_digest(Path(function.__code__.co_filename).parent)}"
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        dispatcher = numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:
         return cast(Function, numba.njit(**_OPTIONS)(function))
+    if _HOOKED:
+        numba_hooks.load_directly(dispatcher)
+    return cast(Function, dispatcher)
 
 
 @cache

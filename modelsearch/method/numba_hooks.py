@@ -1,4 +1,4 @@
-"""Private hooks of numba that take 40% off the time to compile, and change no result."""
+"""Private hooks of numba that shorten compiling and loading, and change no result."""
 
 from typing import Any
 
@@ -17,6 +17,17 @@ def callee(function: Any, options: dict[str, Any]) -> Any:
     resolve = dispatcher.get_call_template
     dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(numba.types.unliteral, args)), kws)
     return dispatcher
+
+
+def load_directly(dispatcher: Any) -> None:
+    """numba imports its whole library of implementations before it reads a cache, though only compiling needs them."""
+    cache = dispatcher._cache
+
+    def load(signature: Any, context: Any) -> Any:
+        with cache._guard_against_spurious_io_errors():
+            return cache._load_overload(signature, context)
+
+    cache.load_overload = load
 
 
 class _CalleeCompiler(Compiler):  # type: ignore[misc]

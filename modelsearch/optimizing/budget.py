@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy import interpolate, optimize
+import scipy  # Its larger parts load on first use.
 
 from modelsearch.arrays import Floats
 from modelsearch.decisions.focal import Move
@@ -52,8 +52,8 @@ class _ByCurves:
     def __init__(self, curves: Saturation, situation: Situation, level: float, most: float) -> None:
         grid = np.linspace(0, np.sqrt(most), 4 * _POINTS) ** 2
         gains = curves.gains(situation.focals.model, situation.rows, grid)
-        self._draws = [interpolate.CubicSpline(grid, one) for one in gains]
-        self._means = [interpolate.CubicSpline(grid, one.mean(axis=1)) for one in gains]
+        self._draws = [scipy.interpolate.CubicSpline(grid, one) for one in gains]
+        self._means = [scipy.interpolate.CubicSpline(grid, one.mean(axis=1)) for one in gains]
         self._tails = [(1 - level) / 2, (1 + level) / 2]
 
     def expected(self, factors: Floats) -> float:
@@ -206,10 +206,10 @@ def _solved(gains: _Gains, totals: Floats, budget: float, limits: Floats) -> Flo
     starts = [middle, *np.where(np.eye(len(totals), dtype=np.bool_), limits[:, 1], middle)]
     values = [gains.expected(one) for one in starts]
     size = float(np.nan_to_num(np.ptp(values))) or abs(values[0]) or 1.0
-    spent = optimize.LinearConstraint(totals / budget, 1, 1)
+    spent = scipy.optimize.LinearConstraint(totals / budget, 1, 1)
     found = [middle]
     for start in starts if rooms.any() else ():
-        one = optimize.minimize(
+        one = scipy.optimize.minimize(
             lambda factors: -np.nan_to_num(gains.expected(factors) / size, nan=-1e6),
             start,
             method="SLSQP",

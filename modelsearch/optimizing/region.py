@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, spatial
+import scipy  # Its larger parts load on first use.
 
 from modelsearch.arrays import Floats
 from modelsearch.decisions.runs import sample
@@ -43,7 +43,7 @@ class Region:
         if joint[1:]:
             some = known[sample(len(known), _MOST_ROWS) if joint[3:] else slice(None)]
             hull = (
-                spatial.ConvexHull(some[:, joint], qhull_options="QJ Pp").equations
+                scipy.spatial.ConvexHull(some[:, joint], qhull_options="QJ Pp").equations
                 if len(some) > len(joint)
                 else None
             )
@@ -57,8 +57,10 @@ class Region:
         return cls(names, lows, highs, known, faces)
 
     @property
-    def constraints(self) -> list[optimize.LinearConstraint]:
-        return [optimize.LinearConstraint(self.faces[:, :-1], ub=-self.faces[:, -1])] * bool(len(self.faces))
+    def constraints(self) -> list["scipy.optimize.LinearConstraint"]:
+        return [scipy.optimize.LinearConstraint(self.faces[:, :-1], ub=-self.faces[:, -1])] * bool(
+            len(self.faces)
+        )
 
     def settings(self, point: Floats) -> dict[str, float | str]:
         return dict(zip(self.names, (self.lows + point * (self.highs - self.lows)).tolist(), strict=True))

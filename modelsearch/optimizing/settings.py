@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy import optimize
+import scipy  # Its larger parts load on first use.
 
 from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
@@ -122,7 +122,7 @@ def _lowest(loss: Callable[[Floats], float], region: Region, tried: int) -> Floa
     size = abs(loss(starts[0]) - loss(region.points(tried).mean(axis=0))) or 1.0
     found = [starts[0]]
     for start in starts:
-        one = optimize.minimize(
+        one = scipy.optimize.minimize(
             lambda at: loss(at) / size,
             start,
             method="SLSQP",

@@ -7,8 +7,9 @@ A plain string is always text, whatever it holds: each format escapes it. Emphas
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import Literal, TypeAlias
 
@@ -71,9 +72,15 @@ class TableBlock:
 
 @dataclass(frozen=True)
 class Figure:
+    """`drawing` is a PNG, or a function that draws one if a report keeps this figure."""
+
     file_name: str
     caption: Text
-    png: bytes
+    drawing: bytes | Callable[[], bytes]
+
+    @cached_property
+    def png(self) -> bytes:
+        return self.drawing if isinstance(self.drawing, bytes) else self.drawing()
 
 
 @dataclass(frozen=True)

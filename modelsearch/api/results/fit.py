@@ -34,13 +34,13 @@ class FitResult(StudyReport, NamedFit):
 
     def _sections(self) -> list[Block]:
         study, legend = self.study, Legend(self.study)
-        blocks = results_sections(self.examined)
-        blocks += data.data_section(study, legend, self.model) + data.description_section(study, legend)
-        return blocks + methods.methods_section(study)
+        described = data.data_section(study, legend, self.model) + data.description_section(study, legend)
+        return results_sections(self.examined) + described + methods.methods_section(study)
 
     def _version(self, version: str, full: Callable[[], Document]) -> Document:
         if version == "short":
-            return short_report(full(), overview.fit_overview(self.examined, whole=True), self.study, None)
+            findings = overview.fit_overview(self.examined, whole=True)
+            return short_report(self._title(), findings, results_sections(self.examined), self.study, None)
         return full()
 
     def _subject(self, version: str) -> Examined:

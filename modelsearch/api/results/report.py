@@ -5,7 +5,7 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -30,6 +30,10 @@ class Report(ABC):
 
     def to_json(self) -> str:
         """The text of result.json."""
+        return self._json
+
+    @cached_property
+    def _json(self) -> str:
         return strict_json(self._record())
 
     def to_dict(self) -> dict[str, Any]:

@@ -57,12 +57,14 @@ class SearchResult(StudyReport, ModelSearch):
         steps = account_of(self).steps(Legend(self.study, shorten=False), _MOST_STEPS)
         return steps + data.data_digest(self.study, notes=notes)
 
+    def _model_sections(self) -> list[Block]:
+        results = results_sections(self.examined) if self.examined else []
+        return [*treatment_section(self), *experiment_section(self), *results]
+
     def _sections(self) -> list[Block]:
         study, legend = self.study, Legend(self.study)
         return [
-            *treatment_section(self),
-            *experiment_section(self),
-            *(results_sections(self.examined) if self.examined else []),
+            *self._model_sections(),
             *phases_sections(self, legend),
             *validation.validation_section(self),
             *validation.stability_section(self),
@@ -73,7 +75,8 @@ class SearchResult(StudyReport, ModelSearch):
 
     def _version(self, version: str, full: Callable[[], Document]) -> Document:
         if version == "short":
-            return short_report(full(), overview.search_overview(self, whole=True), self.study, self)
+            findings = overview.search_overview(self, whole=True)
+            return short_report(self._title(), findings, self._model_sections(), self.study, self)
         return method_report(self) if version == "method" else full()
 
     def _subject(self, version: str) -> Examined | None:

@@ -1,5 +1,6 @@
 """The wording for a yes/no or count response: its fit, ratios, deviance, calibration and ROC curve."""
 
+from functools import partial
 from math import log10
 from typing import Any, ClassVar
 
@@ -208,7 +209,7 @@ class LogisticWording(LikelihoodWording):
         from modelsearch.report.figures.calibration import roc_plot
 
         caption = f"ROC curve on the fitted rows, with an AUC of {fixed(examined.roc.auc, 3)}"
-        return [_calibration(examined, outcome), Figure("roc.png", caption, roc_plot(examined.roc))]
+        return [_calibration(examined, outcome), Figure("roc.png", caption, partial(roc_plot, examined.roc))]
 
     def held_out_columns(self, validation: Validation, label: str) -> dict[str, str]:
         return {
@@ -248,5 +249,5 @@ def _calibration(examined: Examined, outcome: str) -> Block:
         f"Calibration: observed against fitted {outcome} in bins of about equal size. If the model is right, about "
         "95% of the bars cross the line"
     )
-    png = calibration_plot(examined.calibration, outcome, examined.model.equation.link.limits)
-    return Figure("calibration.png", caption, png)
+    draw = partial(calibration_plot, examined.calibration, outcome, examined.model.equation.link.limits)
+    return Figure("calibration.png", caption, draw)

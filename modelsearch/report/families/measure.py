@@ -1,5 +1,6 @@
 """The wording for a measure, fitted by least squares. Other distributions override what differs."""
 
+from functools import partial
 from typing import Any, ClassVar
 
 from modelsearch.fitted.model import Model
@@ -112,8 +113,8 @@ class Wording:
         from modelsearch.report.figures.fitted import observed_against_fitted
 
         response = examined.model.response
-        png = observed_against_fitted(examined.picture, response)
-        return [Figure("fitted.png", f"Observed against fitted {response}{sample}", png)]
+        draw = partial(observed_against_fitted, examined.picture, response)
+        return [Figure("fitted.png", f"Observed against fitted {response}{sample}", draw)]
 
     def held_out_columns(self, validation: Validation, label: str) -> dict[str, str]:
         return {

@@ -1,6 +1,7 @@
 """The checks of a model, and its residual plots."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from modelsearch.diagnostics import Check
 from modelsearch.report.document import Block, Bullets, Figure, Paragraph, Strong, TableBlock, Text
@@ -66,13 +67,19 @@ def residual_figures(examined: Examined, stem: str) -> list[Block]:
         return []
     picture, many = examined.picture, examined.model.rows > MOST_POINTS
     sample = f"; {count(MOST_POINTS)} evenly spread rows and the most extreme" if many else ""
-    by_row = plots.by_row(picture, examined.study.dataset.time)
+    by_row = partial(plots.by_row, picture, examined.study.dataset.time)
     note = words_for(examined.model).residuals_note
     return [
         *([Paragraph(note)] if note else []),
         Figure(f"{stem}-by-row.png", f"Residuals by row, with limits at 3 SD{sample}", by_row),
-        Figure(f"{stem}-by-fitted.png", f"Residuals by fitted value{sample}", plots.by_fitted(picture)),
-        Figure(f"{stem}-histogram.png", "Residuals beside the normal curve", plots.histogram(picture)),
-        Figure(f"{stem}-box.png", "Box plot of the residuals", plots.box_plot(picture)),
-        Figure(f"{stem}-qq.png", "Normal Q-Q plot of the residuals", plots.normal_quantiles(picture)),
+        Figure(
+            f"{stem}-by-fitted.png", f"Residuals by fitted value{sample}", partial(plots.by_fitted, picture)
+        ),
+        Figure(
+            f"{stem}-histogram.png", "Residuals beside the normal curve", partial(plots.histogram, picture)
+        ),
+        Figure(f"{stem}-box.png", "Box plot of the residuals", partial(plots.box_plot, picture)),
+        Figure(
+            f"{stem}-qq.png", "Normal Q-Q plot of the residuals", partial(plots.normal_quantiles, picture)
+        ),
     ]

@@ -1,6 +1,7 @@
 """A model's average effects: in sentences, in tables and plots, and in result.json."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from math import isnan
 
 from modelsearch.decisions.effects import MOST_CURVES, MOST_LEVELS, Effects, Interaction
@@ -135,23 +136,30 @@ def effect_details(effects: Effects, labels: Mapping[str, str]) -> list[Block]:
     others = "the others at the baseline" if effects.typical else "averaged over the rows"
     most = f"; the {MOST_CURVES} with the largest effects" if len(effects.ranked) > MOST_CURVES else ""
     if numeric := [curve for curve in effects.curves if not isinstance(curve.values[0], str)]:
-        png = plots.effect_curves(
-            numeric, [labels.get(curve.column, curve.column) for curve in numeric], response
+        draw = partial(
+            plots.effect_curves,
+            numeric,
+            [labels.get(curve.column, curve.column) for curve in numeric],
+            response,
         )
         caption = f"Expected {target} over each predictor's range, {others}, with {level} bands{most}"
-        blocks.append(Figure("effects.png", caption, png))
+        blocks.append(Figure("effects.png", caption, draw))
     categories = (curve for curve in effects.curves if isinstance(curve.values[0], str))
     if levels := [
         (f"{c.column}: {v}", o) for c in categories for v, o in zip(c.values, c.outcomes, strict=True)
     ]:
         caption = f"Expected {target} at each level, {others}, with {level} intervals"
         caption += f"; the first {MOST_LEVELS} levels" if len(levels) >= MOST_LEVELS else ""
-        blocks.append(Figure("levels.png", caption, plots.level_outcomes(levels[:MOST_LEVELS], response)))
+        blocks.append(
+            Figure("levels.png", caption, partial(plots.level_outcomes, levels[:MOST_LEVELS], response))
+        )
     blocks += marginal_table(effects, effects.pairs, "Contrasts between levels, each with its own interval")
     if interactions := effects.interactions:
         caption = f"Expected {target} where two predictors interact, with {level} intervals"
         blocks.append(
-            Figure("interactions.png", caption, plots.interaction_curves(interactions, labels, response))
+            Figure(
+                "interactions.png", caption, partial(plots.interaction_curves, interactions, labels, response)
+            )
         )
         blocks.append(_interaction_table(effects, interactions))
     return blocks

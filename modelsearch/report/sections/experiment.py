@@ -1,5 +1,7 @@
 """A designed experiment: its effects, aliases, lack of fit and response surface."""
 
+from functools import partial
+
 from modelsearch.experiments.analysis import Experiment
 from modelsearch.experiments.surface import Surface, surface_of
 from modelsearch.names import listed
@@ -80,13 +82,15 @@ def experiment_section(result: ModelSearch) -> list[Block]:
             Figure(
                 "half-normal.png",
                 "Half-normal plot: effects that are noise lie near the line",
-                half_normal_plot(sizes, clear),
+                partial(half_normal_plot, sizes, clear),
             )
         )
     if surface := _surface(result, experiment):
         blocks.append(
             Figure(
-                "contours.png", f"Contours of predicted {result.study.dataset.target}", contour_plot(surface)
+                "contours.png",
+                f"Contours of predicted {result.study.dataset.target}",
+                partial(contour_plot, surface),
             )
         )
     return blocks

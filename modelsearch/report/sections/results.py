@@ -1,5 +1,7 @@
 """The model to use in full: its equation and fit, coefficients, effects, fitted values and checks."""
 
+from functools import partial
+
 from modelsearch.report.document import Block, CodeBlock, Figure, Heading, Paragraph, TableBlock
 from modelsearch.report.families import outcome_name, words_for
 from modelsearch.report.notation import equation_text
@@ -95,6 +97,8 @@ def _fitted_figures(examined: Examined) -> list[Block]:
     if examined.is_series:
         time = study.dataset.time
         when = study.rows.columns[time][picture.positions] if time else picture.row_numbers
-        png = plots.over_time(picture, when, time or "Row", response)
-        blocks.append(Figure("fitted-over-time.png", f"Observed and fitted {response} in order{sample}", png))
+        draw = partial(plots.over_time, picture, when, time or "Row", response)
+        blocks.append(
+            Figure("fitted-over-time.png", f"Observed and fitted {response} in order{sample}", draw)
+        )
     return blocks

@@ -1,6 +1,7 @@
 """A treatment's effect: on the first screen, and with the balance and overlap of its groups."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -82,7 +83,7 @@ def treatment_section(result: ModelSearch) -> list[Block]:
                 Figure(
                     f"overlap-{number}.png",
                     f"Overlap of the two groups of {one.column}",
-                    overlap_plot(*one.overlap),
+                    partial(overlap_plot, *one.overlap),
                 )
             )
     note = "The model was chosen for the treatment's sake, so the other terms' intervals do not allow for the choice."

@@ -23,10 +23,11 @@ _FIGURES = (
 
 
 def short_report(
-    full: Document, findings: Sequence[Block], study: Study, search: ModelSearch | None
+    title: str, findings: Sequence[Block], details: Sequence[Block], study: Study, search: ModelSearch | None
 ) -> Document:
-    drawn = {block.file_name: block for block in full.blocks if isinstance(block, Figure)}
-    figures = (next((drawn[name] for name in names if name in drawn), None) for names in _FIGURES)
+    """Its figures are picked from `details`, the full report's sections on the model to use."""
+    offered = {block.file_name: block for block in details if isinstance(block, Figure)}
+    figures = (next((offered[name] for name in names if name in offered), None) for names in _FIGURES)
     blocks: list[Block] = [
         Heading("Methods"),
         Paragraph(" ".join([data.rows_sentence(study), *data.column_sentences(study)])),
@@ -35,7 +36,7 @@ def short_report(
         *findings,
         *filter(None, figures),
     ]
-    return Document(full.title, blocks)
+    return Document(title, blocks)
 
 
 def method_report(result: ModelSearch) -> Document:
