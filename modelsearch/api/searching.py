@@ -29,8 +29,7 @@ _MANY_ROWS = 100_000
 
 
 def run_search(study: Study, options: SearchOptions, progress: Progress | None) -> SearchResult:
-    if len(study.rows) >= _MANY_ROWS:
-        pa.default_memory_pool().release_unused()  # What reading the file took, and no longer needs.
+    _release_memory(study)
     procedure, checkpoint = (
         choose_procedure(study, options),
         None,
@@ -48,14 +47,23 @@ def run_search(study: Study, options: SearchOptions, progress: Progress | None) 
         unfinished = findings.interrupted or selection.stopped
         if checkpoint and unfinished:
             checkpoint.flush()
+    _release_memory(study)
     builder = ModelBuilder(
         findings.study, sample.fitter, choices_in(sample, procedure.plan), sample.task.distribution
     )
     best, examined = fit_leaders(
         builder, selection.winner, findings
     )  # Phase 4: `examined` checks the residuals.
+    _release_memory(study)
     spent = checkpoint.path if checkpoint and not unfinished else None
     return SearchResult(findings.study, examined, options, selection, best, builder, *findings[2:], spent)
+
+
+def _release_memory(study: Study) -> None:
+    """Allocators keep what a stage has freed for the thread that used it, which leaves the next to ask for more."""
+    if len(study.rows) >= _MANY_ROWS:
+        pa.default_memory_pool().release_unused()
+        pa.system_memory_pool().release_unused()
 
 
 def _rerun(

@@ -13,6 +13,7 @@ from modelsearch.arrays import Floats, Ints
 # Values that differ by no more than this share of their size differ only by rounding.
 CONSTANT_RANGE = 16 * float(np.finfo(float).eps)
 _SCRAMBLE = 1000.0
+_BLOCK_ROWS = 2**14
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,13 @@ class Rows:
         return self._canonical[0]
 
     @property
+    def by_place(self) -> Ints:
+        """The rows' positions in that order."""
+        positions = np.empty(len(self), np.int64)
+        positions[self.places] = np.arange(len(self))
+        return positions
+
+    @property
     def signatures(self) -> dict[str, tuple[float, float]]:
         """To sort columns by, whatever their names and units. The first number is from the column alone."""
         return self._canonical[1]
@@ -110,6 +118,11 @@ class Rows:
 
     def is_categorical(self, name: str) -> bool:
         return isinstance(self.columns[name], pd.Categorical)
+
+
+def row_blocks(count: int) -> list[slice]:
+    """At least one. Work on a block stays in the processor's cache, and copies no whole column."""
+    return [slice(start, start + _BLOCK_ROWS) for start in range(0, max(count, 1), _BLOCK_ROWS)]
 
 
 def _unit_scaled(values: Any, keys: Floats) -> Floats:

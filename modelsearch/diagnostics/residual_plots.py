@@ -32,8 +32,9 @@ class ResidualPicture:
 def picture_residuals(by_row: pd.DataFrame) -> ResidualPicture:
     kind = "quantile" if "quantile" in by_row else "standardised"
     values, count = by_row[kind].to_numpy(), len(by_row)
-    extreme = np.argsort(-np.abs(values), stable=True)[: MOST_POINTS // 20]
-    shown = np.union1d(plotted_rows(count), extreme[np.abs(values[extreme]) > OUTLIER_LIMIT])
+    far = np.flatnonzero(np.abs(values) > OUTLIER_LIMIT)
+    extreme = far[np.argsort(-np.abs(values[far]), stable=True)[: MOST_POINTS // 20]]
+    shown = np.union1d(plotted_rows(count), extreme)
     counts, edges = np.histogram(values, bins=int(np.clip(np.sqrt(count) + 2, 5, 40)))
     grid = np.linspace(min(edges[0], -3), max(edges[-1], 3), 100)
     curve = count * (edges[1] - edges[0]) * np.exp(-(grid**2) / 2) / np.sqrt(2 * np.pi)

@@ -59,11 +59,7 @@ class Workers:
         call, self._calls = self._calls, self._calls + 1
         known = self._checkpoint.finished(call) if self._checkpoint else 0
         done = list(accumulate(np.ones(len(items)) if costs is None else costs))
-        crowded = (
-            cells and isinstance(self._backend, Threads) and self._backend.jobs * cells > _MOST_CELLS_AT_ONCE
-        )
-        backend = Threads(max(_MOST_CELLS_AT_ONCE // cells, 1)) if crowded else self._backend
-        fresh = backend.run(function, shared, items[known:])
+        fresh = self._with_room_for(cells).run(function, shared, items[known:])
         if stage and done:
             self.report(stage, 0, done[-1])
         for index in range(len(items)):
@@ -77,6 +73,16 @@ class Workers:
                 self.report(stage, done[index], done[-1])
             yield result
         next(fresh, None)  # Lets joblib finish its call.
+
+    def within_item(self, cells: int) -> "Workers":
+        """For an item's own work. It gets this machine's threads if there is room for only one item at a time."""
+        items = self._with_room_for(cells)
+        return Workers(self.local if isinstance(items, Threads) and items.jobs == 1 else None)
+
+    def _with_room_for(self, cells: int) -> Backend:
+        if isinstance(self._backend, Threads) and self._backend.jobs * cells > _MOST_CELLS_AT_ONCE:
+            return Threads(max(_MOST_CELLS_AT_ONCE // cells, 1))
+        return self._backend
 
     @property
     def local(self) -> Threads:

@@ -14,7 +14,7 @@ from modelsearch.arrays import Floats
 from modelsearch.fitting.residuals import Residuals
 from modelsearch.inference.akaike import scaled_statistic
 from modelsearch.inference.pooling import Pooling, between
-from modelsearch.inference.sums import covariance_of_sums, df_of_sums
+from modelsearch.inference.sums import covariance_of_products, df_of_sums
 from modelsearch.study.dependence import Dependence
 
 DEPENDENT = 1e-10
@@ -67,7 +67,7 @@ class ExtendedFit:
             len(residuals.basis),
             dependence.kind == "independent",
         )
-        self.covariance_of = partial(covariance_of_sums, dependence, residuals.rows)
+        self.covariance_of = partial(covariance_of_products, dependence, residuals.rows)
         added, count = self.basis[self.own :], len(self.basis)
         own = slice(-self.own, None)  # Without an intercept, its place is empty.
         self.fit = padded(
@@ -88,7 +88,7 @@ class ExtendedFit:
             np.sqrt(usual * (1.0 if shares is None else shares)),
         )
         self.least_variance = usual * (_LEAST_SHARE if self.independent else _LEAST_SHARE_IF_DEPENDENT)
-        values, vectors = np.linalg.eigh(self.covariance_of(self.basis * self.errors))
+        values, vectors = np.linalg.eigh(self.covariance_of(self.basis, self.errors))
         if not self.independent:
             # A fit takes more out of rows that are alike: leverage counts as many times as variances are inflated.
             leverage = count / residuals.rows.cases

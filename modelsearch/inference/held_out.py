@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from modelsearch.arrays import Floats
+from modelsearch.arrays import Floats, Ints
 from modelsearch.data.rows import Rows
 
 FEWEST_ERRORS = 10
@@ -31,8 +31,10 @@ class HeldOutErrors:
     def of(cls, errors: Floats, predictions: Floats, columns: dict[str, Floats]) -> "HeldOutErrors":
         count, sizes = len(errors), np.abs(errors)
         candidates: dict[str | None, Floats] = {None: predictions, **columns}  # type: ignore[dict-item]
-        ranks = _ranks(sizes)
-        trends = {name: abs(_ranks(values) @ ranks) * np.sqrt(count) for name, values in candidates.items()}
+        ranks, (order, ascending) = np.empty(count), _ranks(sizes)
+        ranks[order] = ascending
+        ranked = zip(candidates, map(_ranks, candidates.values()), strict=True)
+        trends = {name: abs(own @ ranks[order]) * np.sqrt(count) for name, (order, own) in ranked}
         column = max(trends, key=trends.__getitem__)
         values, places, spreads = candidates[column], np.zeros(1), np.ones(1)
         if trends[column] > _CLEAR_TREND:
@@ -63,8 +65,10 @@ class HeldOutErrors:
         return np.asarray(ends[:, None] * np.interp(values, self.places, self.spreads))
 
 
-def _ranks(values: Floats) -> Floats:
-    """Centred and of unit length, with ties sharing a rank."""
-    _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
-    ranks = (np.cumsum(counts) - counts / 2 - len(values) / 2)[inverse]
-    return np.asarray(ranks / (np.linalg.norm(ranks) or 1.0))
+def _ranks(values: Floats) -> tuple[Ints, Floats]:
+    """The ascending order, and the ranks in that order: centred and of unit length, with ties sharing a rank."""
+    order = np.argsort(values)
+    ends = np.append(np.flatnonzero(np.diff(values[order])) + 1, len(values))
+    counts = np.diff(ends, prepend=0)
+    ranks = np.repeat(ends - (counts + len(values)) / 2, counts)
+    return order, ranks / (np.linalg.norm(ranks) or 1.0)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Floats
+from modelsearch.data.rows import row_blocks
 from modelsearch.design.columns import term_columns, term_origins
 from modelsearch.design.encoding import Product
 from modelsearch.design.predictors import Categorical, Numeric, Predictor
@@ -199,20 +200,34 @@ class _Refit:
         """Each term that adds something to the refit, with its standard error and its t."""
         step = max(_CELLS_AT_ONCE // len(fit.errors), 1)
         for start in range(0, len(products) if fit.df_residual > 2 else 0, step):
-            columns, terms = self._columns(products[start : start + step])
-            sizes, overlaps = np.einsum("ij,ij->i", columns, columns), columns @ fit.basis.T
-            columns -= overlaps @ fit.basis
-            squares, sums = np.einsum("ij,ij->i", columns, columns), columns @ fit.residuals
-            variances = fit.covariance_of(columns * fit.errors).diagonal()
-            errors = np.sqrt(np.maximum(variances, squares * fit.least_variance))
-            for at in np.flatnonzero(squares > DEPENDENT * sizes).tolist():
-                term = terms[at]._replace(projection=overlaps[at] @ fit.moves)
-                yield term, float(errors[at] / squares[at]), float(sums[at] / errors[at])
+            yield from self._tried_together(fit, products[start : start + step])
+
+    def _tried_together(
+        self, fit: ExtendedFit, products: Sequence[Product]
+    ) -> Iterator[tuple[_Term, float, float]]:
+        columns, means, centres = self._centred(products)
+        sizes, overlaps = np.einsum("ij,ij->i", columns, columns), columns @ fit.basis.T
+        for part in row_blocks(len(fit.errors)):
+            columns[:, part] -= overlaps @ fit.basis[:, part]
+        squares, sums = np.einsum("ij,ij->i", columns, columns), columns @ fit.residuals
+        variances = fit.covariance_of(columns, fit.errors).diagonal()
+        errors = np.sqrt(np.maximum(variances, squares * fit.least_variance))
+        for at in np.flatnonzero(squares > DEPENDENT * sizes).tolist():
+            term = _Term(products[at], float(means[at]), centres[at], overlaps[at] @ fit.moves)
+            yield term, float(errors[at] / squares[at]), float(sums[at] / errors[at])
 
     def _columns(self, products: Sequence[Product]) -> tuple[Floats, list[_Term]]:
-        """Centred and weighted as the model's own terms are."""
+        (columns, means, centres), basis = self._centred(products), self._residuals.basis
+        projections = columns @ basis.T @ self.extension.moves[: len(basis), : len(self._own.parameters)]
+        return columns, list(map(_Term, products, means.tolist(), centres, projections))
+
+    def _centred(self, products: Sequence[Product]) -> tuple[Floats, Floats, Floats]:
+        """Centred and weighted as the model's own terms are, with their means and the groups' centres."""
         residuals, (encoding, renumbered) = self._residuals, self.neighbours.encoding.narrowed(products)
-        columns = term_columns(renumbered, encoding.deviations(residuals.rows), encoding.origins)
+        columns = np.empty((len(products), len(residuals.rows)))
+        for part in row_blocks(len(residuals.rows)):
+            deviations = encoding.deviations(residuals.rows.take(part))
+            term_columns(renumbered, deviations, encoding.origins, out=columns[:, part])
         means = np.average(columns, axis=1, weights=self._study.design.weights)
         means = -term_origins(renumbered, encoding.origins) if self._own.intercept is None else means
         columns -= means[:, None]
@@ -221,12 +236,7 @@ class _Refit:
             centres = groups.means(columns)
             columns -= centres[:, groups.codes]
         columns *= residuals.root_weights
-        projections = (
-            columns
-            @ residuals.basis.T
-            @ self.extension.moves[: len(residuals.basis), : len(self._own.parameters)]
-        )
-        return columns, list(map(_Term, products, means.tolist(), centres, projections))
+        return columns, means, centres
 
 
 def _numbers(values: Floats) -> Numbers:

@@ -6,7 +6,7 @@ import numpy as np
 
 from modelsearch.arrays import Floats
 from modelsearch.data.membership import groups_in
-from modelsearch.data.rows import Rows
+from modelsearch.data.rows import Rows, row_blocks
 from modelsearch.inference.covariance import long_run_covariance, newey_west_lags
 from modelsearch.inference.pooling import between, mean_within
 from modelsearch.study.dependence import Dependence
@@ -15,6 +15,14 @@ from modelsearch.study.dependence import Dependence
 def covariance_of_sums(dependence: Dependence, rows: Rows, scores: Floats) -> Floats:
     """Of the sum of each row of `scores`, which are distances from their mean."""
     return mean_within(rows, scores, partial(_in_one_table, dependence)) + between(rows, scores)
+
+
+def covariance_of_products(dependence: Dependence, rows: Rows, columns: Floats, errors: Floats) -> Floats:
+    """Of the sums of `columns * errors`. Independent rows are taken a block at a time, which saves a copy."""
+    if dependence.kind != "independent" or rows.draws is not None:
+        return covariance_of_sums(dependence, rows, columns * errors)
+    blocks = (columns[:, part] * errors[part] for part in row_blocks(len(rows)))
+    return np.asarray(sum(scores @ scores.T for scores in blocks) * dependence.absorbed_share(rows))
 
 
 def _in_one_table(dependence: Dependence, rows: Rows, scores: Floats) -> Floats:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from modelsearch.arrays import Floats
-from modelsearch.data.rows import Rows
+from modelsearch.data.rows import Rows, row_blocks
 from modelsearch.design.columns import term_columns, term_origins
 from modelsearch.design.encoding import Encoding, Product
 from modelsearch.families.link import Link
@@ -15,8 +15,6 @@ from modelsearch.families.smearing import Smearing
 from modelsearch.model.extrapolation import Range, guarded, held
 from modelsearch.model.intercepts import Intercepts
 from modelsearch.model.memory import Memory
-
-_BLOCK_ROWS = 2**14
 
 
 @dataclass(frozen=True)
@@ -75,8 +73,7 @@ class Equation:
         return matrix
 
     def regressor_blocks(self, rows: Rows) -> Iterator[tuple[slice, Floats]]:
-        for start in range(0, max(len(rows), 1), _BLOCK_ROWS):
-            part = slice(start, start + _BLOCK_ROWS)
+        for part in row_blocks(len(rows)):
             yield part, self.regressors(rows.take(part))
 
     def held_back(self, rows: Rows) -> Floats:

@@ -39,10 +39,14 @@ def fit_leaders(
     if validation is None or second is None or (best is None and validation.lead == MEAN):
         examined = examine(study, *best) if best else None
         return examined.model if examined else None, examined
-    model = best and _validated(study, best[0], validation, METHOD, validation.best_verdict)
-    if best and model and validation.lead == METHOD:
-        examined = examine(study, model, best[1], second)
+    if best and validation.lead == METHOD:
+        examined = examine(
+            study, _validated(study, best[0], validation, METHOD, validation.best_verdict), best[1], second
+        )
         return examined.model, examined
+    model = best and best[0]
+    del best  # Its residuals take as much memory as its terms' columns.
+    model = model and _validated(study, model, validation, METHOD, validation.best_verdict)
     if study.treatments or (
         validation.lead == STANDARD and validation.experiment
     ):  # These take their terms as given.

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.polynomial import Polynomial
+from numpy.polynomial.polynomial import polyval, polyvander
 
 from modelsearch.arrays import Floats, Ints
-from modelsearch.data.rows import Rows
+from modelsearch.data.rows import Rows, row_blocks
 from modelsearch.design.learning import Design
 from modelsearch.design.predictors import Numeric
 from modelsearch.study.normality import Normality
@@ -54,8 +54,7 @@ def describe(design: Design, rows: Rows, most_scatters: int = 12) -> Description
     encoding, response = design.encoding, design.response
     numeric = [predictor for predictor in encoding.predictors if isinstance(predictor, Numeric)]
     columns = {encoding.response.name: response} | {p.name: p.values(rows) for p in numeric}
-    with np.errstate(invalid="ignore", divide="ignore"):
-        correlations = np.atleast_2d(np.corrcoef(list(columns.values())))
+    correlations = _correlations(list(columns.values()))
     plotted = np.sort(np.argsort(-np.abs(correlations[0, 1:]), stable=True)[:most_scatters])
     levels = {}
     for predictor in encoding.predictors:
@@ -82,6 +81,16 @@ def plotted_rows(count: int) -> Ints:
     return np.linspace(0, count - 1, min(count, MOST_POINTS)).astype(int)
 
 
+def _correlations(columns: list[Floats]) -> Floats:
+    """Without the two copies of the table that `np.corrcoef` makes."""
+    means = np.array([[values.mean()] for values in columns])
+    blocks = (np.array([values[part] for values in columns]) - means for part in row_blocks(len(columns[0])))
+    products = np.asarray(sum(block @ block.T for block in blocks))
+    norms = np.sqrt(products.diagonal())
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.asarray(np.clip(products / norms[:, None] / norms, -1, 1))
+
+
 def _variable(name: str, values: Floats) -> Variable:
     n, sd = len(values), float(values.std(ddof=1))
     skewness = kurtosis = normality_p = None
@@ -99,6 +108,17 @@ def _variable(name: str, values: Floats) -> Variable:
 
 def _scatter(predictor: Numeric, x: Floats, y: Floats) -> Scatter:
     shown, grid = plotted_rows(len(x)), np.linspace(x.min(), x.max(), 60)
-    degrees = range(1, predictor.highest_power + 1) if np.ptp(x) else ()
-    trends = tuple(Polynomial.fit(x, y, degree, full=True)[0](grid) for degree in degrees)
+    trends = _trends(x, y, predictor.highest_power, len(grid)) if np.ptp(x) else ()
     return Scatter(predictor.name, x[shown], y[shown], grid, trends)
+
+
+def _trends(x: Floats, y: Floats, degree: int, points: int) -> tuple[Floats, ...]:
+    """At evenly spaced points over the range. One factorisation serves every degree."""
+    scaled, factors = (x - x.min()) * (2 / np.ptp(x)) - 1, []
+    for part in row_blocks(len(x)):
+        columns = polyvander(scaled[part], degree + 1)
+        columns[:, -1] = y[part]
+        factors.append(np.linalg.qr(columns, "r"))
+    factor = np.vstack(factors)
+    fits = (np.linalg.lstsq(factor[:, :size], factor[:, -1])[0] for size in range(2, degree + 2))
+    return tuple(polyval(np.linspace(-1, 1, points), fit) for fit in fits)

@@ -64,7 +64,7 @@ def run_chance_test(
     while done < planned and (done < FEWEST_SHUFFLES or as_good + 1 <= CHANCE_LEVEL * (planned + 1)):
         stage = FEWEST_SHUFFLES - done if done < FEWEST_SHUFFLES else 2 * done if as_good else _MOST_AT_ONCE
         count = min(stage, planned - done, _MOST_AT_ONCE, int(_MOST_CELLS_AT_ONCE / rows))
-        responses = np.array([shuffle(draw) for draw in range(done, done + count)])
+        responses = np.fromiter(map(shuffle, range(done, done + count)), (np.float64, (rows,)), count)
         workers.report("Chance test", done, planned)
         for scores, spent in procedure.kernels.shuffled_scores(procedure, sample, responses, bar, workers):
             done, as_good, work = done + len(scores), as_good + int((scores <= bar).sum()), work + spent

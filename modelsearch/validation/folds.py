@@ -1,5 +1,6 @@
 """Cross-validation of anything that predicts: each fold starts again from its training rows."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
@@ -41,17 +42,18 @@ class CrossValidator:
 
     def predictions(self, rows: Rows, folds: Ints, workers: Workers) -> dict[str, Floats]:
         """By label. NaN for a row that is never held out, or whose fold gave no model of that label."""
-        shared, numbers = (self, rows, folds), range(int(folds.max()) + 1)
+        shared, numbers = (self, rows, folds, workers.within_item(rows.cells)), range(int(folds.max()) + 1)
         results = workers.map(_predict_fold, shared, numbers, "Cross-validation", cells=rows.cells)
-        predictions: dict[str, Floats] = {}
+        predictions: dict[str, Floats] = defaultdict(lambda: np.full(len(rows), np.nan))
         for number, (labels, found) in enumerate(results):
+            held = np.flatnonzero(folds == number)
             for label, values in zip(labels.tolist(), found, strict=True):
-                predictions.setdefault(label, np.full(len(rows), np.nan))[folds == number] = values
-        return predictions
+                predictions[label][held] = values
+        return dict(predictions)
 
 
-def _predict_fold(shared: tuple[CrossValidator, Rows, Ints], number: int) -> Arrays:
-    validator, rows, folds = shared
+def _predict_fold(shared: tuple[CrossValidator, Rows, Ints, Workers], number: int) -> Arrays:
+    validator, rows, folds, workers = shared
     training = rows.take(np.flatnonzero(validator.resampling.training(folds, number)))
     held_out = rows.take(np.flatnonzero(folds == number))
     if validator.imputer:
@@ -59,7 +61,7 @@ def _predict_fold(shared: tuple[CrossValidator, Rows, Ints], number: int) -> Arr
         held_out = filling.filled(held_out)
     for step in validator.steps:
         training, held_out = map(step(training), (training, held_out))
-    sample = validator.procedure.sample(training, Workers())
+    sample = validator.procedure.sample(training, workers)
     models = {label: predict for learner in validator.learners for label, predict in learner(sample).items()}
     return np.array(list(models), np.str_), np.array([predict(held_out) for predict in models.values()])
 

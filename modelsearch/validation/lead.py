@@ -65,7 +65,7 @@ class Contest(NamedTuple):
         if scores.overwhelms(leader, self.rival if leader == self.favourite else self.favourite):
             return scores.predictions[leader]
         parts = folds if folds.any() else np.arange(len(folds)) % _PARTS_OF_A_HOLDOUT
-        chosen = scores.predictions[self.favourite].copy()
+        chosen, scores = scores.predictions[self.favourite].copy(), scores.only(self.favourite, self.rival)
         for part in np.unique(parts):
             if len(others := np.flatnonzero(parts != part)):
                 chosen[parts == part] = scores.predictions[self.leader(scores.among(others))][parts == part]

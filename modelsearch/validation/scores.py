@@ -1,6 +1,6 @@
 """Held-out errors, and whether one choice clearly predicts better than another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,9 +46,16 @@ class Scores:
         return self.weights * (self.observed - self.predictions[choice]) ** 2
 
     def among(self, at: Ints) -> "Scores":
+        """Of the rows at these rising positions."""
+        if len(at) == len(self.rows):
+            return self
         predictions = {label: values[at] for label, values in self.predictions.items()}
         rest = self.observed[at], self.weights[at], self.rows.take(at)
         return Scores(predictions, *rest, self.distribution, self.dependence)
+
+    def only(self, *choices: str) -> "Scores":
+        """With the mean, by which the others are judged."""
+        return replace(self, predictions={label: self.predictions[label] for label in (*choices, MEAN)})
 
     def rmse(self, choice: str) -> float | None:
         return float(np.sqrt(self.squares(choice).mean())) if choice in self.predictions else None

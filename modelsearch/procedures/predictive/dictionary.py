@@ -120,7 +120,7 @@ def build_dictionary(
     kinds = np.array([_kind(key, forms) for key in keys])
     is_forced = np.array([key in forced for key in keys])
     grammar = _grammar(list(keys), forms, kinds, is_forced, alike)
-    landmarks = np.argsort(rows.places)[np.random.default_rng(0).permutation(len(rows))[:LANDMARKS]]
+    landmarks = rows.by_place[np.random.default_rng(0).permutation(len(rows))[:LANDMARKS]]
     return Dictionary(forms, tuple(keys), kinds, is_forced, grammar, basis.expand(variables), landmarks)
 
 

@@ -89,7 +89,7 @@ def lists_codes(strings: pa.Array) -> bool:
 def plain_values(strings: pa.Array) -> Floats | None:
     """The numbers if every text is one as a program writes it: the common case, and the quick one."""
     try:
-        return np.asarray(strings.cast(pa.float64()).to_numpy(zero_copy_only=False))
+        return np.require(strings.cast(pa.float64()).to_numpy(zero_copy_only=False), requirements="W")
     except pa.ArrowInvalid:
         return None
 

@@ -6,6 +6,7 @@ from datetime import time, timedelta
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from modelsearch.arrays import Flags, Floats
 from modelsearch.errors import ModelSearchError
@@ -24,6 +25,7 @@ from modelsearch.reading.cells.texts import (
 from modelsearch.reading.table import Conventions, Table
 
 LIMITS_RULE = "a value below a limit counts as half of it, and one above a limit as the limit"
+_TRIED_FIRST = 100
 _LIMIT = r"^\s*(?:([<>≤≥])=?(.+)|(.+)\+\s*)$"
 
 
@@ -51,7 +53,7 @@ def read_numbers(table: Table, name: str) -> ParsedNumbers:
     elif cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
         reading = _read_mixed(table, name, cells)
     else:
-        reading = _read_texts(table, name, texts_of(cells))
+        reading = _read_plain(table, name, cells) or _read_texts(table, name, texts_of(cells))
     if marks := missing_marks(table, name):
         codes = as_stored(table, name, number_formats.examine(pa.array(marks, pa.string())).values("."))
         reading = replace(reading, values=np.where(np.isin(reading.values, codes), np.nan, reading.values))
@@ -129,13 +131,37 @@ def _hours(cell: object) -> float:
     return cell.total_seconds() / 3600 if isinstance(cell, timedelta) else np.nan
 
 
+def _point_is_decimal(conventions: Conventions) -> bool:
+    return conventions.decimal == "." or not (conventions.decimal or conventions.point_may_group)
+
+
+def _read_plain(table: Table, name: str, cells: pd.Series) -> ParsedNumbers | None:
+    """Numbers as a program writes them seldom repeat, so finding their distinct texts would only cost time."""
+    if (
+        not isinstance(cells.dtype, pd.StringDtype)
+        or table.marks(name)
+        or not _point_is_decimal(table.conventions)
+    ):
+        return None
+    strings = pa.array(cells, pa.large_string(), from_pandas=True)
+    if number_formats.plain_values(_without_gaps(strings[:_TRIED_FIRST])) is None:
+        return None
+    values = number_formats.plain_values(_without_gaps(strings))
+    return None if values is None else ParsedNumbers(values, np.zeros(len(values), dtype=bool))
+
+
+def _without_gaps(strings: pa.Array) -> pa.Array:
+    """With null for the two commonest marks of a gap."""
+    gaps = pc.or_(pc.equal(strings, ""), pc.equal(strings, "NA"))
+    return pc.if_else(gaps, None, strings) if pc.any(gaps).as_py() else strings
+
+
 def _read_texts(table: Table, name: str, texts: Texts, stored: pd.Series | None = None) -> ParsedNumbers:
     conventions = table.conventions
     missing = among(texts.distinct, USUAL_MISSING + table.marks(name))
     written = texts.distinct.filter(pa.array(~missing))
     values = np.full(len(missing), np.nan)
-    point_is_decimal = conventions.decimal == "." or not (conventions.decimal or conventions.point_may_group)
-    plain = number_formats.plain_values(written) if point_is_decimal else None
+    plain = number_formats.plain_values(written) if _point_is_decimal(conventions) else None
     if plain is not None:
         values[~missing] = plain
         return ParsedNumbers(values[texts.codes], np.zeros(len(texts.codes), dtype=bool))

@@ -15,6 +15,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.names import quoted
 from modelsearch.options import ReadingOptions, opt
 from modelsearch.reading.assembly import assemble, check_size
+from modelsearch.reading.formats.regular import split_regular
 from modelsearch.reading.formats.separators import find_separator, split_rows, stated_separator
 from modelsearch.reading.layout import margins
 from modelsearch.reading.layout.margins import Row
@@ -35,8 +36,8 @@ def read_delimited(content: bytes, options: ReadingOptions) -> Table:
     head = list(islice(rows, margins.HEAD_ROWS))
     width = max((len(cells) for _, cells in head[-2:]), default=0)
     check_size(0, width)
-    if head and not any("\n" in cell for _, cells in head for cell in cells):
-        # Lines are rows, so a file past the limits is refused before it is split.
+    if lines_are_rows := head and not any("\n" in cell for _, cells in head for cell in cells):
+        # A file past the limits is refused before it is split.
         check_size(max(content.count(b"\n"), content.count(b"\r")) - head[0][0], width)
 
     header_row = margins.find_header(head) if options.header_row is None else options.header_row
@@ -48,7 +49,13 @@ def read_delimited(content: bytes, options: ReadingOptions) -> Table:
     # Unquoted decimal commas also make rows longer than their header.
     may_split_numbers = separator == "," and '"' not in "".join(sample)
     headers, rows = _headers(chain(head, rows), header_row, may_split_numbers, notes)
-    columns, row_numbers = _columns(rows, headers, separator, notes)
+    first, regular = header_row + 1, None
+    if lines_are_rows and header_row <= head[-1][0]:
+        regular = split_regular(content, encoding, separator, first, len(headers))
+    begun = regular.columns if regular else [pa.chunked_array([], pa.large_string()) for _ in headers]
+    if regular:
+        rows = split_rows(_lines(regular.rest, encoding), separator, first + len(begun[0]))
+    columns, row_numbers = _columns(begun, first, rows, headers, separator, notes)
     if header_row == 0:
         headers = [f"column {position + 1}" for position in range(len(headers))]
     table = assemble(headers, columns, row_numbers, options, notes, point_may_group=separator in ";\t")
@@ -59,6 +66,8 @@ def read_delimited(content: bytes, options: ReadingOptions) -> Table:
 
 
 def _encoding(content: bytes, stated: str | None) -> str:
+    if stated is None and content.isascii():
+        return _ENCODINGS[0]
     from charset_normalizer import from_bytes
 
     try:
@@ -121,13 +130,17 @@ def _starts_with_row_names(body: Sequence[Sequence[str]], width: int, may_split_
 
 
 def _columns(
-    rows: Iterator[Row], headers: Sequence[str], separator: str, notes: list[str]
+    begun: list[pa.ChunkedArray],
+    first: int,
+    rows: Iterator[Row],
+    headers: Sequence[str],
+    separator: str,
+    notes: list[str],
 ) -> tuple[list[pd.Series], Ints]:
-    """The cells column by column, packed a batch at a time so that a large file stays small."""
-    width = len(headers)
-    chunks: list[list[pa.Array]] = [[] for _ in headers]
-    numbers = [np.empty(0, dtype=np.int64)]
-    count = 0
+    """The cells column by column: those `begun` at row `first`, then `rows`, a batch at a time to save memory."""
+    width, count = len(headers), len(begun[0])
+    chunks: list[list[pa.Array]] = [cells.chunks for cells in begun]
+    numbers = [np.arange(first, first + count, dtype=np.int64)]
     size = max(_BATCH_CELLS // width, 10 * margins.FOOT_ROWS)
     pending = list(islice(rows, size))
     while pending:

@@ -21,15 +21,15 @@ def stated_separator(stated: str) -> str:
     return separator
 
 
-def split_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+def split_rows(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[Row]:
     """The rows that are not empty, numbered as a spreadsheet would show them."""
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    number = 0
+    number = first - 1
     try:
         # A quote that is never closed swallows the end mark with the rest of the file.
         reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
-        for number, cells in enumerate(reader, 1):
+        for number, cells in enumerate(reader, first):
             joined = "".join(cells)
             if joined == _END:
                 return

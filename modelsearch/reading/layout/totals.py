@@ -5,7 +5,7 @@ equals a sum. So rows that are labelled alike, or left blank alike, are judged t
 """
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
@@ -32,7 +32,8 @@ class Totals:
     def __init__(self, table: Table, skipped: Flags) -> None:
         self._table, self._skipped = table, skipped
         self._values = cache(lambda name: read_numbers(table, name).values)
-        self._is_numeric = cache(self._mostly_numbers)
+        # No reference to self, whose cycle would keep the table's text in memory.
+        self._is_numeric = cache(partial(_mostly_numbers, table))
         self.found = np.zeros(len(skipped), dtype=bool)
         self.doubtful = np.zeros(len(skipped), dtype=bool)
         self.labels: dict[int, str] = {}
@@ -83,14 +84,6 @@ class Totals:
     def _ends(self) -> list[int]:
         rows = np.flatnonzero(self._ordinary())
         return [rows[-1], rows[0]] if len(rows) > FEWEST_ROWS else []
-
-    def _mostly_numbers(self, name: str) -> bool:
-        if self._table.columns[name].dtype.kind in "Mb" or name in self._table.value_labels:
-            return False
-        if self._table.columns[name].dtype.kind in "fiu":
-            return True
-        reading = read_numbers(self._table.head(name, _SAMPLE), name)
-        return bool(np.isfinite(reading.values).sum() > reading.stray.sum())
 
     def _columns(self) -> Iterator[Floats]:
         return map(self._values, islice(filter(self._is_numeric, self._table.names), _MOST_COLUMNS))
@@ -186,3 +179,12 @@ class Totals:
                     central.append(abs(values[row] - rest.mean()) <= 0.25 * rest.std())
         at_end = row in self._ends()
         return 2 * sum(large) >= max(1, len(large)) or (at_end and len(central) > 1 and all(central))
+
+
+def _mostly_numbers(table: Table, name: str) -> bool:
+    if table.columns[name].dtype.kind in "Mb" or name in table.value_labels:
+        return False
+    if table.columns[name].dtype.kind in "fiu":
+        return True
+    reading = read_numbers(table.head(name, _SAMPLE), name)
+    return bool(np.isfinite(reading.values).sum() > reading.stray.sum())
