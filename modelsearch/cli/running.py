@@ -20,6 +20,9 @@ from modelsearch.report.numbers import plural
 from modelsearch.report.predictions import save_predictions, table_format
 from modelsearch.report.spreadsheet import to_csv
 
+# Compiling and drawing make many objects, and at Python's usual 700 collecting takes a tenth of their time.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def run(
     command: str,
@@ -60,6 +63,7 @@ def run(
 def _resume_garbage_collection() -> None:
     if not gc.isenabled():
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
 
 

@@ -15,6 +15,7 @@ from modelsearch.engine.lattice import Cursor, Pruning
 from modelsearch.engine.parents import Batch, run_parents
 from modelsearch.engine.screening import screen
 from modelsearch.families.distributions import Distribution
+from modelsearch.method.algebra.bits import packed
 from modelsearch.method.algebra.lanes import padded
 from modelsearch.method.family import Family, Parent
 from modelsearch.method.pool import Dimensions, Pool, build_pool
@@ -113,7 +114,7 @@ def make_tasks(plan: Plan, design: Design, pool: Pool, compressed: Compressed) -
     np.divide(terms, np.where(constant, np.inf, norms)[:, None], out=columns[:, :depth])
     correlations = columns @ columns.T
     constraints = build_constraints(plan.steering, design, pool, norms)
-    partner_starts, partners = _collinear_partners(correlations, plan.rules.threshold, constraints)
+    partners = _collinear_partners(correlations, plan.rules.threshold, constraints)
     critical_t, critical_f = _critical_values(rows, max(min(count, rows - 2), 0), plan.rules.alpha)
     tasks = []
     for index in range(len(compressed.responses)):
@@ -123,7 +124,6 @@ def make_tasks(plan: Plan, design: Design, pool: Pool, compressed: Compressed) -
             columns=columns,
             correlations=correlations,
             constant=constant,
-            partner_starts=partner_starts,
             partners=partners,
             response=response,
             response_correlations=columns @ response[0],
@@ -150,17 +150,11 @@ def _unit_response(compressed: Compressed, index: int, depth: int) -> tuple[Floa
     return response / np.sqrt(total_squares), total_squares, limit / total_squares
 
 
-def _collinear_partners(
-    correlations: Floats, threshold: float, constraints: Constraints | None
-) -> tuple[Ints, Ints]:
+def _collinear_partners(correlations: Floats, threshold: float, constraints: Constraints | None) -> Ints:
     # Counts and designed data can correlate at exactly the threshold, and rounding must not lift them over.
     collinear = (correlations > threshold + TIE) | (correlations < -threshold - TIE)
-    terms, partners = np.divmod(np.flatnonzero(collinear), max(len(correlations), 1))
-    apart = (
-        terms != partners if constraints is None else constraints.group[terms] != constraints.group[partners]
-    )
-    starts = np.searchsorted(terms[apart], np.arange(len(correlations) + 1))
-    return starts.astype(np.uint32), partners[apart].astype(np.uint16)
+    groups = np.arange(len(correlations), dtype=np.uint16) if constraints is None else constraints.group
+    return packed(collinear & (groups[:, None] != groups))
 
 
 @lru_cache(maxsize=64)

@@ -10,6 +10,7 @@ from modelsearch.arrays import Floats
 from modelsearch.design.encoding import Encoding
 from modelsearch.engine.problem import Task
 from modelsearch.method import events
+from modelsearch.method.algebra.bits import unpacked
 from modelsearch.method.ftest import FTest
 from modelsearch.method.rules import SELECTED, STATUSES
 from modelsearch.method.state import new_workspace
@@ -128,21 +129,14 @@ def trace_parent(task: Task, encoding: Encoding, index: int) -> Trace:
 def _rounds(recording: _Recording, named: dict[int, Term], index: int) -> tuple[Round, ...]:
     problem = recording.task.problem
     present = [number for number in named if not problem.constant[number]]
-    rounds = []
+    collinear, rounds = unpacked(problem.partners, len(problem.constant)), []
     for rows in [
         *(list(rows) for _, rows in groupby(recording.of(events.COLLINEAR), lambda row: row[1])),
         [],
     ]:
         inside = set(present)
         partners = {
-            term: [
-                p
-                for p in problem.partners[
-                    problem.partner_starts[term] : problem.partner_starts[term + 1]
-                ].tolist()
-                if p in inside
-            ]
-            for term in present
+            term: [p for p in np.flatnonzero(collinear[term]).tolist() if p in inside] for term in present
         }
         paired = [term for term in present if partners[term]]
         removed = sorted(int(row[0]) for row in rows)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
+from modelsearch.method.algebra.bits import words_for
 from modelsearch.method.algebra.lanes import aligned_zeros, padded
 from modelsearch.method.compiling import inlined
 from modelsearch.method.rules import residual_df
@@ -20,15 +21,14 @@ class Problem(NamedTuple):
     """One response on one compressed design. Terms and response are centred, with unit norm.
 
     `columns[t]` and `response[0]` are coordinates in an orthonormal basis (the columns of a QR
-    factor), so any regression on them is the regression on the rows. Term t is collinear with
-    `partners[partner_starts[t]:partner_starts[t + 1]]`. The critical values are indexed by k.
+    factor), so any regression on them is the regression on the rows. `partners[t]` has a bit for
+    each term that t is collinear with. The critical values are indexed by k.
     """
 
     rows: int
     columns: Floats
     correlations: Floats
     constant: Flags
-    partner_starts: Ints
     partners: Ints
     response: Floats
     response_correlations: Floats
@@ -97,6 +97,7 @@ class Workspace(NamedTuple):
     present: Flags
     locked: Flags
     counts: Ints
+    bits: Ints  # The terms present, during step 2.
     members: Ints
     group_sizes: Ints
     least_f: Floats
@@ -158,6 +159,7 @@ def new_workspace(problem: Problem, largest: int, *, recording: bool = False) ->
         present=np.zeros(pool, np.bool_),
         locked=np.zeros(pool, np.bool_),
         counts=np.zeros(pool, np.int32),
+        bits=np.zeros(words_for(pool), np.int64),
         members=np.zeros(side, np.uint16),
         group_sizes=np.zeros(side, np.uint16),
         least_f=np.zeros(side),

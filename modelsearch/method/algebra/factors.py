@@ -105,26 +105,55 @@ def orthogonalise(problem: Problem, work: Workspace, k: int, least_norm: float) 
     complete = True
     for row in range(k, -1, -1):
         # The columns come from a triangular factor, so an early term ends in a long run of zeros.
-        square, reach = 0.0, width
+        reach, sums = width, repeat(0.0)
         while reach and basis[row, reach - 1] == 0:
             reach -= 1
-        for other in range(row, -1, -1):
-            sums = repeat(0.0)
-            for column in range(0, reach, LANES):
-                sums = add_product(sums, load(basis, row, column), load(basis, other, column))
-            product = total(sums)
-            if other == row:
-                square = product
-                if row and square < least_norm**2:
-                    work.present[work.terms[row]] = complete = False
-                    break
-            else:
-                share = repeat(product / square)
-                for column in range(0, reach, LANES):
-                    left = subtract_product(load(basis, other, column), share, load(basis, row, column))
-                    store(basis, other, column, left)
-            work.matrix[row, other] = product / sqrt(square) if row else product
+        for column in range(0, reach, LANES):
+            sums = add_product(sums, load(basis, row, column), load(basis, row, column))
+        square = total(sums)
+        if row and square < least_norm**2:
+            work.present[work.terms[row]] = complete = False
+            continue
+        norm = sqrt(square)
+        work.matrix[row, row] = square / norm if row else square
+        for first in range(0, row, 4):
+            _project_four(work, row, first, reach, square, norm)
     return complete
+
+
+@inlined
+def _project_four(work: Workspace, row: int, first: int, reach: int, square: float, norm: float) -> None:
+    """Take this row out of four earlier ones, whose sums run side by side. The last stands in for any missing."""
+    basis, factor = work.basis, work.matrix
+    second, third, fourth = min(first + 1, row - 1), min(first + 2, row - 1), min(first + 3, row - 1)
+    a = b = c = d = repeat(0.0)
+    column = 0
+    while column < reach:
+        own = load(basis, row, column)
+        a, b = (
+            add_product(a, own, load(basis, first, column)),
+            add_product(b, own, load(basis, second, column)),
+        )
+        c, d = (
+            add_product(c, own, load(basis, third, column)),
+            add_product(d, own, load(basis, fourth, column)),
+        )
+        column += LANES
+    p, q, r, s = total(a), total(b), total(c), total(d)
+    factor[row, first], factor[row, second] = p / norm, q / norm
+    factor[row, third], factor[row, fourth] = r / norm, s / norm
+    column = 0
+    while column < reach:
+        own = load(basis, row, column)
+        a = subtract_product(load(basis, first, column), repeat(p / square), own)
+        b = subtract_product(load(basis, second, column), repeat(q / square), own)
+        c = subtract_product(load(basis, third, column), repeat(r / square), own)
+        d = subtract_product(load(basis, fourth, column), repeat(s / square), own)
+        store(basis, first, column, a)
+        store(basis, second, column, b)
+        store(basis, third, column, c)
+        store(basis, fourth, column, d)
+        column += LANES
 
 
 @kernel

@@ -7,6 +7,7 @@ import numpy as np
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.engine.problem import Task
 from modelsearch.errors import ModelSearchError
+from modelsearch.method.algebra.bits import unpacked
 from modelsearch.method.criteria import mean_multiplier, multipliers
 from modelsearch.method.rules import residual_df
 from modelsearch.method.state import Constraints, Problem, kernel_constraints
@@ -68,7 +69,7 @@ def define_subsets(task: Task, options: SearchOptions) -> SubsetProblem:
     forced, needs, lockable, alone = _structure(constraints, usable)
     takes = needs.T | np.eye(count, dtype=np.bool_)
     # The steps tolerate a collinear pair only when both of its terms are locked.
-    clashes = _table(problem.partner_starts, problem.partners) & ~np.outer(lockable, lockable)
+    clashes = unpacked(problem.partners, count) & ~np.outer(lockable, lockable)
     sizes = np.arange(_largest_size(problem, options) + 1)
     freedom = residual_df(problem.rows, sizes)
     space = Space(
@@ -97,7 +98,7 @@ def define_subsets(task: Task, options: SearchOptions) -> SubsetProblem:
 def _without_rules(problem: Problem) -> Problem:
     """Settings under which only steps 1, 3 and 4 can object to a subset."""
     return problem._replace(
-        partner_starts=np.zeros_like(problem.partner_starts),
+        partners=np.zeros_like(problem.partners),
         exact_limit=-1.0,
         critical_t=np.zeros_like(problem.critical_t),
         critical_f=np.full_like(problem.critical_f, -1e-6),

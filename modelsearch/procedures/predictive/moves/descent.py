@@ -47,8 +47,12 @@ class Descents(NamedTuple):
 
 
 class _State(NamedTuple):
-    """By term: its conflicts with the chosen ones, and how many need it. `owners` are the members' terms."""
+    """By term: its conflicts with the chosen ones, and how many need it. `owners` are the members' terms.
 
+    By column, `bounds` has the least that its entry alone could add to n ln SSE.
+    """
+
+    bounds: Floats
     chosen: Flags
     blocked: Ints
     needed: Ints
@@ -103,7 +107,7 @@ def descend(
         np.ascontiguousarray(responses),
         np.ascontiguousarray(penalties),
         Sweep.empty(len(gram), most),
-        _State(np.empty(terms, np.bool_), *counts),
+        _State(np.empty(len(gram)), np.empty(terms, np.bool_), *counts),
         found,
     )
     return found
@@ -168,6 +172,22 @@ def _surcharge(problem: _Problem, blocked: int) -> float:
     return inf if blocked >= RIVAL else problem.surcharge * blocked
 
 
+@kernel
+def _bound_entries(
+    problem: _Problem, fit: Sweep, bounds: Floats, member: int, scale: float, floor: float
+) -> None:
+    """`scale` is 0, or one over the inverse's diagonal for a member that leaves. Having no branch, it is quick."""
+    response, slopes, variances, covariances = len(bounds), fit.slopes[member], fit.variances, fit.covariances
+    sse, least = max(variances[response], floor), _DEPENDENT * problem.gram[0, 0]
+    coefficient = slopes[response]
+    without = (variances[response] if scale else sse) + coefficient * coefficient * scale
+    for column in range(response):
+        variance = variances[column] + slopes[column] * slopes[column] * scale
+        covariance = covariances[column] + slopes[column] * coefficient * scale
+        fall = covariance * covariance / variance if variance > least else 0.0
+        bounds[column] = problem.weight * (1 - sse / max(without - fall, floor))
+
+
 @inlined
 def _best_step(
     grammar: Grammar, problem: _Problem, penalties: Floats, fit: Sweep, state: _State, k: int, floor: float
@@ -175,6 +195,7 @@ def _best_step(
     """The best term to drop, or to add with those that it needs: the change, and the term in its place."""
     sse, least = max(fit.variances[len(problem.gram)], floor), _DEPENDENT * problem.gram[0, 0]
     best, leaving, entering, crowding = 0.0, -1, -1, _crowding(problem, k)
+    _bound_entries(problem, fit, state.bounds, 0, 0.0, floor)
     for term in range(len(penalties)):
         count, cost = 0, 0.0
         if state.chosen[term]:
@@ -187,6 +208,14 @@ def _best_step(
             cost = _crowding(problem, k - count) - crowding - penalties[term]
             cost -= problem.surcharge * state.blocked[term]
         else:
+            first = grammar.starts[term]
+            alone = (
+                grammar.need_starts[term + 1] - grammar.need_starts[term]
+                == grammar.starts[term + 1] - first
+                == 1
+            )
+            if alone and state.bounds[first] + penalties[term] >= best:
+                continue
             if penalties[term] == inf or (grammar.quota[term] and state.quota_used[grammar.quota[term]] > 1):
                 continue
             for place in range(grammar.need_starts[term], grammar.need_starts[term + 1]):
@@ -224,7 +253,11 @@ def _best_swap(
             continue
         scale, coefficient = 1 / fit.inverse[member, member], fit.slopes[member, response]
         without = fit.variances[response] + coefficient * coefficient * scale
+        _bound_entries(problem, fit, state.bounds, member, scale, floor)
+        refund = penalties[old] + problem.surcharge * state.blocked[old]
         for term in range(len(penalties)):
+            if state.bounds[starts[term]] + penalties[term] - refund >= best:
+                continue
             column, blocked = starts[term], state.blocked[term] - grammar.conflicts[old, term]
             if starts[term + 1] - column > 1 or blocked >= RIVAL:
                 continue
