@@ -22,7 +22,7 @@ def _nothing(shared: object, item: int) -> tuple[np.ndarray]:
 
 def main() -> None:
     calls = []
-    search = partial(modelsearch.search, planted(16), "y", interactions=1, validate=False)
+    search = partial(modelsearch.search, planted(16), "y", interactions=1, max_predictors=16, validate=False)
     result = search(progress=lambda *report: calls.append(report))
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local:
         address = local.scheduler_address

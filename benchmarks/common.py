@@ -5,9 +5,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from statistics import median
-from typing import TypeVar
+from typing import IO, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,16 @@ from tabulate import tabulate
 
 T = TypeVar("T")
 
+# What a user would otherwise run. Its arguments are a file, the response, and the predictors if not all.
+SCRIPT = """
+import sys
+import pandas as pd
+import statsmodels.api as sm
+file, target, *predictors = sys.argv[1:]
+frame = pd.read_csv(file)
+x = frame[predictors] if predictors else frame.drop(columns=target)
+print(sm.OLS(frame[target], sm.add_constant(x)).fit().summary())
+"""
 _GO_BETWEEN = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
@@ -47,28 +58,44 @@ def median_seconds(calls: Sequence[Callable[[], object]], repeats: int) -> list[
     return [median(seconds[1:]) for seconds in times]
 
 
-def run_python(*arguments: str, **environment: str) -> float:
+def run_python(*arguments: str) -> float:
     """The seconds that a new process takes, in an empty folder."""
+    return first_output_and_end(*arguments)[1]
+
+
+def first_output_and_end(*arguments: str, **environment: str) -> tuple[float, float]:
+    """The seconds until a new process first prints, and until it ends."""
     start = time.perf_counter()
-    _output(arguments, environment)
-    return time.perf_counter() - start
+    with _running(arguments, environment) as output:
+        output.read(1)
+        first = time.perf_counter() - start
+    return first, time.perf_counter() - start
 
 
 def seconds_and_megabytes(*arguments: str) -> tuple[float, float]:
     """The peak comes from a small go-between, since a child starts with its parent's peak."""
     start = time.perf_counter()
-    kilobytes = int(_output(("-c", _GO_BETWEEN, sys.executable, *arguments), {}))
+    with _running(("-c", _GO_BETWEEN, sys.executable, *arguments), {}) as output:
+        kilobytes = int(output.read())
     return time.perf_counter() - start, kilobytes / 1024
 
 
-def _output(arguments: Sequence[str], environment: dict[str, str]) -> str:
+@contextmanager
+def _running(arguments: Sequence[str], environment: dict[str, str]) -> Iterator[IO[bytes]]:
     settings = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     settings |= {"PYTHONPATH": os.getcwd()} | environment
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, *arguments]
-        return subprocess.run(
-            command, cwd=folder, env=settings, capture_output=True, text=True, check=True
-        ).stdout
+    command = [sys.executable, *arguments]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(
+            command, cwd=folder, env=settings, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as process,
+    ):
+        assert process.stdout is not None
+        yield process.stdout
+        process.stdout.read()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
 
 
 def show(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

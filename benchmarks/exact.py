@@ -2,10 +2,12 @@
 
 Every figure times the whole of `search` on a DataFrame, and each R package its formula call on a data
 frame. All find the best subset of every size; ours also proves the top 20 by the eight criteria.
+Name any of lmSubsets, leaps, threads, independent and cubic to run only those parts.
 """
 
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -133,8 +135,7 @@ def cubic_growth() -> None:
 
 if __name__ == "__main__":
     exact(planted(4), interactions=0, time_limit=1)  # Compiles or loads every kernel that is timed.
-    for peer in PEERS:
-        beside(peer)
-    two_threads()
-    independent_growth()
-    cubic_growth()
+    parts = {peer: partial(beside, peer) for peer in PEERS}
+    others = {"threads": two_threads, "independent": independent_growth, "cubic": cubic_growth}
+    for name in sys.argv[1:] or [*parts, *others]:
+        {**parts, **others}[name]()

@@ -1,4 +1,4 @@
-"""Searches for a yes/no response beside a statsmodels loop, R's BranchGLM and a random forest.
+"""Searches for a yes/no response beside a statsmodels loop and R's BranchGLM.
 
 Every figure times a whole public call on one thread. BranchGLM is left out if R cannot find it.
 """
@@ -12,30 +12,16 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 from scipy import special, stats
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import KFold, cross_val_score
 from threadpoolctl import threadpool_limits
 
 import modelsearch
 from benchmarks.common import median_seconds, planted, show
-from benchmarks.default_run import cpu_timed, load
 from benchmarks.exact import run_script
 from benchmarks.loop import without_collinear
 
 # One in this many parents goes through the loop.
 STRIDE = 5
 SEEDS = range(3)
-# Package, table, response, and columns that are identifiers or restate the response.
-TABLES = (
-    ("MASS", "birthwt", "low", "bwt"),
-    ("MASS", "Pima.te", "type", ""),
-    ("AER", "SwissLabor", "participation", ""),
-    ("carData", "Mroz", "lfp", ""),
-    ("carData", "TitanicSurvival", "survived", ""),
-    ("AER", "HMDA", "deny", ""),
-    ("carData", "Wells", "switch", ""),
-    ("modeldata", "credit_data", "Status", ""),
-)
 
 
 def planted_events(predictors: int) -> pd.DataFrame:
@@ -109,37 +95,7 @@ def beside_branchglm() -> None:
     show(f"The ten best logistic models by AIC, mean of {len(SEEDS)} tables", header, rows)
 
 
-def forest(frame: pd.DataFrame, target: str) -> None:
-    x, y = pd.get_dummies(frame.drop(columns=target), drop_first=True, dtype=float), frame[target]
-    RandomForestClassifier(random_state=0).fit(x, y)
-    cross_val_score(RandomForestClassifier(random_state=0), x, y, cv=KFold(5))
-
-
-def beside_a_forest() -> None:
-    modelsearch.search(load(*TABLES[0]), TABLES[0][2], jobs=1)
-    rows = []
-    for entry in TABLES:
-        frame, (_, name, target, _) = load(*entry), entry
-        ours, result = cpu_timed(partial(modelsearch.search, frame, target, jobs=1))
-        theirs, family, chance = (
-            cpu_timed(partial(forest, frame, target))[0],
-            result.family,
-            result.validation.chance,
-        )
-        sizes = (
-            len(frame),
-            frame.shape[1] - 1,
-            family.predictors,
-            family.interactions,
-            chance and chance.shuffles,
-        )
-        rows.append([name, *sizes, f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}"])
-    header = ["table", "rows", "predictors", "searched", "order", "shuffles", "search()", "forest", "ratio"]
-    show("A default run beside a random forest, in processor time", header, rows)
-
-
 if __name__ == "__main__":
     with threadpool_limits(1):
         beside_the_loop()
         beside_branchglm()
-        beside_a_forest()

@@ -1,52 +1,45 @@
 """Time and peak memory as rows and parents grow. Memory is that of a whole process, data included."""
 
 import tempfile
-from functools import partial
 from pathlib import Path
+from statistics import median
 
-import modelsearch
-from benchmarks.common import median_seconds, planted, seconds_and_megabytes, show
+from benchmarks.common import SCRIPT, planted, seconds_and_megabytes, show
 
-SEARCH = """
-import modelsearch
-from benchmarks.common import planted
-modelsearch.search(planted(5, {rows}), "y", validate=False)
-"""
+REPEATS = 3
+COMMAND = ("-m", "modelsearch", "search", "--target", "y")
 
 
-def main() -> None:
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "data.csv"
-        for count in (100_000, 1_000_000):
-            frame = planted(5, count)
-            (seconds,) = median_seconds([partial(modelsearch.search, frame, "y", validate=False)], repeats=3)
-            frame.to_csv(file, index=False)
-            whole, memory = seconds_and_megabytes("-m", "modelsearch", "search", str(file), "--target", "y")
-            bare_memory = seconds_and_megabytes("-c", SEARCH.format(rows=count))[1]
-            rows.append(
-                [
-                    f"{count:,}",
-                    f"{seconds:.2f} s",
-                    f"{bare_memory:.0f} MB",
-                    f"{whole:.1f} s",
-                    f"{memory:.0f} MB",
-                ]
-            )
-        header = ["rows", "search()", "its process", "default command on a CSV", "its process"]
-        show("Five predictors", header, rows)
-
-        planted(18).to_csv(file, index=False)
-        flags = "--target", "y", "--interactions", "1", "--no-validate"
-        seconds, memory = seconds_and_megabytes("-m", "modelsearch", "search", str(file), *flags)
-        parents = 3 * (2 * (2**18 - 1) - 18)
-        row = [f"{parents:,}", f"{seconds:.0f} s", f"{memory:.0f} MB"]
-        show(
-            "18 predictors, first order, with the report and both CSV files",
-            ["parents", "command", "peak"],
-            [row],
+def many_rows(file: Path) -> None:
+    """The command and the script take turns."""
+    rows, processes = [], [(*COMMAND, str(file)), ("-c", SCRIPT, str(file), "y")]
+    for count in (100_000, 1_000_000):
+        planted(5, count).to_csv(file, index=False)
+        rounds = [[seconds_and_megabytes(*one) for one in processes] for _ in range(REPEATS)]
+        ours, theirs = (
+            [median(each) for each in zip(*runs, strict=True)] for runs in zip(*rounds, strict=True)
         )
+        figures = (
+            text for seconds, peak in (ours, theirs) for text in (f"{seconds:.1f} s", f"{peak:.0f} MB")
+        )
+        rows.append([f"{count:,}", *figures, f"{ours[0] / theirs[0]:.1f}"])
+    header = ["rows", "the default command", "memory", "the script", "memory", "ratio"]
+    show("Five predictors in a CSV file", header, rows)
+
+
+def many_parents(file: Path) -> None:
+    planted(18).to_csv(file, index=False)
+    flags = "--interactions", "1", "--max-predictors", "18", "--no-validate"
+    seconds, memory = seconds_and_megabytes(*COMMAND, str(file), *flags)
+    row = [f"{3 * (2 * (2**18 - 1) - 18):,}", f"{seconds:.0f} s", f"{memory:.0f} MB"]
+    show(
+        "18 predictors, first order, with the report and both CSV files",
+        ["parents", "command", "peak"],
+        [row],
+    )
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        many_rows(Path(folder) / "data.csv")
+        many_parents(Path(folder) / "data.csv")

@@ -46,7 +46,8 @@ def main() -> None:
     rows = []
     for name, predictors, interactions in WORKLOADS:
         frame = planted(predictors)
-        search = partial(modelsearch.search, frame, "y", interactions=interactions, validate=False)
+        family = {"interactions": interactions, "max_predictors": predictors}
+        search = partial(modelsearch.search, frame, "y", validate=False, **family)
         one, two = median_seconds([partial(search, jobs=1), partial(search, jobs=2)], repeats=15)
         with threadpool_limits(1):
             loop = loop_seconds(frame, result := search())

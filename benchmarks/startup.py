@@ -1,44 +1,49 @@
-"""The fresh example as a whole process, beside one that only imports and saves blank figures."""
+"""The fresh example as a whole process, beside the script that a user would otherwise run."""
 
+import resource
 import tempfile
-from functools import partial
-from pathlib import Path
+from statistics import median
 
-from benchmarks.common import median_seconds, run_python, show
+from benchmarks.common import SCRIPT, first_output_and_end, show
+from modelsearch.examples import EXAMPLES
 
-BLANK = """
-import joblib, numba, numpy, pandas, rich.progress, scipy.stats, tabulate, typer
-from matplotlib.figure import Figure
-for number in range({figures}):
-    figure = Figure()
-    figure.subplots()
-    figure.savefig(f"{{number}}.png")
-"""
 EXAMPLE = ("-m", "modelsearch", "search", "--example", "fresh")
+FRESH = EXAMPLES["fresh"]
+PROCESSES = {
+    "read_csv and one statsmodels fit": ("-c", SCRIPT, str(FRESH.path), FRESH.target, *FRESH.predictors),
+    "search --example fresh": EXAMPLE,
+    "the same with --report short": (*EXAMPLE, "--report", "short"),
+    "--help": ("-m", "modelsearch", "--help"),
+}
+REPEATS = 9
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        first = run_python(*EXAMPLE, "--out", f"{folder}/report", NUMBA_CACHE_DIR=f"{folder}/cache")
-        figures = len(list(Path(folder, "report").glob("*.png")))
-    commands = [
-        ("-c", BLANK.format(figures=figures)),
-        EXAMPLE,
-        (*EXAMPLE, "--no-validate"),
-        ("-m", "modelsearch", "--help"),
-    ]
-    blank, whole, bare, helping = median_seconds(
-        [partial(run_python, *command) for command in commands], repeats=9
-    )
+def processor_seconds(*arguments: str, **environment: str) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    first_output_and_end(*arguments, **environment)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def warm_runs() -> None:
+    """They take turns, and the first round only warms up."""
+    rounds = [[first_output_and_end(*one) for one in PROCESSES.values()] for _ in range(REPEATS + 1)][1:]
+    times = [[median(ends) for ends in zip(*runs, strict=True)] for runs in zip(*rounds, strict=True)]
     rows = [
-        [f"imports and {figures} blank figures", f"{blank:.2f} s", "1"],
-        ["search --example fresh", f"{whole:.2f} s", f"{whole / blank:.2f}"],
-        ["the same with --no-validate", f"{bare:.2f} s", f"{bare / blank:.2f}"],
-        ["--help", f"{helping:.2f} s", f"{helping / blank:.2f}"],
-        ["the first run, which compiles", f"{first:.1f} s", f"{first / blank:.1f}"],
+        [name, f"{first:.2f} s", f"{first / times[0][0]:.2f}", f"{end:.2f} s", f"{end / times[0][1]:.2f}"]
+        for name, (first, end) in zip(PROCESSES, times, strict=True)
     ]
-    show("Whole processes", ["process", "time", "ratio"], rows)
+    show("Whole processes", ["process", "until it prints", "ratio", "until it ends", "ratio"], rows)
+
+
+def first_run() -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        first, second = (processor_seconds(*EXAMPLE, NUMBA_CACHE_DIR=cache) for _ in range(2))
+    script = processor_seconds(*next(iter(PROCESSES.values())))
+    row = [f"{first:.1f} s", f"{second:.1f} s", f"{first - second:.1f} s", f"{first / script:.1f}"]
+    show("Processor time", ["first run", "second run", "compiling", "first run / script"], [row])
 
 
 if __name__ == "__main__":
-    main()
+    warm_runs()
+    first_run()

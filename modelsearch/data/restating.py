@@ -26,34 +26,44 @@ _SINGLE_PRECISION = 2e-7
 def restating_columns(response: Floats, predictors: Mapping[str, Floats]) -> Iterator[tuple[str, str]]:
     """Each predictor that is, to within rounding, a line in the response on some scale; with that scale."""
     step = max(len(response) // _MOST_ROWS, 1)
-    y = response[::step]
+    if len(y := response[::step]) < _FEWEST_VALUES:
+        return
     with np.errstate(all="ignore"):
-        scales = {name: (scale(y), abs(scale(y + rounding(y)) - scale(y))) for name, scale in _SCALES.items()}
-        ranks = [pd.Series(sign * y).rank().to_numpy() for sign in (1, -1)]
+        scaled, rounded = (
+            np.array([scale(one) for scale in _SCALES.values()]) for one in (y, y + rounding(y))
+        )
+        everywhere, blurs, ranks = _centred(scaled), abs(rounded - scaled), pd.Series(y).rank().to_numpy()
+        ranks = np.array([ranks, np.isfinite(ranks).sum() + 1 - ranks])
         for name, values in predictors.items():
-            x = values[::step]
-            known = np.isfinite(x) & np.isfinite(y)
-            if min(len(pd.unique(x[known])), len(pd.unique(y[known]))) >= _FEWEST_VALUES:
-                fitting = (
-                    one for one, (z, blur) in scales.items() if _agrees(x[known], z[known], blur[known])
-                )
-                ranked = any((np.abs(x - rank)[known] < 1).all() for rank in ranks)
-                if scale := next(fitting, "as its rank" * ranked):
-                    yield name, scale
+            known = np.isfinite(values[::step]) & np.isfinite(y)
+            at = slice(None) if known.all() else known
+            if len(x := values[::step][at]) < _FEWEST_VALUES:
+                continue
+            scale = _agreeing(x, everywhere if at is not known else _centred(scaled[:, at]), blurs[:, at])
+            scale = scale or "as its rank" * bool((np.abs(x - ranks[:, at]) < 1).all(axis=1).any())
+            if scale and min(len(pd.unique(x)), len(pd.unique(y[at]))) >= _FEWEST_VALUES:
+                yield name, scale
 
 
 def rounding(values: Floats) -> Floats:
     """How far each may be from its true value, by the decimals that they all have."""
     known = values[np.isfinite(values)]
-    decimals = next((d for d in range(7) if np.allclose(known.round(d), known, _SINGLE_PRECISION, 0)), np.inf)
+    slack = _SINGLE_PRECISION * np.abs(known)
+    decimals = next((d for d in range(7) if (np.abs(known.round(d) - known) <= slack).all()), np.inf)
     return np.asarray(0.5 * 10.0**-decimals + _SINGLE_PRECISION * np.abs(values))
 
 
-def _agrees(x: Floats, z: Floats, blur: Floats) -> bool:
-    dx, dz = x - x.mean(), z - z.mean()
-    slope = dx @ dz / (dz @ dz)
-    left = np.sum(np.square(dx - slope * dz))
-    return bool(
-        left <= _MOST_UNEXPLAINED * (dx @ dx) < np.inf
-        and left <= np.sum(np.square(rounding(x) + abs(slope) * blur))
-    )
+def _centred(values: Floats) -> Floats:
+    return np.asarray(values - values.mean(axis=-1, keepdims=True))
+
+
+def _agreeing(x: Floats, scaled: Floats, blurs: Floats) -> str:
+    """The first scale on which `x` is a line in the response, or none. `scaled` is centred."""
+    dx = _centred(x)
+    total, products = dx @ dx, scaled @ dx
+    slopes = products / np.einsum("ij,ij->i", scaled, scaled)
+    for at in np.flatnonzero(total - slopes * products <= _MOST_UNEXPLAINED * total).tolist():
+        left = np.sum(np.square(dx - slopes[at] * scaled[at]))
+        if total < np.inf and left <= np.sum(np.square(rounding(x) + abs(slopes[at]) * blurs[at])):
+            return list(_SCALES)[at]
+    return ""

@@ -1,6 +1,7 @@
 """Whether the data can carry the model: variance inflation and sample size."""
 
 import numpy as np
+from scipy.linalg import lapack
 
 from modelsearch.arrays import Floats
 from modelsearch.diagnostics.check import Check, Diagnostic, Setting
@@ -52,7 +53,7 @@ def _between_predictors(solution: Solution) -> Floats:
     directions = root / np.linalg.norm(root, axis=1, keepdims=True)
     for term in np.flatnonzero(factors > _VIF_LIMIT).tolist():
         if kin := [other for other, own in enumerate(columns) if other != term and own & columns[term]]:
-            factors[term] *= np.linalg.qr(directions[[*kin, term]].T)[1][-1, -1] ** 2
+            factors[term] *= lapack.dgeqrf(directions[[*kin, term]].T)[0][len(kin), len(kin)] ** 2
     return factors
 
 

@@ -52,6 +52,8 @@ def may_impute(options: ModelOptions) -> bool:
 def with_gaps_kept(dataset: Dataset, options: ModelOptions) -> Dataset:
     """Unless it was asked for, imputing is worth its trouble only where dropping would cost many rows."""
     frame, names = dataset.frame, given_predictors(dataset)
+    if not frame.isna().to_numpy().any():
+        return dataset
     gaps = frame.loc[frame[dataset.target].notna(), names].isna()
     if not gaps.any(axis=None) or (gaps.any(axis=1).mean() <= _HARMLESS_LOSS and not options.gaps):
         return dataset

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from math import log
+from math import log, sqrt
 
 import numpy as np
 from scipy import linalg, special
@@ -25,6 +25,13 @@ class Choices:
 def weight_with(statistic: float, df: int, choices: float) -> float:
     """Of the model with a term, which costs 2 ln(choices) as in the RIC, and 2 for each further df."""
     return float(special.expit((statistic - 2 * log(max(choices, 1)) - 2 * (df - 1)) / 2))
+
+
+def directions_of(columns: Floats) -> Floats:
+    """Orthonormal columns with the same span. Most often there is one, for which QR is all overhead."""
+    if columns.shape[1] == 1 and 1e-290 < (square := float(columns[:, 0] @ columns[:, 0])) < 1e290:
+        return columns / sqrt(square)
+    return np.asarray(np.linalg.qr(columns)[0])
 
 
 def scaled_statistic(directions: Floats, fit: Floats, covariance: Floats) -> float:
@@ -54,7 +61,7 @@ def doubts(solution: Solution, choices: Choices, covariance: Floats) -> list[Flo
             continue
         # In place of a predictor's only term, a search would take another form of it.
         alone = len(term) == 1 and all(uses[name] == 1 for name in columns)
-        directions = np.linalg.qr(root[own].T)[0]
+        directions = directions_of(root[own].T)
         statistic = scaled_statistic(directions, fit, covariance)
         among = choices.predictors / len(uses) if alone and choices.hierarchical else choices.terms
         weight = 1 - weight_with(statistic, len(own), among)

@@ -12,7 +12,7 @@ from scipy import linalg, special
 
 from modelsearch.arrays import Floats
 from modelsearch.fitting.residuals import Residuals
-from modelsearch.inference.akaike import scaled_statistic
+from modelsearch.inference.akaike import directions_of, scaled_statistic
 from modelsearch.inference.pooling import Pooling, between
 from modelsearch.inference.sums import covariance_of_products, df_of_sums
 from modelsearch.study.dependence import Dependence
@@ -109,13 +109,13 @@ class ExtendedFit:
         """Orthonormal directions of what some columns add to the model's own."""
         coordinates = padded(added.coordinates, len(self.fit))
         coordinates[:, : self.own] = 0.0
-        return np.asarray(np.linalg.qr(coordinates.T)[0])
+        return directions_of(coordinates.T)
 
     def beside_the_rest(self, parameters: Sequence[int], *, own: bool = False) -> Floats:
         """Orthonormal directions of what these parameters add to all the others, or to the model's `own` others."""
         moves = self.moves[:, parameters]
         moves[self.own :] *= not own
-        return np.asarray(np.linalg.qr(moves)[0])
+        return directions_of(moves)
 
     def statistic(self, directions: Floats) -> float:
         return scaled_statistic(directions, self.fit + self.gains, self.covariance)

@@ -20,7 +20,7 @@ from modelsearch.inference.akaike import Choices, doubts, weight_with
 from modelsearch.inference.extension import DEPENDENT, Added, ExtendedFit, Extension, padded
 from modelsearch.inference.neighbours import Neighbours
 from modelsearch.inference.omitted import Omitted, omitted_predictors
-from modelsearch.inference.stand_ins import stood_in_for
+from modelsearch.inference.stand_ins import StandIns
 from modelsearch.model.equation import Equation
 from modelsearch.model.extrapolation import guard_for
 from modelsearch.study.dependence import Dependence
@@ -65,7 +65,7 @@ def adjustment_for(study: Study, residuals: Residuals, choices: Choices | None) 
             weight = weight_with(fit.statistic(directions), directions.shape[1], choices.predictors)
             additions.append(weight * fit.gains @ directions @ directions.T @ fit.moves)
         rivals = refit.add_rivals(fit, refit.neighbours.curves_and_products())
-    size = refit.size
+    size, stand_ins = refit.size, StandIns(fit, residuals.solution.equation)
     return Adjustment(
         refit.equation(fit, sum((padded(move, size) for move in (*doubted, *additions)), np.zeros(size))),
         fit.df,
@@ -74,7 +74,11 @@ def adjustment_for(study: Study, residuals: Residuals, choices: Choices | None) 
         tuple(_numbers(term.projection) for term in refit.terms),
         tuple(refit.variants),
         tuple(replace(one, direction=_numbers(padded(np.array(one.direction), size))) for one in rivals),
-        tuple(refit.left_out(fit, one, predictors.get(one), rivals) for one in omitted if one.p is not None),
+        tuple(
+            refit.left_out(fit, stand_ins, one, predictors.get(one), rivals)
+            for one in omitted
+            if one.p is not None
+        ),
         tuple(
             RateError(source, float(np.linalg.norm(along @ fit.root)), float(along @ fit.gains))
             for source, rate in rates.items()
@@ -156,7 +160,12 @@ class _Refit:
         return rivals
 
     def left_out(
-        self, fit: ExtendedFit, omitted: Omitted, added: Added | None, rivals: Sequence[Rival]
+        self,
+        fit: ExtendedFit,
+        stand_ins: StandIns,
+        omitted: Omitted,
+        added: Added | None,
+        rivals: Sequence[Rival],
     ) -> LeftOut:
         """Its p is the lowest: beside the model, beside all the others, or in a rival that outweighs the model."""
         classical = fit.independent and self._residuals.rows.draws is None and not self._own.encoding.sampled
@@ -168,7 +177,7 @@ class _Refit:
         for term, rival in zip(self.terms[::-1], rivals[::-1], strict=False):
             if rival.weight > 0.5 and omitted.predictor in encoding.columns_in(term.product):
                 tests.append(float(special.fdtrc(1, fit.df, rival.score**2)))
-        column = stood_in_for(fit, self._own, added)
+        column = stand_ins.stood_in_for(added)
         return LeftOut(omitted.predictor, min(tests), True, column and self._study.inputs.source(column))
 
     def equation(self, fit: ExtendedFit, move: Floats) -> Equation:

@@ -1,7 +1,11 @@
 """Predictors that can stand in for each other."""
 
+from functools import cached_property
+
 import numpy as np
 
+from modelsearch.arrays import Floats
+from modelsearch.inference.akaike import directions_of
 from modelsearch.inference.extension import Added, ExtendedFit, padded
 from modelsearch.model.equation import Equation
 
@@ -10,17 +14,32 @@ _SAME, _MUCH_THE_SAME = 0.8, 0.5
 _CLEAR = 0.05
 
 
-def stood_in_for(fit: ExtendedFit, equation: Equation, added: Added) -> str | None:
-    """The needed column of the model whose part in the fit these columns repeat best, if they repeat enough of it."""
-    encoding, found = equation.encoding, dict[str, float]()
-    beside, coordinates = fit.beside_the_model(added), padded(added.coordinates, len(fit.fit))
-    read = [encoding.columns_in(product) for product in equation.products]
-    for column in dict.fromkeys(name for names in read for name in names):
-        parameters = [number for number, names in enumerate(read, 1) if column in names]
-        own = fit.beside_the_rest(parameters, own=True)
-        part, space = fit.fit @ own, np.linalg.qr((coordinates @ np.hstack([own, beside])).T)[0]
-        share = float(np.sum((part @ space[: len(part)]) ** 2) / max(part @ part, 1e-300))
-        needed = share > _MUCH_THE_SAME and fit.p(own) < _CLEAR
-        if needed and (share > _SAME or fit.p(fit.beside_the_rest(parameters)) > _CLEAR):
-            found[column] = share
-    return max(found, key=found.__getitem__, default=None)
+class StandIns:
+    """The columns that a model needs, each with the directions of its part in the fit."""
+
+    def __init__(self, fit: ExtendedFit, equation: Equation) -> None:
+        self._fit = fit
+        self._parameters: dict[str, list[int]] = {}
+        for number, product in enumerate(equation.products, 1):
+            for column in equation.encoding.columns_in(product):
+                self._parameters.setdefault(column, []).append(number)
+
+    @cached_property
+    def _needed(self) -> dict[str, Floats]:
+        parts = {name: self._fit.beside_the_rest(own, own=True) for name, own in self._parameters.items()}
+        return {name: own for name, own in parts.items() if self._fit.p(own) < _CLEAR}
+
+    def stood_in_for(self, added: Added) -> str | None:
+        """The one whose part these columns repeat best, if they repeat enough of it."""
+        fit, found = self._fit, dict[str, float]()
+        coordinates = padded(added.coordinates, len(fit.fit))
+        beside = coordinates @ fit.beside_the_model(added)
+        for column, own in self._needed.items():
+            part, space = fit.fit @ own, directions_of(np.hstack([coordinates @ own, beside]).T)
+            repeated = part @ space[: len(part)]
+            share = float(repeated @ repeated) / max(float(part @ part), 1e-300)
+            if share > _SAME or (
+                share > _MUCH_THE_SAME and fit.p(fit.beside_the_rest(self._parameters[column])) > _CLEAR
+            ):
+                found[column] = share
+        return max(found, key=found.__getitem__, default=None)

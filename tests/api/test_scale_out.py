@@ -15,6 +15,9 @@ from modelsearch import ModelSearchError
 from modelsearch.engine import checkpoint
 from modelsearch.engine.problem import Task
 from tests import samples
+from tests.glm.samples import NAMES, table
+
+EXACT = {"exact": True, "rules": False, "degree": 1, "interactions": 0}
 
 # Kills itself, with no chance to tidy up, halfway through the given stage.
 KILLED_RUN = """
@@ -100,8 +103,21 @@ def test_a_cluster_gives_the_local_result(cluster, options):
     assert remote.to_dict() == modelsearch.search(frame, "y", **options).to_dict()
 
 
+@pytest.mark.parametrize("distribution", NAMES)
+@pytest.mark.parametrize("options", [{"bootstrap": 4}, {**EXACT, "shuffles": 19}])
+def test_a_cluster_runs_likelihood_searches(cluster, distribution, options):
+    frame = table(0, distribution, rows=200, predictors=4)
+    options = {**options, "distribution": distribution}
+    tasks_before = cluster.scheduler.n_tasks
+    remote = modelsearch.search(frame, "y", scheduler=cluster.scheduler_address, **options)
+    assert cluster.scheduler.n_tasks > tasks_before
+    assert remote.validation
+    assert remote.best.distribution.iterative
+    assert remote.to_dict() == modelsearch.search(frame, "y", **options).to_dict()
+
+
 def test_a_worker_may_be_killed_midway(cluster):
-    frame, options = samples.signal(300, 13), {"interactions": 1, "validate": False}
+    frame, options = samples.signal(300, 13), {"interactions": 1, "max_predictors": 13, "validate": False}
     victims = [next(iter(cluster.workers.values())).pid]
 
     def kill(stage, done, total):

@@ -23,6 +23,18 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"numpy", "pandas", "scipy", "numba", "matplotlib"}
 
 
+def test_the_first_screen_comes_before_the_libraries_of_the_report(tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "modelsearch", "search", "--example", "fresh"]
+    done = subprocess.run(
+        command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", check=True
+    )
+    parts = done.stdout.split("Best model for demand")
+    before, after = ({line.split("|")[-1].strip() for line in part.splitlines()} for part in parts)
+    assert "numba" in before
+    assert "matplotlib" in after
+    assert not before & {"matplotlib", "scipy.stats", "scipy.optimize", "docx", "xlsxwriter", "holidays"}
+
+
 def test_json_from_standard_input_writes_no_files(tmp_path):
     frame = samples.shop().rename(columns={"sales": "Ventes é"}).assign(twice=lambda rows: 2 * rows.ads)
     flags = (

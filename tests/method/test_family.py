@@ -7,6 +7,7 @@ import modelsearch
 from modelsearch.errors import ModelSearchError
 from modelsearch.method.budget import choose_family
 from modelsearch.method.costs import family_terms
+from modelsearch.method.family import Family
 from modelsearch.method.pool import Dimensions
 from tests.method import tables
 from tests.method.agreement import search
@@ -52,8 +53,10 @@ def test_terms_are_counted_without_listing_them(degree, order):
     ],
 )
 def test_a_family_too_large_is_refused(shape, order, cause):
-    with pytest.raises(ModelSearchError, match=f"{cause}.*max_predictors=, degree=. Without interactions=,"):
-        choose_family(shape, 1_000, 3, order, None)
+    with pytest.raises(
+        ModelSearchError, match=f"{cause}.*max_predictors=, degree=. Without interactions= and"
+    ):
+        choose_family(shape, 1_000, 3, order, len(shape.widths))
 
 
 def test_a_refusal_names_only_flags_that_can_help():
@@ -72,9 +75,30 @@ def test_a_wide_table_gets_many_predictors_and_no_high_orders(rows, predictors):
     assert family.max_predictors == family.predictors if rows >= 50 else family.max_predictors < rows / 2
 
 
-@pytest.mark.parametrize(("order", "size"), [(0, None), (None, 2), (1, 3)])
-def test_a_family_that_the_user_limits_holds_every_predictor(order, size):
+@pytest.mark.parametrize(("order", "size"), [(0, 20), (None, 2), (1, 3)])
+def test_a_limit_on_the_predictors_of_a_parent_turns_screening_off(order, size):
     assert choose_family(numbers(20), 300, 3, order, size).predictors == 20
+
+
+@pytest.mark.parametrize("iterative", [False, True])
+@pytest.mark.parametrize("predictors", [15, 40])
+def test_naming_the_order_leaves_screening_on(predictors, iterative):
+    table = numbers(predictors)._replace(iterative=iterative)
+    automatic = choose_family(table, 300, 3, None, None)
+    assert choose_family(table, 300, 3, automatic.interactions, None) == automatic
+    for order in range(3):
+        family = choose_family(table, 300, 3, order, None)
+        assert family.interactions == order
+        assert family.predictors < predictors
+
+
+def test_naming_every_order_gives_the_complete_family():
+    assert choose_family(numbers(10), 300, 3, 10, None) == Family(10, 3, 9, 10)
+
+
+def test_a_named_order_is_refused_if_the_screened_family_is_too_large():
+    with pytest.raises(ModelSearchError, match=r"different terms.*Without interactions=,"):
+        choose_family(Dimensions((99,) * 3, (1,) * 3), 1_000, 3, 1, None)
 
 
 def test_predictors_past_the_64th():

@@ -11,6 +11,8 @@ from statsmodels.stats.diagnostic import het_breuschpagan, linear_reset
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 import modelsearch
+from modelsearch.study.description import describe
+from modelsearch.study.normality import Normality
 from tests.samples import example, noise, shop, signal
 
 
@@ -133,3 +135,23 @@ def test_descriptive_statistics():
             (column.std(), column.skew(), column.kurt())
         )
     np.testing.assert_allclose(description.correlations, pd.DataFrame(frame).corr())
+
+
+@pytest.mark.parametrize("rows", [3, 4, 5, 6, 11, 12, 300, 5_000])
+@pytest.mark.parametrize("power", [1, 2, 5])
+def test_shapiro_and_wilk_at_every_size_where_the_formulas_change(rows, power):
+    values = np.random.default_rng(rows).normal(size=rows) ** power
+    ours, theirs = Normality.of(values), stats.shapiro(values)
+    assert ours.statistic == pytest.approx(theirs.statistic, abs=1e-7)
+    assert ours.p == pytest.approx(theirs.pvalue, rel=1e-4, abs=0)
+
+
+def test_the_description_of_a_table_of_several_blocks():
+    frame = signal(40_000, 3)
+    study = modelsearch.fit(frame, "y", "x1, x2").study
+    found = describe(study.design, study.rows)
+    assert found.correlations == pytest.approx(frame[["y", "x1", "x2"]].corr().to_numpy())
+    scatter = found.scatters[0]
+    assert len(scatter.trends) == 3
+    for degree, trend in enumerate(scatter.trends, 1):
+        assert trend == pytest.approx(np.polyval(np.polyfit(frame.x1, frame.y, degree), scatter.grid))

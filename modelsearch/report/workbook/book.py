@@ -68,7 +68,9 @@ class Sheet:
 
     def put(self, row: int, column: int, value: Any, style: str = "", numbers: str = "General") -> None:
         look = self.book.format(style, numbers)
-        if isinstance(value, Formula):
+        if type(value) is float and isfinite(value):  # Most cells of a long sheet.
+            self.cells.write_number(row, column, value, look)
+        elif isinstance(value, Formula):
             # With no stored result, every program works the formula out when it opens the file.
             self.cells.write_formula(row, column, value.text, look, "")
         elif pd.isna(value):
