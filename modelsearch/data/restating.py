@@ -32,7 +32,11 @@ def restating_columns(response: Floats, predictors: Mapping[str, Floats]) -> Ite
         scaled, rounded = (
             np.array([scale(one) for scale in _SCALES.values()]) for one in (y, y + rounding(y))
         )
-        everywhere, blurs, ranks = _centred(scaled), abs(rounded - scaled), pd.Series(y).rank().to_numpy()
+        everywhere, blurs, ranks = (
+            _centred(scaled),
+            np.asarray(abs(rounded - scaled), float),
+            pd.Series(y).rank().to_numpy(),
+        )
         ranks = np.array([ranks, np.isfinite(ranks).sum() + 1 - ranks])
         for name, values in predictors.items():
             known = np.isfinite(values[::step]) & np.isfinite(y)
@@ -64,6 +68,8 @@ def _agreeing(x: Floats, scaled: Floats, blurs: Floats) -> str:
     slopes = products / np.einsum("ij,ij->i", scaled, scaled)
     for at in np.flatnonzero(total - slopes * products <= _MOST_UNEXPLAINED * total).tolist():
         left = np.sum(np.square(dx - slopes[at] * scaled[at]))
-        if total < np.inf and left <= np.sum(np.square(rounding(x) + abs(slopes[at]) * blurs[at])):
+        if left <= _MOST_UNEXPLAINED * total < np.inf and left <= np.sum(
+            np.square(rounding(x) + abs(slopes[at]) * blurs[at])
+        ):
             return list(_SCALES)[at]
     return ""

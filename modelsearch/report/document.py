@@ -70,9 +70,11 @@ class TableBlock:
         return [_ALIGNMENTS[letter] for letter in self.align or "l".ljust(len(self.header), "r")]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, match_args=False)
 class Figure:
     """`drawing` is a PNG, or a function that draws one if a report keeps this figure."""
+
+    __match_args__ = ("file_name", "caption", "png")
 
     file_name: str
     caption: Text

@@ -97,7 +97,7 @@ def test_a_rerun_gives_the_same_bytes(fresh, tmp_path):
 
 
 def test_a_large_search_has_a_short_report_that_says_what_was_left_out(tmp_path):
-    result = modelsearch.search(signal(600, 13), "y", interactions=1, validate=False)
+    result = modelsearch.search(signal(600, 13), "y", interactions=1, max_predictors=13, validate=False)
     report = (result.save(tmp_path) / "report.md").read_text()
     assert len(pd.read_csv(tmp_path / "parents.csv")) == 49_107
     assert len(report.splitlines()) < 700

@@ -123,9 +123,8 @@ def test_ctrl_c_exits_with_130_and_leaves_the_previous_report_whole(tmp_path):
     samples.signal(500, 20).to_csv(tmp_path / "wide.csv", index=False)
     # A shell's background jobs ignore Ctrl-C, and the command would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    process = start(
-        "search", "wide.csv", "--target", "y", "--interactions", 1, "--out", "out", folder=tmp_path
-    )
+    family = "--interactions", 1, "--max-predictors", 20
+    process = start("search", "wide.csv", "--target", "y", *family, "--out", "out", folder=tmp_path)
     wait_for_checkpoint(process, folder)
     process.send_signal(signal.SIGINT)
     output, errors = process.communicate()

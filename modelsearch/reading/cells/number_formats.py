@@ -89,9 +89,10 @@ def lists_codes(strings: pa.Array) -> bool:
 def plain_values(strings: pa.Array) -> Floats | None:
     """The numbers if every text is one as a program writes it: the common case, and the quick one."""
     try:
-        return np.require(strings.cast(pa.float64()).to_numpy(zero_copy_only=False), requirements="W")
+        values = strings.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
+    return np.asarray(np.require(values, requirements="W"))
 
 
 def units(strings: pa.Array) -> list[str]:
