@@ -59,8 +59,8 @@ class Dummies:
 
     def learn(self, rows: Rows) -> "Categorical":
         column = rows.columns[self.name]
-        codes = pd.unique(column.codes)
-        seen = [str(level) for level in column.categories[codes]]
+        codes, levels = pd.unique(column.codes), column.categories.tolist()
+        seen = [str(levels[code]) for code in codes.tolist()]
         if self.every_level:
             return Categorical(self.name, tuple(seen), None)
         most_frequent = seen[int(np.argmax(np.bincount(column.codes)[codes]))]

@@ -1,7 +1,7 @@
 """Screening a wide table: forward selection among the predictors' lines, curves and pairwise products."""
 
 from collections.abc import Sequence
-from math import log
+from math import log, sqrt
 
 import numpy as np
 
@@ -162,7 +162,7 @@ class _Forward:
 
     def _centred(self, values: Floats) -> Floats:
         weighted = (self._groups.within(values) if self._groups else values) * self._root
-        return np.asarray(weighted - np.outer(weighted @ self._root, self._root))
+        return np.asarray(weighted - (weighted @ self._root)[:, None] * self._root)
 
     def _extend(self, columns: Floats) -> None:
         fresh = _orthonormal(columns - (columns @ self._basis.T) @ self._basis)
@@ -186,5 +186,7 @@ def _unit(columns: Floats) -> Floats:
 def _orthonormal(columns: Floats) -> Floats:
     """Rows that span the same space, with a row of zeros for each dependence."""
     products = columns @ columns.T
-    squares, directions = np.linalg.eigh(products) if len(columns) > 1 else (products[0], np.ones((1, 1)))
+    if len(columns) == 1:
+        return columns * (1 / sqrt(square) if (square := float(products[0, 0])) > _NOTHING_LEFT else 0.0)
+    squares, directions = np.linalg.eigh(products)
     return np.asarray((directions / np.sqrt(np.where(squares > _NOTHING_LEFT, squares, np.inf))).T @ columns)

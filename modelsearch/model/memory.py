@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.lapack import dtbtrs
 
 from modelsearch.arrays import Floats, Ints
 from modelsearch.data.rows import Rows
@@ -17,9 +18,14 @@ def polynomial(step: float, cycle: float, length: int) -> Floats:
 
 
 def filtered(above: Floats, below: Floats, values: Floats) -> Floats:
-    from scipy.signal import lfilter
-
-    return np.asarray(lfilter(above, below, values))
+    """above(B) / below(B) along the last axis, where `below` starts with 1. scipy.signal takes a second to import."""
+    count, summed = values.shape[-1], np.zeros(values.shape)
+    for lag in np.flatnonzero(above[:count]).tolist():
+        summed[..., lag:] += above[lag] * values[..., : count - lag]
+    if not (count and below[1:].any()):
+        return summed
+    bands = np.tile(below, (count, 1)).T
+    return np.asarray(dtbtrs(bands, summed.T, uplo="L", diag="U", overwrite_b=True)[0].T)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations, product
 from math import comb, prod
 from typing import NamedTuple, TypeAlias
@@ -162,9 +163,10 @@ def _has_rows(factors: tuple[Form, ...]) -> bool:
     return bool(fewest >= ROWS_PER_CELL * (1 + (len(coded) < len(factors))))
 
 
-def _divisors(key: Key) -> list[Key]:
+@lru_cache(maxsize=4096)
+def _divisors(key: Key) -> tuple[Key, ...]:
     """From the smallest up to the term itself."""
-    return list(dict.fromkeys(part for size in range(1, len(key) + 1) for part in combinations(key, size)))
+    return tuple(dict.fromkeys(part for size in range(1, len(key) + 1) for part in combinations(key, size)))
 
 
 def _kind(key: Key, forms: tuple[Form, ...]) -> Kind:
