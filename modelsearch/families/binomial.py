@@ -34,8 +34,7 @@ class Binomial(Distribution):
         return mean * (1 - mean)
 
     def deviances(self, response: Floats, linear: Floats) -> Floats:
-        against = (1 - 2 * response) * linear  # NumPy's logaddexp takes several times as long.
-        return np.asarray(2 * (np.maximum(against, 0) + np.log1p(np.exp(-abs(against)))))
+        return np.asarray(2 * np.logaddexp(0, (1 - 2 * response) * linear))
 
     def log_likelihoods(self, response: Floats, linear: Floats) -> Floats:
         return -self.deviances(response, linear) / 2

@@ -76,7 +76,7 @@ class ModelBuilder:
             self._fitter.solve(products, intercept=intercept, polish=True),
             self._study.options.errors,
         )
-        model = self._model(name, solution, wins, wald)
+        model = self._model(name, solution, wins, wald, doubted=not adjust)
         residuals = Residuals.of(solution, self._fitter.design, self._study.stacked.rows)
         if solution.separated:  # Its separated rows have residuals of 0, which would pass for certainty.
             return model, residuals
@@ -101,7 +101,9 @@ class ModelBuilder:
             model = replace(model, adjustment=adjustment_for(self._study.stacked, residuals, self.choices))
         return model, residuals
 
-    def _model(self, name: str, solution: Solution, wins: int | None, wald: FTest | None) -> Model:
+    def _model(
+        self, name: str, solution: Solution, wins: int | None, wald: FTest | None, *, doubted: bool = True
+    ) -> Model:
         goodness = solution.goodness(self._fitter.rows, self.shared)
         return Model(
             id=name,
@@ -116,17 +118,16 @@ class ModelBuilder:
             options=self._options,
             origin=self._origin,
             verdict=_separation(goodness, self._study.dataset.target, len(self._study.rows)),
-            adjustment=self._adjustment(solution),
+            adjustment=self._adjustment(solution, doubted=doubted),
         )
 
-    def _adjustment(self, solution: Solution) -> Adjustment | None:
-        """Without a pass over the rows, it allows only for doubt about the model's own terms."""
+    def _adjustment(self, solution: Solution, *, doubted: bool) -> Adjustment | None:
+        """Without a pass over the rows, it allows only for doubt about the model's own terms, if they are `doubted`."""
         if self.choices is None:
             return None
         covariance = solution.dispersion * np.eye(len(solution.inverse_root))
-        moves = (
-            doubts(solution, self.choices, covariance) if solution.deviance and not solution.separated else []
-        )
+        doubted = doubted and bool(solution.deviance) and not solution.separated
+        moves = doubts(solution, self.choices, covariance) if doubted else []
         return Adjustment(
             solution.equation, solution.df_residual, departures=tuple(tuple(move.tolist()) for move in moves)
         )
