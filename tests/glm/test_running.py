@@ -46,7 +46,7 @@ def test_the_automatic_family_counts_the_rows():
 
     assert parents(100_000, False) > parents(300, True) > parents(100_000, True)
     with pytest.raises(modelsearch.ModelSearchError, match="likelihood fits"):
-        choose_family(Dimensions((1,) * 6, (3,) * 6, True), 5_000_000, 3, 1, None)
+        choose_family(Dimensions((1,) * 6, (3,) * 6, True), 5_000_000, 3, 1, 6)
 
 
 def test_screening_keeps_the_predictors_that_matter():
