@@ -118,7 +118,7 @@ class Scenarios:
     def influence(self, focal: str) -> float:
         """How far a prediction typically moves when its row takes the focal from another row."""
         rows = self.runs.rows
-        other = np.argsort(rows.places)[np.random.default_rng(0).permutation(len(rows))][rows.places]
+        other = rows.by_place[np.random.default_rng(0).permutation(len(rows))][rows.places]
         names = self.focals.columns_of(focal)
         after = self._predictions.at({name: rows.columns[name][other] for name in names})
         return sqrt(np.nan_to_num(after.values - self.predictions) ** 2 @ self._real)

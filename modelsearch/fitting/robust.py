@@ -126,7 +126,7 @@ def solve_robust(terms: Factored, rows: Rows) -> Solution:
     design, first = terms.design, int(not terms.intercept)
     roots = np.ones(len(rows)) if design.weights is None else np.sqrt(design.weights)
     columns = terms.regressors() * roots
-    if (fit := fit_robust(columns[first:], design.response * roots, np.argsort(rows.places))) is None:
+    if (fit := fit_robust(columns[first:], design.response * roots, rows.by_place)) is None:
         raise ModelSearchError(
             f"{opt.robust} needs scatter, and half of the rows or more fit exactly. Leave the option out."
         )
@@ -169,7 +169,7 @@ def far_rows(design: Design, rows: Rows, products: Sequence[Product]) -> Flags:
     columns = np.ones((len(products) + 1, len(rows)))
     term_columns(products, design.deviations, design.encoding.origins, out=columns[1:])
     enough = len(rows) >= _ROWS_PER_COEFFICIENT * len(columns)
-    fit = fit_robust(columns * roots, design.response * roots, np.argsort(rows.places)) if enough else None
+    fit = fit_robust(columns * roots, design.response * roots, rows.by_place) if enough else None
     far = np.zeros(len(rows), np.bool_) if fit is None else fit.far
     for name in filter(rows.is_categorical, rows.columns):  # A level must keep some rows.
         codes = rows.columns[name].codes

@@ -17,7 +17,7 @@ _RIDGE = 0.1
 
 def stacked(rows: Rows, names: Sequence[str], count: int, seed: int) -> Rows:
     """With `count` rows for each case that has a gap in these columns, each of which is drawn given the others."""
-    order, names = np.argsort(rows.places), sorted(names, key=rows.signatures.__getitem__)
+    order, names = rows.by_place, sorted(names, key=rows.signatures.__getitem__)
     drawn = _Chains(rows.take(order), names, count, np.random.default_rng([seed, len(rows)])).run()
     incomplete = np.any([pd.isna(rows.columns[name]) for name in names], axis=0)
     cases = np.repeat(np.arange(len(rows)), np.where(incomplete, count, 1))
