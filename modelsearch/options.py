@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, MISSING, Field, dataclass, field, fields
 from difflib import get_close_matches
+from functools import cache
 from numbers import Real
 from os import PathLike
 from typing import (
@@ -60,8 +61,14 @@ class _Named:
     """`opt.degree` names an option in a message, and `opt.degree(2)` gives it a value."""
 
     def __getattr__(self, keyword: str) -> Option:
-        switch = any(item.name == keyword and item.type is bool for kind in _KINDS for item in fields(kind))
+        switch = keyword in _switches(len(_KINDS))
         return Option(keyword, _FLAGS.get(keyword, keyword.replace("_", "-")), switch or None)
+
+
+@cache
+def _switches(kinds: int) -> frozenset[str]:
+    """Of the first so many classes, since messages name options while later ones are being defined."""
+    return frozenset(item.name for kind in _KINDS[:kinds] for item in fields(kind) if item.type is bool)
 
 
 opt = _Named()

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from modelsearch.arrays import Floats
+from modelsearch.model.memory import filtered
 
 _MOST_PERSISTENCE = 0.995
 
@@ -59,7 +60,5 @@ def _polynomial(partials: tuple[float, ...]) -> Floats:
 
 
 def _autoregression(partials: tuple[float, ...], count: int, random: np.random.Generator) -> Floats:
-    from scipy.signal import lfilter
-
     polynomial, warm_up = _polynomial(partials), int(5 / (1 - _MOST_PERSISTENCE))
-    return np.asarray(lfilter([1.0], polynomial, random.standard_normal(warm_up + count))[warm_up:])
+    return filtered(np.ones(1), polynomial, random.standard_normal(warm_up + count))[warm_up:]

@@ -69,7 +69,7 @@ class Resampling:
         """The rows themselves, or about `most` of them in their order, in whole groups."""
         if len(rows) <= most:
             return rows
-        random, order = self.generator(SUBSAMPLE), np.argsort(rows.places)
+        random, order = self.generator(SUBSAMPLE), rows.by_place
         if column := self.dependence.absorbed or self.dependence.whole:
             return rows.take(np.sort(order[Groups.of(rows.columns[column][order]).sample(most, random)]))
         return rows.take(np.sort(order[random.choice(len(rows), most, replace=False)]))
@@ -87,9 +87,7 @@ class Resampling:
         """What is moved as one: each row, or each whole group. Their numbers do not depend on the rows' order."""
         if not self.dependence.whole:
             return Groups(rows.places)
-        return Groups(
-            Groups.of(rows.columns[self.dependence.whole][np.argsort(rows.places)]).codes[rows.places]
-        )
+        return Groups(Groups.of(rows.columns[self.dependence.whole][rows.by_place]).codes[rows.places])
 
     def _redraw(self, rows: Rows, values: Floats) -> Redraw:
         units = self.units(rows)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from modelsearch.fitted.model import Model
 from modelsearch.limits import MAX_COLUMNS
+from modelsearch.method.budget import ALWAYS_COMPLETE
 from modelsearch.method.criteria import CRITERIA
 from modelsearch.method.rules import TIE
 from modelsearch.options import opt
@@ -42,7 +43,8 @@ def family_sentence(result: ModelSearch, most_names: int = 6) -> str:
         left_out.append(f"products of {family.interactions + 2} or more predictors")
         flags.append(
             str(opt.interactions(family.interactions + 1))
-            + f" {opt.max_predictors(family.max_predictors)}" * bool(flags)
+            + f" {opt.max_predictors(family.max_predictors)}"
+            * bool(flags or family.predictors > ALWAYS_COMPLETE)
         )
     if names := result.screened_out:
         shown = (
