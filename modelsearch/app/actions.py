@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from modelsearch import limits
 from modelsearch.app import choices
 from modelsearch.app.jobs import Job
 from modelsearch.app.questions import FORMS, Asked, Form
@@ -15,6 +14,7 @@ from modelsearch.data.named_columns import find_all
 from modelsearch.errors import ModelSearchError
 from modelsearch.examples import EXAMPLES
 from modelsearch.options import RUNNING, Pairs, Texts, opt
+from modelsearch.reading.sources import too_large
 
 ACTIONS: dict[str, Callable[[Tab, str, Values], None]] = {}
 
@@ -42,10 +42,7 @@ def upload(tab: Tab, path: Path, name: str) -> None:
 
 @_action
 def oversize(tab: Tab, name: str, _: Values) -> None:
-    raise ModelSearchError(
-        f"{name} is larger than the limit of {limits.MAX_FILE_BYTES // 10**6:,} MB. "
-        "Save only the columns and rows that you need."
-    )
+    raise too_large(name)
 
 
 @_action

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
 from modelsearch.app.jobs import message_of
-from modelsearch.app.pages import DRAWING, label_of
+from modelsearch.app.pages import label_of
 from modelsearch.app.runs import Desk, Run
 from modelsearch.errors import ModelSearchError
 from modelsearch.messages import worded
@@ -42,9 +42,8 @@ def _file(desk: Desk, key: str, ending: str, version: str | None, folder: Path) 
         assert thing.model is not None
         # It then finds its rows if it is kept beside the table.
         return "model.json", model_json(thing.model, thing.source.path.parent).encode()
-    with DRAWING:
-        saved = thing.save(folder / "report", "html" if ending == "zip" else ending, version)
+    saved = thing.save(folder / "report", "html" if ending == "zip" else ending, version)
     file = (
         Path(shutil.make_archive(str(saved), "zip", saved)) if ending == "zip" else saved / f"report.{ending}"
     )
-    return f"{thing._run().name}.{ending}", file.read_bytes()
+    return f"{thing.folder_name}.{ending}", file.read_bytes()

@@ -1,11 +1,10 @@
 """A result's document as HTML, in the parts that the app shows one at a time."""
 
 from collections.abc import Sequence
-from threading import Lock
 
 from modelsearch.api.results.report import Report
 from modelsearch.messages import Option
-from modelsearch.report.document import Block, Document, Figure, Heading, plain
+from modelsearch.report.document import Block, Document, Figure, Heading, plain, reworded
 from modelsearch.report.formats import to_html_fragment
 
 SUMMARY, METHOD = "Summary", "Method"
@@ -17,7 +16,6 @@ _PARTS = {
     "Validation": ("Validation", "Stability"),
     "Data and methods": ("Data", "Methods"),
 }
-DRAWING = Lock()
 
 
 def label_of(option: Option) -> str:
@@ -30,34 +28,30 @@ def label_of(option: Option) -> str:
 
 
 def html_of(blocks: Sequence[Block], title: str = "") -> str:
-    return to_html_fragment(Document(title, [_reworded(block) for block in blocks]))
-
-
-def _reworded(block: Block) -> Block:
-    return block
+    return to_html_fragment(reworded(Document(title, blocks), lambda option: f"“{label_of(option)}”"))
 
 
 def summary_of(result: Report) -> str:
-    return html_of(result._first_screen() + result._digest(notes=True), result._title())
+    page = result.summary_document()
+    return html_of(page.blocks, page.title)
 
 
 def whole_of(result: Report) -> str:
-    with DRAWING:
-        return html_of(result._first_screen() + result._sections(), result._title())
+    page = result.documents("full")["full"]
+    return html_of(page.blocks, page.title)
 
 
 def pages_of(result: Report) -> dict[str, str]:
-    """The summary's part has only its figures, since its words are ready sooner."""
-    with DRAWING:
-        sections = result._sections()
-        parts: dict[str, list[Block]] = {name: [] for name in (SUMMARY, *_PARTS)}
-        short = result._version("short", lambda: Document("", sections))
-        parts[SUMMARY] = [block for block in short.blocks if isinstance(block, Figure)]
-        part = default = next(iter(_PARTS))
-        for block in sections:
-            if isinstance(block, Heading) and block.level == 1:
-                part = next(
-                    (name for name, starts in _PARTS.items() if plain(block.text).startswith(starts)), default
-                )
+    """The summary's part has only the short report's figures, since its words are ready sooner."""
+    pages = result.documents("short", "full")
+    figures = {one.file_name: one for one in pages["full"].blocks if isinstance(one, Figure)}
+    parts: dict[str, list[Block]] = {name: [] for name in (SUMMARY, *_PARTS)}
+    parts[SUMMARY] = [figures[one.file_name] for one in pages["short"].blocks if isinstance(one, Figure)]
+    part = None
+    for block in pages["full"].blocks:
+        if isinstance(block, Heading) and block.level == 1:
+            fitting = (name for name, starts in _PARTS.items() if plain(block.text).startswith(starts))
+            part = next(fitting, next(iter(_PARTS)))
+        if part:
             parts[part].append(block)
-        return {name: html_of(blocks) for name, blocks in parts.items() if blocks or name == SUMMARY}
+    return {name: html_of(blocks) for name, blocks in parts.items() if blocks or name == SUMMARY}

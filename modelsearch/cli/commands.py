@@ -1,7 +1,5 @@
 """The commands and their flags. Each imports the library only when it runs, so `--help` is quick."""
 
-import gc
-import signal
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -132,12 +130,6 @@ def browser_app(
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
 ) -> None:
     """Do the whole job on a page in your browser. The data stay on this machine."""
-    from modelsearch.app.serving import serve
+    from modelsearch.cli import running
 
-    def announce(address: str) -> None:
-        print(f"modelsearch is at {address}\nKeep this window open. Ctrl-C stops it.", flush=True)
-
-    gc.enable()
-    if hasattr(signal, "SIGHUP"):  # Closing the terminal clears the uploads away too.
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
-    serve(file, port, announce, browser=browser)
+    running.app(file, port, browser=browser)

@@ -1,6 +1,7 @@
 """Running a command and delivering its result. Imported only once the flags are read."""
 
 import gc
+import signal
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
@@ -113,3 +114,15 @@ def predict(
         return
     with warnings_as_notes():
         note(f"The predictions are in {save_predictions(table, model.target, out, ending)}")
+
+
+def app(file: Path | None, port: int, *, browser: bool) -> None:
+    from modelsearch.app.serving import serve
+
+    def announce(address: str) -> None:
+        print(f"modelsearch is at {address}\nKeep this window open. Ctrl-C stops it.", flush=True)
+
+    _resume_garbage_collection()
+    if hasattr(signal, "SIGHUP"):  # Closing the terminal clears the uploads away too.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    serve(file, port, announce, browser=browser)

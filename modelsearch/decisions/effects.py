@@ -142,7 +142,7 @@ class Effects:
         )
         found = []
         for pair in list(dict.fromkeys(map(tuple, pairs)))[:MOST_INTERACTIONS]:
-            focal, other = sorted(pair, key=lambda name: -len(_values(columns[name])))
+            focal, other = sorted(pair, key=lambda name: -len(values_of(columns[name])))
             slices = [(value, [Move.to(other, value)]) for value in self._few_values(columns[other])]
             parts = (Slice(v, self._given(focal, moves), self.curve(focal, moves)) for v, moves in slices)
             found.append(Interaction(focal, other, tuple(parts)))
@@ -155,7 +155,7 @@ class Effects:
         few, before = self._few, self.scenarios.expected
         points = {}
         column = self.focals.used.get(focal)
-        for value in _values(column) if column else self._months:
+        for value in values_of(column) if column else self._months:
             effect = few.effect([*given, Move.to(focal, value)]) if column else self._months[str(value)]
             if isfinite(effect.estimate):
                 outcome = replace(effect, misses=0.0) + replace(before, misses=0.0)
@@ -244,7 +244,7 @@ class Effects:
 
     def _few_values(self, column: ColumnSummary) -> Sequence[float | str]:
         if column.levels or column.switch is not None:
-            return _values(column)[:_MOST_SLICES]
+            return values_of(column)[:_MOST_SLICES]
         cells = self.scenarios.runs.rows.columns[column.name][self.scenarios.runs.real]
         found = np.unique(np.nanquantile(cells, [0.1, 0.5, 0.9], method="nearest"))
         return list((found if len(found) > 1 else np.array([column.low, column.high])).tolist())
@@ -280,7 +280,7 @@ def marginal_table(marginals: Sequence[Marginal]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["column", "level", "effect", "ci_low", "ci_high", "elasticity"])
 
 
-def _values(column: ColumnSummary) -> Sequence[float | str]:
+def values_of(column: ColumnSummary) -> Sequence[float | str]:
     if column.levels:
         return column.levels[:MOST_LEVELS]
     return list(np.linspace(column.low, column.high, _CURVE_POINTS if column.switch is None else 2).tolist())

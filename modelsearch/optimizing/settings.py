@@ -13,6 +13,7 @@ import scipy  # Its larger parts load on first use.
 
 from modelsearch.arrays import Floats
 from modelsearch.data.rows import Rows
+from modelsearch.decisions.effects import MOST_CURVES, Curve, values_of
 from modelsearch.decisions.focal import Move
 from modelsearch.decisions.question import Situation
 from modelsearch.decisions.runs import sample
@@ -26,6 +27,7 @@ Settings: TypeAlias = dict[str, float | str]
 # From settings to each row's weight in the mean: 1, or its margin.
 Margins: TypeAlias = Callable[[Rows], Floats]
 _MOST_ROWS, _MOST_COMBINATIONS, _TRIED, _STEP = 2_000, 200, 60, 0.02
+_CURVE_POINTS = 21
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,6 +40,7 @@ class Optimum:
     gain: Interval
     places: dict[str, Interval]
     edge: str
+    curves: Callable[[], list[Curve]]  # Along each setting, with the others at their best.
 
 
 class Objective:
@@ -106,12 +109,28 @@ def best_settings(
     fixed, region, point = min(found, key=lambda one: loss_at(*one))
     settings, uncertainty = fixed | region.settings(point), objective.focals.model.uncertainty
     best, edge = objective.quantity(settings), region.edge(point)
-    predicted = uncertainty.of_mean(best, level) if is_mean else uncertainty.of_change(best, level, names)
+
+    def outcome(mean: Quantity) -> Interval:
+        return uncertainty.of_mean(mean, level) if is_mean else uncertainty.of_change(mean, level, names)
+
+    def curve(name: str) -> Curve:
+        values = [*dict.fromkeys([*values_of(columns[name]), settings[name]])]
+        if name in numbers:
+            values = np.linspace(
+                *bounds.get(name, (columns[name].low, columns[name].high)), _CURVE_POINTS
+            ).tolist()
+        return Curve(
+            name, tuple(values), tuple(outcome(objective.quantity(settings | {name: one})) for one in values)
+        )
+
     gain = uncertainty.of_change(best - objective.quantity({}), level, names)
     peaked = numbers and not edge and np.isinf(goal)
     places = _places(objective, fixed, region, point, level) if peaked else {}
     today: Settings = {name: _usual(objective.rows, name) for name in names}
-    return Optimum({name: settings[name] for name in names}, today, predicted, gain, places, edge)
+    chosen = {name: settings[name] for name in names}
+    return Optimum(
+        chosen, today, outcome(best), gain, places, edge, lambda: [*map(curve, names[:MOST_CURVES])]
+    )
 
 
 def _lowest(loss: Callable[[Floats], float], region: Region, tried: int) -> Floats:

@@ -71,6 +71,13 @@ def read_table(
     return read_delimited(content, options)
 
 
+def too_large(name: str) -> ModelSearchError:
+    return ModelSearchError(
+        f"{name} is larger than the limit of {limits.MAX_FILE_BYTES // 10**6:,} MB. "
+        "Save only the columns and rows that you need."
+    )
+
+
 def _content(name: str) -> bytes:
     if "://" in name:
         raise ModelSearchError(f"{quoted(name)} is an address. Download the file and give its path.")
@@ -83,10 +90,7 @@ def _content(name: str) -> bytes:
         raise ModelSearchError(f"Cannot read {name}: {reason}. Give the path of a {_FORMATS} file.") from None
     shown = "Standard input" if name == "-" else name
     if content is None:
-        raise ModelSearchError(
-            f"{shown} is larger than the limit of {limits.MAX_FILE_BYTES // 10**6:,} MB. "
-            "Save only the columns and rows that you need."
-        )
+        raise too_large(shown)
     if not content:
         raise ModelSearchError(f"{shown} is empty. Give a table of data.")
     return content

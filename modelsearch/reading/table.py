@@ -48,6 +48,9 @@ class Table:
     """A column of dates that is not in the file, and then those that it was made from."""
     unreadable: Mapping[str, str] = field(default_factory=dict)
     """Why each column that is in the file, but not here, could not be decoded."""
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    """All those of its workbook."""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ A plain string is always text, whatever it holds: each format escapes it. Emphas
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Literal, TypeAlias
@@ -140,19 +140,25 @@ def plain(text: Text) -> str:
     return "".join(map(_characters, spans(text)))
 
 
-def with_keywords(block: Block) -> Block:
-    """With the options in its sentences as Python's keywords."""
+def reworded(document: Document, wording: Callable[[Option], str]) -> Document:
+    """With the options in its sentences and tables worded so, and not as flags."""
 
     def text(given: Text) -> Text:
         own = [given] if isinstance(given, str | Strong) else given
-        return [
-            (str if isinstance(one, str) else Strong)(worded(_characters(one), Option.as_keyword))
-            for one in own
-        ]
+        return [(str if isinstance(one, str) else Strong)(worded(_characters(one), wording)) for one in own]
 
-    if isinstance(block, Bullets):
-        return Bullets([text(item) for item in block.items], block.opening)
-    return Paragraph(text(block.text)) if isinstance(block, Paragraph) else block
+    def block(given: Block) -> Block:
+        if isinstance(given, Bullets):
+            return Bullets([*map(text, given.items)], given.opening)
+        if isinstance(given, TableBlock):
+            return replace(
+                given,
+                caption=text(given.caption) if given.caption else "",
+                rows=[[*map(text, row)] for row in given.rows],
+            )
+        return Paragraph(text(given.text)) if isinstance(given, Paragraph) else given
+
+    return Document(document.title, [*map(block, document.blocks)])
 
 
 def full_caption(block: TableBlock | Figure, label: str) -> list[Span]:

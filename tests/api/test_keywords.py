@@ -57,7 +57,7 @@ def test_messages_name_only_options_that_exist_and_never_as_plain_flags():
         docstrings = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
         for node in ast.walk(tree):
             if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "opt":
-                assert node.attr in {*known, "out", "format", "report", "__getattr__"}
+                assert node.attr in {*known, "out", "format", "report", "port", "__getattr__"}
             elif (
                 isinstance(node, ast.Constant)
                 and id(node) not in docstrings

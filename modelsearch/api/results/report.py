@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from modelsearch.fitted.model import Model
-from modelsearch.report.document import Block, CodeBlock, Document, Heading, Paragraph, with_keywords
+from modelsearch.messages import Option
+from modelsearch.report.document import Block, CodeBlock, Document, Heading, Paragraph, reworded
 from modelsearch.report.files import Files, Output
 from modelsearch.report.folder import REPORTS, Run, save_files
 from modelsearch.report.formats import to_docx, to_html, to_html_fragment, to_markdown, to_text
@@ -52,16 +53,27 @@ class Report(ABC):
         """
         run = self._run()
         versions = Output.of(run.command, format, report).versions
-        full = cache(
-            lambda: Document(self._title(), self._first_screen() + self._rows_lost() + self._sections())
-        )
-        pages = {version: self._version(version, full) for version in set(versions.values())}
+        pages = self.documents(*versions.values())
         files: Files = {**pages[versions["md"]].figure_files}
         for ending, version in versions.items():
             files[f"report.{ending}"] = self._written(pages[version], ending, version)
         folder = REPORTS / "any" if out is None else Path(out)  # The default ones all lie side by side.
         files |= {"result.json": self.to_json().encode(), **self._files(folder)}
         return save_files(files, run, None if out is None else Path(out))
+
+    def documents(self, *versions: str) -> dict[str, Document]:
+        """These versions of the report, apart from any file format."""
+        full = cache(
+            lambda: Document(self._title(), self._first_screen() + self._rows_lost() + self._sections())
+        )
+        return {version: self._version(version, full) for version in set(versions)}
+
+    def summary_document(self, *, notes: bool = True) -> Document:
+        return Document(self._title(), self._first_screen() + self._digest(notes=notes))
+
+    @property
+    def folder_name(self) -> str:
+        return self._run().name
 
     def _written(self, page: Document, ending: str, version: str) -> bytes:
         if ending == "xlsx":
@@ -87,8 +99,8 @@ class Report(ABC):
         return to_html_fragment(self._summary_page(notes=True, flags=False))
 
     def _summary_page(self, *, notes: bool, flags: bool) -> Document:
-        blocks = self._first_screen() + self._digest(notes=notes)
-        return Document(self._title(), blocks if flags else [with_keywords(b) for b in blocks])
+        page = self.summary_document(notes=notes)
+        return page if flags else reworded(page, Option.as_keyword)
 
     @abstractmethod
     def _title(self) -> str: ...

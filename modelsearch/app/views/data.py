@@ -96,7 +96,7 @@ def _file(tab: Tab, preview: Preview | None) -> Tag:
         else ""
     )
     sheets = None
-    if preview and len(getattr(preview.table, "sheets", ())) > 1:
+    if preview and len(preview.table.sheets) > 1:
         control = select(
             preview.table.sheets, preview.table.sheet, id="sheet", name="value", data_change="sheet"
         )

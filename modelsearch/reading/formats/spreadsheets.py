@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -28,7 +29,10 @@ _Row = tuple[int, Sequence[Any]]
 
 
 def read_spreadsheet(content: bytes, options: ReadingOptions) -> Table:
-    rows, notes = _sheet_rows(content, options.sheet)
+    rows, sheet, sheets = _sheet_rows(content, options.sheet)
+    others = listed(quoted(other) for other in sheets if other != sheet)
+    note = f"Sheet {quoted(sheet)} is read. Choose another with {opt.sheet}: {others}."
+    notes = [note] if others and options.sheet is None else []
     head = _as_text(rows[: margins.HEAD_ROWS])
     header_row = options.header_row
     if header_row is None:
@@ -49,11 +53,12 @@ def read_spreadsheet(content: bytes, options: ReadingOptions) -> Table:
     end = len(body) - margins.count_footnotes(foot, len(margins.filled(headers)))
     notes += margins.footnote_notes([number for number, _ in body[end:]])
     columns = [_column(cells) for cells in zip(*(cells for _, cells in body[:end]), strict=True)]
-    return assemble(headers, columns, np.array([number for number, _ in body[:end]]), options, notes)
+    table = assemble(headers, columns, np.array([number for number, _ in body[:end]]), options, notes)
+    return replace(table, sheet=sheet, sheets=sheets)
 
 
-def _sheet_rows(content: bytes, wanted: str | None) -> tuple[list[_Row], list[str]]:
-    """The rows of the sheet asked for, else of the first visible sheet that holds a table."""
+def _sheet_rows(content: bytes, wanted: str | None) -> tuple[list[_Row], str, tuple[str, ...]]:
+    """The rows and name of the sheet asked for, or else of the first visible one with a table, and all the names."""
     check_opendocument_extent(content)
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -64,9 +69,7 @@ def _sheet_rows(content: bytes, wanted: str | None) -> tuple[list[_Row], list[st
             rows = _rows(workbook, name)
             is_last_chance = wanted is not None or name == visible[-1]
             if (rows and is_last_chance) or _holds_table(rows):
-                others = listed(quoted(other) for other in names if other != name)
-                note = f"Sheet {quoted(name)} is read. Choose another with {opt.sheet}: {others}."
-                return rows, [note] if others and wanted is None else []
+                return rows, name, tuple(names)
     except CalamineError as error:
         raise ModelSearchError(
             f"The workbook cannot be read ({error}). Save it again as .xlsx, without a password, or as CSV."

@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any
 
 import matplotlib
@@ -25,6 +26,7 @@ BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "
 GREY, INK = "#8c8c8c", "#222222"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, INK, GREY)
 
+_DRAWING = Lock()  # matplotlib's style is one for all threads.
 _DOTS_PER_INCH = 150
 _LETTERS_PER_INCH = 13.5
 _LABEL_INSET = 0.2  # inches from the outside of a margin to the inside of its axis label
@@ -107,7 +109,7 @@ def label(text: str, limit: int = 30) -> str:
 
 @contextmanager
 def _style() -> Iterator[None]:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    with _DRAWING, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         for message in "Glyph .* missing from", "Matplotlib currently does not support", "Creating legend":
             warnings.filterwarnings("ignore", message)
         yield

@@ -25,10 +25,19 @@ from modelsearch.report.figures.canvas import (
 from modelsearch.report.numbers import significant
 
 
-def effect_curves(curves: Sequence[Curve], names: Sequence[str], response: str) -> bytes:
+def effect_curves(
+    curves: Sequence[Curve],
+    names: Sequence[str],
+    response: str,
+    marks: Mapping[str, float | str] | None = None,
+) -> bytes:
     def draw(panels: Sequence[Axes]) -> None:
         for axes, curve, name in zip(panels, curves, names, strict=True):
             _draw_curve(axes, curve, BLUE)
+            if marks:
+                mark = marks[curve.column]
+                place = float(mark) if _is_smooth(curve) else curve.values.index(mark)
+                axes.axvline(place, color=VERMILION, linestyle="--", linewidth=1)
             axes.set(xlabel=name, ylabel=response)
         # One scale for all, so that the effects can be compared by eye.
         lows, highs = zip(*(axes.get_ylim() for axes in panels), strict=True)
@@ -73,9 +82,13 @@ def contribution_chart(parts: pd.DataFrame, response: str) -> bytes:
     return draw_chart(draw, Layout(right=1.4))
 
 
+def _is_smooth(curve: Curve) -> bool:
+    return len(curve.values) > 2 and not isinstance(curve.values[0], str)
+
+
 def _draw_curve(axes: Axes, curve: Curve, colour: str, name: str | None = None) -> None:
     middle, low, high = np.array([(o.estimate, o.low, o.high) for o in curve.outcomes]).T
-    if len(curve.values) > 2 and not isinstance(curve.values[0], str):
+    if _is_smooth(curve):
         axes.fill_between(np.array(curve.values), low, high, color=colour, alpha=0.2, linewidth=0)
         axes.plot(np.array(curve.values), middle, color=colour, label=name)
         return

@@ -37,7 +37,12 @@ def effect_sentences(examined: Examined, most: int, barred: Collection[str] = ()
 
 def _has_a_clear_effect(effects: Effects) -> bool:
     terms = any((row.ci_low or 0) * (row.ci_high or 0) > 0 for row in effects.model.coefficients[1:])
-    return terms or any(row.effect.is_clear for row in effects.marginals)
+    steps = (
+        effects.step(row.column).effect if row.level is None else row.effect
+        for row in effects.marginals
+        if row.column in effects.focals.used
+    )
+    return terms or any(step.is_clear for step in steps)
 
 
 def effects_section(examined: Examined) -> list[Block]:

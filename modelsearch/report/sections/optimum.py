@@ -27,9 +27,14 @@ def optimum_blocks(result: Optimization) -> list[Block]:
 
 def optimum_figures(result: Optimization) -> list[Block]:
     from modelsearch.report.figures.budget import budget_plot, response_curves
+    from modelsearch.report.figures.decisions import effect_curves
 
     if not isinstance(split := result.found, Split):
-        return []
+        curves, name = split.curves(), "profit" if result.options.price else outcome_name(result.model)
+        others = ", the others at their best" * (len(split.settings) > 1)
+        caption = f"Expected {name} per row along each setting{others}, with {level_text(result.level)} bands"
+        png = effect_curves(curves, [one.column for one in curves], name, split.settings)
+        return [Figure("settings.png", f"{caption}; a line marks the best", png)]
     name = f"Gain in {outcome_name(result.model)}"
     return [
         Figure(
