@@ -177,8 +177,11 @@ class _Refit:
         for term, rival in zip(self.terms[::-1], rivals[::-1], strict=False):
             if rival.weight > 0.5 and omitted.predictor in encoding.columns_in(term.product):
                 tests.append(float(special.fdtrc(1, fit.df, rival.score**2)))
-        column = stand_ins.stood_in_for(added)
-        return LeftOut(omitted.predictor, min(tests), True, column and self._study.inputs.source(column))
+        column, p = stand_ins.stood_in_for(added), min(tests)
+        # The report's classical test takes imputed values as known. Where it disagrees, neither answer is claimed.
+        imputed = self._residuals.rows.draws is not None
+        disputed = imputed and omitted.p is not None and omitted.p <= self._study.options.alpha < p
+        return LeftOut(omitted.predictor, None if disputed else p, True, column and self._study.inputs.source(column))
 
     def equation(self, fit: ExtendedFit, move: Floats) -> Equation:
         """With the model's parameters after this move."""

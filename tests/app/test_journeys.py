@@ -170,7 +170,7 @@ def test_a_question_roles_filters_and_options(page, tmp_path):
     press(page, "Add the filter")
     page.get_by_text("More options").click()
     page.get_by_label("Degree").fill("9")
-    page.get_by_label("Hierarchy").check()
+    page.get_by_label("Hierarchy", exact=True).check()
     expect(page.locator("#status")).to_contain_text("Degree takes a whole number")
     press(page, "Remove Degree: 9")
     expect(page.get_by_label("Degree", exact=True)).to_have_value("")

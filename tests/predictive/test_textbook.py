@@ -217,3 +217,10 @@ def test_no_season_or_turn_is_claimed_where_there_are_no_rows():
     text = modelsearch.search(real("Stat2Data", "Hawks"), "Weight").summary(999)
     assert re.search(r"seasonal low in (Aug|Sep|Oct|Nov) to its peak in (Aug|Sep|Oct|Nov)", text)
     assert "falls until" not in text
+
+
+def test_a_predictor_that_the_report_s_own_table_finds_significant_is_not_called_weak():
+    """With imputed gaps, the classical test and the pooled one disagree about cyp_11b2."""
+    result = modelsearch.search(real("modeldata", "steroidogenic_toxicity"), "class")
+    assert result.omitted_table.set_index("predictor").p["cyp_11b2"] < 0.01
+    assert "Left out: cyp_11b2." in screen(result)

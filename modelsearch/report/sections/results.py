@@ -83,6 +83,8 @@ def _omitted_table(examined: Examined) -> list[Block]:
         "Classical p",
     ]
     text = "A predictor can be significant here and still be left out, if it adds little or is one of many tried."
+    if examined.study.imputation:
+        text += " These tests take the first imputation's values as known, so their p can be too small."
     if len(omitted) > _MOST_OMITTED:
         text += f" result.json lists {plural(len(omitted) - _MOST_OMITTED, 'weaker one')} too."
     return [TableBlock(caption, header, rows), Paragraph(text)] if rows else []
