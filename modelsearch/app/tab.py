@@ -102,13 +102,7 @@ class Tab:
 
     def allows(self, step: str) -> bool:
         run = self.run
-        explorable = bool(run and run.model and (run.model.terms or run.result))
-        return {
-            DATA: True,
-            RESULT: bool(run and run.result),
-            EXPLORE: explorable or self.step == step,
-            SAVE: bool(run),
-        }[step]
+        return bool({DATA: True, RESULT: run and run.result, EXPLORE: run and run.model, SAVE: run}[step])
 
 
 def _preview(path: Path, reading: Keywords) -> Preview:

@@ -181,7 +181,9 @@ class _Refit:
         # The report's classical test takes imputed values as known. Where it disagrees, neither answer is claimed.
         imputed = self._residuals.rows.draws is not None
         disputed = imputed and omitted.p is not None and omitted.p <= self._study.options.alpha < p
-        return LeftOut(omitted.predictor, None if disputed else p, True, column and self._study.inputs.source(column))
+        return LeftOut(
+            omitted.predictor, None if disputed else p, True, column and self._study.inputs.source(column)
+        )
 
     def equation(self, fit: ExtendedFit, move: Floats) -> Equation:
         """With the model's parameters after this move."""

@@ -185,5 +185,10 @@ def _more(tab: Tab, only: str | None = None) -> Tag:
         panels += [tags.fieldset(tags.legend(panel), tags.div(*controls, class_="grid"))] * bool(controls)
     advice = tags.p("None of these is needed. Put a semicolon between several values.", class_="quiet")
     return tags.details(
-        tags.summary("More options"), None if only else advice, *panels, id="more-options", open=bool(only)
+        tags.summary("More options"),
+        None if only else advice,
+        *panels,
+        class_="more",
+        id="reading-options" if only else "more-options",
+        open=bool(only),
     )

@@ -37,7 +37,12 @@ def field(item: Field[Any], values: Values, columns: Mapping[str, ColumnSummary]
         return _group(title, boxes, None if name == "changes" else help_text)
     if about["metavar"] == "COLUMNS" and columns:
         return _group(
-            title, [_tick(name, column, values.get(f"{name}[]", ())) for column in numbers], help_text
+            title,
+            [
+                _tick(name, one, values.get(f"{name}[]", ()))
+                for one in (columns if name == "vary" else numbers)
+            ],
+            help_text,
         )
     if types_of(item)[1] is bool:
         control = box(type="checkbox", checked=bool(held), **shared)
@@ -47,8 +52,8 @@ def field(item: Field[Any], values: Values, columns: Mapping[str, ColumnSummary]
     elif about["metavar"] == "TERMS" and name == "terms":
         control = box(type="text", value=held, spellcheck="false", class_="wide", **shared)
     else:
-        form = about["metavar"].lower() if "=" in about["metavar"] else ""
-        hint = form if item.default in (None, (), MISSING) else str(item.default).removesuffix(".0")
+        form = about["metavar"].lower() if {"=", "|"} & set(about["metavar"]) else ""
+        hint = form if form or item.default in (None, (), MISSING) else str(item.default).removesuffix(".0")
         control = box(type="text", value=held, placeholder=hint, spellcheck="false", **shared)
     return labelled(title, control, help_text)
 

@@ -24,7 +24,9 @@ def result_step(tab: Tab, regions: Regions) -> TagChild:
     if part != SUMMARY:
         return [parts, content]
     onward = tags.div(
-        button("Explore this model", "go", EXPLORE, class_="primary") if tab.allows(EXPLORE) else None,
+        button("Explore this model", "go", EXPLORE, class_="primary")
+        if tab.run.model and tab.run.model.terms
+        else None,
         button("Save the report", "go", SAVE),
         button("Change the choices", "revise"),
         class_="row onward",
