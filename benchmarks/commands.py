@@ -30,6 +30,7 @@ def timings(table: RealTable, terms: str, change: str, folder: str) -> dict[str,
         ),
         "predict": (lambda: modelsearch.predict(model, file).to_csv(), (model, file)),
         "whatif": (lambda: modelsearch.whatif(model, change).summary(), (model, change)),
+        "optimize": (lambda: modelsearch.optimize(model, vary=fewer).summary(), (model, "--vary", fewer)),
         "dueto": (
             lambda: modelsearch.dueto(model, file, start="1..20", end="21..40").summary(),
             (model, file, "--from", "1..20", "--to", "21..40"),

@@ -113,17 +113,12 @@ def option(tab: Tab, name: str, values: Values) -> None:
 @_action
 def answer(tab: Tab, pair: str, _: Values) -> None:
     name, value = json.loads(pair)
-    if (
-        may_set(name)
-        and choices.FIELDS[name].metadata["metavar"] == "COLUMNS"
-        and tab.preview
-        and tab.preview.value
-    ):
-        value = list(
-            find_all(tab.preview.value.table, [value], getattr(opt, name))
-        )  # So that each has its own role.
-    if may_set(name):
-        tab.choose(choices.with_added(tab.keywords, name, value))
+    if not (may_set(name) and tab.preview):
+        return
+    if choices.FIELDS[name].metadata["metavar"] == "COLUMNS" and (preview := tab.preview.value):
+        # One by one, so that each column's role can be changed again.
+        value = [*find_all(preview.table, value if isinstance(value, list) else [value], getattr(opt, name))]
+    tab.choose(choices.with_added(tab.keywords, name, value))
 
 
 @_action

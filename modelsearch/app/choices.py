@@ -6,9 +6,7 @@ from typing import Any, TypeAlias
 
 from modelsearch.data.preview import Preview
 from modelsearch.data.roles import Treatment
-from modelsearch.errors import ModelSearchError
-from modelsearch.names import quoted
-from modelsearch.options import Pairs, SearchOptions, Texts, opt, types_of
+from modelsearch.options import Pairs, SearchOptions, Texts, types_of
 from modelsearch.study.study import Study
 
 Keywords: TypeAlias = Mapping[str, Any]
@@ -45,9 +43,7 @@ def typed(item: Field[Any], texts: Sequence[str]) -> Any:
         try:
             number = float(texts[0])
         except ValueError:
-            raise ModelSearchError(
-                f"{getattr(opt, item.name)} takes a number, not {quoted(texts[0])}."
-            ) from None
+            return texts[0]  # The command will say what it takes.
         return None if number == item.default else int(number) if number.is_integer() else number
     return None if texts[0] == item.default else texts[0]
 

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
@@ -41,9 +42,8 @@ class Tabs:
                 change()
             except Exception as error:
                 tab.notice = message_of(error)
-            if (
-                tab.study is not earlier and tab.study
-            ):  # It is usually ready at once, and nothing then flickers.
+            # A new study is usually ready at once, and nothing then flickers.
+            if tab.study and tab.study is not earlier:
                 tab.study.wait(_GLANCE_SECONDS)
             changes.set(object())
 
@@ -55,7 +55,7 @@ class Tabs:
         @reactive.event(inputs.action)
         def _acted() -> None:
             for event in inputs.action():
-                act(lambda: ACTIONS[event["action"]](tab, event["subject"], event["values"]))  # noqa: B023
+                act(partial(ACTIONS[event["action"]], tab, event["subject"], event["values"]))
 
         @reactive.effect
         @reactive.event(inputs.upload)

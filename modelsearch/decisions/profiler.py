@@ -10,9 +10,11 @@ import pandas as pd
 from modelsearch.data.rows import Rows
 from modelsearch.decisions.effects import MOST_LEVELS, months_in, waves_in
 from modelsearch.decisions.focal import SEASON, Focals, gain
+from modelsearch.errors import ModelSearchError
 from modelsearch.fitted.model import Model
 from modelsearch.fitted.prediction import predict_table
 from modelsearch.model.inputs import ColumnSummary
+from modelsearch.names import listed
 from modelsearch.reading.table import Table
 
 Setting = Mapping[str, float | str]
@@ -72,7 +74,15 @@ class Profiler:
         setting = {one.name: given.get(one.name, one.start) for one in self.controls}
         swept = {one.name: _shown(one, setting[one.name]) for one in self.controls}
         cases = [setting, *(setting | {name: value} for name, values in swept.items() for value in values)]
-        found = predict_table(self._timeless, self._table(cases), self.model.confidence, average=False)
+        try:
+            found = predict_table(self._timeless, self._table(cases), self.model.confidence, average=False)
+        except ModelSearchError:  # It would name a row, and the user has none.
+            numbers = (one for one in self.controls if one.step)
+            if not (low := [one.name for one in numbers if float(setting[one.name]) < float(one.values[0])]):
+                raise
+            raise ModelSearchError(
+                f"The model cannot take so low a value of {listed(low)}. Raise it toward the fitted range."
+            ) from None
         ends = np.cumsum([1, *map(len, swept.values())])
         parts = zip(swept.items(), ends, ends[1:], strict=False)
         curves = {name: found.iloc[start:end].set_axis(values) for (name, values), start, end in parts}

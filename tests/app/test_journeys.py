@@ -289,3 +289,19 @@ def test_a_dropped_file_opens(page):
     dropped = page.evaluate_handle(script, EXAMPLES["andy"].path.read_text())
     page.dispatch_event("main", "drop", {"dataTransfer": dropped})
     expect(page.locator("#file")).to_contain_text("75 rows, 3 columns")
+
+
+def test_a_value_that_cannot_be_used_is_named_and_can_be_put_right(page, tmp_path):
+    press(page, "Explain sales")
+    page.get_by_text("More options").click()
+    page.get_by_label("Alpha").fill("0,05")
+    press(page, "Find the best model")
+    expect(page.locator("#notice")).to_contain_text("Alpha takes a number")
+    model = modelsearch.fit(example="andy", terms="log(advert)").save(tmp_path) / "model.json"
+    page.set_input_files("#upload", model)
+    page.get_by_label("advert", exact=True).fill("-1")
+    expect(page.locator("#case").get_by_role("alert")).to_contain_text("so low a value of advert")
+    page.get_by_label("advert", exact=True).fill("1")
+    expect(page.locator("#prediction")).to_have_text(
+        f"{modelsearch.load(model).coefficients[0].estimate:.2f}"
+    )

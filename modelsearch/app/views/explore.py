@@ -12,8 +12,9 @@ from modelsearch.app.views.charts import Frame, prediction_chart
 from modelsearch.app.views.forms import has_new_cases, legend, question
 from modelsearch.app.views.widgets import Regions, box, button, problem, select, sentence, switcher
 from modelsearch.decisions.profiler import Control, Profile, Profiler
+from modelsearch.errors import ModelSearchError
 from modelsearch.fitted.model import Model
-from modelsearch.report.document import printable
+from modelsearch.report.document import CodeBlock, printable
 from modelsearch.report.families import outcome_name
 from modelsearch.report.notation import equation_text
 from modelsearch.report.numbers import alike, capitalised, significant
@@ -36,7 +37,11 @@ def _profiler(tab: Tab, regions: Regions) -> TagChild:
     model = profiler.model
     if not profiler.controls:
         return problem("This model is the mean alone, so there is nothing to move.")
-    profile, cards = profiler.at(tab.settings.get(tab.run, {})), []
+    cards, refusal = [], None
+    try:
+        profile = profiler.at(tab.settings.get(tab.run, {}))
+    except ModelSearchError as error:  # Such as the logarithm of 0. The controls must stay, to put it right.
+        profile, refusal = profiler.at({}), problem(error.message)
     frame = _frame(model, profile)
     for at, control in enumerate(profiler.controls):
         curve, value = profile.curves[control.name], profile.setting[control.name]
@@ -45,11 +50,17 @@ def _profiler(tab: Tab, regions: Regions) -> TagChild:
         chart = prediction_chart(
             curve, frame, description, joined=bool(control.step), mark=(value, profile.case["prediction"])
         )
-        cards.append(tags.div(regions.add(f"plot_{at}", chart), _control(at, control, value), class_="card"))
+        cards.append(
+            tags.div(
+                regions.add(f"plot_{at}", chart, key=Regions.KEPT if refusal else None),
+                _control(at, control, value),
+                class_="card",
+            )
+        )
     delays = "A value with a lag or carry-over is taken to have always been in force. " * profiler.has_delays
     return [
         tags.div(
-            regions.add("case", _case(profiler, profile), spoken=True),
+            regions.add("case", refusal or _case(profiler, profile), spoken=True),
             button("Reset", "profile"),
             class_="card case",
         ),
@@ -60,12 +71,8 @@ def _profiler(tab: Tab, regions: Regions) -> TagChild:
         ),
         legend(model, pd.DataFrame([profile.case])),
         tags.p(f"{delays}Each plot moves one value and holds the others where they are set.", class_="quiet"),
-        tags.pre(printable_lines(equation_text(model, MOST_TERMS))),
+        tags.pre("\n".join(CodeBlock(equation_text(model, MOST_TERMS)).lines)),
     ]
-
-
-def printable_lines(text: str) -> str:
-    return "\n".join(map(printable, text.splitlines()))
 
 
 def _frame(model: Model, profile: Profile) -> Frame:
