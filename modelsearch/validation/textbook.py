@@ -9,6 +9,7 @@ from modelsearch.procedures.predictive.regression import Regression
 
 # Denser toward 1, where the likelihood changes fastest.
 _AUTOCORRELATIONS = np.tanh(np.linspace(0, 2.5, 21))
+_RIDGE = 1e-10  # For columns that others determine.
 
 
 def plain_scores(regression: Regression, responses: Floats, *, serial: bool) -> Floats:
@@ -18,6 +19,8 @@ def plain_scores(regression: Regression, responses: Floats, *, serial: bool) -> 
     """
     straight = regression.dictionary.columns_of(regression.dictionary.kinds == Kind.STRAIGHT)
     x, y = regression.weighted[straight], responses * regression.roots  # The intercept comes first.
+    if len(x) >= y.shape[1]:  # It would fit any response exactly.
+        return np.zeros(len(y))
     plain: list[Floats] = []
     mean: list[Floats] = []
     moments = [_moments(x, y, slice(None), slice(None))]
@@ -29,7 +32,8 @@ def plain_scores(regression: Regression, responses: Floats, *, serial: bool) -> 
         gram, sides, squares = (
             np.tensordot(shares[: len(one)], one, 1) for one in zip(*moments, strict=True)
         )
-        fitted = np.sum(sides @ linalg.pinvh(gram, rtol=1e-10) * sides, axis=1)
+        root = linalg.cholesky(gram + _RIDGE * gram.diagonal().max() * np.eye(len(x)), lower=True)
+        fitted = np.sum(linalg.solve_triangular(root, sides.T, lower=True) ** 2, axis=0)
         for found, explained in (plain, fitted), (mean, sides[:, 0] ** 2 / gram[0, 0]):
             left = np.maximum(squares - explained, 1e-14 * squares + 1e-300)
             found.append(np.log1p(-(rho**2)) - y.shape[1] * np.log(left))
