@@ -70,8 +70,7 @@ def without(keywords: Keywords, name: str, value: Any) -> Keywords:
 def with_role(keywords: Keywords, column: str, role: str, preview: Preview) -> Keywords:
     """Going back to what the column would be by itself names no option, which would also vouch for its codes."""
     undone = named_role(keywords, column) is not None
-    for name in (*ROLES, "predictors"):
-        keywords = without(keywords, name, column)
+    keywords = _without_roles(keywords, column)
     if role in _PREDICTING and "predictors" in keywords:
         keywords = with_added(keywords, "predictors", column)
     if undone and role == _keyword(preview.column(column).treatment):
@@ -80,9 +79,13 @@ def with_role(keywords: Keywords, column: str, role: str, preview: Preview) -> K
 
 
 def with_target(keywords: Keywords, column: str | None) -> Keywords:
+    return with_value(_without_roles(keywords, column), "target", column)
+
+
+def _without_roles(keywords: Keywords, column: str | None) -> Keywords:
     for name in (*ROLES, "predictors"):
         keywords = without(keywords, name, column)
-    return with_value(keywords, "target", column)
+    return keywords
 
 
 def named_role(keywords: Keywords, column: str) -> str | None:

@@ -59,7 +59,13 @@ class Report(ABC):
             files[f"report.{ending}"] = self._written(pages[version], ending, version)
         folder = REPORTS / "any" if out is None else Path(out)  # The default ones all lie side by side.
         files |= {"result.json": self.to_json().encode(), **self._files(folder)}
-        return save_files(files, run, None if out is None else Path(out))
+        saved = save_files(files, run, None if out is None else Path(out))
+        self._after_saving()
+        return saved
+
+    def _after_saving(self) -> None:
+        """What may be done only once the result is safely stored."""
+        return None
 
     def documents(self, *versions: str) -> dict[str, Document]:
         """These versions of the report, apart from any file format."""

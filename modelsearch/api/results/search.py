@@ -1,7 +1,6 @@
 """The report of `search`."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from modelsearch.api.results.report import StudyReport
@@ -29,15 +28,8 @@ _MOST_STEPS = 12
 class SearchResult(StudyReport, ModelSearch):
     """What `search` returns."""
 
-    def save(
-        self,
-        out: str | os.PathLike[str] | None = None,
-        format: str | Sequence[str] = (),
-        report: str | None = None,
-    ) -> Path:
-        folder = super().save(out, format, report)
+    def _after_saving(self) -> None:
         self.discard_checkpoint()
-        return folder
 
     def discard_checkpoint(self) -> None:
         """Delete the finished search's checkpoint, as `save` does."""
