@@ -20,7 +20,7 @@ from modelsearch.procedures.predictive.search import PredictiveSearch
 from modelsearch.procedures.procedure import Procedure, RerunError, Sample
 from modelsearch.procedures.selection import Candidate, Selection
 from modelsearch.results.leading import Findings, fit_leaders
-from modelsearch.study.series import is_series, sorted_by_number
+from modelsearch.study.series import is_series, sorted_numbers
 from modelsearch.study.study import Study
 from modelsearch.validation.stability import bootstrap
 from modelsearch.validation.validating import validate
@@ -122,7 +122,7 @@ def _with_order(study: Study, options: SearchOptions, sample: Sample, winner: Ca
     products = winner.products if winner else ()
     fitter = Fitter.of(study.design, rows, products) if study.imputation else sample.fitter
     serial = is_series(Residuals.of(fitter.solve(fitter.independent(products)), study.design, rows), columns)
-    if serial and (options.robust or sorted_by_number(rows, columns)):
-        fit = PredictiveSearch.of(sample.plan, study, options).run(rows, study.design).fit
+    if serial and ((ordered := sorted_numbers(rows, columns)) or options.robust):
+        fit = PredictiveSearch.of(sample.plan, study, options).with_splines(rows, study.design, ordered[:1])
         serial = is_series(Residuals.of(fit.solution, fit.fitter.design, rows), columns)
     return replace(study, dependence=replace(study.dependence, serial=True)) if serial else study

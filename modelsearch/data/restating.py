@@ -1,6 +1,8 @@
 """Predictors that are the response again, on another scale."""
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +23,8 @@ _FEWEST_VALUES, _MOST_ROWS = 10, 2_000
 # Coarse numbers agree to rounding without being the same, so the share left unexplained must be small too.
 _MOST_UNEXPLAINED = 1e-4
 _SINGLE_PRECISION = 2e-7
+_FEWEST_BANDED = 100  # With fewer rows, real groups too often just fail to overlap.
+_AT_A_CUT = 3  # The values on each side of a cut that show how dense the response is there.
 
 
 def restating_columns(response: Floats, predictors: Mapping[str, Floats]) -> Iterator[tuple[str, str]]:
@@ -47,6 +51,35 @@ def restating_columns(response: Floats, predictors: Mapping[str, Floats]) -> Ite
             scale = scale or "as its rank" * bool((np.abs(x - ranks[:, at]) < 1).all(axis=1).any())
             if scale and min(len(pd.unique(x)), len(pd.unique(y[at]))) >= _FEWEST_VALUES:
                 yield name, scale
+
+
+def banding_columns(response: Floats, predictors: Mapping[str, Any]) -> Iterator[str]:
+    """Each predictor whose values are bands of the response, as an age group is of age.
+
+    Real groups that never overlap thin out toward a gap between them. A cut goes through the thick of the values.
+    """
+    step = max(len(response) // _MOST_ROWS, 1)
+    order = np.argsort(response[::step])[: np.isfinite(response[::step]).sum()]
+    for name, values in predictors.items():
+        codes, levels = pd.factorize(values[::step][order])
+        y, codes = response[::step][order][codes >= 0], codes[codes >= 0]
+        cuts = np.flatnonzero(np.diff(codes)) + 1
+        if not 0 < len(cuts) == len(levels) - 1 < _FEWEST_VALUES or (y[cuts] == y[cuts - 1]).any():
+            continue
+        if len(y) >= _FEWEST_BANDED and any(
+            _is_cut(low, high) for low, high in pairwise(map(np.unique, np.split(y, cuts)))
+        ):
+            yield name
+
+
+def _is_cut(low: Floats, high: Floats) -> bool:
+    """Whether neither side sees a gap, and values lie as close across the border as is usual within a band."""
+    sides = low[-_FEWEST_VALUES:], high[:_FEWEST_VALUES]
+    if min(map(len, sides)) < _AT_A_CUT or high[0] - low[-1] > min(map(np.ptp, sides)):
+        return False
+    across, steps = high[_AT_A_CUT - 1] - low[-_AT_A_CUT], 2 * _AT_A_CUT - 1
+    spans = (band[steps:] - band[:-steps] for band in (low, high) if len(band) >= _FEWEST_VALUES)
+    return any(across <= np.median(within) * (1 + 1e-9) for within in spans)
 
 
 def rounding(values: Floats) -> Floats:

@@ -14,7 +14,7 @@ from modelsearch.data.groups import group_columns, is_named, treat_group
 from modelsearch.data.named_columns import find_all, resolved
 from modelsearch.data.numeric_codes import numeric_code_notes
 from modelsearch.data.response import treat_response
-from modelsearch.data.restating import restating_columns
+from modelsearch.data.restating import banding_columns, restating_columns
 from modelsearch.data.roles import (
     ROW_NUMBER,
     Override,
@@ -203,6 +203,8 @@ def _restating(table: Table, treated: Mapping[str, TypedColumn], options: ModelO
     found = {
         name: f"it restates the response {scale}" for name, scale in restating_columns(response, numbers)
     }
+    bands = banding_columns(response, {name: treated[name].values for name in free})
+    found |= dict.fromkeys(bands, "it restates the response in bands")
     for name in free:
         if (
             not names_quantity(name)

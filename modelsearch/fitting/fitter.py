@@ -45,6 +45,10 @@ class Fitter:
     ) -> "Fitter":
         return cls(design, rows, compress(design, list(dict.fromkeys(products))), guarded=guarded)
 
+    def by(self, estimator: str) -> "Fitter":
+        design = replace(self.design, estimator=estimator)
+        return Fitter(design, self.rows, self._compressed, guarded=self._guarded)
+
     def independent(self, products: Sequence[Product]) -> list[Product]:
         """Those that are neither constant nor dependent on earlier ones."""
         varying = [product for product in products if not self._compressed.constant[self._position[product]]]

@@ -13,7 +13,7 @@ from modelsearch.procedures.selection import Candidate
 from modelsearch.results.examined import Examined, examine
 from modelsearch.study.study import Study
 from modelsearch.validation.intervals import calibrated, held_out_errors
-from modelsearch.validation.learners import plain_terms
+from modelsearch.validation.learners import fit_plain
 from modelsearch.validation.scores import LEVEL, MEAN, METHOD, PLAIN, SAME_SCALE, SECOND, STANDARD
 from modelsearch.validation.stability import Stability
 from modelsearch.validation.verdict import Validation
@@ -64,12 +64,10 @@ def fit_leaders(
         builder = ModelBuilder(study, second[1].fit.fitter, choices)
         name, products, label = "second-search", second[1].fit.products, SAME_SCALE
     elif validation.lead == PLAIN:
-        (fitter, singles), name, label = (
-            plain_terms(study.stacked.design, study.stacked.rows),
-            "plain-regression",
-            PLAIN,
-        )
-        builder, products = ModelBuilder(study, fitter, builder.choices), tuple(singles)
+        fitter, products = fit_plain(study.stacked.design, study.stacked.rows)[:2]
+        name, label = "plain-regression", PLAIN
+        given = [frozenset(fitter.design.encoding.columns_in(one)) for one in products]
+        builder = ModelBuilder(study, fitter, builder.choices and replace(builder.choices, forced=given))
     else:
         name, products, label = "mean", (), MEAN
         if second[0].estimator == "robust":

@@ -23,17 +23,16 @@ def is_series(residuals: Residuals, columns: Sequence[str]) -> bool:
     if columns and _sorted_among_equals(residuals, columns):
         return False
     within = _same_block(residuals.rows, columns)
-    if within.all():
-        return True
     steps = np.diff(residuals.observed)[within]
-    if max(np.mean(steps >= 0), np.mean(steps <= 0)) >= _MOSTLY:
-        return False
-    return _alike_within(residuals.weighted, within)
+    ordered = max(np.mean(steps >= 0), np.mean(steps <= 0)) >= _MOSTLY
+    if within.all():  # A series may grow steadily too, but then its predictors change smoothly.
+        return not (ordered and np.var(np.diff(residuals.fitted)) > np.var(residuals.fitted))
+    return not ordered and _alike_within(residuals.weighted, within)
 
 
-def sorted_by_number(rows: Rows, columns: Iterable[str]) -> bool:
-    """If so, a curve that a model misses leaves smooth residuals too."""
-    return any(not rows.is_categorical(name) and is_sorted(rows.columns[name]) for name in columns)
+def sorted_numbers(rows: Rows, columns: Iterable[str]) -> list[str]:
+    """A curve in one of these that a model misses leaves smooth residuals too."""
+    return [name for name in columns if not rows.is_categorical(name) and is_sorted(rows.columns[name])]
 
 
 def _sorted_among_equals(residuals: Residuals, columns: Sequence[str]) -> bool:

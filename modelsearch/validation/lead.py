@@ -19,12 +19,16 @@ _PARTS_OF_A_HOLDOUT = 5
 
 
 class Contest(NamedTuple):
-    """The `rival` leads if its held-out RMSE is lower by `margin` and by `errors` SEs. A margin of 1 is never met."""
+    """The `rival` leads if its held-out RMSE is lower by `margin` and by `errors` SEs. A margin of 1 is never met.
+
+    With `most_rows`, it must also be the nearer on most rows.
+    """
 
     favourite: str
     rival: str
     margin: float = 1.0
     errors: float = 0.0
+    most_rows: bool = False
 
     @classmethod
     def between(cls, winner: Equation, second: Equation, *, wrong_scale: bool = False) -> "Contest":
@@ -42,9 +46,12 @@ class Contest(NamedTuple):
         )
 
     @classmethod
-    def against_plain(cls) -> "Contest":
-        """Plain regression is a floor under whichever model leads."""
-        return cls(LEAD, PLAIN, _BETTER, _ERRORS_FOR_EQUALS)
+    def against_plain(cls, *, few_events: bool = False, wrong_scale: bool = False) -> "Contest":
+        """Plain regression is a floor under whichever model leads. On the wrong scale, a few rows decide its RMSE.
+
+        With few events, choosing terms seldom pays (Heinze, Wallisch and Dunkler 2018), so it is the favourite.
+        """
+        return cls(PLAIN, LEAD, _WORSE) if few_events else cls(LEAD, PLAIN, _BETTER, most_rows=wrong_scale)
 
     @classmethod
     def against_standard(cls) -> "Contest":
@@ -52,11 +59,10 @@ class Contest(NamedTuple):
         return cls(STANDARD, LEAD, _BETTER, _ERRORS_FOR_FACTORS)
 
     def leader(self, scores: Scores) -> str:
-        return (
-            self.rival
-            if scores.leads(self.rival, self.favourite, self.errors, self.margin)
-            else self.favourite
-        )
+        leads = scores.leads(self.rival, self.favourite, self.errors, self.margin)
+        if leads and self.most_rows:
+            leads = scores.share_nearer(self.favourite, self.rival) <= 0.5
+        return self.rival if leads else self.favourite
 
     def predictions(self, scores: Scores, folds: Ints) -> Floats:
         """Each fold is predicted by the one that the other folds would have chosen, so the choice is scored too."""

@@ -16,6 +16,7 @@ from modelsearch.errors import ModelSearchError
 from modelsearch.fitting.fitter import Fitter
 from modelsearch.fitting.persistence import with_memory
 from modelsearch.fitting.rates import RateGrid, with_steps
+from modelsearch.procedures.predictive.fitting import FittedTerms, solve_or_firth
 from modelsearch.procedures.predictive.search import PredictiveSearch
 from modelsearch.procedures.procedure import Procedure, Sample
 from modelsearch.terms import Term
@@ -46,20 +47,19 @@ def naive_learner(time: TimeFeatures | None, training: Sample) -> dict[str, Pred
 
 
 def plain_learner(training: Sample) -> dict[str, Predict]:
-    """Every predictor straight, as any other program would fit it, with no floor under its predictions."""
+    """With no floor under its predictions, as any other program would give them."""
     design = training.design
-    if len(design.singles) > training.rows.cases - 2:
-        return {}
-    return {
-        PLAIN: _fitted(
-            *plain_terms(replace(design, encoding=replace(design.encoding, nonnegative=False)), training.rows)
-        )
-    }
+    if len(design.singles) <= training.rows.cases - 2:
+        with suppress(ModelSearchError):
+            unbounded = replace(design, encoding=replace(design.encoding, nonnegative=False))
+            return {PLAIN: partial(predictions_of, fit_plain(unbounded, training.rows).solution.equation)}
+    return {}
 
 
-def plain_terms(design: Design, rows: Rows) -> tuple[Fitter, list[Product]]:
+def fit_plain(design: Design, rows: Rows) -> FittedTerms:
+    """Every predictor straight."""
     fitter = Fitter.of(design, rows, design.singles)
-    return fitter, fitter.independent(design.singles)
+    return solve_or_firth(fitter, tuple(fitter.independent(design.singles)))
 
 
 def method_learner(procedure: Procedure, time: TimeFeatures | None, training: Sample) -> dict[str, Predict]:

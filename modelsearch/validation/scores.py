@@ -81,6 +81,10 @@ class Scores:
         )
         return bool(gains.sum() > errors * np.sqrt(variance)) or self.overwhelms(choice, other)
 
+    def share_nearer(self, choice: str, other: str) -> float:
+        """Of the rows, those that the choice predicts better."""
+        return float(np.mean(self.losses[choice] < self.losses[other]))
+
     def overwhelms(self, choice: str, other: str) -> bool:
         """A quarter of the RMSE needs no test."""
         return bool(self.losses[choice].mean() < self.losses[other].mean() / 16)
@@ -103,11 +107,15 @@ class Scores:
         )
 
 
-def area_under_curve(observed: Floats, predicted: Floats) -> float | None:
-    """The chance that an event is given a higher probability than a row without one."""
-    events, others = predicted[observed == 1], np.sort(predicted[observed == 0])
-    if not (len(events) and len(others)):
-        return None
-    return float(
-        np.mean(others.searchsorted(events) + others.searchsorted(events, "right")) / (2 * len(others))
-    )
+def area_under_curve(observed: Floats, predicted: Floats, folds: Ints) -> float | None:
+    """The chance that an event is given a higher probability than a row without one, in the same fold.
+
+    Across folds the comparison is biased: a fold with many events is predicted from rows with few.
+    """
+    wins, pairs = 0.0, 0
+    for fold in np.unique(folds):
+        events, others = (predicted[(observed == value) & (folds == fold)] for value in (1, 0))
+        others.sort()
+        wins += float(np.sum(others.searchsorted(events) + others.searchsorted(events, "right"))) / 2
+        pairs += len(events) * len(others)
+    return wins / pairs if pairs else None

@@ -10,6 +10,7 @@ from modelsearch.engine.workers import Workers
 from modelsearch.experiments.analysis import find_experiment
 from modelsearch.model.equation import Equation
 from modelsearch.options import SearchOptions
+from modelsearch.procedures.predictive.fitting import has_few_events
 from modelsearch.procedures.predictive.search import Exploration, PredictiveSearch
 from modelsearch.procedures.procedure import Procedure, Sample
 from modelsearch.procedures.selection import Candidate
@@ -18,11 +19,11 @@ from modelsearch.validation.chance import CHANCE_LEVEL, run_chance_test
 from modelsearch.validation.folds import CrossValidator, Learner, predictions_of
 from modelsearch.validation.lead import Contest, same_model
 from modelsearch.validation.learners import (
+    fit_plain,
     mean_learner,
     method_learner,
     naive_learner,
     plain_learner,
-    plain_terms,
     rates_step,
     second_learner,
     standard_learner,
@@ -32,6 +33,7 @@ from modelsearch.validation.signal import SHUFFLES, combined_p, season_p, second
 from modelsearch.validation.verdict import Validation
 
 _VERY_STRONG = 10.0  # Kass and Raftery's (1995) name for this much of twice a log-likelihood.
+_MOST_READABLE = 12  # Terms, as on a first screen.
 
 
 def validate(
@@ -104,13 +106,13 @@ def validate(
     real = chance_p <= CHANCE_LEVEL * (1 + 1e-9) or procedure.plan.steering.keep
     lead = lead if real and equations[lead].products else MEAN
     chosen = scores.predictions[LEVEL] if lead == MEAN else contest.predictions(scores, folds[folds >= 0])
-    if real and found.choice.evidence <= _VERY_STRONG and (plain := _plain(study, options, scores)):
-        floor, both = (
-            Contest.against_plain(),
-            replace(scores, predictions={LEAD: chosen, **scores.predictions}),
-        )
+    if real and (floor := _floor(study, options, found, scores)):
+        both = replace(scores, predictions={LEAD: chosen, **scores.predictions})
         if floor.leader(both) == PLAIN:
-            lead, equations[PLAIN] = PLAIN, plain
+            lead, equations[PLAIN] = (
+                PLAIN,
+                fit_plain(study.stacked.design, study.stacked.rows).solution.equation,
+            )
         chosen = chosen if lead == MEAN else floor.predictions(both, folds[folds >= 0])
     if experiment and real and experiment.terms and found.choice.evidence <= _VERY_STRONG:
         both = replace(scores, predictions={LEAD: chosen, **scores.predictions})
@@ -127,7 +129,7 @@ def validate(
         model_chance_p=chance_p,
         lead=lead,
         scores=replace(scores, predictions={LEAD: chosen, **scores.predictions}),
-        folds=int(folds.max()) + 1,
+        fold_numbers=folds[folds >= 0],
         fewest_training_rows=int(resampling.training(folds, 0).sum()),
         holdout=options.holdout,
         rmse=square**0.5,
@@ -140,23 +142,19 @@ def validate(
     )
 
 
-def _plain(study: Study, options: SearchOptions, scores: Scores) -> Equation | None:
-    """Plain regression, if it predicts better than the mean and breaks none of the user's rules."""
-    ruled_out = (
-        options.keep
-        or options.treatment
-        or options.sign
-        or options.vif
-        or options.max_predictors
-        or options.robust
-        or options.firth
-    )
-    if ruled_out or PLAIN not in scores.predictions or not scores.leads(PLAIN, MEAN):
+def _floor(study: Study, options: SearchOptions, found: Exploration, scores: Scores) -> Contest | None:
+    """The contest with plain regression, unless that would break a user's rule or hold a leak, or has no chance."""
+    steering = options.keep, options.treatment, options.sign, options.vif, options.max_predictors
+    if any([*steering, options.robust, options.firth, found.separating]) or PLAIN not in scores.predictions:
         return None
-    if not scores.leads(PLAIN, SECOND):
+    design, terms = study.stacked.design, len(study.design.singles)
+    if has_few_events(design, terms) and terms <= _MOST_READABLE:
+        return Contest.against_plain(few_events=True)
+    if not scores.leads(PLAIN, SECOND) or (
+        design.distribution.iterative and fit_plain(design, study.stacked.rows).solution.separated
+    ):
         return None
-    fitter, products = plain_terms(study.stacked.design, study.stacked.rows)
-    return None if (solution := fitter.solve(products)).separated else solution.equation
+    return Contest.against_plain(wrong_scale=found.choice.evidence > _VERY_STRONG)
 
 
 def _scores(study: Study, predictions: dict[str, Floats], held: Flags) -> Scores:

@@ -2,11 +2,22 @@
 
 from dataclasses import dataclass
 
+from modelsearch.arrays import Ints
 from modelsearch.experiments.analysis import Experiment
 from modelsearch.fitted.estimates import Verdict
 from modelsearch.method.rules import FEWEST_ROWS
 from modelsearch.validation.chance import CHANCE_LEVEL, ChanceTest
-from modelsearch.validation.scores import LEAD, MEAN, METHOD, PLAIN, STANDARD, Scores, area_under_curve
+from modelsearch.validation.lead import Contest
+from modelsearch.validation.scores import (
+    LEAD,
+    MEAN,
+    METHOD,
+    PLAIN,
+    SECOND,
+    STANDARD,
+    Scores,
+    area_under_curve,
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,7 +32,7 @@ class Validation:
     model_chance_p: float
     lead: str
     scores: Scores
-    folds: int
+    fold_numbers: Ints  # Of the rows in `scores`.
     fewest_training_rows: int
     holdout: float | None
     rmse: float
@@ -31,6 +42,10 @@ class Validation:
     experiment: Experiment | None
     treated: bool  # Whether the question is a treatment's effect.
     without_outliers: bool  # Whether the scores leave out rows to which a robust fit gave no weight.
+
+    @property
+    def folds(self) -> int:
+        return int(self.fold_numbers.max()) + 1
 
     @property
     def chance_p(self) -> float | None:
@@ -60,12 +75,9 @@ class Validation:
         return self.scores.loss(label) if self.scores.distribution.binary else None
 
     def auc(self, label: str) -> float | None:
-        """The mean alone ranks no row above another, however its value differs among the folds."""
         if not self.scores.distribution.binary or label not in self.scores.predictions:
             return None
-        if MEAN in (label, self.lead if label == LEAD else None):
-            return 0.5
-        return area_under_curve(self.scores.observed, self.scores.predictions[label])
+        return area_under_curve(self.scores.observed, self.scores.predictions[label], self.fold_numbers)
 
     @property
     def best_cv_rmse(self) -> float | None:
@@ -78,6 +90,15 @@ class Validation:
     @property
     def mean_cv_rmse(self) -> float | None:
         return self.scores.rmse(MEAN)
+
+    @property
+    def nearer_than_plain(self) -> float | None:
+        """Where plain regression has a far lower RMSE but loses on most rows: the share of those."""
+        scores = self.scores
+        if self.lead not in (METHOD, SECOND) or PLAIN not in scores.losses or scores.distribution.binary:
+            return None
+        share = scores.share_nearer(LEAD, PLAIN)
+        return share if share > 0.5 and Contest.against_plain().leader(scores) == PLAIN else None
 
     @property
     def blow_up(self) -> tuple[tuple[int, float], ...]:

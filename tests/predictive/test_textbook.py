@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modelsearch
+from modelsearch.data.restating import banding_columns
 from modelsearch.procedures.predictive import constants
 from tests.predictive.test_models import real, search
 from tests.samples import noise
@@ -221,6 +222,57 @@ def test_no_season_or_turn_is_claimed_where_there_are_no_rows():
 
 def test_a_predictor_that_the_report_s_own_table_finds_significant_is_not_called_weak():
     """With imputed gaps, the classical test and the pooled one disagree about cyp_11b2."""
-    result = modelsearch.search(real("modeldata", "steroidogenic_toxicity"), "class")
+    result = modelsearch.search(real("modeldata", "steroidogenic_toxicity"), "class", firth=True)
     assert result.omitted_table.set_index("predictor").p["cyp_11b2"] < 0.01
     assert "Left out: cyp_11b2." in screen(result)
+
+
+def test_with_few_events_every_predictor_stays_and_gets_firth_s_fit():
+    frame = real("MASS", "birthwt").drop(columns="bwt")
+    result = modelsearch.search(frame, "low")
+    again = modelsearch.fit(frame, target="low", terms=", ".join(frame.columns[1:]), firth=True)
+    np.testing.assert_allclose(result.term_table.estimate, again.term_table.estimate)
+    assert "With smoke 1 in place of 0, P(low = 1) is 16.9 percentage points higher" in screen(result)
+
+
+def test_plain_regression_can_lead_without_a_column_that_others_determine():
+    frame = real("MASS", "birthwt").drop(columns="bwt")
+    result = modelsearch.search(frame.assign(both=frame.ht + 2 * frame.ui).iloc[:, ::-1], "low")
+    assert result.model.id == "plain-regression"
+    assert len(result.model.terms) == 9
+
+
+def test_no_curve_leads_that_predicts_far_worse_than_a_line():
+    validation = modelsearch.search(real("AER", "FrozenJuice"), "price").validation
+    assert validation.cv_rmse <= 1.1 * validation.baseline_cv_rmse
+
+
+def test_a_power_law_stays_though_its_largest_values_favour_a_line():
+    frame = real("DAAG", "rainforest")[["wood", "dbh", "species"]].dropna()
+    result = modelsearch.search(frame, "wood")
+    assert result.validation.cv_rmse > 1.15 * result.validation.baseline_cv_rmse
+    assert "Plain regression has the lower RMSE, but this model is nearer on" in screen(result)
+
+
+def test_a_sharp_curve_in_the_sorting_column_is_no_series():
+    result = modelsearch.search(real("MASS", "mcycle"), "accel")
+    assert result.validation.cv_r2 > 0.6
+
+
+def test_bands_of_the_response_are_left_out_and_their_order_is_no_series():
+    result = search(real("MASS", "birthwt"), "bwt")
+    assert "low (it restates the response in bands)" in screen(result)
+    assert "Neighbouring rows" not in screen(result)
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(0, 10_000), st.floats(3, 12), st.integers(20, 400))
+def test_groups_that_lie_far_apart_are_not_taken_for_bands(seed, distance, rows):
+    random = np.random.default_rng(seed)
+    group = random.integers(2, size=rows)
+    y = distance * group + random.normal(size=rows)
+    assert not list(banding_columns(y, {"group": group}))
+
+
+def test_the_area_under_the_curve_is_not_lowered_by_runs_that_differ():
+    assert modelsearch.search(real("DAAG", "frogs"), "pres.abs").validation.cv_auc > 0.65

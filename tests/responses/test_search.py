@@ -26,7 +26,10 @@ def test_a_yes_no_search_reports_in_its_own_terms(tmp_path):
         result.validation.scores.predictions["the model to use"],
     )
     assert record["validation"]["cv_log_loss"] == pytest.approx(log_loss(events, held_out))
-    assert record["validation"]["cv_auc"] == pytest.approx(roc_auc_score(events, held_out))
+    folds = [result.validation.fold_numbers == number for number in range(5)]
+    areas = [roc_auc_score(events[fold], held_out[fold]) for fold in folds]
+    pairs = [events[fold].sum() * (1 - events[fold]).sum() for fold in folds]
+    assert record["validation"]["cv_auc"] == pytest.approx(np.average(areas, weights=pairs))
     for expected in (
         "Odds ratio",
         "Critical χ²",

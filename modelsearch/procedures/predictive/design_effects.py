@@ -1,4 +1,4 @@
-"""How much more a term of the second search gains by chance when rows come in groups, are weighted or have gaps."""
+"""How much more a term gains by chance when rows come in groups or runs, are weighted or have gaps."""
 
 from dataclasses import replace
 
@@ -22,10 +22,44 @@ def design_effects(
         if dependence.ways
         else dependence.absorbed_share(rows)
     )
+    if dependence.kind == "serial" and not dependence.time:
+        effects = _of_neighbours(regression, response)
     if sampled and dependence.weights:  # Kish's.
         weights = rows.columns[dependence.weights]
         effects = effects * float(np.mean(weights**2) / weights.mean() ** 2)
     return effects if rows.draws is None else effects * _of_gaps(rows, regression.dictionary)
+
+
+def _of_neighbours(regression: Regression, response: Floats) -> Floats:
+    """Bartlett's formula, for a term and errors that each follow an autoregression."""
+    columns, errors = _beside_straight(regression, response)
+    both = np.vstack([errors, columns])
+    alike = np.einsum("ij,ij->i", both[:, 1:], both[:, :-1]) / np.maximum(
+        np.einsum("ij,ij->i", both, both), 1e-100
+    )
+    shared = np.maximum(alike[0] * alike[1:], 0.0)
+    return _by_term(regression.dictionary, (1 + shared) / (1 - shared))
+
+
+def _beside_straight(regression: Regression, response: Floats) -> tuple[Floats, Floats]:
+    """What is left of each column, and of the response, beside the straight terms."""
+    dictionary, weighted = regression.dictionary, regression.weighted
+    straight = dictionary.columns_of(dictionary.kinds == Kind.STRAIGHT)
+    if 2 * straight.sum() > len(response):
+        straight[1:] = False
+    solved = (
+        np.linalg.pinv(regression.gram[np.ix_(straight, straight)], 1e-10, hermitian=True)
+        @ weighted[straight]
+    )
+    errors = response * regression.roots
+    errors = errors - solved @ errors @ weighted[straight]
+    columns = weighted - regression.gram[:, straight] @ solved
+    columns[straight] = solved
+    return columns, errors
+
+
+def _by_term(dictionary: Dictionary, effects: Floats) -> Floats:
+    return np.asarray(np.add.reduceat(effects, dictionary.grammar.starts[:-1]) / dictionary.widths)
 
 
 def _of_gaps(rows: Rows, dictionary: Dictionary) -> Floats:
@@ -45,18 +79,7 @@ def _of_groups(dependence: Dependence, rows: Rows, regression: Regression, respo
         one = replace(regression.dictionary, columns=regression.dictionary.columns[:, first])
         rows, response = rows.completion(0), response[first]
         regression = Regression.of(one, rows.weights(dependence.weights))
-    dictionary, weighted = regression.dictionary, regression.weighted
-    straight = dictionary.columns_of(dictionary.kinds == Kind.STRAIGHT)
-    if 2 * straight.sum() > len(response):
-        straight[1:] = False
-    solved = (
-        np.linalg.pinv(regression.gram[np.ix_(straight, straight)], 1e-10, hermitian=True)
-        @ weighted[straight]
-    )
-    errors = response * regression.roots
-    errors = errors - solved @ errors @ weighted[straight]
-    columns = weighted - regression.gram[:, straight] @ solved
-    columns[straight] = solved
+    columns, errors = _beside_straight(regression, response)
     squares = np.maximum(np.einsum("ij,ij->i", columns, columns), 1e-100)
     scores = columns * (errors - (columns @ errors / squares)[:, None] * columns)
     score_squares = np.maximum(np.einsum("ij,ij->i", scores, scores), 1e-100)
@@ -68,5 +91,4 @@ def _of_groups(dependence: Dependence, rows: Rows, regression: Regression, respo
         effects += np.maximum(
             np.maximum(moulton, np.square(groups.sums(scores)).sum(axis=1) / score_squares - 1), 0
         )
-    by_term = np.add.reduceat(effects, dictionary.grammar.starts[:-1]) / dictionary.widths
-    return np.asarray(by_term * dependence.absorbed_share(rows))
+    return _by_term(regression.dictionary, effects) * dependence.absorbed_share(rows)

@@ -22,8 +22,8 @@ class FittedTerms(NamedTuple):
 
     fitter: Fitter
     products: tuple[Product, ...]
-    terms: tuple[int, ...]
     solution: Solution
+    terms: tuple[int, ...] = ()
 
 
 def fit_terms(recipe: Recipe, rows: Rows, scale: Scale, chosen: Flags, estimator: str = "") -> FittedTerms:
@@ -58,14 +58,20 @@ def fit_terms(recipe: Recipe, rows: Rows, scale: Scale, chosen: Flags, estimator
     fitter = Fitter.of(design, rows, list(origins), guarded=True)
     kept = set(fitter.independent(sorted(origins, key=lambda one: not dictionary.forced[origins[one]])))
     products = tuple(one for one in origins if one in kept)
-    solution = None if _has_few_events(design, len(products)) else fitter.solve(products)
+    return solve_or_firth(fitter, products)._replace(terms=tuple(origins[one] for one in products))
+
+
+def solve_or_firth(fitter: Fitter, products: tuple[Product, ...]) -> FittedTerms:
+    """A yes/no response gets Firth's fit where events are few, or where the terms separate them."""
+    design = fitter.design
+    solution = None if has_few_events(design, len(products)) else fitter.solve(products)
     if solution is None or (solution.separated and design.distribution.binary):
-        fitter = Fitter.of(replace(design, estimator="firth"), rows, products, guarded=True)
+        fitter = fitter.by("firth")
         solution = fitter.solve(products)
-    return FittedTerms(fitter, products, tuple(origins[one] for one in products), solution)
+    return FittedTerms(fitter, products, solution)
 
 
-def _has_few_events(design: Design, terms: int) -> bool:
+def has_few_events(design: Design, terms: int) -> bool:
     events = design.outcome.effective_rows
     return design.distribution.binary and terms > 0 and events < EVENTS_PER_COEFFICIENT * (terms + 1)
 

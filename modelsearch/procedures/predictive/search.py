@@ -1,7 +1,7 @@
 """The second search from end to end: from rows to a fitted equation."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
@@ -34,6 +34,7 @@ from modelsearch.procedures.predictive.design_effects import design_effects
 from modelsearch.procedures.predictive.dictionary import Limits, build_dictionary
 from modelsearch.procedures.predictive.double_selection import Adjusted, select_twice
 from modelsearch.procedures.predictive.fitting import FittedTerms, fit_terms, refitted
+from modelsearch.procedures.predictive.forms import Kind
 from modelsearch.procedures.predictive.links import with_links
 from modelsearch.procedures.predictive.penalties import term_costs
 from modelsearch.procedures.predictive.regression import Regression
@@ -119,6 +120,17 @@ class PredictiveSearch:
             return found
         found = self.without_outliers(found) or found
         return replace(found, fit=refitted(found.fit, rows, self.estimator))
+
+    def with_splines(self, rows: Rows, design: Design, columns: Collection[str]) -> FittedTerms:
+        """The search's terms and every bend of these columns, which together follow any smooth curve in them."""
+        found = self.run(rows, design)
+        dictionary = found.regression.dictionary
+        forms = (dictionary.forms[key[0]] for key in dictionary.keys)
+        own = np.array([one.kind == Kind.BEND and one.parts[0].columns[0] in columns for one in forms])
+        bends = own & ~found.scale.barred()
+        if not bends.any():
+            return found.fit
+        return fit_terms(self.plan.recipe, rows, found.scale, found.choice.terms | bends, self.estimator)
 
     def without_outliers(self, found: Exploration) -> Exploration | None:
         """The search of the rows that a high-breakdown fit does not find far out, if it finds any.

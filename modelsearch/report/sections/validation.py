@@ -74,6 +74,10 @@ def validation_cautions(result: ModelSearch) -> list[str]:
         return cautions(result.study.dependence)
     sentences = [f"The bootstrap was skipped: {result.skipped}."] if result.skipped else []
     sentences += cautions(result.study.dependence)
+    if share := validation.nearer_than_plain:
+        sentences.append(
+            f"Plain regression has the lower RMSE, but this model is nearer on {percent(share)} of the rows."
+        )
     if validation.blow_up and validation.lead not in (MEAN, STANDARD):
         rows = join_words(f"row {row} ({percent(share)})" for row, share in validation.blow_up)
         sentences.append(
@@ -126,7 +130,7 @@ def _held_out_blocks(validation: Validation, target: str) -> list[Block]:
     text = (
         f"Each choice was made afresh from the training rows of {scheme(validation)}, and scored on the rows held "
         f"out{units}. The model to use is that of {validation.lead}; its row also counts the "
-        "choice between the two searches, made without the fold that is scored. Held-out R² is measured against "
+        "choice among them, made without the fold that is scored. Held-out R² is measured against "
         "the mean alone."
     )
     if units:

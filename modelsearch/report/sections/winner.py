@@ -24,6 +24,8 @@ _ALIKE = 0.01  # Held-out errors that differ by less than this share.
 def winner_sentences(result: ModelSearch) -> str:
     best, model, validation, account = result.best, result.model, result.validation, account_of(result)
     sentences = [_ORIGINS.get(validation.lead, "")] if validation and model and model.terms else []
+    if validation and model and validation.lead == PLAIN and model.goodness.estimator:
+        sentences.append("Choosing among them predicted no better.")
     if best is None:
         sentences.append(account.sentence() or _why_none(result))
     elif model is best or model is None or validation is None:
