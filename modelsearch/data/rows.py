@@ -13,7 +13,7 @@ from modelsearch.arrays import Floats, Ints
 # Values that differ by no more than this share of their size differ only by rounding.
 CONSTANT_RANGE = 16 * float(np.finfo(float).eps)
 _SCRAMBLE = 1000.0
-_BLOCK_ROWS = 2**14
+_BLOCK_ROWS = 2**13
 
 
 @dataclass(frozen=True)
@@ -83,17 +83,17 @@ class Rows:
             return self.shares if column is None else self.columns[column]
         return np.asarray(self.shares * self.columns[column])
 
-    @property
+    @cached_property
     def places(self) -> Ints:
         """Each row's place in an order that its values alone decide, so that random draws ignore the file's order."""
-        return self._canonical[0]
+        places = np.empty(len(self), np.int64)
+        places[self.by_place] = np.arange(len(self))
+        return places
 
     @property
     def by_place(self) -> Ints:
         """The rows' positions in that order."""
-        positions = np.empty(len(self), np.int64)
-        positions[self.places] = np.arange(len(self))
-        return positions
+        return self._canonical[0]
 
     @property
     def signatures(self) -> dict[str, tuple[float, float]]:
@@ -103,18 +103,20 @@ class Rows:
     @cached_property
     def _canonical(self) -> tuple[Ints, dict[str, tuple[float, float]]]:
         """Two rounds of colour refinement: columns are told apart by their rows, and rows by their columns."""
+        numeric = {name: _unit_scaled(one) for name, one in self.columns.items() if not self.is_categorical(name)}
         keys, marks = np.ones(len(self)), []
         for _ in range(2):
-            columns = [_unit_scaled(values, keys) for values in self.columns.values()]
+            columns = [
+                numeric[name] if name in numeric else _unit_scaled(np.bincount(one.codes + 1, keys)[one.codes + 1])
+                for name, one in self.columns.items()  # A level counts as the sum of its rows' keys.
+            ]
             marks.append([float(values @ keys) / len(self) for values in columns])
             keys = np.zeros(len(self))
-            for mark, values in zip(marks[-1], columns, strict=True):
-                keys += np.cos(_SCRAMBLE * mark) * values
-        places = np.empty(len(self), np.int64)
-        places[np.argsort(keys)] = np.arange(len(self))
-        return places, {
-            name: (round(a, 9), round(b, 9)) for name, a, b in zip(self.columns, *marks, strict=True)
-        }
+            for part in row_blocks(len(self)):
+                for mark, values in zip(marks[-1], columns, strict=True):
+                    keys[part] += np.cos(_SCRAMBLE * mark) * values[part]
+        signatures = {name: (round(a, 9), round(b, 9)) for name, a, b in zip(self.columns, *marks, strict=True)}
+        return np.argsort(keys), signatures
 
     def is_categorical(self, name: str) -> bool:
         return isinstance(self.columns[name], pd.Categorical)
@@ -125,14 +127,12 @@ def row_blocks(count: int) -> list[slice]:
     return [slice(start, start + _BLOCK_ROWS) for start in range(0, max(count, 1), _BLOCK_ROWS)]
 
 
-def _unit_scaled(values: Any, keys: Floats) -> Floats:
-    """From 0 to 1. A level counts as the sum of its rows' keys."""
-    if isinstance(values, pd.Categorical):
-        values = np.bincount(values.codes + 1, keys)[values.codes + 1]
+def _unit_scaled(values: Any) -> Floats:
+    """From 0 to 1."""
     values = values.astype(np.float64, copy=False)
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    return np.asarray(
-        np.fmax((values - low) / (high - low), 0.0)
-        if high - low > 1e-9 * abs(high)
-        else np.zeros(len(values))
-    )
+    if not high - low > 1e-9 * abs(high):
+        return np.zeros(len(values))
+    scaled: Floats = values - low
+    scaled /= high - low
+    return np.fmax(scaled, 0.0, out=scaled)

@@ -26,16 +26,19 @@ def term_columns(
     """
     columns = np.empty((len(products), deviations.shape[1])) if out is None else out
     values = deviations + origins[:, None]
-    known: dict[Product, tuple[Floats | float, float]] = {(): (0.0, 1.0)}
+    starts = origins.tolist()
+    known = {(variable,): pair for variable, pair in enumerate(zip(deviations, starts, strict=True))}
     for product, column in zip(products, columns, strict=True):
-        for length in range(1 if product[:-1] not in known else len(product), len(product) + 1):
+        if len(product) == 1:
+            column[:] = deviations[product[0]]
+        for length in range(2 if product[:-1] not in known else len(product), len(product) + 1):
             head, last = product[: length - 1], product[length - 1]
             target = column if length == len(product) else np.empty_like(column)
             head_column, head_origin = known[head]
             np.multiply(head_column, values[last], out=target)
             if head_origin:
                 target += head_origin * deviations[last]
-            known[product[:length]] = target, head_origin * float(origins[last])
+            known[product[:length]] = target, head_origin * starts[last]
     return columns
 
 

@@ -13,9 +13,10 @@ from modelsearch.design.columns import term_columns, term_origins
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design
 from modelsearch.engine.absorbing import centre_block, complete_factor
+from modelsearch.engine.triangular import Factor
 from modelsearch.engine.threads import Threads
 
-_BLOCK_CELLS = 2**19
+_BLOCK_CELLS = 2**17
 _LEAST_STRIP_WORK = 20_000_000
 _MOST_FACTOR_CELLS = 20_000_000
 _LOST_IN_CENTRING = 1e-13
@@ -94,13 +95,12 @@ def _reduce(shared: tuple[Design, Sequence[Product], Floats, Floats], strip: tup
     width = 1 + count + len(responses)
     step = max(_BLOCK_CELLS // width, 2 * width)
     low, high = np.full(count, np.inf), np.full(count, -np.inf)
-    factor, groups, parts = np.empty((0, width)), design.absorbed, []
-    for start in range(*strip, step):
-        span = slice(start, min(start + step, strip[1]))
-        part = groups.order[span] if groups else span
-        stacked = np.empty((width, len(factor) + span.stop - start))
-        stacked[:, : len(factor)] = factor.T
-        block = stacked[:, len(factor) :]
+    factor, groups, parts = Factor(width), design.absorbed, []
+    start, stop = strip
+    while start < stop:
+        span = slice(start, min(start + min(step, factor.wanted_rows(stop - start)), stop))
+        part, start = groups.order[span] if groups else span, span.stop
+        block = np.empty((width, span.stop - span.start))
         block[0] = 1.0
         columns = term_columns(
             products, _rows(design.deviations, part), design.encoding.origins, out=block[1 : 1 + count]
@@ -116,9 +116,8 @@ def _reduce(shared: tuple[Design, Sequence[Product], Floats, Floats], strip: tup
             )
         if design.weights is not None:
             block *= np.sqrt(design.weights[part])
-        # Unlike scipy's other QR routines, this one lets other threads run.
-        factor = np.tril(lapack.dgeqrf(stacked.T, lwork=64 * width, overwrite_a=True)[0][:width].T).T
-    return factor, low, high, *parts
+        factor.add(block)
+    return factor.finished(), low, high, *parts
 
 
 def _rows(values: Floats, part: slice | Ints) -> Floats:

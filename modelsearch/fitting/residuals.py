@@ -38,19 +38,22 @@ class Residuals:
         whitening = solution.inverse_root.T[int(equation.intercept is None) :]
         fitted, basis = np.empty(len(rows)), np.empty((len(whitening), len(rows)))
         for part, regressors in equation.regressor_blocks(rows):
-            fitted[part], basis[:, part] = np.array(equation.parameters) @ regressors, whitening @ regressors
+            fitted[part] = np.array(equation.parameters) @ regressors
+            np.matmul(whitening, regressors, out=basis[:, part])
         if groups := design.absorbed:
             basis[1:] = groups.within(basis[1:])
         fitted, weights, errors = solution.working(design, fitted)
-        root_weights = np.ones(len(rows)) if weights is None else np.sqrt(weights)
-        basis *= root_weights
+        root_weights = np.broadcast_to(1.0, len(rows)) if weights is None else np.sqrt(weights)
+        if weights is not None:
+            basis *= root_weights
+            errors = errors * root_weights
         return cls(
             solution,
             rows,
             design.response,
             fitted,
             root_weights,
-            errors * root_weights,
+            errors,
             basis,
             design.absorbed,
         )

@@ -68,7 +68,10 @@ class HeldOutErrors:
 def _ranks(values: Floats) -> tuple[Ints, Floats]:
     """The ascending order, and the ranks in that order: centred and of unit length, with ties sharing a rank."""
     order = np.argsort(values)
-    ends = np.append(np.flatnonzero(np.diff(values[order])) + 1, len(values))
-    counts = np.diff(ends, prepend=0)
-    ranks = np.repeat(ends - (counts + len(values)) / 2, counts)
-    return order, ranks / (np.linalg.norm(ranks) or 1.0)
+    ascending, ranks = np.sort(values), np.arange(len(values)) - (len(values) - 1) / 2
+    if not (rises := ascending[1:] != ascending[:-1]).all():
+        ends = np.append(np.flatnonzero(rises) + 1, len(values))
+        counts = np.diff(ends, prepend=0)
+        ranks = np.repeat(ends - (counts + len(values)) / 2, counts)
+    ranks /= np.linalg.norm(ranks) or 1.0
+    return order, ranks

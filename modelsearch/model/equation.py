@@ -68,7 +68,8 @@ class Equation:
 
     def regressors(self, rows: Rows) -> Floats:
         """One row for each parameter and one column for each of `rows`."""
-        matrix = np.ones((len(self.parameters), len(rows)))
+        matrix = np.empty((len(self.parameters), len(rows)))
+        matrix[0] = 1.0
         np.subtract(self.columns(rows), np.array(self.term_means)[:, None], out=matrix[1:])
         return matrix
 

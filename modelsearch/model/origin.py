@@ -57,7 +57,7 @@ class Origin:
 
 def fingerprint(rows: Rows, names: Iterable[str]) -> str:
     """Of the values in these columns, however the file that holds them is written."""
-    digest, order = hashlib.sha256(), np.argsort(rows.numbers)
+    digest, order = hashlib.sha256(), np.argsort(rows.numbers, stable=True)
     for name in names:
         cells = rows.columns[name][order]
         if rows.is_categorical(name):
@@ -65,5 +65,6 @@ def fingerprint(rows: Rows, names: Iterable[str]) -> str:
             digest.update(json.dumps(list(map(str, levels))).encode())
         elif cells.dtype.kind == "M":
             cells = cells.astype("datetime64[us]").astype(np.int64)
-        digest.update(np.nan_to_num(cells + 0.0).astype("<f8").tobytes())
+        values = np.asarray(cells + 0.0, "<f8")
+        digest.update((values if np.isfinite(values).all() else np.nan_to_num(values)).data)
     return digest.hexdigest()
