@@ -103,11 +103,15 @@ class Rows:
     @cached_property
     def _canonical(self) -> tuple[Ints, dict[str, tuple[float, float]]]:
         """Two rounds of colour refinement: columns are told apart by their rows, and rows by their columns."""
-        numeric = {name: _unit_scaled(one) for name, one in self.columns.items() if not self.is_categorical(name)}
+        numeric = {
+            name: _unit_scaled(one) for name, one in self.columns.items() if not self.is_categorical(name)
+        }
         keys, marks = np.ones(len(self)), []
         for _ in range(2):
             columns = [
-                numeric[name] if name in numeric else _unit_scaled(np.bincount(one.codes + 1, keys)[one.codes + 1])
+                numeric[name]
+                if name in numeric
+                else _unit_scaled(np.bincount(one.codes + 1, keys)[one.codes + 1])
                 for name, one in self.columns.items()  # A level counts as the sum of its rows' keys.
             ]
             marks.append([float(values @ keys) / len(self) for values in columns])
@@ -115,7 +119,9 @@ class Rows:
             for part in row_blocks(len(self)):
                 for mark, values in zip(marks[-1], columns, strict=True):
                     keys[part] += np.cos(_SCRAMBLE * mark) * values[part]
-        signatures = {name: (round(a, 9), round(b, 9)) for name, a, b in zip(self.columns, *marks, strict=True)}
+        signatures = {
+            name: (round(a, 9), round(b, 9)) for name, a, b in zip(self.columns, *marks, strict=True)
+        }
         return np.argsort(keys), signatures
 
     def is_categorical(self, name: str) -> bool:

@@ -27,7 +27,9 @@ def term_columns(
     columns = np.empty((len(products), deviations.shape[1])) if out is None else out
     values = deviations + origins[:, None]
     starts = origins.tolist()
-    known = {(variable,): pair for variable, pair in enumerate(zip(deviations, starts, strict=True))}
+    known: dict[Product, tuple[Floats, float]] = {
+        (variable,): pair for variable, pair in enumerate(zip(deviations, starts, strict=True))
+    }
     for product, column in zip(products, columns, strict=True):
         if len(product) == 1:
             column[:] = deviations[product[0]]

@@ -13,8 +13,8 @@ from modelsearch.design.columns import term_columns, term_origins
 from modelsearch.design.encoding import Product
 from modelsearch.design.learning import Design
 from modelsearch.engine.absorbing import centre_block, complete_factor
-from modelsearch.engine.triangular import Factor
 from modelsearch.engine.threads import Threads
+from modelsearch.engine.triangular import Factor
 
 _BLOCK_CELLS = 2**17
 _LEAST_STRIP_WORK = 20_000_000

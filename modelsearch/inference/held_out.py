@@ -68,7 +68,7 @@ class HeldOutErrors:
 def _ranks(values: Floats) -> tuple[Ints, Floats]:
     """The ascending order, and the ranks in that order: centred and of unit length, with ties sharing a rank."""
     order = np.argsort(values)
-    ascending, ranks = np.sort(values), np.arange(len(values)) - (len(values) - 1) / 2
+    ascending, ranks = np.sort(values), np.arange(len(values), dtype=np.float64) - (len(values) - 1) / 2
     if not (rises := ascending[1:] != ascending[:-1]).all():
         ends = np.append(np.flatnonzero(rises) + 1, len(values))
         counts = np.diff(ends, prepend=0)

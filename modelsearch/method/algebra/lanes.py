@@ -1,8 +1,8 @@
-"""Four doubles at a time, for kernels. The four arithmetic operators work on them.
+"""Several doubles at a time, for kernels. The four arithmetic operators work on them.
 
 The matrices here are a few dozen wide. At that size the compiler's own vectorised loops spend
 their time in set-up and remainders, and sums are not vectorised at all without fastmath.
-Nothing is bounds-checked: callers pad their buffers to a multiple of `LANES`.
+Nothing is bounds-checked: callers pad their buffers to a multiple of the width.
 """
 
 import operator
@@ -20,12 +20,11 @@ from modelsearch.arrays import Floats
 
 LANES = 4
 
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INDEX = ir.IntType(32)
 
 
-def padded(count: int) -> int:
-    return -(-count // LANES) * LANES
+def padded(count: int, lanes: int = LANES) -> int:
+    return -(-count // lanes) * lanes
 
 
 def aligned_zeros(*shape: int) -> Floats:
@@ -37,18 +36,20 @@ def aligned_zeros(*shape: int) -> Floats:
     return buffer[start : start + size].reshape(*shape[:-1], width)
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+class _Lanes(types.Type):  # type: ignore[misc]
+    def __init__(self, width: int) -> None:
+        self.width = width
+        super().__init__(name=f"Lanes{width}")
 
 
-@register_model(_LanesType)
+@register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, _vector(numba_type.width))
 
 
-_LANES = _LanesType()
+def _vector(width: int) -> Any:
+    return ir.VectorType(ir.DoubleType(), width)
 
 
 def _address(context: Any, builder: Any, matrix_type: Any, matrix: Any, row: Any, column: Any) -> Any:
@@ -56,41 +57,47 @@ def _address(context: Any, builder: Any, matrix_type: Any, matrix: Any, row: Any
     return cgutils.get_item_pointer(context, builder, matrix_type, array, [row, column])
 
 
-def _broadcast(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_VECTOR(None), value, _INDEX(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
+def _broadcast(builder: Any, value: Any, width: int) -> Any:
+    first = builder.insert_element(_vector(width)(None), value, _INDEX(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, width)(None))
 
 
-def _load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, matrix, *arguments)
-        return builder.load(builder.bitcast(address, _VECTOR.as_pointer()), align=8)
+def sources(width: int) -> tuple[Any, Any, Any]:
+    """`load`, `load_repeated` and `repeat`, for lanes of this width. All else takes any width."""
 
-    return _LANES(matrix, types.intp, types.intp), generate
+    def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            address = _address(context, builder, matrix, *arguments)
+            return builder.load(builder.bitcast(address, _vector(width).as_pointer()), align=8)
 
+        return _Lanes(width)(matrix, types.intp, types.intp), generate
 
-def _load_repeated(_: Any, matrix: Any, row: Any, column: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _broadcast(builder, builder.load(_address(context, builder, matrix, *arguments)))
+    def load_repeated(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return _broadcast(builder, builder.load(_address(context, builder, matrix, *arguments)), width)
 
-    return _LANES(matrix, types.intp, types.intp), generate
+        return _Lanes(width)(matrix, types.intp, types.intp), generate
+
+    def repeat(_: Any, value: Any) -> Any:
+        return _Lanes(width)(types.float64), lambda _, builder, __, given: _broadcast(
+            builder, given[0], width
+        )
+
+    return intrinsic(load), intrinsic(load_repeated), intrinsic(repeat)
 
 
 def _store(_: Any, matrix: Any, row: Any, column: Any, values: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = _address(context, builder, matrix, *arguments[:3])
-        builder.store(arguments[3], builder.bitcast(address, _VECTOR.as_pointer()), align=8)
+        builder.store(arguments[3], builder.bitcast(address, arguments[3].type.as_pointer()), align=8)
 
-    return types.void(matrix, types.intp, types.intp, _LANES), generate
-
-
-def _repeat(_: Any, value: Any) -> Any:
-    return _LANES(types.float64), lambda _, builder, __, arguments: _broadcast(builder, arguments[0])
+    return types.void(matrix, types.intp, types.intp, values), generate
 
 
 def _llvm(builder: Any, name: str, *arguments: Any) -> Any:
-    signature = ir.FunctionType(_VECTOR, [_VECTOR] * len(arguments))
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{LANES}f64")
+    vector = arguments[0].type
+    signature = ir.FunctionType(vector, [vector] * len(arguments))
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{vector.count}f64")
     return builder.call(function, arguments)
 
 
@@ -100,12 +107,14 @@ def lanewise(emit: Callable[..., Any]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return emit(builder, *cgutils.unpack_tuple(builder, arguments[0]))
 
-    return intrinsic(lambda _, *lanes: (_LANES(types.StarArgTuple.from_types(lanes)), generate))
+    return intrinsic(lambda _, *lanes: (lanes[0](types.StarArgTuple.from_types(lanes)), generate))
 
 
 def _define(symbol: Any, emit: Callable[..., Any]) -> None:
-    type_callable(symbol)(lambda _: lambda left, right: _LANES if left == right == _LANES else None)
-    lower_builtin(symbol, _LanesType, _LanesType)(lambda _, builder, __, arguments: emit(builder, *arguments))
+    type_callable(symbol)(
+        lambda _: lambda left, right: left if isinstance(left, _Lanes) and left == right else None
+    )
+    lower_builtin(symbol, _Lanes, _Lanes)(lambda _, builder, __, arguments: emit(builder, *arguments))
 
 
 def _where_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
@@ -114,16 +123,17 @@ def _where_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) 
 
 def _total(_: Any, values: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        a, b, c, d = (builder.extract_element(arguments[0], _INDEX(lane)) for lane in range(LANES))
-        return builder.fadd(builder.fadd(a, c), builder.fadd(b, d))
+        lanes, width = arguments[0], values.width
+        while width := width // 2:
+            halves = (ir.VectorType(_INDEX, width)(list(range(start, start + width))) for start in (0, width))
+            lanes = builder.fadd(*(builder.shuffle_vector(lanes, lanes, half) for half in halves))
+        return builder.extract_element(lanes, _INDEX(0))
 
-    return types.float64(_LANES), generate
+    return types.float64(values), generate
 
 
-load = intrinsic(_load)
-load_repeated = intrinsic(_load_repeated)
+load, load_repeated, repeat = sources(LANES)
 store = intrinsic(_store)
-repeat = intrinsic(_repeat)
 total = intrinsic(_total)
 add_product = lanewise(lambda builder, start, a, b: _llvm(builder, "fmuladd", a, b, start))
 subtract_product = lanewise(lambda builder, start, a, b: _llvm(builder, "fmuladd", builder.fneg(a), b, start))

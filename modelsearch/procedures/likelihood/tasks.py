@@ -21,6 +21,7 @@ from modelsearch.method.pool import Pool
 from modelsearch.method.state import Workspace, kernel_constraints
 from modelsearch.procedures.likelihood.kernels.memory import new_memory
 from modelsearch.procedures.likelihood.kernels.parents import run_parents
+from modelsearch.procedures.likelihood.kernels.row_lanes import WIDEST
 from modelsearch.procedures.likelihood.kernels.state import Observations, new_fit
 
 # What a step must gain in deviance, for each unit of prior weight, to be more than a slide towards separation.
@@ -63,7 +64,7 @@ class TermColumns:
     @classmethod
     def of(cls, plan: Plan, design: Design, pool: Pool, compressed: Compressed) -> "TermColumns":
         count, rows = len(pool.products), len(design.response)
-        columns = aligned_zeros(count + 1, padded(rows))
+        columns = aligned_zeros(count + 1, padded(rows, WIDEST))
         terms = term_columns(
             pool.products, design.deviations, design.encoding.origins, columns[:count, :rows]
         )
@@ -108,7 +109,7 @@ class TermColumns:
         intercept = _null_intercept(outcome)
         null_deviance = outcome.deviance(intercept + offset)
         form = distribution.kernel_form(response)
-        table = np.zeros((4, padded(rows)))
+        table = aligned_zeros(4, padded(rows, WIDEST))
         table[:, :rows] = (
             weights * response,
             weights * form.trials,
@@ -121,7 +122,7 @@ class TermColumns:
         return Observations(
             rows=rows,
             cases=outcome.cases,
-            length=padded(rows),
+            length=padded(rows, WIDEST),
             columns=self.columns,
             outcome=table,
             logistic=form.logistic,

@@ -1,4 +1,4 @@
-"""exp and log1p on four values at a time, to within a few units of rounding, and the chi-square tail."""
+"""exp and log1p on several values at a time, to within a few units of rounding, and the chi-square tail."""
 
 from math import erfc, exp, factorial, log, pi, sqrt
 from typing import Any
@@ -6,14 +6,13 @@ from typing import Any
 from llvmlite import ir
 
 from modelsearch.method.algebra.lanes import (
-    LANES,
     add_product,
     lanewise,
-    repeat,
     subtract_product,
     where_less,
 )
 from modelsearch.method.compiling import inlined, kernel
+from modelsearch.procedures.likelihood.kernels.row_lanes import ROW_LANES, repeat
 
 # Adding this rounds to a whole number, and leaves a double's biased exponent for it in the lowest bits.
 _ROUNDER = 1.5 * 2**52 + 1023
@@ -25,16 +24,18 @@ _ATANH_SERIES = tuple(2 / power for power in range(19, 0, -2))
 
 
 def _shift_to_exponent(builder: Any, rounded: Any) -> Any:
-    words = ir.VectorType(ir.IntType(64), LANES)
-    return builder.bitcast(builder.shl(builder.bitcast(rounded, words), words([52] * LANES)), rounded.type)
+    words = ir.VectorType(ir.IntType(64), ROW_LANES)
+    return builder.bitcast(
+        builder.shl(builder.bitcast(rounded, words), words([52] * ROW_LANES)), rounded.type
+    )
 
 
 def _horner(series: tuple[float, ...]) -> Any:
     def emit(builder: Any, x: Any) -> Any:
-        value = x.type([series[0]] * LANES)
+        value = x.type([series[0]] * ROW_LANES)
         for coefficient in series[1:]:
             product = builder.fmul(value, x, flags=("contract",))
-            value = builder.fadd(product, x.type([coefficient] * LANES), flags=("contract",))
+            value = builder.fadd(product, x.type([coefficient] * ROW_LANES), flags=("contract",))
         return value
 
     return lanewise(emit)

@@ -7,6 +7,7 @@ import numpy as np
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.method.algebra.lanes import LANES, aligned_zeros, padded
 from modelsearch.method.compiling import inlined
+from modelsearch.procedures.likelihood.kernels.row_lanes import WIDEST
 
 ROWS_AT_ONCE = 512  # A few weighted columns of this length stay in the nearest cache.
 # The rows of `Observations.outcome`, of `Fit.rows` and of `Fit.figures`.
@@ -59,7 +60,7 @@ class Fit(NamedTuple):
 
 
 def new_fit(data: Observations, terms: Ints, largest: int) -> Fit:
-    side = padded(largest + 1) + LANES
+    side = padded(largest + 1, WIDEST) + LANES
     terms[0] = len(data.columns) - 1
     return Fit(
         terms=terms,
@@ -67,7 +68,7 @@ def new_fit(data: Observations, terms: Ints, largest: int) -> Fit:
         block=aligned_zeros(side + 2, side),
         vectors=np.zeros((3, side)),
         rows=aligned_zeros(5, data.length),
-        weighted=aligned_zeros(LANES, ROWS_AT_ONCE),
+        weighted=aligned_zeros(4, ROWS_AT_ONCE),
         figures=np.zeros(6),
     )
 
