@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 from modelsearch.errors import ModelSearchError
@@ -35,9 +36,7 @@ class Call:
     number: float | None = None
 
     def __str__(self) -> str:
-        inside = str(self.argument)
-        if not (is_bare(inside) and re.fullmatch(_BALANCED, inside)):
-            inside = backticked(inside)
+        inside = _as_argument(str(self.argument))
         if self.number is None:
             return f"{self.function}({inside})"
         if self.function == "lag":
@@ -88,6 +87,11 @@ def column_in(expression: Expression) -> str:
 def is_bare(name: str) -> bool:
     """Whether the name can stand in a term without backticks."""
     return _BARE.fullmatch(name) is not None
+
+
+@lru_cache(maxsize=1024)
+def _as_argument(text: str) -> str:
+    return text if is_bare(text) and re.fullmatch(_BALANCED, text) else backticked(text)
 
 
 def backticked(text: str) -> str:

@@ -108,7 +108,7 @@ class Factored(NamedTuple):
     def equation(self, coefficients: Floats, root: Floats, whitening: Floats) -> tuple[Equation, Floats]:
         """From a fit to the regressors in use, with a root of its covariance. Also `inverse_root`, from `whitening`."""
         parameters, root, whitening = (
-            np.pad(one, (int(not self.intercept), 0)) for one in (coefficients, root, whitening)
+            one if self.intercept else np.pad(one, (1, 0)) for one in (coefficients, root, whitening)
         )
         intercept = (
             float(parameters[0] - parameters[1:] @ (self.means + self.origins)) if self.intercept else None

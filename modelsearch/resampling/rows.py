@@ -79,9 +79,17 @@ class Resampling:
         units = self.units(rows)
         order = np.lexsort((rows.places, units.codes))
         places, values, codes = np.argsort(order), values[order], units.codes[order]
-        return lambda draw: values[
-            np.argsort(self.generator(SHUFFLES, draw).permutation(units.count)[codes], stable=True)[places]
-        ]
+
+        def permuted(draw: int) -> Floats:
+            # Small whole numbers are sorted by counting.
+            keys = (
+                self.generator(SHUFFLES, draw)
+                .permutation(units.count)
+                .astype(np.min_scalar_type(units.count))
+            )
+            return values[np.argsort(keys[codes], stable=True)[places]]
+
+        return permuted
 
     def units(self, rows: Rows) -> Groups:
         """What is moved as one: each row, or each whole group. Their numbers do not depend on the rows' order."""

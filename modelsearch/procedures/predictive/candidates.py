@@ -31,17 +31,14 @@ class Candidates:
     def of(cls, scale: Scale, found: Flags, penalties: Floats, charges: Floats, folds: Folds) -> "Candidates":
         """`found` is by weight and fold. More descents, at every weight, begin with every predictor."""
         starts = [scale.every_predictor(penalties[-1], rewards) for rewards in (EVEN, PLAIN)]
-        responses = np.tile(scale.scores, (len(penalties), 1))
-        listed = np.vstack(
-            [*found, *starts, *(scale.descend(responses, penalties, start).terms for start in starts)]
-        )
+        listed = np.vstack([*found, *starts, *(scale.descend(penalties, start).terms for start in starts)])
         firsts = sorted({one.tobytes(): place for place, one in reversed(list(enumerate(listed)))}.values())
         return cls.among(scale, listed[firsts], charges, folds)
 
     @classmethod
     def among(cls, scale: Scale, terms: Flags, charges: Floats, folds: Folds) -> "Candidates":
         regression = scale.regression
-        coefficients, variances = regression.solve(terms, regression.products(scale.scores[None]))
+        coefficients, variances = regression.solve(terms, scale.products)
         fitted = folds.expected(scale, regression.fitted(coefficients), ~folds.held[0])
         return cls(terms, fitted, np.where(np.isinf(variances[:, 0]), np.inf, terms @ charges))
 

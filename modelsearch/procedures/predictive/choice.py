@@ -57,7 +57,7 @@ def choose(
     """Each row of `partitions` numbers the fold in which each row is held out."""
     own, count = scales[0], scales[0].regression.cases
     folds, dictionary = Folds.of(own, observed, weights, partitions), own.regression.dictionary
-    explained = max(-float(own.descend(own.scores[None], costs[None]).scores[0]), 0.0)
+    explained = max(-float(own.descend(costs[None]).scores[0]), 0.0)
     least = LEAST_GAIN * min(count, explained) * (1 + dictionary.widths) / 2
     penalties = np.where(dictionary.forced, FORCED, np.maximum(np.outer(WEIGHTS, costs), least))
     charges = np.where(np.isinf(costs), 0.0, CHARGE * np.maximum(costs, least) / count)
@@ -125,7 +125,7 @@ def _fit_folds(scales: Sequence[Scale], penalties: Floats, folds: Folds) -> Iter
                 descend,
                 dictionary.grammar,
                 gram,
-                rows=round(regression.cases * np.mean(~fold)),
+                rows=round(regression.cases * (np.count_nonzero(~fold) / len(fold))),
                 noise=alike[0].noise,
             )
             full = run(products, rewards, full_rank=False, duplicates=False).terms

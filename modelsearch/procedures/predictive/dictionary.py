@@ -187,8 +187,8 @@ def _grammar(keys: list[Key], forms: tuple[Form, ...], kinds: Ints, forced: Flag
     rivals &= (owners[:, None] == owners) & alone[:, None] & alone
     # Every term pays, or a near-duplicate would come in only to lend its shapes.
     holds = np.zeros((len(keys), len(alike)), np.float32)
-    for term, key in enumerate(keys):
-        holds[term, [forms[form].owner for form in key]] = 1
+    terms = np.repeat(np.arange(len(keys)), list(map(len, keys)))
+    holds[terms, [forms[form].owner for key in keys for form in key]] = 1
     twinned = np.flatnonzero(alike.any(axis=0))
     doubled = holds[:, twinned] @ alike[np.ix_(twinned, twinned)] @ holds[:, twinned].T > 0
     conflicts = np.where(rivals, np.int16(RIVAL), np.int16(NEAR_DUPLICATE) * doubled)

@@ -34,7 +34,7 @@ def select_twice(
     dictionary = regression.dictionary
     theirs = np.any([dictionary.holding(owner) for owner in treatments], axis=0)
     costs = np.where(theirs, np.inf, costs * WEIGHTS[-1])
-    of_response = scale.descend(scale.scores[None], np.where(dictionary.forced, FORCED, costs)[None]).terms[0]
+    of_response = scale.descend(np.where(dictionary.forced, FORCED, costs)[None]).terms[0]
     given = dictionary.columns[dictionary.columns_of(theirs & dictionary.forced)][1:]
     found = descend(
         dictionary.grammar, regression.gram, regression.products(given), costs[None], regression.cases

@@ -74,7 +74,10 @@ def skewness(values: Floats) -> float:
 
 def form_of(owner: int, kind: Kind, shapes: list[Shape], rows: Rows, cells: Ints | None = None) -> Form:
     parts = tuple(Numeric(shape.name, shape) for shape in shapes)
-    return Form(owner, kind, parts, np.array([shape.values(rows) for shape in shapes]), cells)
+    values = (
+        np.array([shape.values(rows) for shape in shapes]) if shapes[1:] else shapes[0].values(rows)[None]
+    )
+    return Form(owner, kind, parts, values, cells)
 
 
 def _curves(straight: Form, column: str, ordered: Floats, rows: Rows) -> tuple[Form, list[Form]]:

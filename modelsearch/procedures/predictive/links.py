@@ -90,12 +90,10 @@ def with_links(scales: list[Scale], design: Design, screened_from: int) -> list[
     regression, rows = own.regression, design.cases
     penalties = term_costs(regression.dictionary, screened_from)[None]
     outcome = outcome if asked else replace(outcome, distribution=Poisson())
-    scale = LinkScale.about(own.descend(own.scores[None], penalties).terms[0], regression, own.shape, outcome)
+    scale = LinkScale.about(own.descend(penalties).terms[0], regression, own.shape, outcome)
     penalties[:, scale.barred()] = np.inf
     # The square of the dispersion's z must pay what BIC asks of one more parameter.
     if not asked and scale.dispersion > 1 + np.sqrt(2 * np.log(rows) / rows):
         outcome = replace(outcome, distribution=NegativeBinomial())
-    scale = LinkScale.about(
-        scale.descend(scale.scores[None], penalties).terms[0], regression, own.shape, outcome
-    )
+    scale = LinkScale.about(scale.descend(penalties).terms[0], regression, own.shape, outcome)
     return [scale] if asked else [*scales, scale]

@@ -55,15 +55,19 @@ class Scale:
     def name(self) -> str:
         return f"{self.distribution.link_name} {self.shape.name}"
 
+    @cached_property
+    def products(self) -> Floats:
+        """Those of the scores, as one row."""
+        return self.regression.products(self.scores[None])
+
     def barred(self) -> Flags:
         """The terms whose coefficients would be infinite."""
         return np.zeros(len(self.regression.dictionary.keys), np.bool_)
 
-    def descend(
-        self, responses: Floats, penalties: Floats, start: Flags | None = None, *, duplicates: bool = True
-    ) -> Descents:
+    def descend(self, penalties: Floats, start: Flags | None = None, *, duplicates: bool = True) -> Descents:
+        """One for each row of `penalties`."""
         regression, rows = self.regression, self.regression.cases
-        products = regression.products(responses)
+        products = np.repeat(self.products, len(penalties), axis=0)
         return descend(
             regression.dictionary.grammar,
             regression.gram,
@@ -81,11 +85,11 @@ class Scale:
         From there a descent finds predictors that matter only together, and the better of two near-duplicates.
         """
         costs = rewarding(self.regression.dictionary, penalties, rewards)
-        return np.asarray(self.descend(self.scores[None], costs[None], duplicates=False).terms[0])
+        return np.asarray(self.descend(costs[None], duplicates=False).terms[0])
 
     def fitted(self, terms: Flags) -> Floats:
         regression = self.regression
-        return regression.fitted(regression.solve(terms[None], regression.products(self.scores[None]))[0][0])
+        return regression.fitted(regression.solve(terms[None], self.products)[0][0])
 
     def log_likelihood(self, terms: Flags, observed: Floats) -> float:
         """Of the response in its own units, under these terms with normal errors on this scale."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import linalg
+from scipy.linalg import lapack
 
 from modelsearch.arrays import Floats, Ints
 from modelsearch.procedures.predictive.constants import CURVE_VARIANCE
@@ -12,26 +13,58 @@ from modelsearch.procedures.predictive.regression import Regression
 
 # Bells at these standard scores add up to a Gaussian kernel in one predictor.
 _BELLS = np.arange(-3.0, 4.0)[:, None]
-_NOISE_VARIANCES = np.logspace(-4, 1.5, 16)[:, None]
+_NOISE_VARIANCES = np.logspace(-4, 1.5, 16)
 _JITTER = 1e-6
 
 
 def smoothed(regression: Regression, kernel: Floats, responses: Floats) -> Floats:
     """Each response's posterior mean, at the variance of the errors that makes it likeliest."""
     prior = kernel[:, regression.dictionary.landmarks] + _JITTER * np.eye(len(kernel))
-    kernel, weights = regression.centred(kernel), regression.weights
-    weighted = kernel * regression.roots
-    # Along these directions the coefficients are independent, both before and after the data.
-    squares, directions = linalg.eigh(weighted @ weighted.T, prior, check_finite=False)
-    squares = np.maximum(squares, 0.0)
+    weighted, weights = regression.centred(kernel), regression.weights
+    weighted *= regression.roots
     levels = np.average(responses, axis=1, weights=weights, keepdims=True)
-    deviations = responses - levels
-    sides = (deviations * weights) @ kernel.T @ directions
-    explained = sides**2 @ (1 / (squares + _NOISE_VARIANCES)).T
-    left = (np.square(deviations) @ weights)[:, None] - explained
-    volumes = np.log1p(squares / _NOISE_VARIANCES).sum(axis=1)
-    noises = _NOISE_VARIANCES[np.argmin(regression.cases * np.log(np.maximum(left, 1e-12)) + volumes, axis=1)]
-    return np.asarray(sides / (squares + noises) @ directions.T @ kernel + levels)
+    deviations = (responses - levels) * regression.roots
+    pencil = _Pencil(weighted @ weighted.T, prior)
+    sides = pencil.into(weighted @ deviations.T)
+    solutions = np.array([pencil.solve(noise, sides) for noise in _NOISE_VARIANCES])
+    left = np.einsum("ij,ij->i", deviations, deviations) - np.einsum("kij,ij->kj", solutions, sides)
+    volumes = np.log1p(pencil.eigenvalues / _NOISE_VARIANCES[:, None]).sum(axis=1, keepdims=True)
+    likeliest = np.argmin(regression.cases * np.log(np.maximum(left, 1e-12)) + volumes, axis=0)
+    coefficients = pencil.back(solutions[likeliest, :, np.arange(len(responses))].T)
+    return np.asarray(regression.centred(coefficients.T @ kernel) + levels)
+
+
+class _Pencil:
+    """Coordinates in which the prior is the identity and the products are tridiagonal, so each noise costs little.
+
+    Eigenvectors would serve too, and take three times as long.
+    """
+
+    def __init__(self, products: Floats, prior: Floats) -> None:
+        self._root = linalg.cholesky(prior, lower=True, check_finite=False)
+        whitened = lapack.dsygst(products, self._root, lower=1)[0]
+        packed, diagonal, self._beside, self._scales, _ = lapack.dsytrd(
+            whitened, lower=1, lwork=32 * len(prior)
+        )
+        self._reflectors, values = (
+            np.asfortranarray(packed[1:, :-1]),
+            lapack.dsterf(diagonal, self._beside)[0],
+        )
+        # Rounding can take the least of them below 0.
+        self._diagonal, self.eigenvalues = diagonal - min(values[0], 0.0), np.maximum(values, 0.0)
+
+    def into(self, sides: Floats) -> Floats:
+        return self._reflected(lapack.dtrtrs(self._root, sides, lower=1)[0], "T")
+
+    def solve(self, noise: float, sides: Floats) -> Floats:
+        return np.asarray(lapack.dptsv(self._diagonal + noise, self._beside, sides)[2])
+
+    def back(self, solutions: Floats) -> Floats:
+        return np.asarray(lapack.dtrtrs(self._root, self._reflected(solutions, "N"), lower=1, trans=1)[0])
+
+    def _reflected(self, columns: Floats, direction: str) -> Floats:
+        rest = lapack.dormqr("L", direction, self._reflectors, self._scales, columns[1:], columns.shape[1])[0]
+        return np.vstack([columns[:1], rest])
 
 
 def kernel_of(forms: Sequence[Form], at: Ints) -> Floats:

@@ -48,7 +48,7 @@ def _shapes(rest: Flags, simple: Ints, rivals: Flags) -> Flags:
 def _monotone(scale: Scale, terms: Flags, own: Flags) -> Flags:
     """For each set of terms, whether the part that is a predictor's `own` only rises or only falls."""
     regression, dictionary = scale.regression, scale.regression.dictionary
-    coefficients = regression.solve(terms, regression.products(scale.scores[None]))[0]
+    coefficients = regression.solve(terms, scale.products)[0]
     places = np.flatnonzero(dictionary.columns_of(own))[1:]
     columns = regression.uncentred(places)
     order = np.argsort(columns[0])[np.linspace(0, columns.shape[1] - 1, LANDMARKS).astype(int)]

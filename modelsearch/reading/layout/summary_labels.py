@@ -18,6 +18,7 @@ _MEANS = "mean|average|avg|mittelwert|durchschnitt|moyenne|promedio"
 _STATISTICS = r"median|std\.? ?dev\.?|stdev|std|sd|min|minimum|max|maximum|count"
 _WORD = rf"(?P<rank>grand |sub[- ]?|sous-)?(?:(?P<total>{_TOTALS})|(?P<mean>{_MEANS})|{_STATISTICS})"
 _PLAIN_WORD = re.sub(r"\?P<\w+>", "?:", _WORD)
+_ANY_WORD = rf"(?is:.*{_PLAIN_WORD}.*)"
 _ANY_LABEL = rf"(?i:[(*]*{_PLAIN_WORD}(?:[^\pL\d_].{{0,60}})?|.{{1,60}}[ (]{_PLAIN_WORD}[):*]*)"
 _NUMBER_BYTES = b"0123456789.,+-eE $%NA"
 _FORMS = {
@@ -56,7 +57,8 @@ def labelled_rows(cells: pd.Series) -> dict[SummaryLabel, Ints]:
         cells = pd.Series([cell if isinstance(cell, str) else "" for cell in cells.tolist()], dtype="string")
     texts = texts_of(cells)
     codes: dict[SummaryLabel, list[int]] = {}
-    for code in np.flatnonzero(matching(texts.distinct, _ANY_LABEL)).tolist():
+    worded = np.flatnonzero(matching(texts.distinct, _ANY_WORD))  # The whole pattern is slow to compile.
+    for code in worded[matching(texts.distinct.take(worded), _ANY_LABEL)].tolist() if len(worded) else ():
         if label := summary_label(texts.distinct[code].as_py()):
             codes.setdefault(label, []).append(code)
     rows = {label: np.flatnonzero(np.isin(texts.codes, found)) for label, found in codes.items()}

@@ -225,7 +225,7 @@ def _best_step(
                     for column in range(grammar.starts[need], grammar.starts[need + 1]):
                         state.listed[count] = column
                         count += 1
-            if cost == inf or k + count > problem.most:
+            if cost == inf or k + count > problem.most or (count == 1 and state.bounds[first] + cost >= best):
                 continue
             fall, dependent = gain(fit, problem.gram, k, state.listed, count, least)
             if dependent and problem.full_rank and cost > 0:
