@@ -9,6 +9,7 @@ import numpy as np
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.method.algebra.bits import words_for
 from modelsearch.method.algebra.lanes import aligned_zeros, padded
+from modelsearch.method.algebra.tiles import WIDE
 from modelsearch.method.compiling import inlined
 from modelsearch.method.rules import residual_df
 
@@ -150,7 +151,7 @@ def new_workspace(problem: Problem, largest: int, *, recording: bool = False) ->
     """Buffers for models that start with up to `largest` terms."""
     pool = len(problem.constant)
     side = padded(min(largest, problem.most_terms) + 1)
-    squares = aligned_zeros(2 * side + 2 + 2 * _MOST_WAITING, side)
+    squares = aligned_zeros(2 * side + 2 + 2 * _MOST_WAITING, padded(side, WIDE))
     vectors = squares[2 * side :]
     return Workspace(
         terms=np.zeros(largest + 2, np.uint16),

@@ -1,11 +1,12 @@
 """The one matrix product under factorising, inverting and eliminating."""
 
 from modelsearch.arrays import Floats
-from modelsearch.method.algebra.lanes import LANES, load, load_repeated, repeat, store, subtract_product
+from modelsearch.method.algebra.lanes import store, subtract_product
+from modelsearch.method.algebra.wide_lanes import WIDE_LANES, load, load_repeated, repeat
 from modelsearch.method.compiling import inlined
 
-# A tile is LANES rows by WIDE columns: eight independent sums keep both of a core's multipliers busy.
-WIDE = 2 * LANES
+# A tile is four rows by WIDE columns: eight independent sums keep both of a core's multipliers busy.
+WIDE = 2 * WIDE_LANES
 
 
 @inlined
@@ -13,7 +14,7 @@ def subtract_tile(
     out: Floats, left: Floats, right: Floats, row: int, column: int, start: int, stop: int
 ) -> None:
     """In the tile at (row, column): out -= left[start:stop].T @ right[start:stop]."""
-    beside = column + LANES
+    beside = column + WIDE_LANES
     a, b = load(out, row, column), load(out, row, beside)
     c, d = load(out, row + 1, column), load(out, row + 1, beside)
     e, f = load(out, row + 2, column), load(out, row + 2, beside)
@@ -42,4 +43,4 @@ def subtract_tile(
 @inlined
 def clear_wide(out: Floats, row: int, column: int) -> None:
     store(out, row, column, repeat(0.0))
-    store(out, row, column + LANES, repeat(0.0))
+    store(out, row, column + WIDE_LANES, repeat(0.0))

@@ -16,12 +16,12 @@ from modelsearch.engine.problem import Plan, Task, make_tasks
 from modelsearch.families.distributions import Outcome
 from modelsearch.fitting.irls import fit_likelihood
 from modelsearch.method.algebra.lanes import aligned_zeros, padded
+from modelsearch.method.algebra.wide_lanes import WIDEST
 from modelsearch.method.dependence import orthonormalised
 from modelsearch.method.pool import Pool
 from modelsearch.method.state import Workspace, kernel_constraints
 from modelsearch.procedures.likelihood.kernels.memory import new_memory
 from modelsearch.procedures.likelihood.kernels.parents import run_parents
-from modelsearch.procedures.likelihood.kernels.row_lanes import WIDEST
 from modelsearch.procedures.likelihood.kernels.state import Observations, new_fit
 
 # What a step must gain in deviance, for each unit of prior weight, to be more than a slide towards separation.

@@ -11,8 +11,8 @@ from modelsearch.method.algebra.lanes import (
     subtract_product,
     where_less,
 )
+from modelsearch.method.algebra.wide_lanes import WIDE_LANES, repeat
 from modelsearch.method.compiling import inlined, kernel
-from modelsearch.procedures.likelihood.kernels.row_lanes import ROW_LANES, repeat
 
 # Adding this rounds to a whole number, and leaves a double's biased exponent for it in the lowest bits.
 _ROUNDER = 1.5 * 2**52 + 1023
@@ -24,18 +24,18 @@ _ATANH_SERIES = tuple(2 / power for power in range(19, 0, -2))
 
 
 def _shift_to_exponent(builder: Any, rounded: Any) -> Any:
-    words = ir.VectorType(ir.IntType(64), ROW_LANES)
+    words = ir.VectorType(ir.IntType(64), WIDE_LANES)
     return builder.bitcast(
-        builder.shl(builder.bitcast(rounded, words), words([52] * ROW_LANES)), rounded.type
+        builder.shl(builder.bitcast(rounded, words), words([52] * WIDE_LANES)), rounded.type
     )
 
 
 def _horner(series: tuple[float, ...]) -> Any:
     def emit(builder: Any, x: Any) -> Any:
-        value = x.type([series[0]] * ROW_LANES)
+        value = x.type([series[0]] * WIDE_LANES)
         for coefficient in series[1:]:
             product = builder.fmul(value, x, flags=("contract",))
-            value = builder.fadd(product, x.type([coefficient] * ROW_LANES), flags=("contract",))
+            value = builder.fadd(product, x.type([coefficient] * WIDE_LANES), flags=("contract",))
         return value
 
     return lanewise(emit)

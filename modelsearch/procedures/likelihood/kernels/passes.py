@@ -14,11 +14,11 @@ from modelsearch.method.algebra.lanes import (
     total,
     where_less,
 )
+from modelsearch.method.algebra.wide_lanes import WIDE_LANES, load, repeat
 from modelsearch.method.compiling import inlined, kernel
 from modelsearch.method.rules import STILL_MOVING
 from modelsearch.procedures.likelihood.kernels import state
 from modelsearch.procedures.likelihood.kernels.elementary import exponential, log_one_plus
-from modelsearch.procedures.likelihood.kernels.row_lanes import ROW_LANES, load, repeat
 from modelsearch.procedures.likelihood.kernels.state import Fit, Observations
 from modelsearch.procedures.likelihood.kernels.sweeps import VECTOR
 
@@ -31,7 +31,7 @@ def evaluate(data: Observations, fit: Fit, k: int) -> None:
     _predict(data, fit, k)
     rows, outcome, zero, one = fit.rows, data.outcome, repeat(0.0), repeat(1.0)
     halves = pearson = furthest = quartic = zero
-    for row in range(0, data.length, ROW_LANES):
+    for row in range(0, data.length, WIDE_LANES):
         linear = load(rows, state.LINEAR, row)
         events, trials = load(outcome, state.EVENTS, row), load(outcome, state.TRIALS, row)
         if data.logistic:
@@ -57,7 +57,7 @@ def evaluate(data: Observations, fit: Fit, k: int) -> None:
         quartic = add_product(quartic, moved * moved, load(rows, state.ANCHOR_WEIGHTS, row))
     store(fit.weighted, 0, 0, furthest)
     drift = 0.0
-    for lane in range(ROW_LANES):
+    for lane in range(WIDE_LANES):
         drift = max(drift, sqrt(fit.weighted[0, lane]))
     fit.figures[state.DEVIANCE], fit.figures[state.PEARSON] = 2 * total(halves), total(pearson)
     fit.figures[state.DRIFT] = drift
@@ -70,7 +70,7 @@ def _predict(data: Observations, fit: Fit, k: int) -> None:
     rows, columns, terms, matrix = fit.rows, data.columns, fit.terms, fit.matrix
     for position in range(k + 1, k + 4):
         matrix[VECTOR, position] = 0.0
-    for row in range(0, data.length, ROW_LANES):
+    for row in range(0, data.length, WIDE_LANES):
         store(rows, state.LINEAR, row, load(data.outcome, state.OFFSET, row))
     for first in range(0, k + 1, 4):
         a, b, c, d = (
@@ -81,7 +81,7 @@ def _predict(data: Observations, fit: Fit, k: int) -> None:
         )
         of_a, of_b = repeat(matrix[VECTOR, first]), repeat(matrix[VECTOR, first + 1])
         of_c, of_d = repeat(matrix[VECTOR, first + 2]), repeat(matrix[VECTOR, first + 3])
-        for row in range(0, data.length, ROW_LANES):
+        for row in range(0, data.length, WIDE_LANES):
             linear = add_product(load(rows, state.LINEAR, row), of_a, load(columns, a, row))
             linear = add_product(
                 add_product(linear, of_b, load(columns, b, row)), of_c, load(columns, c, row)
@@ -93,18 +93,18 @@ def _predict(data: Observations, fit: Fit, k: int) -> None:
 def differentiate(data: Observations, fit: Fit, k: int) -> None:
     """Anchor the fit where it was last evaluated: `matrix` gets the information there, and the score."""
     rows, matrix = fit.rows, fit.matrix
-    for row in range(0, data.length, ROW_LANES):
+    for row in range(0, data.length, WIDE_LANES):
         store(rows, state.ANCHOR, row, load(rows, state.LINEAR, row))
         store(rows, state.ANCHOR_WEIGHTS, row, load(rows, state.WEIGHTS, row))
     for position in range(k + 1):
         matrix[VECTOR, position] = 0.0
-        for column in range(0, position + 1, ROW_LANES):
+        for column in range(0, position + 1, WIDE_LANES):
             store(matrix, position, column, repeat(0.0))
     for start in range(0, data.length, state.ROWS_AT_ONCE):
         count = min(state.ROWS_AT_ONCE, data.length - start)
         for position in range(k + 1):
             term, score = fit.terms[position], repeat(0.0)
-            for row in range(0, count, ROW_LANES):
+            for row in range(0, count, WIDE_LANES):
                 values = load(data.columns, term, start + row)
                 store(fit.weighted, position & 3, row, values * load(rows, state.WEIGHTS, start + row))
                 score = score + values * load(rows, state.RESIDUALS, start + row)
@@ -131,7 +131,7 @@ def _add_tile(data: Observations, fit: Fit, k: int, top: int, left: int, start: 
         c0, c1, c2 = add_product(c0, w, x), add_product(c1, w, y), add_product(c2, w, z)
         w = load(weighted, 3, row)
         d0, d1, d2 = add_product(d0, w, x), add_product(d1, w, y), add_product(d2, w, z)
-        row += ROW_LANES
+        row += WIDE_LANES
     _add_sums(matrix, top, left, a0, a1, a2)
     _add_sums(matrix, top + 1, left, b0, b1, b2)
     _add_sums(matrix, top + 2, left, c0, c1, c2)

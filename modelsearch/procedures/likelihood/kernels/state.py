@@ -6,8 +6,8 @@ import numpy as np
 
 from modelsearch.arrays import Flags, Floats, Ints
 from modelsearch.method.algebra.lanes import LANES, aligned_zeros, padded
+from modelsearch.method.algebra.wide_lanes import WIDEST
 from modelsearch.method.compiling import inlined
-from modelsearch.procedures.likelihood.kernels.row_lanes import WIDEST
 
 ROWS_AT_ONCE = 512  # A few weighted columns of this length stay in the nearest cache.
 # The rows of `Observations.outcome`, of `Fit.rows` and of `Fit.figures`.

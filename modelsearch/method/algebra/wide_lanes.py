@@ -1,0 +1,11 @@
+"""The widest lanes that the processor has, for tiles and for passes over the rows."""
+
+from numba.core.codegen import get_host_cpu_features
+
+from modelsearch.method.algebra.lanes import LANES, sources
+
+# Buffers are padded for these, since they may be sent to a machine of another kind.
+WIDEST = 8
+WIDE_LANES = WIDEST if "+avx512f" in get_host_cpu_features() else LANES
+
+load, load_repeated, repeat = sources(WIDE_LANES)
