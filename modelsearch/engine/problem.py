@@ -17,6 +17,7 @@ from modelsearch.engine.screening import screen
 from modelsearch.families.distributions import Distribution
 from modelsearch.method.algebra.bits import packed
 from modelsearch.method.algebra.lanes import padded
+from modelsearch.method.algebra.wide_lanes import WIDEST
 from modelsearch.method.family import Family, Parent
 from modelsearch.method.pool import Dimensions, Pool, build_pool
 from modelsearch.method.rules import TIE, Rules, exact_fit_limit, most_terms, residual_df
@@ -110,7 +111,7 @@ def make_tasks(plan: Plan, design: Design, pool: Pool, compressed: Compressed) -
     terms = compressed.terms[:, :count]
     depth, norms = terms.shape[1], np.sqrt(np.einsum("ij,ij->i", terms, terms))
     constant = compressed.constant | (norms == 0)
-    columns = np.zeros((count, padded(depth + 1)))
+    columns = np.zeros((count, padded(depth + 1, WIDEST)))
     np.divide(terms, np.where(constant, np.inf, norms)[:, None], out=columns[:, :depth])
     correlations = columns @ columns.T
     constraints = build_constraints(plan.steering, design, pool, norms)
@@ -142,7 +143,7 @@ def _unit_response(compressed: Compressed, index: int, depth: int) -> tuple[Floa
     """The part of a response that no term can reach needs only one coordinate."""
     coordinates = compressed.responses[index]
     total_squares = float(coordinates @ coordinates)
-    response = np.zeros((1, padded(depth + 1)))
+    response = np.zeros((1, padded(depth + 1, WIDEST)))
     response[0, :depth] = coordinates[:depth]
     response[0, depth] = np.linalg.norm(coordinates[depth:])
     raw_squares = total_squares + compressed.total_weight * float(compressed.response_means[index]) ** 2

@@ -11,14 +11,12 @@ from modelsearch.arrays import Floats
 from modelsearch.method.algebra.lanes import (
     LANES,
     add_product,
-    load,
-    load_repeated,
-    repeat,
     store,
     subtract_product,
     total,
 )
 from modelsearch.method.algebra.tiles import WIDE, clear_wide, subtract_tile
+from modelsearch.method.algebra.wide_lanes import WIDE_LANES, load, load_repeated, repeat
 from modelsearch.method.compiling import inlined, kernel
 from modelsearch.method.state import Problem, Workspace
 
@@ -36,14 +34,14 @@ def _finish_row(out: Floats, factor: Floats, row: int, start: int, stop: int, sc
     column = start
     while column < stop:
         store(out, row, column, load(out, row, column) * repeat(scale))
-        column += LANES
+        column += WIDE_LANES
     for above in range(row & -LANES, row):
         multiplier = load_repeated(factor, row, above)
         column = start
         while column < stop:
             left = subtract_product(load(out, above, column), multiplier, load(out, row, column))
             store(out, above, column, left)
-            column += LANES
+            column += WIDE_LANES
 
 
 @kernel
@@ -77,14 +75,14 @@ def is_well_conditioned(work: Workspace, k: int) -> bool:
     The pivots alone cannot tell: after two small ones, rounding can make a zero pivot look sound.
     """
     matrix, sums = work.matrix, work.edges
-    for column in range(0, k + 1, LANES):
+    for column in range(0, k + 1, WIDE_LANES):
         store(sums, 0, column, repeat(0.0))
     growth = 0.0
     for row in range(k, 0, -1):
         # Unequal pushes, so that symmetric terms do not cancel.
         value = (sums[0, row] + copysign(1 + 1 / row, sums[0, row])) / matrix[row, row]
         growth += value**2
-        for column in range(0, row, LANES):
+        for column in range(0, row, WIDE_LANES):
             left = subtract_product(load(sums, 0, column), repeat(value), load(matrix, row, column))
             store(sums, 0, column, left)
     return growth < _MOST_GROWTH
@@ -97,10 +95,10 @@ def orthogonalise(problem: Problem, work: Workspace, k: int, least_norm: float) 
     A term with less than `least_norm` left is marked absent and skipped; the result is then False.
     """
     basis, width = work.basis, problem.columns.shape[1]
-    for column in range(0, width, LANES):
+    for column in range(0, width, WIDE_LANES):
         store(basis, 0, column, load(problem.response, 0, column))
     for row in range(1, k + 1):
-        for column in range(0, width, LANES):
+        for column in range(0, width, WIDE_LANES):
             store(basis, row, column, load(problem.columns, work.terms[row], column))
     complete = True
     for row in range(k, -1, -1):
@@ -108,7 +106,7 @@ def orthogonalise(problem: Problem, work: Workspace, k: int, least_norm: float) 
         reach, sums = width, repeat(0.0)
         while reach and basis[row, reach - 1] == 0:
             reach -= 1
-        for column in range(0, reach, LANES):
+        for column in range(0, reach, WIDE_LANES):
             sums = add_product(sums, load(basis, row, column), load(basis, row, column))
         square = total(sums)
         if row and square < least_norm**2:
@@ -138,7 +136,7 @@ def _project_four(work: Workspace, row: int, first: int, reach: int, square: flo
             add_product(c, own, load(basis, third, column)),
             add_product(d, own, load(basis, fourth, column)),
         )
-        column += LANES
+        column += WIDE_LANES
     p, q, r, s = total(a), total(b), total(c), total(d)
     factor[row, first], factor[row, second] = p / norm, q / norm
     factor[row, third], factor[row, fourth] = r / norm, s / norm
@@ -153,7 +151,7 @@ def _project_four(work: Workspace, row: int, first: int, reach: int, square: flo
         store(basis, second, column, b)
         store(basis, third, column, c)
         store(basis, fourth, column, d)
-        column += LANES
+        column += WIDE_LANES
 
 
 @kernel
@@ -175,7 +173,7 @@ def invert(work: Workspace, k: int, rows: int) -> tuple[float, float]:
         if row == base + 3:
             for column in range((row + 1) & -WIDE, k + 1, WIDE):
                 subtract_tile(root, matrix, root, base, column, row + 1, min(k + 1, column + WIDE))
-        _finish_row(root, matrix, row, base, k + 1, 1.0 / matrix[row, row])
+        _finish_row(root, matrix, row, row & -WIDE_LANES, k + 1, 1.0 / matrix[row, row])
     for base in range(0, k + 1, LANES):
         for column in range(0, base + 1, WIDE):
             for row in range(base, base + LANES):

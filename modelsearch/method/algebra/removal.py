@@ -4,15 +4,9 @@ Choosing the next term needs only the diagonal and the coefficients, so those ar
 `work.edges`. The updates to the rest wait, and are applied several at a time in one pass over memory.
 """
 
-from modelsearch.method.algebra.lanes import (
-    LANES,
-    load,
-    load_repeated,
-    repeat,
-    store,
-    subtract_product,
-)
+from modelsearch.method.algebra.lanes import LANES, store, subtract_product
 from modelsearch.method.algebra.tiles import WIDE, clear_wide, subtract_tile
+from modelsearch.method.algebra.wide_lanes import WIDE_LANES, load, load_repeated, repeat
 from modelsearch.method.compiling import inlined, kernel
 from modelsearch.method.state import Workspace
 
@@ -33,7 +27,7 @@ def remove(work: Workspace, k: int, position: int, waiting: int) -> int:
     matrix, edges, pivots, multipliers = work.matrix, work.edges, work.pivots, work.multipliers
     scale, coefficient = repeat(1.0 / edges[DIAGONAL, position]), load_repeated(edges, COEFFICIENTS, position)
     clear_wide(pivots, waiting, k & -WIDE)
-    for column in range(0, position, LANES):
+    for column in range(0, position, WIDE_LANES):
         store(pivots, waiting, column, load(matrix, position, column))
         store(matrix, position, column, load(matrix, k, column))
     for row in range(position + 1, k):
@@ -49,7 +43,7 @@ def remove(work: Workspace, k: int, position: int, waiting: int) -> int:
             multipliers[earlier, position],
         )
 
-    for column in range(0, k, LANES):
+    for column in range(0, k, WIDE_LANES):
         pivot = load(pivots, waiting, column)
         for earlier in range(waiting):
             pivot = subtract_product(
