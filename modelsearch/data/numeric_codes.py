@@ -51,7 +51,7 @@ def numeric_code_notes(
 def missing_codes(values: Floats) -> dict[float, int]:
     """The repeated values that look like codes and lie far outside all the others, with how often each occurs."""
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
-    if not (np.isclose(high, _HIGH_CODES, 1e-7).any() or np.isclose(low, _LOW_CODES, 1e-7).any()):
+    if min(np.abs(high / _HIGH_CODES - 1).min(), np.abs(low / _LOW_CODES - 1).min()) > 1e-7:
         return {}
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     rounded = distinct.round(2)

@@ -57,7 +57,7 @@ def compress(
     width = 1 + count + len(responses)
     origins, shifts = design.encoding.origins, responses.mean(axis=1)
     strips = min(
-        int(rows / (1.5 * width)), rows * width**2 // _LEAST_STRIP_WORK, _MOST_FACTOR_CELLS // width**2, 16
+        rows // (3 * width), rows * width**2 // _LEAST_STRIP_WORK, _MOST_FACTOR_CELLS // width**2, 16
     )
     ends = np.linspace(0, rows, max(strips, 1) + 1).astype(int).tolist()
     reduced = (threads or Threads(1)).run(
