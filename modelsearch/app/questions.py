@@ -101,7 +101,7 @@ def _edit(asked: Asked) -> Answer:
     source, before = asked.run.source, fit_keywords(asked.run)
     after = {**before, "terms": asked.keywords.get("terms", [])}
     result: FitResult = functions.fit(**source.data, **after)
-    run = Run(source, result.model, result, options.ModelOptions.among(after))
+    run = Run(source, result.model, result, options.EstimatorOptions.among(after))
     shared = options.CompareOptions.among(before)
     if asked.run.model and result.model and set(result.model.terms) == set(asked.run.model.terms):
         key, parts = "These are the run's own terms. Add or remove one to compare two models.", [run.summary]

@@ -175,7 +175,8 @@ class Effects:
                 ends = (few.effect([Move.to(focal, end)]) for end in values[[0, -1]])
                 clear = all(few.interval(near[place] - end).is_clear for end in ends)
                 if clear and self._rows_turn(focal, place, sign):
-                    return Turn(float(place), float(values[1] - values[0]), sign > 0)
+                    spacing = min(values[1] - values[0], place - values[0], values[-1] - place)
+                    return Turn(float(place), float(spacing), sign > 0)
         return None
 
     def marginals_of(self, focal: str) -> list[Marginal]:

@@ -276,3 +276,11 @@ def test_groups_that_lie_far_apart_are_not_taken_for_bands(seed, distance, rows)
 
 def test_the_area_under_the_curve_is_not_lowered_by_runs_that_differ():
     assert modelsearch.search(real("DAAG", "frogs"), "pres.abs").validation.cv_auc > 0.65
+
+
+def test_a_turn_near_the_end_of_a_range_is_not_rounded_out_of_it():
+    frame = real("stevedata", "usa_tradegdp")
+    place = re.search(
+        r"As gdpb grows, pop rises until about ([\d,.]+\d|\d)", screen(modelsearch.search(frame, "pop"))
+    )
+    assert float(place[1].replace(",", "")) > frame.gdpb.min()
