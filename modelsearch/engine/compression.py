@@ -93,7 +93,7 @@ def _reduce(shared: tuple[Design, Sequence[Product], Floats, Floats], strip: tup
     design, products, responses, shifts = shared
     count = len(products)
     width = 1 + count + len(responses)
-    step = max(_BLOCK_CELLS // width, 2 * width)
+    step = max(_BLOCK_CELLS // width, 4 * width)
     low, high = np.full(count, np.inf), np.full(count, -np.inf)
     factor, groups, parts = Factor(width), design.absorbed, []
     start, stop = strip

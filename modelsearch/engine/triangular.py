@@ -5,13 +5,13 @@ cross-products lose no digits and take a fraction of the time. This is precondit
 """
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from modelsearch.arrays import Floats
 
 _FIRST_ROWS_PER_COLUMN, _LEAST_WORK = 4, 2_000_000
-# Beyond these, the first rows do not stand for the rest, or their columns are close to dependent.
-_MOST_GROWTH, _MOST_CONDITION = 100.0, 1e6
+_MOST_GROWTH = 100.0  # Beyond this, the first rows do not stand for the rest.
+_TINY = 1e-200
 
 
 class Factor:
@@ -20,7 +20,6 @@ class Factor:
     def __init__(self, width: int) -> None:
         self._width, self._rows = width, 0
         self._factor = np.empty((0, width))
-        self._whitening: Floats | None = None
         self._products: Floats | None = None  # Of the rows that are not yet in the factor, whitened.
 
     def wanted_rows(self, left: int) -> int:
@@ -35,25 +34,22 @@ class Factor:
         stacked = np.hstack([self.finished().T, block]) if self._rows else block
         # Unlike scipy's other QR routines, this one lets other threads run.
         reduced = lapack.dgeqrf(stacked.T, lwork=64 * self._width, overwrite_a=True)[0]
-        self._factor, self._whitening = np.tril(reduced[: self._width].T).T, None
+        self._factor = np.tril(reduced[: self._width].T).T
         self._rows += block.shape[1]
 
     def finished(self) -> Floats:
         if self._products is not None:
             root = np.linalg.cholesky(self._products + np.eye(self._width))
-            self._factor, self._products, self._whitening = (self._factor.T @ root).T, None, None
+            self._factor, self._products = (self._factor.T @ root).T, None
         return self._factor
 
     def _whitened_products(self, block: Floats) -> Floats | None:
         if len(self._factor) < self._width:
             return None
+        # A pivot of 0 serves as well as any other, while later rows leave nothing of that column either.
+        pivots = self._factor.diagonal()
+        divisor = self._factor if pivots.all() else self._factor + np.diag(np.where(pivots == 0, _TINY, 0.0))
+        whitened = blas.dtrsm(1.0, divisor, block.T, side=1)
         with np.errstate(all="ignore"):
-            if self._whitening is None:
-                inverse, singular = lapack.dtrtri(self._factor)
-                condition = np.linalg.norm(self._factor, axis=0) @ np.abs(inverse)
-                if singular or not condition.max() < _MOST_CONDITION:
-                    return None
-                self._whitening = inverse.T
-            whitened = self._whitening @ block
-            products = whitened @ whitened.T
+            products: Floats = whitened.T @ whitened
         return products if products.diagonal().max() < _MOST_GROWTH * block.shape[1] / self._rows else None
