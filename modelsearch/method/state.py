@@ -99,6 +99,8 @@ class Workspace(NamedTuple):
     locked: Flags
     counts: Ints
     bits: Ints  # The terms present, during step 2.
+    suspects: Ints  # Those of them that had partners, and may be removed.
+    blames: Floats  # One row, by term.
     members: Ints
     group_sizes: Ints
     least_f: Floats
@@ -161,6 +163,8 @@ def new_workspace(problem: Problem, largest: int, *, recording: bool = False) ->
         locked=np.zeros(pool, np.bool_),
         counts=np.zeros(pool, np.int32),
         bits=np.zeros(words_for(pool), np.int64),
+        suspects=np.zeros(words_for(pool), np.int64),
+        blames=aligned_zeros(1, 64 * words_for(pool)),
         members=np.zeros(side, np.uint16),
         group_sizes=np.zeros(side, np.uint16),
         least_f=np.zeros(side),

@@ -34,4 +34,11 @@ def _lowest(_: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, arguments: builder.cttz(arguments[0], never_zero)
 
 
-count_bits, lowest_bit = intrinsic(_count), intrinsic(_lowest)
+def _highest(_: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sub(arguments[0].type(63), builder.ctlz(arguments[0], ir.IntType(1)(1)))
+
+    return types.int64(types.int64), generate
+
+
+count_bits, lowest_bit, highest_bit = intrinsic(_count), intrinsic(_lowest), intrinsic(_highest)

@@ -121,27 +121,58 @@ def _where_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) 
     return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
 
-def _total(_: Any, values: Any) -> Any:
+def _most(builder: Any, left: Any, right: Any) -> Any:
+    return _where_less(builder, right, left, left, right)
+
+
+def _folding(emit: Callable[..., Any]) -> Any:
+    """A function from lanes to one number, which `emit` makes of their halves, then of its own, and so on."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes, width = arguments[0], values.width
+        lanes, width = arguments[0], arguments[0].type.count
         while width := width // 2:
             halves = (ir.VectorType(_INDEX, width)(list(range(start, start + width))) for start in (0, width))
-            lanes = builder.fadd(*(builder.shuffle_vector(lanes, lanes, half) for half in halves))
+            lanes = emit(builder, *(builder.shuffle_vector(lanes, lanes, half) for half in halves))
         return builder.extract_element(lanes, _INDEX(0))
 
-    return types.float64(values), generate
+    return intrinsic(lambda _, values: (types.float64(values), generate))
+
+
+def _where_set(_: Any, bits: Any, values: Any) -> Any:
+    """The lanes whose bit is set, and 0 in the others."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        words = ir.VectorType(ir.IntType(64), values.width)
+        word = builder.bitcast(
+            _broadcast(builder, builder.bitcast(arguments[0], ir.DoubleType()), values.width), words
+        )
+        own = builder.and_(word, words([1 << lane for lane in range(values.width)]))
+        return builder.select(
+            builder.icmp_unsigned("!=", own, words(None)), arguments[1], arguments[1].type(None)
+        )
+
+    return values(types.int64, values), generate
+
+
+def _bits_at_least(_: Any, values: Any, limits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags = builder.fcmp_ordered(">=", *arguments)
+        return builder.zext(builder.bitcast(flags, ir.IntType(values.width)), ir.IntType(64))
+
+    return types.int64(values, limits), generate
 
 
 load, load_repeated, repeat = sources(LANES)
 store = intrinsic(_store)
-total = intrinsic(_total)
+total, highest = _folding(ir.IRBuilder.fadd), _folding(_most)
+where_set, bits_at_least = intrinsic(_where_set), intrinsic(_bits_at_least)
 add_product = lanewise(lambda builder, start, a, b: _llvm(builder, "fmuladd", a, b, start))
 subtract_product = lanewise(lambda builder, start, a, b: _llvm(builder, "fmuladd", builder.fneg(a), b, start))
 root = lanewise(lambda builder, a: _llvm(builder, "sqrt", a))
 magnitude = lanewise(lambda builder, a: _llvm(builder, "fabs", a))
 where_less = lanewise(_where_less)
 least = lanewise(lambda builder, a, b: _where_less(builder, a, b, a, b))
-most = lanewise(lambda builder, a, b: _where_less(builder, b, a, a, b))
+most = lanewise(_most)
 _define(operator.add, ir.IRBuilder.fadd)
 _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
