@@ -127,12 +127,19 @@ def _global_f(problem: Problem, work: Workspace, k: int) -> float:
 @kernel
 def remove_dependent(problem: Problem, work: Workspace, k: int) -> int:
     """Step 4, leaving the factor of what remains."""
-    while not orthogonalise(problem, work, k, rules.DEPENDENT_NORM):
-        for position in range(k, 0, -1):
-            if not work.present[work.terms[position]]:
-                events.record(work, events.DEPENDENT, float(work.terms[position]), 0.0, 0.0, 0.0)
-        k = compact(work, k)
-    return k
+    if orthogonalise(problem, work, k, rules.DEPENDENT_NORM):
+        return k
+    for position in range(k, 0, -1):
+        if not work.present[work.terms[position]]:
+            events.record(work, events.DEPENDENT, float(work.terms[position]), 0.0, 0.0, 0.0)
+    kept, row = work.members, 0
+    for position in range(1, k + 1):
+        if work.present[work.terms[position]]:
+            row += 1
+            kept[0], kept[row] = 0, position
+            for column in range(row + 1):
+                work.matrix[row, column] = work.matrix[position, kept[column]]
+    return compact(work, k)
 
 
 @kernel

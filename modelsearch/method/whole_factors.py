@@ -48,6 +48,8 @@ def score_groups(constraints: Constraints, work: Workspace, k: int, df: int, err
 def _extra_squares(work: Workspace, size: int) -> float:
     """What SSE would gain without the terms at the rising positions `work.members[1 : size + 1]`."""
     members, block = work.members, work.root
+    if size == 1:
+        return float(-(work.matrix[members[1], 0] ** 2) / work.matrix[members[1], members[1]])
     for row in range(1, size + 1):
         for column in range(row + 1):
             block[row, column] = work.matrix[members[row], members[column]]

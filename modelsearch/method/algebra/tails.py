@@ -16,15 +16,15 @@ def log_f_tail(statistic: float, numerator: float, denominator: float) -> float:
     mirrored = x > (a + 1) / (a + b + 2)
     if mirrored:
         a, b, x = b, a, ratio / (1 + ratio)
-    fraction, upper, lower = 1.0, 1.0, 0.0
-    for step in range(1, 10_000):
-        m = step // 2
-        top = -(a + m) * (a + b + m) if step & 1 else m * (b - m)
-        part = top * x / ((a + step - 1) * (a + step))
-        lower = 1 / (1 + part * lower)
-        upper = 1 + part / upper
-        fraction *= upper * lower
-        if step & 1 and abs(upper * lower - 1) < 1e-15:
+    # Wallis's recurrence, two steps at a time, scaled so that the latest denominator is 1.
+    fraction, earlier, earlier_below = 1 - (a + b) * x / (a + 1), 1.0, 1.0
+    for m in range(1, 5_000):
+        even = m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m))
+        odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+        above, below = fraction + even * earlier, 1 + even * earlier_below
+        scale = 1 / (below + odd)
+        fraction, earlier, earlier_below = (above + odd * fraction) * scale, above * scale, below * scale
+        if abs(fraction * earlier_below - earlier) < 1e-15 * abs(earlier):
             break
     log_tail = log_front - log(a * fraction)
     return log1p(-exp(log_tail)) if mirrored else log_tail

@@ -1,7 +1,8 @@
 """The sweep operator on a lower triangle. The last row of a matrix is a vector that is swept with it."""
 
 from modelsearch.arrays import Floats
-from modelsearch.method.algebra.lanes import LANES, load, repeat, store, subtract_product
+from modelsearch.method.algebra.lanes import store, subtract_product
+from modelsearch.method.algebra.wide_lanes import WIDE_LANES, load, repeat
 from modelsearch.method.compiling import kernel
 
 VECTOR = -1
@@ -17,7 +18,7 @@ def sweep(matrix: Floats, k: int, position: int, scale: float) -> float:
     for row in range(k + 2):
         target = row if row <= k else vector
         share = repeat(scale * (matrix[pivots, row] if row <= k else value))
-        for column in range(0, min(row, k) + 1, LANES):
+        for column in range(0, min(row, k) + 1, WIDE_LANES):
             left = subtract_product(load(matrix, target, column), share, load(matrix, pivots, column))
             store(matrix, target, column, left)
     for other in range(k + 1):
