@@ -95,12 +95,14 @@ def leave(fit: Sweep, k: int, member: int) -> None:
 def gain(fit: Sweep, gram: Floats, k: int, columns: Ints, count: int, least: float) -> tuple[float, int]:
     """The fall in SSE if these columns entered, and how many of them depend on the rest."""
     for row in range(count):
-        column = columns[row]
+        column = np.uint64(columns[row])  # Unsigned, to spare the test for an index from the end.
         fit.block[count, row], fit.block[row, row] = fit.covariances[column], fit.variances[column]
         for other in range(row):
-            left = gram[column, columns[other]]
+            earlier = np.uint64(columns[other])
+            left = gram[column, earlier]
             for member in range(k):
-                left -= gram[column, fit.members[member]] * fit.slopes[member, columns[other]]
+                # The members' rows stay in the cache, and the matrix is symmetric.
+                left -= gram[np.uint64(fit.members[member]), column] * fit.slopes[member, earlier]
             fit.block[row, other] = left
     return _quadratic_form(fit.block, count, least)
 
@@ -115,7 +117,7 @@ def loss(fit: Sweep, members: Ints, count: int) -> float:
     return _quadratic_form(fit.block, count, 0.0)[0]
 
 
-@kernel
+@inlined
 def _quadratic_form(block: Floats, size: int, least: float) -> tuple[float, int]:
     """v' M⁻¹ v for M in the lower triangle and v in the row below it, and the pivots that were too small."""
     total, skipped = 0.0, 0
