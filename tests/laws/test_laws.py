@@ -11,7 +11,7 @@ from modelsearch.decisions.profiler import Profiler
 from modelsearch.fitted.prediction import read_rows
 from modelsearch.storage import files as storage
 from modelsearch.validation.folds import predictions_of
-from tests.laws.studies import COUNTS, MEASURES, MIXES, Mix, options, study
+from tests.laws.studies import COUNTS, MEASURES, MIXES, Mix, options, study, table
 
 law = settings(max_examples=60, deadline=None, derandomize=True)
 ENDS = ["prediction", "ci_low", "ci_high"]
@@ -194,3 +194,30 @@ def test_the_profiler_shows_what_predict_gives_once_the_values_have_settled(mix)
     np.testing.assert_allclose(profile.case[shown].astype(float), expected[shown].astype(float), rtol=1e-6)
     at_the_end = profiler.at(given | {"x": profile.curves["x"].index[-1]}).case
     assert profile.curves["x"].iloc[-1][ENDS].tolist() == pytest.approx(at_the_end[ENDS].tolist())
+
+
+@pytest.mark.parametrize("groups", [None, "group"])
+@pytest.mark.parametrize(
+    "mix",
+    [
+        *(Mix("binomial", weights) for weights in (None, "weights", "sampling_weights", "frequency")),
+        Mix("binomial", time="carry-over"),
+        Mix("binomial", gaps=True),
+    ],
+)
+def test_with_few_events_plain_regression_is_firth_s_fit_of_every_predictor(
+    mix, groups, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("modelsearch.validation.lead._WORSE", 0.99)  # No search then displaces it.
+    mix = mix._replace(groups=groups)
+    frame, names = table(mix), ["x", "z", "junk", "kind", "tv", "w", "years"][: 7 - 2 * bool(mix.weights)]
+    risk = 0.5 * frame.x - 1.5 * frame.z.fillna(0) + np.random.default_rng(1).logistic(size=len(frame))
+    frame["y"] = 1.0 * (risk > risk.quantile(0.87))
+    result = modelsearch.search(frame, predictors=names, shuffles=19, folds=2, jobs=1, **options(mix))
+    assert (result.model.id, result.model.goodness.estimator) == ("plain-regression", "firth")
+    used = (
+        frame[[*names, "y", *["store"] * bool(groups)]] if mix.gaps else frame
+    )  # All others would help to impute.
+    again = modelsearch.fit(used, terms=result.model.terms, firth=True, **options(mix))
+    predicted = modelsearch.load(result.save(tmp_path, report="short")).predict(frame).prediction
+    np.testing.assert_allclose(predicted, again.model.predict(frame).prediction, rtol=1e-6)

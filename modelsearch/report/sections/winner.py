@@ -25,7 +25,7 @@ def winner_sentences(result: ModelSearch) -> str:
     best, model, validation, account = result.best, result.model, result.validation, account_of(result)
     sentences = [_ORIGINS.get(validation.lead, "")] if validation and model and model.terms else []
     if validation and model and validation.lead == PLAIN and model.goodness.estimator:
-        sentences.append("Choosing among them predicted no better.")
+        sentences.append("Choosing among them was not clearly better.")
     if best is None:
         sentences.append(account.sentence() or _why_none(result))
     elif model is best or model is None or validation is None:
