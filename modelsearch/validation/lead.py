@@ -14,7 +14,7 @@ _WORSE = 0.01
 _ERRORS_FOR_EQUALS = 1.0
 # A longer winner must be better by this share, and by these standard errors: with more factors, or more terms.
 # On small tables a lesser lead seldom holds for new rows.
-_BETTER, _ERRORS_FOR_FACTORS, _ERRORS_FOR_TERMS = 0.1, 2.0, 3.0
+BETTER, _ERRORS_FOR_FACTORS, _ERRORS_FOR_TERMS = 0.1, 2.0, 3.0
 _PARTS_OF_A_HOLDOUT = 5
 
 
@@ -38,9 +38,9 @@ class Contest(NamedTuple):
         if not second.products:
             return cls(METHOD, SECOND)
         if wrong_scale or len(winner.products) > len(second.products):
-            return cls(SECOND, METHOD, _BETTER, _ERRORS_FOR_TERMS)
+            return cls(SECOND, METHOD, BETTER, _ERRORS_FOR_TERMS)
         if _factors(winner) > _factors(second):
-            return cls(SECOND, METHOD, _BETTER, _ERRORS_FOR_FACTORS)
+            return cls(SECOND, METHOD, BETTER, _ERRORS_FOR_FACTORS)
         return cls(
             METHOD, SECOND, _WORSE, _ERRORS_FOR_EQUALS * (len(winner.products) == len(second.products))
         )
@@ -51,12 +51,12 @@ class Contest(NamedTuple):
 
         With few events, choosing terms seldom pays (Heinze, Wallisch and Dunkler 2018), so it is the favourite.
         """
-        return cls(PLAIN, LEAD, _WORSE) if few_events else cls(LEAD, PLAIN, _BETTER, most_rows=wrong_scale)
+        return cls(PLAIN, LEAD, _WORSE) if few_events else cls(LEAD, PLAIN, BETTER, most_rows=wrong_scale)
 
     @classmethod
     def against_standard(cls) -> "Contest":
         """An experiment's own model is the favourite."""
-        return cls(STANDARD, LEAD, _BETTER, _ERRORS_FOR_FACTORS)
+        return cls(STANDARD, LEAD, BETTER, _ERRORS_FOR_FACTORS)
 
     def leader(self, scores: Scores) -> str:
         leads = scores.leads(self.rival, self.favourite, self.errors, self.margin)

@@ -17,7 +17,7 @@ from modelsearch.procedures.selection import Candidate
 from modelsearch.study.study import Study
 from modelsearch.validation.chance import CHANCE_LEVEL, run_chance_test
 from modelsearch.validation.folds import CrossValidator, Learner, predictions_of
-from modelsearch.validation.lead import Contest, same_model
+from modelsearch.validation.lead import BETTER, Contest, same_model
 from modelsearch.validation.learners import (
     fit_plain,
     mean_learner,
@@ -150,8 +150,11 @@ def _floor(study: Study, options: SearchOptions, found: Exploration, scores: Sco
     design, terms = study.stacked.design, len(study.design.singles)
     if has_few_events(design, terms) and terms <= _MOST_READABLE:
         return Contest.against_plain(few_events=True)
-    if not scores.leads(PLAIN, SECOND) or (
-        design.distribution.iterative and fit_plain(design, study.stacked.rows).solution.separated
+    outdone = METHOD in scores.predictions and scores.leads(METHOD, PLAIN, margin=BETTER)
+    if (
+        outdone
+        or not scores.leads(PLAIN, SECOND)
+        or (design.distribution.iterative and fit_plain(design, study.stacked.rows).solution.separated)
     ):
         return None
     return Contest.against_plain(wrong_scale=found.choice.evidence > _VERY_STRONG)

@@ -284,3 +284,9 @@ def test_a_turn_near_the_end_of_a_range_is_not_rounded_out_of_it():
         r"As gdpb grows, pop rises until about ([\d,.]+\d|\d)", screen(modelsearch.search(frame, "pop"))
     )
     assert float(place[1].replace(",", "")) > frame.gdpb.min()
+
+
+def test_a_line_does_not_lead_where_the_winner_s_curve_predicts_far_better():
+    result = modelsearch.search(real("vcdExtra", "Depends"), "Freq")
+    assert result.validation.best_cv_rmse < 0.9 * result.validation.baseline_cv_rmse
+    assert result.model.id != "plain-regression"
