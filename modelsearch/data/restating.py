@@ -60,7 +60,7 @@ def banding_columns(response: Floats, predictors: Mapping[str, Any]) -> Iterator
     """
     step = max(len(response) // _MOST_ROWS, 1)
     order = np.argsort(response[::step])[: np.isfinite(response[::step]).sum()]
-    for name, values in predictors.items() if len(order) >= _FEWEST_BANDED else ():
+    for name, values in predictors.items():
         if len(pd.unique(values[: 2 * _FEWEST_VALUES])) > _FEWEST_VALUES + 1:  # One may be a gap.
             continue
         codes, levels = pd.factorize(values[::step][order])

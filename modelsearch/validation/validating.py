@@ -109,10 +109,8 @@ def validate(
     if real and (floor := _floor(study, options, found, scores)):
         both = replace(scores, predictions={LEAD: chosen, **scores.predictions})
         if floor.leader(both) == PLAIN:
-            lead, equations[PLAIN] = (
-                PLAIN,
-                fit_plain(study.stacked.design, study.stacked.rows).solution.equation,
-            )
+            lead = PLAIN
+            equations[PLAIN] = fit_plain(study.stacked.design, study.stacked.rows).solution.equation
         chosen = chosen if lead == MEAN else floor.predictions(both, folds[folds >= 0])
     if experiment and real and experiment.terms and found.choice.evidence <= _VERY_STRONG:
         both = replace(scores, predictions={LEAD: chosen, **scores.predictions})

@@ -6,6 +6,7 @@ from typing import Any
 from modelsearch.arrays import Floats
 from modelsearch.method.algebra.lanes import (
     add_product,
+    highest,
     least,
     magnitude,
     most,
@@ -55,10 +56,7 @@ def evaluate(data: Observations, fit: Fit, k: int) -> None:
         moved = moved * moved
         furthest = most(furthest, moved)
         quartic = add_product(quartic, moved * moved, load(rows, state.ANCHOR_WEIGHTS, row))
-    store(fit.weighted, 0, 0, furthest)
-    drift = 0.0
-    for lane in range(WIDE_LANES):
-        drift = max(drift, sqrt(fit.weighted[0, lane]))
+    drift = sqrt(highest(furthest))
     fit.figures[state.DEVIANCE], fit.figures[state.PEARSON] = 2 * total(halves), total(pearson)
     fit.figures[state.DRIFT] = drift
     # A row that moves by d has a residual within weight * d^2 * exp(d) / 2 of the quadratic approximation's.
